@@ -1,0 +1,41 @@
+// Bundles the command, the library and the sensors. One file loads several times faster than hundreds.
+import { chmodSync, cpSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+const common = { bundle: true, platform: "node", target: "node20", logLevel: "warning" };
+const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
+
+for (const entry of existsSync("dist") ? readdirSync("dist") : []) {
+  if (entry !== "types") rmSync(`dist/${entry}`, { recursive: true });
+}
+
+await Promise.all([
+  build({
+    ...common,
+    entryPoints: present({ cli: "src/cli/main.ts", index: "src/index.ts" }),
+    outdir: "dist",
+    format: "esm",
+    splitting: true,
+    mainFields: ["module", "main"],
+    // Native code cannot be bundled.
+    external: ["@ast-grep/*"],
+    // Bundled CommonJS packages still call `require` for Node's own modules.
+    banner: {
+      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+    },
+  }),
+  build({
+    ...common,
+    entryPoints: present({
+      agent: "sensors/agent/main.ts",
+      "node/preload": "sensors/node/preload.ts",
+      "node/caller": "sensors/node/caller.ts",
+    }),
+    outdir: "dist/sensors",
+    outExtension: { ".js": ".cjs" },
+    format: "cjs",
+  }),
+]);
+
+if (existsSync("sensors/python")) cpSync("sensors/python", "dist/sensors/python", { recursive: true });
+if (existsSync("dist/cli.js")) chmodSync("dist/cli.js", 0o755);

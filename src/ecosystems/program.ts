@@ -1,0 +1,32 @@
+import type { Snapshot } from "../model/fix.ts";
+import type { Language } from "../model/language.ts";
+import type { Workspace } from "../sandbox/sandbox.ts";
+
+/** One way to start a project's service or command. */
+export interface StartCommand {
+  argv: string[];
+  env: Record<string, string>;
+  /** Where it was found: `the start script`. */
+  origin: string;
+}
+
+/** A revision that is installed and built, so that the oracle can run it. */
+export interface Program {
+  language: Language | null;
+  snapshot: Snapshot;
+  workspace: Workspace;
+  /** The affected package, from the repository's root; empty for the root itself. */
+  directory: string;
+  /** Likeliest first; empty for a library. */
+  startCommands: StartCommand[];
+}
+
+/** How the oracle watches base's one test run, to learn how the project is used. */
+export interface Recording {
+  /** New texts for files of base, written before its build. They keep every line's number. */
+  edits: Map<string, string>;
+  /** For base's first test run only. */
+  env: Record<string, string>;
+  readable: string[];
+  writable: string[];
+}

@@ -1,0 +1,88 @@
+import * as z from "zod";
+import { Place } from "./alert.ts";
+
+/** One input and what each revision did with it. */
+export const Comparison = z.object({
+  /** As a reviewer would write it: `GET /files?name=../marker`. */
+  input: z.string(),
+  /** A few words each: `read`, `400`. */
+  base: z.string(),
+  head: z.string(),
+  /** One sentence on what this shows. */
+  detail: z.string(),
+  /** What it takes to send the input again, in the form of the oracle that made it. */
+  replay: z.json(),
+});
+export type Comparison = z.infer<typeof Comparison>;
+
+/** Why an oracle has no answer, or only part of one. */
+export const OracleGap = z.object({
+  kind: z.enum([
+    /** There is no oracle for this weakness or language. */
+    "unsupported",
+    /** No input arrived at the alert's line. */
+    "unreached",
+    /** The line was reached, and no input had the effect on base. */
+    "unexposed",
+    /** No ordinary input succeeded on both revisions. */
+    "nothing_kept",
+    /** The program did not start, died or stopped answering, so probes went untried. */
+    "broken",
+    /** An effect or a refusal was seen that a person has to weigh. */
+    "doubtful",
+    /** The budget ran out before this alert. */
+    "skipped",
+  ]),
+  /** How far the search got. */
+  reason: z.string(),
+  /** The smallest step that would decide it. */
+  next_step: z.string(),
+});
+export type OracleGap = z.infer<typeof OracleGap>;
+
+export const OracleObservation = z.object({
+  /** `search` is the built-in oracle, `permissions` the static scope analysis of workflows. */
+  method: z.enum(["search", "permissions", "command", "matrix"]),
+  /** How the line was reached: `GET /files, recorded in the tests`. */
+  entry: z.string().nullable(),
+  /** The kinds of evidence that were available: `marker files`, `sensor`. */
+  evidence: z.array(z.string()),
+  /** Inputs that had the effect on base and not on head. A few stand for all. */
+  stopped: z.array(Comparison),
+  baseline_exposed: z.boolean(),
+  /** Confirmed inputs that have the effect on head. */
+  open: z.array(Comparison),
+  variants: z.object({ tried: z.int(), blocked: z.int() }),
+  /** Legitimate inputs that behave alike on both revisions. A few stand for all. */
+  kept: z.array(Comparison),
+  /** Confirmed legitimate inputs that head refuses or answers wrongly. */
+  lost: z.array(Comparison),
+  legitimate: z.object({ tried: z.int(), kept: z.int() }),
+  /** Output of a head that does not start or load, where base does. */
+  load_failure: z.string().nullable(),
+  /** Siblings, and new alerts on changed lines, that a probe exposed. */
+  confirmed_places: z.array(Place),
+  gaps: z.array(OracleGap),
+  notes: z.array(z.string()),
+});
+export type OracleObservation = z.infer<typeof OracleObservation>;
+
+/** An observation in which nothing has been seen yet. */
+export function blankObservation(method: OracleObservation["method"]): OracleObservation {
+  return {
+    method,
+    entry: null,
+    evidence: [],
+    stopped: [],
+    baseline_exposed: false,
+    open: [],
+    variants: { tried: 0, blocked: 0 },
+    kept: [],
+    lost: [],
+    legitimate: { tried: 0, kept: 0 },
+    load_failure: null,
+    confirmed_places: [],
+    gaps: [],
+    notes: [],
+  };
+}

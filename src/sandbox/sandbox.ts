@@ -1,0 +1,38 @@
+import type { ChildProcess, StdioOptions } from "node:child_process";
+
+/** A throw-away copy of one revision. */
+export interface Workspace {
+  /** Where the files are on this machine. */
+  folder: string;
+  /** Where project code sees them. Under bubblewrap it is the same for base and head. */
+  root: string;
+  /** Installed dependencies and toolchains. Project code may write to them, and its writes are thrown away. */
+  layers: { source: string; target: string }[];
+  /** What every command needs, such as `PATH`. Nothing else is inherited. */
+  env: Record<string, string>;
+}
+
+export interface Job {
+  argv: string[];
+  /** From the workspace's root. */
+  directory: string;
+  env?: Record<string, string>;
+  /** Whether what the job writes to the workspace stays for later jobs, as a build's output must. */
+  keepWrites?: boolean;
+  /** Only for fetching dependencies, when none of the fix's code runs. */
+  network?: boolean;
+  /** Folders of this machine that the job may read, at their own paths: Fixtrial's sensors. */
+  readable?: string[];
+  /** Folders of this machine that the job may write, at their own paths: results to collect. */
+  writable?: string[];
+  stdio?: StdioOptions;
+}
+
+export interface Sandbox {
+  readonly isolation: "bubblewrap" | "none";
+  /**
+   * Starts a job with its own loopback, processes and temporary folders. Its working folder is `directory`, and
+   * the folders around the workspace's root are private to it too. `stop` ends every process that it started.
+   */
+  start(workspace: Workspace, job: Job): Promise<ChildProcess>;
+}

@@ -1,0 +1,33 @@
+import type { Language } from "../model/language.ts";
+
+/** A dangerous operation, as it is written in source code. */
+export type Sink =
+  /** `callee` is tested against the called expression's text, without white space or `new`. */
+  | { kind: "call"; callee: RegExp; arguments: number[] }
+  /** `target` is tested against the assigned expression's text. */
+  | { kind: "assignment"; target: RegExp };
+
+export interface Weakness {
+  /** The `alert_class` of an attempt. */
+  id: string;
+  title: string;
+  cwes: number[];
+  /** Scanner rule ids. They outrank CWEs, since one rule often lists the CWEs of several weaknesses. */
+  rules: RegExp;
+  /** The titles that scanners give these alerts, as they appear in commit subjects. */
+  alertTitles: RegExp;
+  sinks: Partial<Record<Language, Sink[]>>;
+  /** Paths, URLs, shells and HTML: constraining the input is too easy to get wrong to go without an oracle. */
+  subtle: boolean;
+  /** The published share of model patches that repair this class, or null when there is no figure. */
+  repairRate: number | null;
+}
+
+/** A call whose listed arguments, by default the first, are dangerous. */
+export function call(callee: RegExp, ...dangerous: number[]): Sink {
+  return { kind: "call", callee, arguments: dangerous.length > 0 ? dangerous : [0] };
+}
+
+export function assignment(target: RegExp): Sink {
+  return { kind: "assignment", target };
+}

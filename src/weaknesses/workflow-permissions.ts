@@ -1,0 +1,12 @@
+import type { Weakness } from "./weakness.ts";
+
+export const workflowPermissions: Weakness = {
+  id: "workflow-permissions",
+  title: "Workflow permissions",
+  cwes: [275],
+  rules: /missing-workflow-permissions|excessive-permissions|^TokenPermissionsID$/i,
+  alertTitles: /workflow does not contain permissions/i,
+  sinks: {},
+  subtle: false,
+  repairRate: null,
+};
