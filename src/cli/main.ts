@@ -1,0 +1,37 @@
+#!/usr/bin/env node
+import { constants } from "node:os";
+import { CommanderError } from "commander";
+import { InputError } from "../model/errors.ts";
+import { oneLine } from "../report/plain-text.ts";
+import { EXIT } from "./output.ts";
+import { createProgram } from "./program.ts";
+
+/** An error never exits 0 or 1: a caller would take that for a verdict. */
+function explain(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.misuse;
+  const text =
+    error instanceof InputError
+      ? oneLine(error.message)
+      : `unexpected error, so nothing was decided. Please report it.\n${error instanceof Error ? error.stack : String(error)}`;
+  process.stderr.write(`fixtrial: ${text}\n`);
+  return EXIT.misuse;
+}
+
+// Leaving through `process.exit` runs the handlers that stop child processes and remove scratch folders.
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+  process.once(signal, () => process.exit(128 + constants.signals[signal]));
+}
+process.on("uncaughtException", (error) => process.exit(explain(error)));
+
+// A reader that stops early, as `head` does, changes nothing about the verdict.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  process.exitCode = explain(error);
+}

@@ -1,0 +1,21 @@
+import { Command } from "commander";
+import { packageVersion } from "../process/installation.ts";
+
+/** In the order of the help. Each imports its implementation only when it runs, which keeps start-up short. */
+const COMMANDS: ((program: Command) => void)[] = [];
+
+export function createProgram(): Command {
+  const program = new Command("fixtrial")
+    .description("An independent acceptance gate for security fixes")
+    .version(packageVersion())
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(`fixtrial: ${usageError(text)}\n`) })
+    .addHelpText("after", "\nExit codes: 0 accepted, 1 rejected, 2 misuse or unreadable input, 3 needs review");
+  for (const register of COMMANDS) register(program);
+  return program;
+}
+
+function usageError(text: string): string {
+  const cause = text.replace(/^error: /, "").trim();
+  return `${cause.replaceAll("\n", " ")} (see --help)`;
+}
