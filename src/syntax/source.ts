@@ -1,0 +1,38 @@
+import type { Snapshot } from "../model/fix.ts";
+import { type Language, languageOf } from "../model/language.ts";
+import { parse, type SyntaxNode } from "./parse.ts";
+
+/** Larger files are generated or bundled, and would take seconds to walk. */
+const MAX_PARSED_CHARACTERS = 600_000;
+
+/** One revision of a file. It is parsed when its tree is first asked for. */
+export interface Source {
+  file: string;
+  language: Language | undefined;
+  text: string;
+  lines: string[];
+  tree(): SyntaxNode | undefined;
+}
+
+const sources = new WeakMap<Snapshot, Map<string, Promise<Source | undefined>>>();
+
+export function readSource(snapshot: Snapshot, file: string): Promise<Source | undefined> {
+  const known = sources.get(snapshot) ?? new Map<string, Promise<Source | undefined>>();
+  sources.set(snapshot, known);
+  const source =
+    known.get(file) ?? snapshot.read(file).then((text) => (text === undefined ? undefined : sourceOf(file, text)));
+  known.set(file, source);
+  return source;
+}
+
+function sourceOf(file: string, saved: string): Source {
+  const text = saved.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+  let tree: SyntaxNode | undefined;
+  return {
+    file,
+    language: languageOf(file),
+    text,
+    lines: text.split("\n"),
+    tree: () => (tree ??= text.length <= MAX_PARSED_CHARACTERS ? parse(file, text) : undefined),
+  };
+}
