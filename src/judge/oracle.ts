@@ -1,0 +1,56 @@
+import type { Objection } from "../model/attempt.ts";
+import type { Comparison, OracleGap, OracleObservation } from "../model/oracle.ts";
+import { sentence } from "../model/wording.ts";
+import { breakdown, doubt, failure, type Ruling } from "./objection.ts";
+
+/** The oracle passes only when it saw the weakness on base, none on head, and legitimate use on both. */
+export function judgeOracle(oracle: OracleObservation): Ruling {
+  const objections = [...failuresOf(oracle), ...oracle.gaps.map(objectionTo)];
+  if (objections.length === 0 && !oracle.baseline_exposed) {
+    objections.push(doubt("The weakness was not shown on base.", "Add a test that reaches the alert's line."));
+  }
+  if (objections.length === 0 && oracle.legitimate.kept <= 0) {
+    objections.push(doubt("No ordinary input succeeded on both revisions.", "Add a test of ordinary use."));
+  }
+  if (oracle.open.length > 0 || oracle.lost.length > 0) return { passed: false, objections };
+  return { passed: objections.length === 0 ? true : null, objections };
+}
+
+/** The oracle had no way to the line. One that crashed, ran out of time or saw something odd does not count. */
+export function couldNotReach(oracle: OracleObservation): boolean {
+  return (
+    oracle.gaps.length > 0 &&
+    oracle.gaps.every(({ kind }) => kind === "unreached" || kind === "unsupported") &&
+    failuresOf(oracle).length === 0
+  );
+}
+
+function failuresOf({ load_failure, open: [open], lost: [lost], baseline_exposed }: OracleObservation): Objection[] {
+  const failures: Objection[] = [];
+  if (load_failure !== null) {
+    failures.push(
+      failure("build_failure", "The fix does not load, and base does.", "Correct the fix so that it loads."),
+    );
+  }
+  if (open) {
+    const opening = baseline_exposed ? "The weakness is still there" : "The fix opens a way in that base did not have";
+    failures.push(
+      failure("semantic_incomplete", shownBy(open, opening), `Change the fix so that it stops: ${open.input}`),
+    );
+  }
+  if (lost) {
+    const reason = shownBy(lost, "The fix blocks legitimate use");
+    failures.push(failure("overcorrection", reason, `Change the fix so that this works again: ${lost.input}`));
+  }
+  return failures;
+}
+
+function shownBy({ detail }: Comparison, claim: string): string {
+  return `${claim}. ${sentence(detail)}`.trim();
+}
+
+function objectionTo({ kind, reason, next_step }: OracleGap): Objection {
+  if (kind === "broken") return breakdown(sentence(reason), next_step);
+  const reading = kind === "unexposed" ? " Base may already have been safe." : "";
+  return doubt(sentence(reason) + reading, next_step);
+}

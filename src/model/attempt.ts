@@ -1,0 +1,77 @@
+import * as z from "zod";
+import { Alert, Place } from "./alert.ts";
+import { FAILURE_CLASSES } from "./failure.ts";
+import { FixShape } from "./review.ts";
+
+/** From best to worst. A batch takes its worst verdict. */
+export const Verdict = z.enum(["accepted", "needs_review", "rejected"]);
+export type Verdict = z.infer<typeof Verdict>;
+
+/** In the order in which oracle time is spent: where the fixer's own re-run says least comes first. */
+export const Route = z.enum(["unvalidated", "second_oracle", "rescan_sufficient"]);
+export type Route = z.infer<typeof Route>;
+
+/** One thing that stands between a fix and its acceptance. */
+export const Objection = z.object({
+  failure_class: z.enum(FAILURE_CLASSES),
+  /** A demonstrated failure rejects. Any other objection asks for review. */
+  demonstrated: z.boolean(),
+  reason: z.string(),
+  next_step: z.string(),
+});
+export type Objection = z.infer<typeof Objection>;
+
+export const Answer = z.object({ answer: z.enum(["yes", "no", "unknown"]), detail: z.string() });
+export type Answer = z.infer<typeof Answer>;
+
+export const Untested = z.object({ what: z.string(), covered_by: z.string() });
+export type Untested = z.infer<typeof Untested>;
+
+/** A stage that did not run is null. */
+export const Outcome = z.object({
+  generated: z.boolean(),
+  applied_cleanly: z.boolean().nullable(),
+  build_passed: z.boolean().nullable(),
+  tests_passed: z.boolean().nullable(),
+  /** The oracle's own result, whatever the other stages found. Null when it has none. */
+  security_oracle_passed: z.boolean().nullable(),
+  /** Known only later, in a ledger. */
+  human_decision: z.string().nullable(),
+});
+export type Outcome = z.infer<typeof Outcome>;
+
+/** The judgment of one fix for one alert. */
+export const Attempt = z.object({
+  /** The same whenever this fix is tried for this alert. */
+  attempt_id: z.string(),
+  alert_class: z.string(),
+  base_revision: z.string(),
+  outcome: Outcome,
+  failure_class: z.enum(FAILURE_CLASSES).nullable(),
+  escaped_to_default_branch: z.boolean(),
+  secondary_classes: z.array(z.enum(FAILURE_CLASSES)),
+  alert: Alert,
+  fix_shape: FixShape.nullable(),
+  route: Route.nullable(),
+  route_reasons: z.object({ origin: z.string(), shape: z.string(), repair_rate: z.string() }).nullable(),
+  baseline_exposed: z.boolean().nullable(),
+  verdict: Verdict,
+  /** Marks a result that the verdict alone would misstate. */
+  label: z.enum(["scanner_only", "alert_open_behaviour_safe", "base_already_safe"]).nullable(),
+  reason: z.string(),
+  next_step: z.string(),
+  /** The first is the primary one. */
+  objections: z.array(Objection),
+  answers: z.object({
+    attack_stops: Answer,
+    legitimate_use_survives: Answer,
+    scanner_agrees: Answer,
+    deployment_agrees: Answer,
+  }),
+  untested: z.array(Untested),
+  overturned_by: z.string(),
+  siblings: z.array(Place),
+  /** The siblings that a probe exposed. */
+  confirmed_siblings: z.array(Place),
+});
+export type Attempt = z.infer<typeof Attempt>;

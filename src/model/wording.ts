@@ -1,0 +1,22 @@
+import type { Place } from "./alert.ts";
+
+export function at({ file, line }: Place): string {
+  return `${file}:${line}`;
+}
+
+/** `1 test`, `2 tests`. */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** `a, b, c and 4 more`. */
+export function someOf(items: string[], most = 3): string {
+  const shown = items.slice(0, most).join(", ");
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+/** A phrase as a sentence, so that it can stand beside others. */
+export function sentence(text: string): string {
+  const trimmed = text.trim();
+  return /[.!?]$|^$/.test(trimmed) ? trimmed : `${trimmed}.`;
+}
