@@ -1,0 +1,113 @@
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { InputError } from "../model/errors.ts";
+import type { Snapshot } from "../model/fix.ts";
+import type { Finished } from "../process/run.ts";
+import { complaintOf, type GitOptions } from "./command.ts";
+
+/** The part of a repository that reading needs. */
+export interface ObjectStore {
+  git(args: string[], options?: GitOptions): Promise<string>;
+  tryGit(args: string[], options?: GitOptions): Promise<Finished>;
+  blob(id: string): Promise<Buffer>;
+}
+
+interface Entry {
+  path: string;
+  mode: string;
+  id: string;
+}
+
+export const SYMLINK = "120000";
+export const SUBMODULE = "160000";
+const EXECUTABLE = "100755";
+const BLOBS_AT_ONCE = 256;
+const UNSAFE_PATH = /(^|[/\\])(\.\.?|\.git|)([/\\]|$)/i;
+
+/** Git's own test, without the attributes that would let a fix declare its code binary. */
+export function isBinary(content: Buffer): boolean {
+  return content.subarray(0, 8000).includes(0);
+}
+
+export function snapshotOf(store: ObjectStore, revision: string): Snapshot {
+  let listing: Promise<Entry[]> | undefined;
+  let regular: Promise<Map<string, string>> | undefined;
+  const texts = new Map<string, Promise<string>>();
+
+  const entries = (): Promise<Entry[]> => (listing ??= listTree(store, revision));
+  const blobIds = (): Promise<Map<string, string>> =>
+    (regular ??= entries().then((all) => new Map(all.filter(isRegular).map(({ path, id }) => [path, id]))));
+
+  return {
+    revision,
+    files: async () => [...(await blobIds()).keys()],
+    async read(file) {
+      const id = (await blobIds()).get(file);
+      if (id === undefined) return undefined;
+      if (!texts.has(id))
+        texts.set(
+          id,
+          store.blob(id).then((content) => new TextDecoder().decode(content)),
+        );
+      return texts.get(id);
+    },
+    async grep(needles) {
+      if (needles.length === 0) return [];
+      const [found, ids] = await Promise.all([grepTree(store, revision, needles), blobIds()]);
+      const isText = async (id: string | undefined): Promise<boolean> => !!id && !isBinary(await store.blob(id));
+      const text = await Promise.all(found.map((file) => isText(ids.get(file))));
+      return found.filter((_, index) => text[index]);
+    },
+    exportTo: async (folder) => writeTree(store, await entries(), folder),
+  };
+}
+
+function isRegular({ mode }: Entry): boolean {
+  return mode !== SYMLINK && mode !== SUBMODULE;
+}
+
+async function listTree(store: ObjectStore, revision: string): Promise<Entry[]> {
+  const listing = await store.git(["ls-tree", "-r", "-z", "--full-tree", revision]);
+  return Array.from(listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g), ([, mode = "", id = "", path = ""]) => ({
+    path,
+    mode,
+    id,
+  }));
+}
+
+async function grepTree(store: ObjectStore, revision: string, needles: string[]): Promise<string[]> {
+  const options = ["-l", "-z", "-F", "--text", "--no-color", "--no-textconv", "--no-recurse-submodules"];
+  const finished = await store.tryGit([
+    "grep",
+    ...options,
+    ...needles.flatMap((needle) => ["-e", needle]),
+    revision,
+    "--",
+  ]);
+  if (finished.code !== 0 && finished.code !== 1) throw new InputError(`git grep failed: ${complaintOf(finished)}`);
+  const found = finished.stdout.toString().split("\0").slice(0, -1);
+  return found.map((name) => name.slice(revision.length + 1));
+}
+
+/** Every folder is made first and every link last, so nothing is ever written through a link. */
+async function writeTree(store: ObjectStore, entries: Entry[], folder: string): Promise<void> {
+  const unsafe = entries.find(({ path }) => UNSAFE_PATH.test(path));
+  if (unsafe)
+    throw new InputError(
+      `The revision holds the path ${JSON.stringify(unsafe.path)}, which git itself refuses to check out. Remove it.`,
+    );
+
+  const folders = new Set([".", ...entries.map(({ path, mode }) => (mode === SUBMODULE ? path : dirname(path)))]);
+  for (const inner of folders) mkdirSync(join(folder, inner), { recursive: true });
+
+  const ordered = [...entries.filter(isRegular), ...entries.filter(({ mode }) => mode === SYMLINK)];
+  for (let from = 0; from < ordered.length; from += BLOBS_AT_ONCE) {
+    const batch = ordered
+      .slice(from, from + BLOBS_AT_ONCE)
+      .map(async (entry) => ({ ...entry, content: await store.blob(entry.id) }));
+    for (const { path, mode, content } of await Promise.all(batch)) {
+      if (mode === SYMLINK) symlinkSync(content, join(folder, path));
+      else writeFileSync(join(folder, path), content, { flag: "wx", mode: mode === EXECUTABLE ? 0o755 : 0o644 });
+    }
+  }
+}
