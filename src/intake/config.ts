@@ -1,0 +1,70 @@
+import * as z from "zod";
+import { InputError } from "../model/errors.ts";
+import type { Snapshot } from "../model/fix.ts";
+import { parseYaml } from "./yaml-file.ts";
+
+export const CONFIG_FILES = ["fixtrial.yml", "fixtrial.yaml"];
+const MAX_CHARACTERS = 256 * 1024;
+
+const CI_AND_CODE_OWNERS = [
+  ".github/workflows/**",
+  ".github/actions/**",
+  ".gitlab-ci.yml",
+  ".gitlab/ci/**",
+  ".circleci/**",
+  ".buildkite/**",
+  ".ci/**",
+  ".travis.yml",
+  ".drone.yml",
+  "azure-pipelines.yml",
+  "bitbucket-pipelines.yml",
+  "**/Jenkinsfile",
+  "**/CODEOWNERS",
+];
+
+const shellCommand = z.string().trim().min(1, "a command cannot be empty");
+
+const glob = z
+  .string()
+  .min(1, "a pattern cannot be empty")
+  .regex(/^(?!!)/, "a pattern that starts with ! would forbid nearly every file, so list only what is forbidden")
+  // People write paths as in .gitignore and CODEOWNERS, and a pattern that never matched would forbid nothing.
+  .overwrite((pattern) => pattern.replace(/^\.?\//, "").replace(/\/$/, "/**"));
+
+export const Config = z.strictObject({
+  forbidden_paths: z
+    .array(glob)
+    .default(CI_AND_CODE_OWNERS)
+    .describe(
+      "Globs, from the repository's root, of the files that no fix may change. A list replaces the default: CI and code owners.",
+    ),
+  scanner: shellCommand
+    .optional()
+    .describe(
+      "A shell command that writes SARIF. It runs in the sandbox on both revisions, to see whether the alert closed and new ones opened.",
+    ),
+  commands: z
+    .strictObject({
+      install: shellCommand.optional().describe("Installs the dependencies."),
+      build: shellCommand.optional().describe("Builds the project."),
+      test: shellCommand.optional().describe("Runs the tests."),
+    })
+    .default({})
+    .describe("Shell commands that replace the detected ones."),
+  action_scopes: z
+    .record(z.string(), z.record(z.string(), z.enum(["read", "write"])))
+    .default({})
+    .describe("The token scopes that an action needs, by the action's name, for actions that Fixtrial does not know."),
+});
+export type Config = z.infer<typeof Config>;
+
+/** Always pass the base revision: a fix must not choose the rules that it is judged by. */
+export async function readConfig(base: Snapshot): Promise<Config> {
+  const texts = await Promise.all(CONFIG_FILES.map(async (file) => ({ file, text: await base.read(file) })));
+  const [found, second] = texts.filter(({ text }) => text !== undefined);
+  if (found?.text === undefined) return Config.parse({});
+  if (second) throw new InputError(`The base revision has both ${found.file} and ${second.file}. Keep one.`);
+  if (found.text.length > MAX_CHARACTERS)
+    throw new InputError(`${found.file} is over the limit of 256 KB. Shorten it.`);
+  return parseYaml(found.file, found.text, Config);
+}

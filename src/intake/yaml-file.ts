@@ -1,0 +1,97 @@
+import type * as z from "zod";
+import { InputError, messageOf } from "../model/errors.ts";
+import { someOf } from "../model/wording.ts";
+
+type Issue = z.core.$ZodIssue;
+
+const KINDS: Record<string, string> = {
+  array: "a list",
+  object: "a map of keys and values",
+  record: "a map of keys and values",
+  string: "text",
+  number: "a number",
+  int: "a whole number",
+  boolean: "true or false",
+};
+
+/**
+ * Reads YAML (and so JSON) that a user wrote. An empty file counts as an empty map.
+ * The error names the file, the line, the key and the remedy.
+ */
+export async function parseYaml<Schema extends z.ZodType>(
+  file: string,
+  text: string,
+  schema: Schema,
+): Promise<z.output<Schema>> {
+  const { isMap, isNode, isScalar, LineCounter, parseDocument } = await import("yaml");
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const refuse = (offset: number, problem: string): InputError =>
+    new InputError(`${file}:${lineCounter.linePos(offset).line}: ${problem}`);
+
+  // A warning is an unknown tag, which is how YAML reads an unquoted `!pattern`.
+  const [mistake] = [...document.errors, ...document.warnings];
+  if (mistake)
+    throw refuse(
+      mistake.pos[0],
+      `${mistake.message}. Correct the YAML: indent with spaces, and quote text that holds any of * ! : #`,
+    );
+  let value: unknown;
+  try {
+    value = document.toJS() ?? {};
+  } catch (error) {
+    const alias = /alias\): (.*)/.exec(messageOf(error))?.[1];
+    throw refuse(alias ? text.indexOf(`*${alias}`) : 0, `${messageOf(error)}. Quote text that starts with *`);
+  }
+
+  const parsed = schema.safeParse(value, { reportInput: true });
+  if (parsed.success) return parsed.data;
+  // A misspelt key explains why another is missing, so it comes first.
+  const issue =
+    parsed.error.issues.find(({ code }) => code === "unrecognized_keys") ?? (parsed.error.issues[0] as Issue);
+  const offsetOf = (path: PropertyKey[]): number => {
+    if (path.length === 0) return 0;
+    const parent = document.getIn(path.slice(0, -1), true);
+    const node = isMap(parent)
+      ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
+      : document.getIn(path, true);
+    return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(path.slice(0, -1));
+  };
+  const path = issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
+  throw refuse(offsetOf(path), `${path.join(".") || "the file"} ${problemOf(issue, schema)}`);
+}
+
+function problemOf(issue: Issue, schema: z.ZodType): string {
+  if (issue.code === "unrecognized_keys") {
+    const keys = Object.keys(
+      issue.path.reduce<Inside | undefined>((outer, key) => partOf(outer, key), insideOf(schema))?.shape ?? {},
+    );
+    return `is not a known key. ${keys.length > 0 ? `Use one of: ${someOf(keys, 20)}` : "Check its spelling"}.`;
+  }
+  if (issue.code === "invalid_value") return `must be ${issue.values.map(String).join(" or ")}.`;
+  if (issue.code !== "invalid_type") return `is not valid: ${issue.message}.`;
+  const kind = KINDS[issue.expected] ?? issue.expected;
+  if (issue.input === undefined) return `is missing. Add it, as ${kind}.`;
+  if (issue.input === null) return `has no value. Give it ${kind}, or remove the key.`;
+  return `must be ${kind}.${issue.expected === "string" && typeof issue.input !== "object" ? " Put it in quotes." : ""}`;
+}
+
+/** The ways in which one zod schema holds others. */
+interface Inside {
+  innerType?: z.ZodType;
+  in?: z.ZodType;
+  element?: z.ZodType;
+  valueType?: z.ZodType;
+  shape?: Record<PropertyKey, z.ZodType>;
+}
+
+function insideOf(schema: z.ZodType): Inside {
+  const inside = schema.def as Inside;
+  const wrapped = inside.innerType ?? inside.in;
+  return wrapped ? insideOf(wrapped) : inside;
+}
+
+function partOf(outer: Inside | undefined, key: PropertyKey): Inside | undefined {
+  const part = outer?.shape?.[key] ?? outer?.element ?? outer?.valueType;
+  return part && insideOf(part);
+}
