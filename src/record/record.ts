@@ -1,0 +1,62 @@
+import * as z from "zod";
+import { Policy } from "../judge/policy.ts";
+import { Attempt, Verdict } from "../model/attempt.ts";
+import { digestOf } from "../model/digest.ts";
+import { Observations } from "../model/observations.ts";
+
+export const RECORD_VERSION = 1;
+
+/** A record's revisions are passed to git, so they can be nothing but hashes. */
+const Commit = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
+
+/** The commit that last wrote an alert's line. The weakness has been in the history at least since then. */
+export const Introduction = z.object({ alert_id: z.string(), commit: Commit, date: z.string(), subject: z.string() });
+export type Introduction = z.infer<typeof Introduction>;
+
+export const RecordedFix = z.object({
+  /** The fix as a patch against base, with secrets masked. */
+  patch: z.string(),
+  /** False when the patch was masked, left out for its size or is not UTF-8, so that it cannot rebuild the fix. */
+  patch_is_exact: z.boolean(),
+  description: z.string(),
+});
+export type RecordedFix = z.infer<typeof RecordedFix>;
+
+export const TrialRecord = z
+  .object({
+    version: z.literal(RECORD_VERSION),
+    created_at: z.iso.datetime(),
+    verdict: Verdict,
+    attempts: z.array(Attempt).min(1),
+    /** `head` is null when the fix is not a commit of the repository. */
+    revisions: z.object({ base: Commit, head: Commit.nullable() }),
+    fix: RecordedFix,
+    introductions: z.array(Introduction),
+    environment: z.object({
+      /** Null when no project code ran. */
+      isolation: z.enum(["bubblewrap", "none"]).nullable(),
+      platform: z.string(),
+      tools: z.record(z.string(), z.string()),
+    }),
+    seed: z.int().nonnegative(),
+    budget_seconds: z.number().nonnegative().nullable(),
+    configuration_digest: z.string(),
+    policy: Policy,
+    observations: Observations,
+    /** Of everything above. It shows an edit; only a signature shows who wrote the record. */
+    digest: z.string(),
+  })
+  .meta({ title: "Fixtrial record" });
+export type TrialRecord = z.infer<typeof TrialRecord>;
+
+export function sealRecord(content: Omit<TrialRecord, "digest">): TrialRecord {
+  return { ...content, digest: digestOf(content) };
+}
+
+export function isSealed({ digest, ...content }: { digest: string }): boolean {
+  return digest === digestOf(content);
+}
+
+export function recordSchema(): object {
+  return z.toJSONSchema(TrialRecord);
+}

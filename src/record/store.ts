@@ -1,0 +1,64 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { makeStateFolder } from "../git/state-folder.ts";
+import { InputError, messageOf } from "../model/errors.ts";
+import { readInputFile } from "../process/input-file.ts";
+import { isSealed, RECORD_VERSION, TrialRecord } from "./record.ts";
+
+const MAX_MEGABYTES = 64;
+const REMEDY = "Give a file that fixtrial verify wrote.";
+
+/** Writes the record into the state folder, and gives its path. */
+export async function storeRecord(record: TrialRecord, stateDir: string): Promise<string> {
+  const file = join(makeStateFolder(stateDir, "records"), `${record.digest.slice(0, 12)}.json`);
+  await writeWhole(file, `${JSON.stringify(record, null, 2)}\n`);
+  return file;
+}
+
+/** A reader sees all of the file or none of it. */
+export async function writeWhole(file: string, text: string): Promise<void> {
+  const draft = `${file}.${randomUUID()}.tmp`;
+  try {
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(draft, text);
+    await rename(draft, file);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw new InputError(`Cannot write ${file} (${messageOf(error)}). Choose a folder that you can write to.`);
+  }
+}
+
+export interface StoredRecord {
+  record: TrialRecord;
+  /** False when the file was changed after it was written. */
+  intact: boolean;
+}
+
+/** Reads a record that anyone may have written. */
+export function readRecord(file: string): StoredRecord {
+  const text = new TextDecoder().decode(readInputFile(file, "record", MAX_MEGABYTES));
+  try {
+    const json = JSON.parse(text) as { version?: unknown; digest: string } | null;
+    if (typeof json?.version === "number" && json.version > RECORD_VERSION) {
+      throw new InputError(`${file} is a record of version ${json.version}. Update Fixtrial to read it.`);
+    }
+    const parsed = TrialRecord.safeParse(json);
+    if (json && parsed.success) return { record: parsed.data, intact: isSealed(json) };
+    const [issue] = parsed.error?.issues ?? [];
+    throw new InputError(
+      `${file} is not a Fixtrial record (${issue?.path.join(".") || "top"}: ${issue?.message}). ${REMEDY}`,
+    );
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(`${file} is cut short or is not a record (${messageOf(error)}). ${REMEDY}`);
+  }
+}
+
+/** For a reader that would otherwise show an edited verdict as Fixtrial's own. */
+export function readIntactRecord(file: string): TrialRecord {
+  const { record, intact } = readRecord(file);
+  if (!intact)
+    throw new InputError(`${file} was edited after it was written. Get the original, or verify the fix again.`);
+  return record;
+}

@@ -1,0 +1,42 @@
+import { at, counted, someOf } from "../model/wording.ts";
+import type { TrialRecord } from "../record/record.ts";
+import { weaknessOf } from "../weaknesses/catalogue.ts";
+import { type Group, groupsOf } from "./cases.ts";
+import { siblingsOf } from "./evidence.ts";
+import { blocks, code, list, text } from "./markdown-text.ts";
+import type { View } from "./view.ts";
+
+export const followUpView: View = (record) =>
+  followUpText(record) || "No other place with the same weakness was found.";
+
+/** An issue, in Markdown, about the places that the fix leaves open. Empty when there are none. */
+export function followUpText(record: TrialRecord): string {
+  const sections = blocks(...groupsOf(record).map((group) => section(record, group)));
+  return (
+    sections &&
+    blocks(sections, "This text names weaknesses that may be open. File it where only maintainers can read it.")
+  );
+}
+
+function section(record: TrialRecord, { cases }: Group): string {
+  const siblings = siblingsOf(
+    cases.map(({ attempt }) => attempt),
+    record.attempts,
+  );
+  if (siblings.length === 0) return "";
+  const { alert, alert_class } = cases[0].attempt;
+  const proven = cases.find(({ attempt, review }) => attempt.verdict === "accepted" && review?.helper)?.review?.helper;
+  const fixed = someOf(cases.map(({ attempt }) => code(at(attempt.alert))));
+  return blocks(
+    `### ${text(weaknessOf(alert)?.title ?? alert_class)} remains in ${counted(siblings.length, "more place")}`,
+    `The fix for ${code(alert.rule)} at ${fixed} leaves these lines of ${code(record.revisions.base.slice(0, 12))} as they are:`,
+    list(
+      siblings.map(
+        ({ place, confirmed }) =>
+          `[ ] ${code(place)}: ${confirmed ? "a probe exposed it" : "it reads the same, and no probe has exposed it"}`,
+      ),
+    ),
+    proven && `${code(proven)} held in the trial of that fix, so it may serve here too.`,
+    `Check each fix with ${code(`fixtrial verify --alert FILE:LINE${alert.cwe.length > 0 ? ` --cwe ${alert.cwe[0]}` : ""}`)}.`,
+  );
+}
