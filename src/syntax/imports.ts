@@ -1,8 +1,6 @@
-import { posix } from "node:path";
+import { basename, dirname, join } from "node:path/posix";
 import { type Language, languageOf } from "../model/language.ts";
 import { indexPaths, type PathIndex } from "./path-index.ts";
-
-const { basename, dirname, join } = posix;
 
 type Resolver = (file: string, text: string, paths: PathIndex) => (string | undefined)[];
 

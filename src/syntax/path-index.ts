@@ -1,4 +1,4 @@
-import { posix } from "node:path";
+import { basename, dirname } from "node:path/posix";
 import { groupBy } from "../model/groups.ts";
 
 /** Answers questions about a revision's paths without going through all of them each time. */
@@ -22,10 +22,10 @@ export function indexPaths(files: readonly string[]): PathIndex {
   const index: PathIndex = {
     has: (path) => all.has(path),
     endingIn(tail) {
-      byName ??= groupBy(files, (file) => posix.basename(file));
-      return (byName.get(posix.basename(tail)) ?? []).filter((file) => file === tail || file.endsWith(`/${tail}`));
+      byName ??= groupBy(files, (file) => basename(file));
+      return (byName.get(basename(tail)) ?? []).filter((file) => file === tail || file.endsWith(`/${tail}`));
     },
-    inFolder: (folder) => (byFolder ??= groupBy(files, posix.dirname)).get(folder) ?? [],
+    inFolder: (folder) => (byFolder ??= groupBy(files, dirname)).get(folder) ?? [],
   };
   indexes.set(files, index);
   return index;
