@@ -1,0 +1,158 @@
+import { posix } from "node:path";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import * as z from "zod";
+import { messageOf } from "../../model/errors.ts";
+import type { Snapshot } from "../../model/fix.ts";
+import { type Block, readBlock } from "./scopes.ts";
+
+const Text = z.union([z.string(), z.number(), z.boolean(), z.null()]).transform((value) => String(value ?? ""));
+/** An expression may stand for a whole mapping; its keys are then not known. */
+const Values = z.record(z.string(), Text).catch({});
+const Inputs = z.record(z.string(), z.object({ default: Text.default("") }).catch({ default: "" })).catch({});
+const Defaults = z.object({ run: Values }).catch({ run: {} });
+
+const StepFields = z.object({
+  name: Text.optional(),
+  if: Text.optional(),
+  uses: z.string().optional(),
+  run: Text.optional(),
+  shell: z.string().optional(),
+  "working-directory": Text.optional(),
+  with: Values,
+  env: Values,
+});
+
+const JobFields = z.object({
+  if: Text.optional(),
+  uses: z.string().optional(),
+  permissions: z.unknown().optional(),
+  with: Values,
+  secrets: Values,
+  env: Values,
+  defaults: Defaults,
+  container: z.unknown().optional(),
+  services: z.unknown().optional(),
+  steps: z.array(StepFields).default([]),
+});
+
+const WorkflowFields = z.object({
+  on: z.union([z.string(), z.array(z.string()), z.record(z.string(), z.unknown())]),
+  permissions: z.unknown().optional(),
+  env: Values,
+  defaults: Defaults,
+  jobs: z.record(z.string(), JobFields),
+});
+
+const CallTrigger = z.object({ workflow_call: z.object({ inputs: Inputs }) });
+const CompositeFields = z.object({ inputs: Inputs, runs: z.object({ steps: z.array(StepFields) }) });
+
+export type Step = z.infer<typeof StepFields> & { file: string; line: number };
+export type InputDefaults = z.infer<typeof Inputs>;
+
+export interface Job extends Omit<z.infer<typeof JobFields>, "steps" | "permissions"> {
+  id: string;
+  line: number;
+  block: Block | undefined;
+  steps: Step[];
+}
+
+export interface Workflow extends Pick<z.infer<typeof WorkflowFields>, "env" | "defaults"> {
+  file: string;
+  events: string[];
+  inputs: InputDefaults;
+  block: Block | undefined;
+  jobs: Job[];
+  /** The whole document, with aliases resolved. */
+  data: { jobs: Record<string, object> };
+}
+
+/** A file that GitHub would refuse to load. */
+export interface Unreadable {
+  file: string;
+  fault: string;
+}
+
+export async function readWorkflow(snapshot: Snapshot, file: string): Promise<Workflow | Unreadable | undefined> {
+  const text = await snapshot.read(file);
+  if (text === undefined) return undefined;
+  const parsed = parseYaml(text, WorkflowFields);
+  if ("fault" in parsed) return { file, fault: parsed.fault };
+
+  const { on, permissions, env, defaults, jobs } = parsed.fields;
+  return {
+    file,
+    events: typeof on === "string" || Array.isArray(on) ? [on].flat() : Object.keys(on),
+    inputs: CallTrigger.safeParse(on).data?.workflow_call.inputs ?? {},
+    block: permissions === undefined ? undefined : readBlock(permissions),
+    env,
+    defaults,
+    data: parsed.data as Workflow["data"],
+    jobs: Object.entries(jobs).map(([id, { permissions: own, ...job }]) => ({
+      ...job,
+      id,
+      line: parsed.lineOf("jobs", id),
+      block: own === undefined ? undefined : readBlock(own),
+      steps: job.steps.map((step, index) => ({ ...step, file, line: parsed.lineOf("jobs", id, "steps", index) })),
+    })),
+  };
+}
+
+/** The steps of a local composite action; undefined for any other kind of action. */
+export async function readComposite(
+  snapshot: Snapshot,
+  folder: string,
+): Promise<{ inputs: InputDefaults; steps: Step[] } | undefined> {
+  for (const name of ["action.yml", "action.yaml"]) {
+    const file = posix.join(folder, name);
+    const parsed = parseYaml((await snapshot.read(file)) ?? "", CompositeFields);
+    if ("fault" in parsed) continue;
+    const { inputs, runs } = parsed.fields;
+    return {
+      inputs,
+      steps: runs.steps.map((step, index) => ({ ...step, file, line: parsed.lineOf("runs", "steps", index) })),
+    };
+  }
+  return undefined;
+}
+
+/** The file that a job calls, when it is in this repository. */
+export function calledFile(job: Job): string | undefined {
+  return job.uses?.startsWith("./") ? posix.normalize(job.uses) : undefined;
+}
+
+type Path = (string | number)[];
+
+function parseYaml<Fields>(
+  text: string,
+  schema: z.ZodType<Fields>,
+): { fields: Fields; data: unknown; lineOf: (...path: Path) => number } | { fault: string } {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const [error] = document.errors;
+  if (error) return { fault: `line ${lineAt(error.pos[0])} is not valid YAML: ${error.message}` };
+
+  let data: unknown;
+  try {
+    data = document.toJS({ maxAliasCount: 1000 });
+  } catch (thrown) {
+    return { fault: `not valid YAML: ${messageOf(thrown)}` };
+  }
+  const result = schema.safeParse(data);
+  if (result.success) return { fields: result.data, data, lineOf: (...path) => lineAt(offsetOf(document, path)) };
+  return { fault: result.error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; ") };
+}
+
+/** Where a key or an item starts. Behind an alias, that is the alias's own place. */
+function offsetOf(document: Document, path: Path): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const part of path) {
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === part) : undefined;
+    const start: unknown = isSeq(node) ? node.items[Number(part)] : pair?.key;
+    if (!isNode(start)) break;
+    offset = start.range?.[0] ?? offset;
+    node = pair ? pair.value : start;
+  }
+  return offset;
+}

@@ -1,0 +1,41 @@
+import { commandNeeds } from "./commands.ts";
+import { credentialOf, UNKNOWN, valueNamed } from "./expressions.ts";
+import { type ActionUse, KNOWN_ACTIONS } from "./known-actions.ts";
+import { atMost, type Context, type Need, presenting } from "./need.ts";
+import { shellNeeds } from "./shell.ts";
+import { isTokenless } from "./tokenless-actions.ts";
+
+/** The inputs and variables through which actions take a token for GitHub, most specific first. */
+const TOKEN_INPUTS = [
+  "token",
+  "github-token",
+  "github_token",
+  "repo-token",
+  "repo_token",
+  "githubToken",
+  "access_token",
+];
+
+/** What a published action needs with these inputs. */
+export async function actionNeeds(uses: string, inputs: Record<string, string>, context: Context): Promise<Need[]> {
+  const name = uses.replace(/@.*$/, "");
+  const describe = KNOWN_ACTIONS.get(name.toLowerCase());
+  if (!describe) return isTokenless(name.toLowerCase()) ? [] : [{ unknown: name }];
+
+  const input = (key: string): string => valueNamed(inputs, key) ?? "";
+  const given = TOKEN_INPUTS.map(input).find(Boolean);
+  const use: ActionUse = {
+    context,
+    input,
+    withToken: (needs, fallback) => {
+      const token = given ?? fallback;
+      return presenting(token ? credentialOf(token) : "job", needs);
+    },
+    when: (key, needs) => {
+      if (/^(false|never|)$/i.test(input(key))) return [];
+      return input(key) === UNKNOWN ? atMost("likely", needs) : needs;
+    },
+    shell: (key) => shellNeeds({ text: input(key), args: [] }, context, commandNeeds),
+  };
+  return describe(use);
+}

@@ -1,0 +1,100 @@
+import { posix } from "node:path";
+import { operands, optionValues } from "./arguments.ts";
+import { holdsJobToken, UNKNOWN } from "./expressions.ts";
+import { ghNeeds, gitNeeds, httpNeeds } from "./github-clients.ts";
+import { conceivable, type Context, declaredNeeds, type Need, presenting } from "./need.ts";
+import { assign, findFile, type Script, shellNeeds } from "./shell.ts";
+import { sourceNeeds } from "./source.ts";
+import { makeTasks, packageTasks, type Task } from "./tasks.ts";
+import { toolNeeds } from "./tools.ts";
+
+/** Programs that only start the command after them. */
+const WRAPPER =
+  /^(sudo|env|time|nice|nohup|exec|command|xargs|xvfb-run|retry|timeout|npx|pnpx|bunx|uvx|cross-env|(npm|pnpm|yarn|bundle) (exec|dlx)|(uv|poetry|pipenv|pipx|pdm) run|python[\d.]* -m) /;
+const SHELL = /^((ba|z|da)?sh|pwsh|powershell)$/;
+const INTERPRETER = /^(node|tsx|ts-node|deno|python[\d.]*|ruby|perl|php)$/;
+const MAX_DEPTH = 12;
+
+/** What one command needs of the job's token, following it into the repository's scripts and task files. */
+export async function commandNeeds(argv: string[], context: Context, input = ""): Promise<Need[]> {
+  const [path = "", ...args] = argv;
+  const program = posix.basename(path);
+  const declared = declaredNeeds(path, context);
+  if (declared) return declared;
+
+  const wrapper = WRAPPER.exec(`${[program, ...args].join(" ")} `)?.[1];
+  if (wrapper) {
+    const rest = argv.slice(wrapper.split(" ").length);
+    const start = rest.findIndex((word) => !/^(-|\w+=|\d+[smh]?$|\{\}$)/.test(word));
+    const env = { ...context.env };
+    assign(rest.slice(0, start), env);
+    return start < 0 ? [] : commandNeeds(rest.slice(start), { ...context, env }, input);
+  }
+
+  if (program === "git") return gitNeeds(args, context);
+  if (program === "gh") return ghNeeds(args, context, input);
+  if (/^(curl|wget|Invoke-(RestMethod|WebRequest))$/i.test(program)) return httpNeeds(args, context);
+  if (program === "eval") return shellNeeds({ text: args.join(" "), args: [] }, deeper(context, "eval"), commandNeeds);
+
+  const followed = await scriptedNeeds(argv, context, input);
+  if (followed) return followed;
+  const tasks = program === "make" ? await makeTasks(args, context) : await packageTasks(program, args, context);
+  const known = await toolNeeds([program.replace(/(?<=.)@.*$/, ""), ...args], context, input);
+  if (!tasks && !known) return strangerNeeds(argv, context);
+  return [...(await tasksNeeds(tasks ?? [], context)), ...(known ?? [])];
+}
+
+/** The needs of a command that runs a script in the repository or in its own arguments. */
+async function scriptedNeeds(argv: string[], context: Context, input: string): Promise<Need[] | undefined> {
+  const [path = "", ...args] = argv;
+  const program = posix.basename(path);
+  const interpreted = SHELL.test(program) || INTERPRETER.test(program);
+  if (!interpreted && !path.includes("/")) return undefined;
+
+  const target = interpreted ? operands(args, "-o", "-r", "--import").find((word) => word !== "run") : path;
+  const [inline = target ? undefined : input] = interpreted
+    ? optionValues(args.slice(0, 2), "-c", SHELL.test(program) ? "-Command" : "-e")
+    : [];
+  if (inline !== undefined) {
+    return SHELL.test(program)
+      ? readScript({ text: inline.includes("|") && inline === input ? "" : inline, args: [] }, context)
+      : sourceNeeds({ name: program, text: inline }, context);
+  }
+
+  // Build tools' own launchers are known by name; their text says nothing of the build.
+  const found = target && !/(gradlew|mvnw)$/.test(target) ? await findFile(target, context) : undefined;
+  if (!found || !target) return undefined;
+  const isShell = interpreted ? SHELL.test(program) : !/^#!.*(node|python|ruby|perl|php|deno|bun|tsx)/.test(found.text);
+  return (
+    declaredNeeds(found.file, context) ??
+    (isShell
+      ? readScript({ ...found, args: argv.slice(argv.indexOf(target) + 1) }, context)
+      : sourceNeeds({ name: found.file, text: found.text }, context))
+  );
+}
+
+async function tasksNeeds(tasks: Task[], context: Context): Promise<Need[]> {
+  const needs: Need[] = [];
+  for (const { name, folder, text } of tasks)
+    needs.push(...(await readScript({ text, file: name, args: [] }, { ...context, folder })));
+  return needs;
+}
+
+async function readScript(script: Script, context: Context): Promise<Need[]> {
+  const name = script.file ?? script.text;
+  if (context.trail.includes(name)) return [];
+  if (context.trail.length > MAX_DEPTH) return [{ unknown: name }];
+  return shellNeeds(script, deeper(context, name), commandNeeds);
+}
+
+function deeper(context: Context, name: string): Context {
+  return { ...context, trail: [...context.trail, name] };
+}
+
+/** A program that nothing here knows can use the token only if it is handed it, or else through `git`. */
+function strangerNeeds(argv: string[], context: Context): Need[] {
+  const [path = ""] = argv;
+  if ([...argv, ...Object.values(context.env)].some(holdsJobToken)) return [{ unknown: path.replaceAll(UNKNOWN, "*") }];
+  const mayPush = path.includes(UNKNOWN) || /deploy|publish|release|push|bump|sync/i.test(argv.slice(0, 4).join(" "));
+  return mayPush ? presenting(context.job.git ?? "other", conceivable("contents: write")) : [];
+}

@@ -1,0 +1,80 @@
+import { operands, optionValues } from "./arguments.ts";
+import { graphqlNeeds, requestNeeds } from "./endpoints.ts";
+import { credentialOf, environmentCredential, holdsJobToken, holdsOtherSecret } from "./expressions.ts";
+import { type Context, likely, type Need, optional, presenting, required } from "./need.ts";
+
+/** What each `gh` command needs, by its first two words. The first that fits counts. */
+const GH_COMMANDS: [RegExp, Need[]][] = [
+  [/^(auth|config|version|help|search|attestation|extension|alias|status)\b|^ ?$/, []],
+  [/^(release (view|list|download|verify)|repo (view|clone|list))/, required("contents: read")],
+  [/^release /, required("contents: write")],
+  [/^pr (view|list|diff|status|checks|checkout)/, required("pull-requests: read")],
+  [/^pr merge/, [...required("contents: write"), ...likely("pull-requests: write")]],
+  [/^pr update-branch/, likely("contents: write", "pull-requests: write")],
+  [
+    /^pr (comment|edit)/,
+    [{ anyOf: ["pull-requests: write", "issues: write"], strength: "required" }, ...likely("pull-requests: write")],
+  ],
+  [/^pr /, required("pull-requests: write")],
+  [/^(issue (view|list|status)|label list)/, required("issues: read")],
+  [/^issue /, required("issues: write")],
+  [/^label /, [{ anyOf: ["issues: write", "pull-requests: write"], strength: "required" }]],
+  [/^(run|workflow|cache) (list|view|download|watch)/, required("actions: read")],
+  [/^(run|workflow|cache) /, required("actions: write")],
+  [/^repo sync/, required("contents: write")],
+];
+
+const GH_FIELDS = ["-f", "-F", "--field", "--raw-field", "--input"];
+
+export function ghNeeds(args: string[], context: Context, input: string): Need[] {
+  const words = operands(args, "-R", "--repo", "-X", "--method", "-H", "--header", "-q", "--jq", ...GH_FIELDS);
+  const command = words.slice(0, 2).join(" ");
+  if (command === "auth login" && /__\w+__/.test(input)) context.job.env.GH_TOKEN = input;
+  const credential = environmentCredential({ ...context.job.env, ...context.env }) ?? "maybe";
+  if (command === "api graphql") return presenting(credential, graphqlNeeds(args.join(" ") + input));
+  if (words[0] === "api") {
+    const fallback = optionValues(args, ...GH_FIELDS).length > 0 ? "POST" : "GET";
+    const [method = fallback] = optionValues(args, "-X", "--method");
+    return presenting(credential, requestNeeds(method, words[1] ?? "", context));
+  }
+
+  const needs = GH_COMMANDS.find(([pattern]) => pattern.test(command))?.[1] ?? [{ unknown: `gh ${command}` }];
+  const has = (...options: string[]): boolean => optionValues(args, ...options).length > 0;
+  return presenting(credential, [
+    ...needs,
+    ...(has("--discussion-category") ? required("discussions: write") : []),
+    ...(words[0] === "pr" && has("--delete-branch") ? likely("contents: write") : []),
+    ...(words[0] === "pr" && has("--label", "--add-label", "--milestone") ? optional("issues: write") : []),
+  ]);
+}
+
+/** `curl` and its kin. A request that does not carry the job's token needs nothing. */
+export function httpNeeds(args: string[], context: Context): Need[] {
+  const carrier = args.find(holdsJobToken);
+  if (!carrier) return [];
+  const url = args.find((arg) => /^https:\/\/(api|uploads)\.github\.com\//.test(arg));
+  if (url?.endsWith("/graphql")) return presenting(credentialOf(carrier), graphqlNeeds(args.join(" ")));
+
+  const sends = args.some((arg) => /^(-[a-zA-Z]*[dFT]$|-d|--(data|json|form|upload-file|post-))/.test(arg));
+  const bundled = args[args.findIndex((arg) => /^-[a-zA-Z]+X$/.test(arg)) + 1]?.match(/^[A-Z]+$/)?.[0];
+  const [method = bundled ?? (sends ? "POST" : "GET")] = optionValues(args, "-X", "--request", "--method", "-Method");
+  if (url) return presenting(credentialOf(carrier), requestNeeds(method, url, context));
+  return method === "GET" ? [] : [{ unknown: "curl" }];
+}
+
+export function gitNeeds(args: string[], context: Context): Need[] {
+  const [command] = operands(args, "-C", "-c");
+  const address = args.find((arg) => /^(https:\/\/[^/]+@|git@|ssh:)|url\.https:\/\/[^/]+@/.test(arg));
+  const named = address && (holdsJobToken(address) || holdsOtherSecret(address) || !address.includes("https:"));
+  const credential = named ? credentialOf(address.replace(/@.*$/, "")) : undefined;
+  if (command === "push")
+    return args.includes("--dry-run") ? likely("contents: write") : pushNeeds(context, credential);
+  // The header that checkout stores outranks a password in the remote's address, so the two together are in doubt.
+  if (credential) context.job.git = context.job.git && context.job.git !== credential ? "maybe" : credential;
+  return [];
+}
+
+/** A push to the repository, with the credential that it names or else the one that an earlier step stored. */
+export function pushNeeds({ job }: Context, credential = job.git ?? "maybe"): Need[] {
+  return presenting(credential, required("contents: write"));
+}

@@ -1,0 +1,63 @@
+import { posix } from "node:path";
+import { credentialOf, holdsJobToken, holdsOtherSecret, UNKNOWN } from "./expressions.ts";
+import { type Context, type Credential, likely, type Need, optional, presenting, required } from "./need.ts";
+
+const CONTAINER_REGISTRY = /ghcr\.io|docker\.pkg\.github\.com/;
+const PACKAGE_REGISTRY = /\.pkg\.github\.com/;
+
+export function signInToContainers(registry: string, password: string, { job }: Context): Need[] {
+  if (holdsJobToken(password)) job.containers = credentialOf(password);
+  else if (CONTAINER_REGISTRY.test(registry)) job.containers = credentialOf(password);
+  return [];
+}
+
+/** Pushing images. Only GitHub's own registry takes the job's token. */
+export function imagePushNeeds(images: string, { job }: Context): Need[] {
+  const credential = job.containers ?? "other";
+  if (CONTAINER_REGISTRY.test(images)) return presenting(credential, required("packages: write"));
+  // Names that a step computes go to the registry that the job signed in to.
+  if (images === "" || images.split(/[\s,]+/).some((image) => image.startsWith(UNKNOWN))) {
+    return presenting(credential, required("packages: write"));
+  }
+  return presenting(credential, optional("packages: read"));
+}
+
+async function projectFiles(names: string[], { snapshot, folder }: Context): Promise<string> {
+  const texts = await Promise.all(names.map((name) => snapshot.read(posix.join(folder, name))));
+  return texts.join("\n");
+}
+
+export async function npmPublishNeeds(args: string, context: Context): Promise<Need[]> {
+  if (args.includes("--dry-run")) return [];
+  const manifest = await projectFiles(["package.json", ".npmrc"], context);
+  const { NODE_AUTH_TOKEN, NPM_TOKEN, NPM_CONFIG_PROVENANCE, npm_config_provenance } = context.env;
+  const token = NODE_AUTH_TOKEN ?? NPM_TOKEN;
+  if (holdsJobToken(token ?? "")) return presenting(credentialOf(token ?? ""), required("packages: write"));
+  if (PACKAGE_REGISTRY.test(`${args} ${context.job.npmRegistry} ${manifest}`) && token === undefined) {
+    return presenting(anyCredential(context), likely("packages: write"));
+  }
+
+  const provenance =
+    /--provenance(?!=false| false)/.test(args) ||
+    (NPM_CONFIG_PROVENANCE ?? npm_config_provenance) === "true" ||
+    /provenance"?\s*[:=]\s*true/.test(manifest);
+  if (provenance) return required("id-token: write");
+  // With no token in sight the package is most likely published through OIDC, which npm also tries first.
+  return Object.values(context.env).some(holdsOtherSecret) ? optional("id-token: write") : likely("id-token: write");
+}
+
+/** Maven, Gradle, NuGet and RubyGems, which reach GitHub Packages when their settings name it. */
+export async function packagePublishNeeds(args: string, context: Context): Promise<Need[]> {
+  const settings = await projectFiles(["pom.xml", "build.gradle", "build.gradle.kts", "nuget.config"], context);
+  const handed = holdsJobToken(args) ? credentialOf(args) : anyCredential(context);
+  if (PACKAGE_REGISTRY.test(args + settings) || holdsJobToken(args))
+    return presenting(handed, required("packages: write"));
+  return handed === "job" || /\bgithub\b/i.test(args) ? likely("packages: write") : [];
+}
+
+function anyCredential({ env }: Context): Credential {
+  const values = Object.values(env);
+  const token = values.find(holdsJobToken);
+  if (token) return credentialOf(token);
+  return values.some(holdsOtherSecret) ? "other" : "maybe";
+}

@@ -1,0 +1,73 @@
+import { graphqlNeeds, octokitNeeds, requestNeeds } from "./endpoints.ts";
+import { environmentCredential, holdsJobToken, UNKNOWN } from "./expressions.ts";
+import { ghNeeds, pushNeeds } from "./github-clients.ts";
+import { atMost, type Context, type Need, presenting } from "./need.ts";
+import { findFile } from "./shell.ts";
+
+interface Source {
+  name: string;
+  text: string;
+}
+
+const NAMESPACES = "issues|pulls|repos|git|checks|actions|reactions|codeScanning|packages|search";
+const OCTOKIT_CALL = new RegExp(
+  String.raw`\b(?:rest|github|octokit|client)\s*\.\s*((?:${NAMESPACES})\s*\.\s*\w+)`,
+  "g",
+);
+const ROUTE = /["'`](GET|POST|PUT|PATCH|DELETE) (\/[^"'`\s]+)/g;
+/** A command line in a string, or as a list of strings. */
+const LAUNCH = /[([]\s*f?["'`](git|gh)\b((?:["'`,\s[]+[\w.=-]+){1,3})/g;
+const LOCAL_IMPORT = /(?:require\(|import\(|from )\s*["'`]((?:\.|\$\{[^}]*\})[^"'`]*)["'`]/g;
+
+/** What the script of `actions/github-script` needs. Its client is signed in already. */
+export async function scriptNeeds(script: string, context: Context): Promise<{ api: Need[]; launched: Need[] }> {
+  const text = await withImports(script, context);
+  const api = apiNeeds(text, context);
+  const handsOnClient = /[({,]\s*github\s*[,})]|\bgithub(\.rest)?\s*(\[|;|$)|\bgithub\.request\(/m.test(text);
+  const unread = api.length === 0 && handsOnClient;
+  return { api: unread ? [{ unknown: "actions/github-script" }] : api, launched: launchNeeds(text, context) };
+}
+
+/** What a program in a language other than shell needs. Its control flow is not followed. */
+export async function sourceNeeds(source: Source, context: Context): Promise<Need[]> {
+  const text = await withImports(source.text, { ...context, trail: [...context.trail, source.name] });
+  const launched = launchNeeds(text, context);
+  const variables = Object.entries(context.env).filter(([, value]) => holdsJobToken(value));
+  const readsToken = holdsJobToken(text) || variables.some(([name]) => text.includes(name));
+  const api = presenting(environmentCredential(context.env) ?? "maybe", readsToken ? apiNeeds(text, context) : []);
+  const unread = (readsToken || variables.length > 0) && api.length === 0 && (readsToken || launched.length === 0);
+  // A program that takes arguments may well do its writing only for some of them.
+  const limit = /\bargv\b|argparse|ARGV|\bclick\b|commander/.test(text) ? "likely" : "required";
+  return atMost(limit, [...launched, ...api, ...(unread ? [{ unknown: source.name }] : [])]);
+}
+
+function apiNeeds(text: string, context: Context): Need[] {
+  return [
+    ...[...text.matchAll(OCTOKIT_CALL)].flatMap(([, name = ""]) => octokitNeeds(name.replace(/\s/g, ""), context)),
+    ...[...text.matchAll(ROUTE)].flatMap(([, method = "", path = ""]) => requestNeeds(method, path, context)),
+    ...(/\bgraphql\s*\(/.test(text) ? graphqlNeeds(text) : []),
+  ];
+}
+
+function launchNeeds(text: string, context: Context): Need[] {
+  return [...text.matchAll(LAUNCH)].flatMap(({ 1: program, 2: rest = "", index }) => {
+    if (/(log|print|echo|info|warn|error|puts)\w*$/i.test(text.slice(Math.max(0, index - 12), index))) return [];
+    const args: string[] = rest.match(/[\w.=-]+/g) ?? [];
+    if (program === "git") return args[0] === "push" ? pushNeeds(context) : [];
+    return args[0] === "api" ? [{ unknown: "gh api" }] : ghNeeds(args, context, "");
+  });
+}
+
+/** The text without its comments, followed by that of the repository's modules that it loads. */
+async function withImports(text: string, context: Context, seen = new Set<string>()): Promise<string> {
+  const code = text.replace(/^\s*(\/\/|#|\*|\/\*).*$/gm, "");
+  const parts = [code];
+  for (const [, specifier = ""] of code.matchAll(LOCAL_IMPORT)) {
+    const path = `${UNKNOWN}/${specifier.replace(/^\$\{[^}]*\}/, ".")}`;
+    const found = (await findFile(path, context)) ?? (await findFile(`${path}.js`, context));
+    if (!found || seen.has(found.file)) continue;
+    seen.add(found.file);
+    parts.push(await withImports(found.text, { ...context, trail: [...context.trail, found.file] }, seen));
+  }
+  return parts.join("\n");
+}
