@@ -1,13 +1,23 @@
 import type { ChildProcess, StdioOptions } from "node:child_process";
 
+/** A folder of this machine that project code sees at `target`: inside the workspace's root, or at its own path. */
+export interface Layer {
+  source: string;
+  target: string;
+  /** Whether programs write deep inside it, as in a compiler's cache, so that without an overlay it must be copied. */
+  rewritten?: boolean;
+}
+
 /** A throw-away copy of one revision. */
 export interface Workspace {
   /** Where the files are on this machine. */
   folder: string;
   /** Where project code sees them. Under bubblewrap it is the same for base and head. */
   root: string;
-  /** Installed dependencies and toolchains. Project code may write to them, and its writes are thrown away. */
-  layers: { source: string; target: string }[];
+  /** Installed dependencies. Project code may write to them, and its writes are thrown away. */
+  layers: Layer[];
+  /** Compilers and runtimes outside the system's folders, read-only at their own paths. */
+  toolchains?: string[];
   /** What every command needs, such as `PATH`. Nothing else is inherited. */
   env: Record<string, string>;
 }

@@ -1,0 +1,108 @@
+import type { ChildProcess } from "node:child_process";
+import { readdirSync, readFileSync, readlinkSync, statfsSync } from "node:fs";
+import { stop } from "../process/run.ts";
+
+const GIB = 1024 ** 3;
+
+/** What one job may use. Deadlines and output caps belong to whoever waits for the job. */
+export interface ResourceLimits {
+  /** For each process, and for all of them together. */
+  memoryBytes: number;
+  processes: number;
+  fileBytes: number;
+  /** For the temporary folders, for the throw-away workspace and for each disk that is written to. */
+  diskBytes: number;
+}
+
+export const DEFAULT_LIMITS: ResourceLimits = {
+  memoryBytes: 6 * GIB,
+  processes: 512,
+  fileBytes: GIB,
+  diskBytes: 4 * GIB,
+};
+
+const THREADS_PER_PROCESS = 8;
+const POLL_MS = 200;
+
+/** The limits that the kernel enforces. A limit on address space would break WebAssembly, so it is on data. */
+export function kernelLimits(limits: ResourceLimits): string[] {
+  const tasks = limits.processes * THREADS_PER_PROCESS;
+  return [
+    "/usr/bin/prlimit",
+    `--data=${limits.memoryBytes}`,
+    `--nproc=${tasks}`,
+    `--fsize=${limits.fileBytes}`,
+    "--core=0",
+    "--",
+  ];
+}
+
+const breaches = new WeakMap<ChildProcess, string>();
+
+/** The limit for which a job was stopped, in words. */
+export function breachOf(child: ChildProcess): string | undefined {
+  return breaches.get(child);
+}
+
+interface Watched {
+  /** The job's first process, as this machine numbers it. */
+  pid: Promise<number>;
+  /** Folders of this machine that the job writes to. */
+  folders: string[];
+  /** A throw-away overlay, as the job sees it. They all write to one store. */
+  overlay: string | undefined;
+}
+
+/**
+ * Stops a job that passes a limit which the kernel does not hold it to: totals over processes and files, and the
+ * number of processes when the caller is root.
+ */
+export function enforce(child: ChildProcess, limits: ResourceLimits, { pid, folders, overlay }: Watched): void {
+  const disks = folders.map((folder) => ({ folder, before: usedBytes(folder) }));
+  const breach = (first: number): string | undefined => {
+    const root = `/proc/${first}/root`;
+    // Until the sandbox is set up, its root is still this machine's.
+    if (readlinkSync(`${root}/proc/1/ns/pid`) !== readlinkSync(`/proc/${first}/ns/pid`)) return undefined;
+    const processes = readdirSync(`${root}/proc`).filter((name) => /^\d+$/.test(name));
+    if (processes.length > limits.processes) return `more than ${limits.processes} processes`;
+    const memory = processes.reduce((sum, name) => sum + memoryOf(`${root}/proc/${name}`), 0);
+    if (memory > limits.memoryBytes) return `more than ${mebibytes(limits.memoryBytes)} of memory`;
+    const written = disks.map(({ folder, before }) => usedBytes(folder) - before);
+    if (overlay) written.push(usedBytes(root + overlay));
+    return Math.max(...written) > limits.diskBytes ? `more than ${mebibytes(limits.diskBytes)} of files` : undefined;
+  };
+
+  let first: number | undefined;
+  void pid.then((number) => (first = number));
+  const timer = setInterval(() => {
+    const reason = unlessGone(() => (first ? breach(first) : undefined));
+    if (!reason) return;
+    breaches.set(child, reason);
+    stop(child);
+  }, POLL_MS).unref();
+  child.once("close", () => clearInterval(timer));
+}
+
+/** Leaves out mapped files, which processes share and the kernel can drop. */
+function memoryOf(process: string): number {
+  const status = unlessGone(() => readFileSync(`${process}/status`, "latin1")) ?? "";
+  return [...status.matchAll(/^Rss(?:Anon|Shmem):\s+(\d+)/gm)].reduce((sum, [, size]) => sum + Number(size) * 1024, 0);
+}
+
+function usedBytes(folder: string): number {
+  const disk = unlessGone(() => statfsSync(folder));
+  return disk ? (disk.blocks - disk.bfree) * disk.bsize : 0;
+}
+
+/** A process can end between any two looks at it. */
+function unlessGone<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+function mebibytes(bytes: number): string {
+  return `${Math.round(bytes / 1024 ** 2)} MiB`;
+}
