@@ -1,8 +1,9 @@
 import { Command } from "commander";
 import { packageVersion } from "../process/installation.ts";
+import { registerAlerts } from "./commands/alerts.ts";
 
 /** In the order of the help. Each imports its implementation only when it runs, which keeps start-up short. */
-const COMMANDS: ((program: Command) => void)[] = [];
+const COMMANDS: ((program: Command) => void)[] = [registerAlerts];
 
 export function createProgram(): Command {
   const program = new Command("fixtrial")

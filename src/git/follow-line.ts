@@ -1,5 +1,6 @@
 import type { Place } from "../model/alert.ts";
 import type { FileChange } from "../model/fix.ts";
+import { countWhile } from "../model/groups.ts";
 
 export type Side = "base" | "head";
 
@@ -44,7 +45,7 @@ export function followLine(
   directions[from].set(changes, direction);
   const { target, runs } = direction.files.get(place.file) ?? { target: place.file, runs: [] };
 
-  const index = runs.findLastIndex(({ start }) => start <= place.line);
+  const index = countWhile(runs, ({ start }) => start <= place.line) - 1;
   const run = runs[index];
   const offset = place.line - (run?.start ?? 0);
   const text = run?.gone[offset]?.trim();
@@ -93,7 +94,7 @@ function directionOf(changes: FileChange[], from: Side): Direction {
 }
 
 /** What a line calls identifies it better than the variables that it shares with its neighbours, so calls count twice. */
-function wordsOf(text: string): Set<string> {
+export function wordsOf(text: string): Set<string> {
   return new Set([...(text.match(/[\p{L}\d_$]+/gu) ?? []), ...(text.match(/(?<![\w$])[\w$]+\(/g) ?? [])]);
 }
 
