@@ -37,5 +37,6 @@ await Promise.all([
   }),
 ]);
 
+cpSync("sensors/checks", "dist/sensors/checks", { recursive: true });
 if (existsSync("sensors/python")) cpSync("sensors/python", "dist/sensors/python", { recursive: true });
 if (existsSync("dist/cli.js")) chmodSync("dist/cli.js", 0o755);

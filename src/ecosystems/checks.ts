@@ -1,0 +1,103 @@
+import { mkdir } from "node:fs/promises";
+import { join, relative, resolve } from "node:path";
+import type { Checks } from "../model/checks.ts";
+import type { Fix } from "../model/fix.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import { compare, type Sides } from "./compare.ts";
+import { type Commands, configure } from "./configured.ts";
+import type { Project } from "./ecosystem.ts";
+import { locate } from "./locate.ts";
+import type { Program, Recording } from "./program.ts";
+import { installFor, isBuilt, type Prepared, prepare, programOf } from "./revision.ts";
+import { runTests } from "./test-runs.ts";
+
+export interface ChecksRequest {
+  sandbox: Sandbox;
+  fix: Fix;
+  /** The user's checkout, whose installed dependencies are reused. It is only read. */
+  checkout: string;
+  stateDir: string;
+  /** For workspaces. The caller removes it once `observed` has settled and the programs are no longer needed. */
+  scratch: string;
+  alertFiles: string[];
+  recording?: Recording | undefined;
+  commands?: Commands | undefined;
+  progress?: ((text: string) => void) | undefined;
+}
+
+export interface RunningChecks {
+  /** As soon as the revision is installed and built; null when it cannot be. */
+  base: Promise<Program | null>;
+  head: Promise<Program | null>;
+  /** When base's first test run has ended, or cannot happen. */
+  recorded: Promise<void>;
+  observed: Promise<Checks>;
+}
+
+/** Installs, builds, loads and tests base and head side by side. */
+export function startChecks(request: ChecksRequest): RunningChecks {
+  const started = begin(request);
+  const program = async (side: "base" | "head"): Promise<Program | null> => {
+    const sides = await started;
+    return programOf(sides.project, sides.ecosystem, await sides[side]);
+  };
+  const running = {
+    base: program("base"),
+    head: program("head"),
+    recorded: started.then((sides) => sides.firstRun).then(() => {}),
+    observed: started.then(compare),
+  };
+  // A fault reaches whoever awaits these, however late, and is not an unhandled rejection before that.
+  void Promise.allSettled(Object.values(running));
+  return running;
+}
+
+async function begin(request: ChecksRequest): Promise<Sides> {
+  const { fix, recording } = request;
+  const changed = fix.changes.flatMap((change) => change.basePath ?? change.headPath ?? []);
+  const affectedFiles = [...new Set([...request.alertFiles, ...changed])];
+  const [located, cacheDir] = await Promise.all([
+    locate(fix.base, affectedFiles),
+    cacheFolder(request),
+    mkdir(request.scratch, { recursive: true }),
+  ]);
+  const ecosystem = configure(located.ecosystem, request.commands ?? {});
+  const project: Project = {
+    sandbox: request.sandbox,
+    fix,
+    checkout: resolve(request.checkout),
+    scratch: resolve(request.scratch),
+    cacheDir,
+    directory: located.directory,
+    affectedFiles,
+    progress: request.progress ?? (() => {}),
+  };
+
+  const toolchain = await ecosystem.toolchain(project);
+  const baseInstall = installFor(project, ecosystem, toolchain, fix.base);
+  const head = prepare(project, ecosystem, fix.head, installFor(project, ecosystem, toolchain, fix.head));
+  const baseWith: Sides["baseWith"] = (files) => prepare(project, ecosystem, fix.base, baseInstall, files);
+  let plain: Promise<Prepared> | undefined;
+  const plainBase = (): Promise<Prepared> => (plain ??= baseWith([]));
+  const base = recording?.edits.size
+    ? baseWith(recording.edits).then((edited) => (isBuilt(edited) ? edited : plainBase()))
+    : plainBase();
+
+  const firstRun = base.then((prepared) => {
+    if (!isBuilt(prepared)) return undefined;
+    project.progress("Running the tests");
+    const { env, readable, writable } = recording ?? {};
+    return runTests(project, ecosystem, prepared, { env, readable, writable });
+  });
+  return { project, ecosystem, base, head, firstRun, isRecorded: recording !== undefined, plainBase, baseWith };
+}
+
+/** A fix that commits files into the state folder would fill the cache itself when it is checked out. */
+async function cacheFolder({ fix, checkout, stateDir, scratch }: ChecksRequest): Promise<string> {
+  const folder = resolve(stateDir, "dependencies");
+  const path = relative(checkout, folder);
+  const planted = fix.changes.some(({ headPath }) => {
+    return headPath !== null && (headPath.startsWith(`${path}/`) || `${path}/`.startsWith(`${headPath}/`));
+  });
+  return planted ? join(resolve(scratch), "dependencies") : folder;
+}

@@ -1,0 +1,121 @@
+import type { Checks, Step, TestRun } from "../model/checks.ts";
+import { isTestFile } from "../model/language.ts";
+import type { Ecosystem, Project } from "./ecosystem.ts";
+import { checkLoad, isBuilt, type Prepared } from "./revision.ts";
+import { joinSteps, runCommands, succeeded } from "./steps.ts";
+import { identityOf, looksLikeRegression, passingIn, runTests } from "./test-runs.ts";
+
+/** Base and head on their way to being built. */
+export interface Sides {
+  project: Project;
+  ecosystem: Ecosystem;
+  /** With the recording's edits, if it builds with them. */
+  base: Promise<Prepared>;
+  head: Promise<Prepared>;
+  firstRun: Promise<TestRun | undefined>;
+  isRecorded: boolean;
+  plainBase(): Promise<Prepared>;
+  baseWith(files: Iterable<[file: string, content: string]>): Promise<Prepared>;
+}
+
+/** A test that fails half the time then looks like a regression once in 64 trials. */
+const RUNS_FOR_A_REGRESSION = 3;
+/** Head's tests have hung when they take this many times as long as base's, and at least the minimum. */
+const PATIENCE = { factor: 5, minimumMs: 60_000 };
+
+export async function compare(sides: Sides): Promise<Checks> {
+  const { project, ecosystem } = sides;
+  const [{ base, head, baseRuns, headRuns }, headBuild, baseLoad, headLoad] = await Promise.all([
+    testBoth(sides),
+    buildWithTypes(sides),
+    sides.base.then((prepared) => checkLoad(project, ecosystem, prepared)),
+    sides.head.then((prepared) => checkLoad(project, ecosystem, prepared)),
+  ]);
+  return {
+    ecosystem: ecosystem.name,
+    base: { install: base.install, build: base.build, load: baseLoad, tests: baseRuns },
+    head: { install: head.install, build: headBuild, load: headLoad, tests: headRuns },
+    new_tests_passing_on_base: await newTestsPassingOnBase(sides, baseRuns[0], headRuns[0]),
+  };
+}
+
+interface Tested {
+  base: Prepared;
+  head: Prepared;
+  baseRuns: TestRun[];
+  headRuns: TestRun[];
+}
+
+async function testBoth(sides: Sides): Promise<Tested> {
+  const began = performance.now();
+  const reference = referenceRun(sides);
+  const patience = reference.then(
+    () => Math.max(PATIENCE.minimumMs, PATIENCE.factor * (performance.now() - began)),
+    () => 0,
+  );
+  const testHead = async (): Promise<TestRun[]> => {
+    const head = await sides.head;
+    if (!isBuilt(head)) return [];
+    const deadline = new AbortController();
+    void patience.then((ms) => setTimeout(() => deadline.abort(), ms).unref());
+    return [await runTests(sides.project, sides.ecosystem, head, { deadline: deadline.signal })];
+  };
+
+  const [{ base, runs: baseRuns }, headRuns] = await Promise.all([reference, testHead()]);
+  const worthRepeating = (): boolean =>
+    baseRuns.length > 0 &&
+    headRuns.length > 0 &&
+    headRuns.length < RUNS_FOR_A_REGRESSION &&
+    headRuns.filter((run) => run.status === "timed_out").length < 2 &&
+    looksLikeRegression(baseRuns, headRuns);
+  while (worthRepeating()) {
+    sides.project.progress("Running the tests again, to tell a regression from a flake");
+    const [onBase, onHead] = await Promise.all([runTests(sides.project, sides.ecosystem, base), testHead()]);
+    baseRuns.push(onBase);
+    headRuns.push(...onHead);
+  }
+  return { base, head: await sides.head, baseRuns, headRuns };
+}
+
+/** A failure under the recording may be the recording's doing, so then only untouched base counts. */
+async function referenceRun(sides: Sides): Promise<{ base: Prepared; runs: TestRun[] }> {
+  const [base, run] = await Promise.all([sides.base, sides.firstRun]);
+  if (!run) return { base, runs: [] };
+  const clean = succeeded(run) && run.cases.every((test) => test.status !== "failed");
+  if (clean || !sides.isRecorded) return { base, runs: [run] };
+  const plain = await sides.plainBase();
+  return { base: plain, runs: isBuilt(plain) ? [await runTests(sides.project, sides.ecosystem, plain)] : [] };
+}
+
+/** Head's build with the type check. Base's types matter only when head's fail: a check that both fail says nothing. */
+async function buildWithTypes({ project, ecosystem, ...sides }: Sides): Promise<Step | null> {
+  const [head, commands = []] = await Promise.all([sides.head, ecosystem.typecheck?.(project)]);
+  if (!head.build || !isBuilt(head)) return head.build;
+  const types = await runCommands(project.sandbox, head.workspace, commands);
+  if (!succeeded(types)) {
+    const base = await sides.plainBase();
+    if (!isBuilt(base) || !succeeded(await runCommands(project.sandbox, base.workspace, commands))) return head.build;
+  }
+  return joinSteps([head.build, types]);
+}
+
+async function newTestsPassingOnBase(sides: Sides, onBase?: TestRun, onHead?: TestRun): Promise<string[]> {
+  const { project, ecosystem } = sides;
+  const known = new Set(onBase?.cases.map(identityOf));
+  const added = onHead?.cases.filter((test) => test.status === "passed" && !known.has(identityOf(test))) ?? [];
+  if (!onBase || added.length === 0) return [];
+
+  const files: [string, string][] = [];
+  for (const { headPath, type } of project.fix.changes) {
+    const text = headPath && type === "text" && isTestFile(headPath) && (await project.fix.head.read(headPath));
+    if (headPath && text) files.push([headPath, text]);
+  }
+  if (files.length === 0) return [];
+  project.progress("Running the fix's new tests on base");
+  const mixed = await sides.baseWith(files);
+  if (!isBuilt(mixed)) return [];
+  // A test that guards against a hang would hang here.
+  const deadline = AbortSignal.timeout(PATIENCE.minimumMs * PATIENCE.factor);
+  const passing = passingIn(await runTests(project, ecosystem, mixed, { deadline }));
+  return added.filter((test) => passing.has(identityOf(test))).map((test) => test.name);
+}

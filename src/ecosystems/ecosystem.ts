@@ -1,0 +1,88 @@
+import type { Step, TestCase } from "../model/checks.ts";
+import type { Fix, Snapshot } from "../model/fix.ts";
+import type { Language } from "../model/language.ts";
+import type { Sandbox, Workspace } from "../sandbox/sandbox.ts";
+import type { StartCommand } from "./program.ts";
+
+/** What is the same for every revision of one trial. */
+export interface Project {
+  sandbox: Sandbox;
+  fix: Fix;
+  /** The user's checkout, which is only read. */
+  checkout: string;
+  scratch: string;
+  cacheDir: string;
+  /** The affected package, from the repository's root; empty for the root itself. */
+  directory: string;
+  /** The alerts' files, then the changed ones. */
+  affectedFiles: string[];
+  progress: (text: string) => void;
+}
+
+export interface Revision {
+  snapshot: Snapshot;
+  workspace: Workspace;
+}
+
+/** Toolchains or dependencies, as a workspace takes them. */
+export type Provision = Partial<Pick<Workspace, "layers" | "toolchains" | "env">>;
+
+export interface Installation extends Provision {
+  step: Step;
+}
+
+export interface Command {
+  argv: string[];
+  /** From the repository's root. */
+  directory: string;
+  env?: Record<string, string>;
+  /** What the record shows: the project's own words, without Fixtrial's options and paths. */
+  label: string;
+  /** Output which shows that a failure is the machine's and not the code's. */
+  unavailable?: RegExp;
+}
+
+export interface TestOutput {
+  /** The texts of the files that the command wrote to its results folder. */
+  reports: string[];
+  output: string;
+}
+
+export interface TestCommand extends Command {
+  cases?: (result: TestOutput) => TestCase[] | Promise<TestCase[]>;
+  /** The exit code with which the runner says that it found no tests. */
+  noTestsCode?: number;
+}
+
+/** How one kind of project is installed, built, tested and started. */
+export interface Ecosystem {
+  name: string;
+  language: Language | null;
+  /** The name of a file that makes its folder a package. */
+  manifest: RegExp;
+  /** Tells a package from a folder whose manifest only holds settings. */
+  isPackage?(snapshot: Snapshot, directory: string): Promise<boolean>;
+  /** Paths of the files that decide what is installed. */
+  dependencyFiles: RegExp;
+  /** The compilers and runtimes, or how to get the one that is missing. */
+  toolchain(project: Project): Promise<Provision | string>;
+  install(project: Project, snapshot: Snapshot, toolchain: Provision): Promise<Installation>;
+  build(project: Project, revision: Revision): Promise<Command[]>;
+  /** Checks that belong to the build but write nothing, so that nobody has to wait for them. */
+  typecheck?(project: Project): Promise<Command[]>;
+  /** For languages whose build does not show that the changed files parse and their imports resolve. */
+  load?(project: Project, revision: Revision, files: ChangedFile[]): Promise<Step>;
+  /** Always base's commands, so that a fix cannot replace them. Reports go into the folder `results`. */
+  tests(project: Project, revision: Revision, results: string): Promise<TestCommand[]>;
+  /** Makes a test command that the user gave report its cases, where it names a known runner. */
+  reporting?(project: Project, script: string, results: string): Promise<Pick<TestCommand, "argv" | "cases">>;
+  startCommands(project: Project, revision: Revision): Promise<StartCommand[]>;
+}
+
+/** A changed source file on one revision. */
+export interface ChangedFile {
+  path: string;
+  text: string;
+  /** Its text on base, where what was already wrong is not the fix's fault. */
+  before: string | undefined;
+}

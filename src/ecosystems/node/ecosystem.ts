@@ -1,0 +1,72 @@
+import type { Command, Ecosystem, Project, Revision, TestCommand } from "../ecosystem.ts";
+import { combine } from "../provision.ts";
+import { toolchainOf } from "../toolchains.ts";
+import { install } from "./install.ts";
+import { load } from "./load.ts";
+import { affectedPackages, installRootOf, isPackage, manifestOf, withLocalDependencies } from "./packages.ts";
+import { reportingScript } from "./runners.ts";
+import { buildScriptOf, expand, expandCalls, programPath, scriptCommand } from "./scripts.ts";
+import { startCommands } from "./start.ts";
+
+/** What `npm init` writes, and its like. */
+const NO_TESTS = /^\s*(echo\b[^&|;]*((&&|;)\s*exit \d)?|exit \d|true|:)?\s*$/;
+const TYPECHECK_SCRIPTS = ["typecheck", "type-check", "check-types", "check:types"];
+
+export const node: Ecosystem = {
+  name: "node",
+  language: "javascript",
+  manifest: /^package\.json$/,
+  isPackage,
+  dependencyFiles: /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock)$/,
+  toolchain: async ({ directory }) =>
+    combine(toolchainOf(process.execPath), {
+      env: { PATH: programPath(directory), npm_config_update_notifier: "false" },
+    }),
+  install,
+  build,
+  typecheck,
+  load,
+  tests,
+  reporting: async ({ fix }, script, results) =>
+    reportingScript(expandCalls((await manifestOf(fix.base, "")).scripts, script), results),
+  startCommands,
+};
+
+async function build(project: Project, { snapshot }: Revision): Promise<Command[]> {
+  const commands: Command[] = [];
+  for (const directory of await withLocalDependencies(snapshot, await affectedPackages(project))) {
+    const manifest = await manifestOf(snapshot, directory);
+    const name = buildScriptOf(manifest.scripts);
+    if (name) commands.push(scriptCommand(manifest, directory, name, expand(manifest.scripts, name)));
+  }
+  return commands;
+}
+
+async function typecheck({ fix, directory }: Project): Promise<Command[]> {
+  const manifest = await manifestOf(fix.base, directory);
+  const { scripts } = manifest;
+  const name = TYPECHECK_SCRIPTS.find((name) => scripts[name]);
+  const built = buildScriptOf(scripts);
+  if (!name || (built && /\btsc\b/.test(expand(scripts, built)))) return [];
+  return [scriptCommand(manifest, directory, name, expand(scripts, name, built))];
+}
+
+async function tests(project: Project, _revision: Revision, results: string): Promise<TestCommand[]> {
+  const { base } = project.fix;
+  const commands = new Map<string, TestCommand>();
+  for (const affected of await affectedPackages(project)) {
+    // A member of a workspace may leave its tests to the root.
+    for (const directory of [affected, await installRootOf(base, affected)]) {
+      const manifest = await manifestOf(base, directory);
+      if (NO_TESTS.test(manifest.scripts.test ?? "")) continue;
+      const done = directory === affected ? buildScriptOf(manifest.scripts) : undefined;
+      const script = expand(manifest.scripts, "test", done);
+      commands.set(directory, {
+        ...scriptCommand(manifest, directory, "test", script),
+        ...reportingScript(script, results),
+      });
+      break;
+    }
+  }
+  return [...commands.values()];
+}

@@ -1,0 +1,113 @@
+import { join, posix } from "node:path";
+import type { TestCase } from "../../model/checks.ts";
+import { WORKSPACE_ROOT } from "../../sandbox/workspace.ts";
+import type { TestCommand, TestOutput } from "../ecosystem.ts";
+import { jsonLines, parsed } from "../files.ts";
+import { isAssignment, mapCommands, quote, shell } from "../shell.ts";
+import { CHECK_PROGRAMS } from "../test-runs.ts";
+
+interface Runner {
+  matches(words: string[]): boolean;
+  /** The command, made to write a report to this file. */
+  reporting(words: string[], report: string): string[];
+}
+
+const runs = (words: string[], program: RegExp): boolean => words.some((word) => program.test(posix.basename(word)));
+const reporter = (name: string): string => quote(join(CHECK_PROGRAMS, name));
+
+const RUNNERS: Runner[] = [
+  {
+    matches: (words) => words.includes("--test") && runs(words, /^(node|tsx)$/),
+    reporting: (words, report) =>
+      without(words, /^--test-reporter(-destination)?(=|$)/).flatMap((word) =>
+        word === "--test"
+          ? [
+              word,
+              "--test-reporter=spec",
+              "--test-reporter-destination=stdout",
+              `--test-reporter=${reporter("node-test-reporter.cjs")}`,
+              `--test-reporter-destination=${report}`,
+            ]
+          : word,
+      ),
+  },
+  {
+    matches: (words) => runs(words, /^vitest(\.mjs)?$/),
+    reporting: (words, report) => [
+      ...without(words, /^--(reporter|outputFile(\.\w+)?)(=|$)/).map((word) => (word === "watch" ? "run" : word)),
+      "--reporter=default",
+      "--reporter=json",
+      `--outputFile.json=${report}`,
+    ],
+  },
+  {
+    matches: (words) => runs(words, /^jest(\.js)?$/) || (runs(words, /^react-scripts$/) && words.includes("test")),
+    reporting: (words, report) => [...without(words, /^--outputFile(=|$)/), "--json", `--outputFile=${report}`],
+  },
+  {
+    matches: (words) => runs(words, /^(_|ts-)?mocha(\.js)?$/),
+    reporting: (words, report) => [
+      `FIXTRIAL_REPORT=${report}`,
+      ...without(words, /^(-R|--reporter)(=|$)/),
+      "--reporter",
+      reporter("mocha-reporter.cjs"),
+    ],
+  },
+];
+
+/** Programs that start a runner given among their arguments. Any other that names one, such as a linter, does not. */
+const LAUNCHER =
+  /^(node|tsx|npx|pnpm|yarn|c8|nyc|istanbul|env|cross-env|dotenv|env-cmd|react-scripts|vitest|jest|(_|ts-)?mocha)(\.m?js)?$/;
+
+/** A test script in which each known runner reports its cases. Any other runner is judged by its exit code. */
+export function reportingScript(script: string, results: string): Pick<TestCommand, "argv" | "cases"> {
+  let count = 0;
+  const reporting = mapCommands(script, (words) => {
+    const program = words.find((word) => !isAssignment(word)) ?? "";
+    const runner = runs([program], LAUNCHER) && RUNNERS.find((runner) => runner.matches(words));
+    if (!runner) return words;
+    const once = words.filter((word) => !/^--watch(All)?$/.test(word));
+    return runner.reporting(once, quote(join(results, `${count++}.json`)));
+  });
+  return { argv: shell(reporting), cases };
+}
+
+/** Drops an option together with its value. */
+function without(words: string[], option: RegExp): string[] {
+  const isValue = (index: number): boolean => option.test(words[index - 1] ?? "") && !words[index - 1]?.includes("=");
+  return words.filter((word, index) => !option.test(word) && !isValue(index));
+}
+
+/** What Jest writes, and Vitest after it. */
+interface JestReport {
+  testResults?: {
+    name: string;
+    status: string;
+    message?: string;
+    assertionResults: { ancestorTitles: string[]; title: string; status: string; failureMessages?: string[] | null }[];
+  }[];
+}
+
+function cases({ reports }: TestOutput): TestCase[] {
+  return reports
+    .flatMap((report) => jestCases(parsed<JestReport>(report)) ?? jsonLines<TestCase>(report))
+    .map((test) => ({ ...test, name: fromRoot(test.name), file: test.file && fromRoot(test.file) }));
+}
+
+function jestCases(report: JestReport | undefined): TestCase[] | undefined {
+  return report?.testResults?.flatMap(({ name: file, status, message = "", assertionResults }): TestCase[] => {
+    if (assertionResults.length === 0 && status === "failed") return [{ name: file, file, status, message }];
+    return assertionResults.map((test) => ({
+      name: [...test.ancestorTitles, test.title].filter(Boolean).join(" > "),
+      file,
+      status: test.status === "passed" || test.status === "failed" ? test.status : "skipped",
+      message: test.failureMessages?.[0] ?? "",
+    }));
+  });
+}
+
+/** Without a sandbox the root is a new temporary folder each time, but ends in the same way. */
+function fromRoot(path: string): string {
+  const at = path.indexOf(`${WORKSPACE_ROOT}/`);
+  return at >= 0 && /^(\/|file:)/.test(path) ? path.slice(at + WORKSPACE_ROOT.length + 1) : path;
+}

@@ -1,0 +1,73 @@
+import type { Project, Revision } from "../ecosystem.ts";
+import { inRepository, readWithin } from "../files.ts";
+import { procfileCommand } from "../procfile.ts";
+import type { StartCommand } from "../program.ts";
+import { launchOf, mapCommands, quote } from "../shell.ts";
+import { manifestOf } from "./packages.ts";
+import { buildScriptOf, expand, expandCalls, scriptVariables } from "./scripts.ts";
+
+const START_SCRIPTS = ["start", "start:prod", "serve", "server", "dev", "start:dev"];
+const USUAL_ENTRIES = ["server.js", "app.js", "index.js", "src/server.js", "src/app.js", "src/index.js", "bin/www"];
+const LISTENS = /\.listen\s*\(|\bserve\s*\(\s*[{\w]/;
+
+/** Watchers with the program that each one restarts. */
+const WATCHERS: Record<string, string> = {
+  nodemon: "node",
+  "node-dev": "node",
+  supervisor: "node",
+  "ts-node-dev": "ts-node",
+  tsnd: "ts-node",
+};
+const WATCH_FLAG =
+  /^--(watch|watch-preserve-output|respawn|inspect(-brk)?|legacy-watch|quiet|clear-screen)(=|$)|^--watch-path=|^-[Lq]$/;
+const WATCH_OPTION = /^(-[wei]|--(watch|ext|ignore|delay|signal|config))$/;
+
+export async function startCommands(
+  { directory }: Project,
+  { snapshot, workspace }: Revision,
+): Promise<StartCommand[]> {
+  const manifest = await manifestOf(snapshot, directory);
+  const { scripts, main, bin } = manifest;
+  const done = buildScriptOf(scripts);
+  const found: [origin: string, script: string][] = START_SCRIPTS.filter((name) => scripts[name]).map((name) => [
+    `the ${name} script`,
+    expand(scripts, name, done),
+  ]);
+  const procfile = await procfileCommand(snapshot, directory);
+  if (procfile) found.push(["the Procfile", expandCalls(scripts, procfile, done)]);
+  for (const entry of [...(main ? [main, `${main}.js`] : []), ...USUAL_ENTRIES].map((file) => inRepository(file))) {
+    const text = await readWithin(workspace.folder, inRepository(directory, entry));
+    if (LISTENS.test(text ?? "")) found.push([entry, `node ${quote(entry)}`]);
+  }
+  for (const file of typeof bin === "string" ? [bin] : Object.values(bin)) {
+    found.push(["the package's bin", `node ${quote(inRepository(file))}`]);
+  }
+
+  const commands = new Map<string, StartCommand>();
+  for (const [origin, script] of found) {
+    const { argv, env } = launchOf(mapCommands(script, (words) => withoutWatcher(words, main)));
+    const key = JSON.stringify([argv, env]);
+    if (!commands.has(key)) commands.set(key, { argv, env: { ...scriptVariables(manifest, "start"), ...env }, origin });
+  }
+  return [...commands.values()];
+}
+
+function withoutWatcher(command: string[], main = "index.js"): string[] {
+  const words = command.filter(
+    (word, index) => word !== "cross-env" && !(word === "watch" && command[index - 1] === "tsx"),
+  );
+  const at = words.findIndex((word) => Object.hasOwn(WATCHERS, word));
+  if (at < 0) return words.filter((word) => !WATCH_FLAG.test(word));
+
+  const args = words
+    .slice(at + 1)
+    .filter(
+      (word, index, all) =>
+        !WATCH_OPTION.test(word) && !WATCH_OPTION.test(all[index - 1] ?? "") && !WATCH_FLAG.test(word),
+    );
+  const exec = args.findIndex((word) => word === "--exec" || word === "-x");
+  const [, executor] = exec >= 0 ? args.splice(exec, 2) : [];
+  const usual = args.some((word) => word.endsWith(".ts")) ? "ts-node" : (WATCHERS[words[at] ?? ""] ?? "node");
+  const program = executor?.replace(/^(["'])(.*)\1$/, "$2") ?? usual;
+  return [...words.slice(0, at), program, ...(args.length > 0 || executor ? args : [quote(main)])];
+}

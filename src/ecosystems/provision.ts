@@ -1,0 +1,29 @@
+import type { Workspace } from "../sandbox/sandbox.ts";
+import { SYSTEM_PATH, workspaceAt } from "../sandbox/workspace.ts";
+import type { Provision } from "./ecosystem.ts";
+
+type Environment = Record<string, string>;
+
+const LIST_SEPARATORS: Environment = { PATH: ":", PYTHONPATH: ":", NODE_OPTIONS: " ", JAVA_TOOL_OPTIONS: " " };
+
+/** A later value replaces an earlier one, except in lists such as `PATH` and `NODE_OPTIONS`, where it goes first. */
+export function mergeEnv(...environments: (Environment | undefined)[]): Environment {
+  const merged: Environment = {};
+  for (const [name, value] of environments.flatMap((env) => Object.entries(env ?? {}))) {
+    const separator = LIST_SEPARATORS[name];
+    merged[name] = separator && merged[name] ? value + separator + merged[name] : value;
+  }
+  return merged;
+}
+
+export function combine(...provisions: Provision[]): Required<Provision> {
+  return {
+    layers: provisions.flatMap((provision) => provision.layers ?? []),
+    toolchains: provisions.flatMap((provision) => provision.toolchains ?? []),
+    env: mergeEnv(...provisions.map((provision) => provision.env)),
+  };
+}
+
+export function workspaceWith(folder: string, ...provisions: Provision[]): Workspace {
+  return { ...workspaceAt(folder), ...combine({ env: { PATH: SYSTEM_PATH } }, ...provisions) };
+}

@@ -1,0 +1,71 @@
+import type { Step } from "../model/checks.ts";
+import type { Snapshot } from "../model/fix.ts";
+import { isTestFile, languageOf } from "../model/language.ts";
+import type { ChangedFile, Ecosystem, Installation, Project, Provision, Revision } from "./ecosystem.ts";
+import { exported, writeWithin } from "./files.ts";
+import type { Program } from "./program.ts";
+import { combine, workspaceWith } from "./provision.ts";
+import { ABSENT, runCommands, succeeded, unavailable } from "./steps.ts";
+
+/** A revision as far as it got. */
+export interface Prepared extends Revision {
+  install: Step;
+  build: Step | null;
+}
+
+export function isBuilt({ build }: Prepared): boolean {
+  return build !== null && succeeded(build);
+}
+
+export async function installFor(
+  project: Project,
+  ecosystem: Ecosystem,
+  toolchain: Provision | string,
+  snapshot: Snapshot,
+): Promise<Installation> {
+  if (typeof toolchain === "string") return { step: unavailable(toolchain) };
+  const installation = await ecosystem.install(project, snapshot, toolchain);
+  return { step: installation.step, ...combine(toolchain, installation) };
+}
+
+/** Writes a revision into a new workspace, with any files replaced, and builds it. */
+export async function prepare(
+  project: Project,
+  ecosystem: Ecosystem,
+  snapshot: Snapshot,
+  installing: Promise<Installation>,
+  replacements: Iterable<[file: string, content: string | Buffer]> = [],
+): Promise<Prepared> {
+  const [folder, installation] = await Promise.all([exported(snapshot, project.scratch), installing]);
+  for (const [file, content] of replacements) await writeWithin(folder, file, content);
+  const revision = { snapshot, workspace: workspaceWith(folder, installation) };
+  if (!succeeded(installation.step)) return { ...revision, install: installation.step, build: null };
+
+  const commands = await ecosystem.build(project, revision);
+  if (commands.length > 0) project.progress("Building");
+  const build = await runCommands(project.sandbox, revision.workspace, commands, { keepWrites: true });
+  return { ...revision, install: installation.step, build };
+}
+
+export async function programOf(project: Project, ecosystem: Ecosystem, prepared: Prepared): Promise<Program | null> {
+  if (!isBuilt(prepared)) return null;
+  const { snapshot, workspace } = prepared;
+  const startCommands = await ecosystem.startCommands(project, prepared);
+  return { language: ecosystem.language, snapshot, workspace, directory: project.directory, startCommands };
+}
+
+export async function checkLoad(project: Project, ecosystem: Ecosystem, prepared: Prepared): Promise<Step | null> {
+  if (!isBuilt(prepared)) return null;
+  const { fix } = project;
+  const files: ChangedFile[] = [];
+  for (const { basePath, headPath, type } of fix.changes) {
+    const path = prepared.snapshot === fix.base ? basePath : headPath;
+    if (!path || type !== "text" || languageOf(path) !== ecosystem.language || isTestFile(path)) continue;
+    const [text, before] = await Promise.all([
+      prepared.snapshot.read(path),
+      basePath ? fix.base.read(basePath) : undefined,
+    ]);
+    if (text !== undefined) files.push({ path, text, before });
+  }
+  return ecosystem.load?.(project, prepared, files) ?? ABSENT;
+}

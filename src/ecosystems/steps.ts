@@ -1,0 +1,91 @@
+import { stripVTControlCharacters } from "node:util";
+import type { Step } from "../model/checks.ts";
+import { finish, stop } from "../process/run.ts";
+import { breachOf } from "../sandbox/limits.ts";
+import type { Job, Sandbox, Workspace } from "../sandbox/sandbox.ts";
+import type { Command } from "./ecosystem.ts";
+import { mergeEnv } from "./provision.ts";
+
+const LIMITS = { timeoutMs: 15 * 60_000, maxOutputBytes: 32 * 1024 ** 2 };
+const DETAIL_LENGTH = 2000;
+const NOT_FOUND = 127;
+
+export const ABSENT: Step = { status: "absent", command: null, detail: "" };
+
+export function passed(command: string): Step {
+  return { status: "passed", command, detail: "" };
+}
+
+export function failed(command: string, detail: string): Step {
+  return { status: "failed", command, detail };
+}
+
+export function unavailable(detail: string): Step {
+  return { status: "unavailable", command: null, detail };
+}
+
+/** Whether later steps can follow this one. */
+export function succeeded(step: Step): boolean {
+  return step.status === "passed" || step.status === "absent";
+}
+
+export interface RunOptions extends Pick<Job, "env" | "keepWrites" | "network" | "readable" | "writable"> {
+  /** Ends the command as timed out. */
+  deadline?: AbortSignal;
+}
+
+export interface Ran {
+  step: Step;
+  code: number | null;
+  output: string;
+}
+
+export async function runCommand(
+  sandbox: Sandbox,
+  workspace: Workspace,
+  command: Command,
+  { deadline, ...options }: RunOptions = {},
+): Promise<Ran> {
+  const env = mergeEnv(workspace.env, { CI: "true", NO_COLOR: "1" }, command.env, options.env);
+  const child = await sandbox.start(workspace, { ...options, argv: command.argv, directory: command.directory, env });
+  const cutShort = (): void => stop(child);
+  deadline?.addEventListener("abort", cutShort);
+  if (deadline?.aborted) cutShort();
+  const { ending, code, stdout, stderr } = await finish(child, LIMITS);
+  deadline?.removeEventListener("abort", cutShort);
+
+  const output = stripVTControlCharacters(`${stdout.toString()}\n${stderr.toString()}`);
+  const breach = ending === "flooded" ? "too much output" : breachOf(child);
+  const end = output.trim().slice(-DETAIL_LENGTH);
+  const step = (status: Step["status"], detail = end): Step => ({ status, command: command.label, detail });
+  const verdict = (): Step => {
+    if (code === 0) return passed(command.label);
+    if (breach) return step("unavailable", `The sandbox stopped the command: ${breach}.`);
+    if (ending === "timed_out" || deadline?.aborted) return step("timed_out");
+    const neverRan = ending === "not_started" || code === NOT_FOUND || stderr.subarray(0, 7).toString() === "bwrap: ";
+    return step(neverRan || command.unavailable?.test(output) ? "unavailable" : "failed");
+  };
+  return { step: verdict(), code, output };
+}
+
+/** Runs commands in order, as one step that ends at the first failure. */
+export async function runCommands(
+  sandbox: Sandbox,
+  workspace: Workspace,
+  commands: Command[],
+  options?: RunOptions,
+): Promise<Step> {
+  const steps: Step[] = [];
+  for (const command of commands) {
+    const { step } = await runCommand(sandbox, workspace, command, options);
+    if (!succeeded(step)) return step;
+    steps.push(step);
+  }
+  return joinSteps(steps);
+}
+
+/** Several steps as one: the first that went wrong, or else all their commands. */
+export function joinSteps(steps: Step[]): Step {
+  const commands = new Set(steps.filter((step) => step.status === "passed").map((step) => step.command));
+  return steps.find((step) => !succeeded(step)) ?? (commands.size > 0 ? passed([...commands].join(" && ")) : ABSENT);
+}

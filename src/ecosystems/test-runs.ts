@@ -1,0 +1,77 @@
+import { mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { type Step, TestCase, type TestRun } from "../model/checks.ts";
+import { packagePath } from "../process/installation.ts";
+import type { Ecosystem, Project, Revision, TestCommand, TestOutput } from "./ecosystem.ts";
+import { readWithin } from "./files.ts";
+import { ABSENT, joinSteps, runCommand, type RunOptions } from "./steps.ts";
+
+/** Reporters and other small programs that run beside the project's code. */
+export const CHECK_PROGRAMS = packagePath("dist", "sensors", "checks");
+
+const MESSAGE_LENGTH = 1000;
+
+/** One run of the project's tests. What they write to the workspace is thrown away. */
+export async function runTests(
+  project: Project,
+  ecosystem: Ecosystem,
+  revision: Revision,
+  options: RunOptions = {},
+): Promise<TestRun> {
+  const results = join(await mkdtemp(join(project.scratch, "tests-")), "results");
+  const steps: Step[] = [];
+  const cases: TestCase[] = [];
+  for (const command of await ecosystem.tests(project, revision, results)) {
+    await rm(results, { recursive: true, force: true });
+    await mkdir(results);
+    const { step, code, output } = await runCommand(project.sandbox, revision.workspace, command, {
+      ...options,
+      readable: [CHECK_PROGRAMS, ...(options.readable ?? [])],
+      writable: [results, ...(options.writable ?? [])],
+    });
+    const reports: string[] = [];
+    for (const name of (await readdir(results)).sort()) reports.push((await readWithin(results, name)) ?? "");
+    cases.push(...(await casesOf(command, { reports, output })));
+    steps.push(code === command.noTestsCode ? ABSENT : step);
+  }
+  return { ...joinSteps(steps), cases: numberRepeats(cases) };
+}
+
+/** Project code can write anything into a report. One that makes no sense leaves only the exit code. */
+async function casesOf(command: TestCommand, result: TestOutput): Promise<TestCase[]> {
+  try {
+    const cases = TestCase.array().parse((await command.cases?.(result)) ?? []);
+    return cases.map((test) => ({ ...test, message: test.message.slice(0, MESSAGE_LENGTH) }));
+  } catch {
+    return [];
+  }
+}
+
+export function identityOf({ file, name }: TestCase): string {
+  return `${file ?? ""}\0${name}`;
+}
+
+/** Cases are matched between runs by file and name, so each needs its own. Runners finish files in any order. */
+function numberRepeats(cases: TestCase[]): TestCase[] {
+  const seen = new Map<string, number>();
+  return cases
+    .toSorted((a, b) => (a.file ?? "").localeCompare(b.file ?? "", "en"))
+    .map((test) => {
+      const count = (seen.get(identityOf(test)) ?? 0) + 1;
+      seen.set(identityOf(test), count);
+      return count === 1 ? test : { ...test, name: `${test.name} (${count})` };
+    });
+}
+
+export function passingIn(run: TestRun): Set<string> {
+  return new Set(run.cases.filter((test) => test.status === "passed").map(identityOf));
+}
+
+/** Whether something passed in every run of base and in no run of head, where head went wrong each time. */
+export function looksLikeRegression(base: TestRun[], head: TestRun[]): boolean {
+  if (head.some((run) => run.status === "passed" && run.cases.every((test) => test.status !== "failed"))) return false;
+  if (head.some((run) => run.status === "unavailable" || run.status === "absent")) return false;
+  if (base.every((run) => run.status === "passed")) return true;
+  const [onBase, onHead] = [base.map(passingIn), head.map(passingIn)];
+  return [...(onBase[0] ?? [])].some((id) => onBase.every((run) => run.has(id)) && !onHead.some((run) => run.has(id)));
+}

@@ -1,0 +1,82 @@
+import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { run } from "../process/run.ts";
+import { findProgram } from "../sandbox/programs.ts";
+import { isWithin, SYSTEM_PATH } from "../sandbox/workspace.ts";
+import type { Provision } from "./ecosystem.ts";
+import { combine } from "./provision.ts";
+import { wordsOf } from "./shell.ts";
+
+/** Asks one of the user's own tools about itself, away from the project. A version manager's shim needs the caller's environment. */
+export async function askTool(program: string, args: string[], env = {}): Promise<string | undefined> {
+  const found = findProgram(program);
+  if (!found) return undefined;
+  const launch = { argv: [found, ...args], cwd: "/", env: { ...process.env, ...env } };
+  const { code, stdout, stderr } = await run(launch, { timeoutMs: 30_000, maxOutputBytes: 1 << 20 });
+  return code === 0 ? (stdout.length > 0 ? stdout : stderr).toString().trim() : undefined;
+}
+
+/** What the sandbox must show for a program to run: its installation, and its interpreter's. */
+export function toolchainOf(program: string): Provision {
+  const folder = dirname(program);
+  const env: Provision["env"] = SYSTEM_PATH.split(":").includes(folder) ? {} : { PATH: folder };
+  return { toolchains: foldersFor(program, 3), env };
+}
+
+/** The toolchains of the programs on the caller's PATH that a script names. */
+export function toolchainsNamedIn(script: string): Provision {
+  const programs = wordsOf(script).flatMap((word) => {
+    const program = word.startsWith("/") ? findProgram(basename(word), dirname(word)) : undefined;
+    return program ?? (/^[\w.+-]+$/.test(word) ? findProgram(word) : undefined) ?? [];
+  });
+  return combine(...[...new Set(programs)].map(toolchainOf));
+}
+
+function foldersFor(program: string, depth: number): string[] {
+  const folders = [program, realpathSync(program)].flatMap(installationOf);
+  const helpers = depth > 0 ? [interpreterOf(program), basePythonOf(program)] : [];
+  return [
+    ...folders,
+    ...helpers.flatMap((helper) => (helper && existsSync(helper) ? foldersFor(helper, depth - 1) : [])),
+  ];
+}
+
+function installationOf(program: string): string[] {
+  const folder = dirname(program);
+  const modules = /^.*?\/node_modules(?=\/)/.exec(program)?.[0];
+  if (modules) return [modules];
+  if (holdsHome(folder) || ["/tmp", "/opt", "/var/tmp"].includes(folder)) return [program];
+  if (!["bin", "sbin", "shims"].includes(basename(folder))) return [folder];
+
+  const prefix = dirname(folder);
+  if (["/", "/usr", "/usr/local"].includes(prefix)) return [];
+  // Folders such as ~/.local and ~/.cargo keep credentials beside their programs, and so does a prefix's `etc`.
+  const personal = holdsHome(prefix) || dirname(prefix) === homedir() || existsSync(join(prefix, ".git"));
+  const wanted = (name: string): boolean =>
+    personal ? /^(s?bin|shims|lib(64|exec)?|versions?|pyvenv\.cfg)$/.test(name) : !/^(etc|\..*)$/.test(name);
+  return readdirSync(prefix)
+    .filter(wanted)
+    .map((name) => join(prefix, name))
+    .filter(existsSync);
+}
+
+function holdsHome(folder: string): boolean {
+  return folder === "/" || isWithin(folder, homedir());
+}
+
+function interpreterOf(program: string): string | undefined {
+  const start = Buffer.alloc(256);
+  const file = openSync(program, "r");
+  readSync(file, start);
+  closeSync(file);
+  const [, first, second] = /^#!\s*(\S+)(?: +(?:-S +)?(\S+))?/.exec(start.toString()) ?? [];
+  return first?.endsWith("/env") && second ? findProgram(second) : first;
+}
+
+/** A virtual environment holds only packages. Its standard library is in the installation that made it. */
+function basePythonOf(program: string): string | undefined {
+  const settings = join(dirname(dirname(program)), "pyvenv.cfg");
+  const home = existsSync(settings) && /^home\s*=\s*(.+)$/m.exec(readFileSync(settings, "utf8"))?.[1];
+  return home ? findProgram("python3", home.trim()) : undefined;
+}
