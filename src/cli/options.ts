@@ -20,6 +20,13 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+/** `90`, `90s`, `5m` or `1h`. */
+export function seconds(text: string): number {
+  const [, amount, unit] = /^(\d{1,6}(?:\.\d+)?)([smh]?)$/.exec(text) ?? [];
+  if (!amount) throw new InvalidArgumentError("Give a time such as 90, 90s or 5m.");
+  return Number(amount) * (unit === "h" ? 3600 : unit === "m" ? 60 : 1);
+}
+
 /** Collects an option that may be given several times. */
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];

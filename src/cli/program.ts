@@ -1,9 +1,19 @@
 import { Command } from "commander";
 import { packageVersion } from "../process/installation.ts";
 import { registerAlerts } from "./commands/alerts.ts";
+import { registerReplay } from "./commands/replay.ts";
+import { registerReport } from "./commands/report.ts";
+import { registerTriage } from "./commands/triage.ts";
+import { registerVerify } from "./commands/verify.ts";
 
 /** In the order of the help. Each imports its implementation only when it runs, which keeps start-up short. */
-const COMMANDS: ((program: Command) => void)[] = [registerAlerts];
+const COMMANDS: ((program: Command) => void)[] = [
+  registerVerify,
+  registerTriage,
+  registerAlerts,
+  registerReplay,
+  registerReport,
+];
 
 export function createProgram(): Command {
   const program = new Command("fixtrial")

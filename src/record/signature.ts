@@ -16,12 +16,17 @@ const Envelope = z.object({
   signatures: z.array(z.object({ keyid: z.string().optional(), sig: z.string() })).max(16),
 });
 
-export function envelopeFileOf(recordFile: string): string {
+function envelopeFileOf(recordFile: string): string {
   return `${recordFile.replace(/\.json$/, "")}.dsse.json`;
 }
 
-/** Signs an in-toto statement about the record, and writes its DSSE envelope beside the record. */
-export async function signRecord(record: TrialRecord, recordFile: string, key: KeyObject): Promise<string> {
+/** The signer writes an in-toto statement about a record in a DSSE envelope beside it, and gives that file's path. */
+export function signerWith(keyFile: string): (record: TrialRecord, recordFile: string) => Promise<string> {
+  const key = readKey(keyFile, "private");
+  return (record, recordFile) => signRecord(record, recordFile, key);
+}
+
+async function signRecord(record: TrialRecord, recordFile: string, key: KeyObject): Promise<string> {
   const payload = Buffer.from(JSON.stringify(statementAbout(record)));
   const publicKey = createPublicKey(key).export({ type: "spki", format: "der" });
   const signature = {
@@ -35,7 +40,8 @@ export async function signRecord(record: TrialRecord, recordFile: string, key: K
 }
 
 /** Why the envelope beside the record does not vouch for it under this key, or null when it does. */
-export function signatureFault(record: TrialRecord, recordFile: string, key: KeyObject): string | null {
+export function signatureFault(record: TrialRecord, recordFile: string, keyFile: string): string | null {
+  const key = readKey(keyFile, "public");
   const file = envelopeFileOf(recordFile);
   const text = new TextDecoder().decode(readInputFile(file, "signature", MAX_MEGABYTES));
   try {
@@ -52,7 +58,7 @@ export function signatureFault(record: TrialRecord, recordFile: string, key: Key
   }
 }
 
-export function readKey(file: string, kind: "private" | "public"): KeyObject {
+function readKey(file: string, kind: "private" | "public"): KeyObject {
   const pem = new TextDecoder().decode(readInputFile(file, "key", MAX_MEGABYTES));
   try {
     const key = kind === "private" ? createPrivateKey(pem) : createPublicKey(pem);

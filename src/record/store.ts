@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { makeStateFolder } from "../git/state-folder.ts";
 import { InputError, messageOf } from "../model/errors.ts";
 import { readInputFile } from "../process/input-file.ts";
 import { isSealed, RECORD_VERSION, TrialRecord } from "./record.ts";
@@ -9,9 +8,9 @@ import { isSealed, RECORD_VERSION, TrialRecord } from "./record.ts";
 const MAX_MEGABYTES = 64;
 const REMEDY = "Give a file that fixtrial verify wrote.";
 
-/** Writes the record into the state folder, and gives its path. */
-export async function storeRecord(record: TrialRecord, stateDir: string): Promise<string> {
-  const file = join(makeStateFolder(stateDir, "records"), `${record.digest.slice(0, 12)}.json`);
+/** Writes the record into the folder, and gives its path. */
+export async function storeRecord(record: TrialRecord, folder: string): Promise<string> {
+  const file = join(folder, `${record.digest.slice(0, 12)}.json`);
   await writeWhole(file, `${JSON.stringify(record, null, 2)}\n`);
   return file;
 }

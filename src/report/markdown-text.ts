@@ -1,7 +1,7 @@
 import { linesOf, oneLine } from "./plain-text.ts";
 
 /** Words that GitHub would turn into a mention, a reference or a link, which no backslash prevents. */
-const ACTIVE_WORD = /@\w|#\d|\bGH-\d|:\/\/|\bwww\.|:[\w+-]+:/i;
+const ACTIVE_WORD = /@\w|#\d|\bGH-\d|:\/\/|\bwww\.|(^|\W):[\w+-]+:/i;
 
 /** Users' text as Markdown that shows exactly that text, in a paragraph, a list item or a table cell. */
 export function text(raw: string): string {
@@ -10,7 +10,7 @@ export function text(raw: string): string {
     .split(" ")
     .map((word) => (ACTIVE_WORD.test(word) ? code(word) : word.replace(/[\\`*_[\]<>|~&$#]/g, "\\$&")))
     .join(" ")
-    .replace(/^(\d*)([-+=.)])/, "$1\\$2");
+    .replace(/^(?:(\d+)(?=[.)]( |$))|(?=[-+=]))/, "$1\\");
 }
 
 export function code(raw: string): string {

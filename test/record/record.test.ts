@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { recordSchema } from "../../src/record/record.ts";
-import { readKey, signatureFault, signRecord } from "../../src/record/signature.ts";
+import { signatureFault, signerWith } from "../../src/record/signature.ts";
 import { readIntactRecord, readRecord, storeRecord } from "../../src/record/store.ts";
 import { observations, recordOf } from "../support/observations.ts";
 
@@ -25,7 +25,7 @@ test("the published schema is that of the code (npx vitest run -u test/record wr
 test("a stored record reads back whole, and leaves no draft behind", async () => {
   const file = await storeRecord(record, join(folder, "state"));
   expect(readRecord(file)).toEqual({ record, intact: true });
-  expect(readdirSync(join(folder, "state", "records"))).toHaveLength(1);
+  expect(readdirSync(join(folder, "state"))).toHaveLength(1);
 });
 
 test("saving it in another form is no edit", () => {
@@ -63,8 +63,8 @@ describe.each([
 ])("signing with an %s key", (type, options, hash) => {
   const { privateKey, publicKey } = generateKeyPairSync(type, options);
   const file = join(folder, `${type}.json`);
-  const sign = () =>
-    signRecord(record, file, readKey(saved(privateKey.export({ type: "pkcs8", format: "pem" }), "key.pem"), "private"));
+  const sign = () => signerWith(saved(privateKey.export({ type: "pkcs8", format: "pem" }), "key.pem"))(record, file);
+  const publicFile = (key = publicKey) => saved(key.export({ type: "spki", format: "pem" }), "key.pub");
 
   test("gives an envelope that checks by the DSSE specification alone", async () => {
     const { payloadType, payload, signatures } = JSON.parse(readFileSync(await sign(), "utf8"));
@@ -80,16 +80,16 @@ describe.each([
 
   test("vouches for that record under that key only", async () => {
     const envelope = await sign();
-    expect(signatureFault(record, file, publicKey)).toBeNull();
-    expect(signatureFault(record, file, generateKeyPairSync(type, options).publicKey)).toMatch(
+    expect(signatureFault(record, file, publicFile())).toBeNull();
+    expect(signatureFault(record, file, publicFile(generateKeyPairSync(type, options).publicKey))).toMatch(
       /no signature by this key/,
     );
-    expect(signatureFault(recordOf(observations({ fix_digest: "f2" })), file, publicKey)).toMatch(/another record/);
+    expect(signatureFault(recordOf(observations({ fix_digest: "f2" })), file, publicFile())).toMatch(/another record/);
     writeFileSync(envelope, "{}");
-    expect(signatureFault(record, file, publicKey)).toMatch(/not a DSSE envelope/);
+    expect(signatureFault(record, file, publicFile())).toMatch(/not a DSSE envelope/);
   });
 });
 
 test("a file that is no key gets the command that makes one", () => {
-  expect(() => readKey(saved("hello", "key.pem"), "private")).toThrow(/openssl genpkey/);
+  expect(() => signerWith(saved("hello", "key.pem"))).toThrow(/openssl genpkey/);
 });

@@ -19,8 +19,8 @@ export function CaseDetail({ record, subject }: { record: TrialRecord; subject: 
   return (
     <>
       <p class="soft">
-        {oneLine(alert.tool)} <code>{oneLine(alert.rule)}</code> at <code>{oneLine(at(alert))}</code>{" "}
-        {oneLine(alert.message)}
+        {oneLine(alert.tool)} <code>{oneLine(alert.rule)}</code> at <code>{oneLine(at(alert))}</code>
+        {alert.message && `: ${oneLine(alert.message)}`}
       </p>
       <p class="reason">{oneLine(attempt.reason)}</p>
       {attempt.objections.slice(1).map(({ reason }) => (

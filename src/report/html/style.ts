@@ -17,7 +17,8 @@ pre { margin: .5rem 0; padding: .75rem; background: var(--panel); border-radius:
 table { width: 100%; border-collapse: collapse; }
 th, td { padding: .4rem .6rem; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: top; }
 th { color: var(--soft); font-weight: 600; overflow-wrap: normal; }
-td.word { overflow-wrap: normal; }
+.questions th { width: 38%; }
+td.word { width: 16%; overflow-wrap: normal; }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: .25rem 1rem; margin: .5rem 0; }
 dt, .soft { color: var(--soft); }
 dd { margin: 0; }
@@ -28,6 +29,7 @@ summary { cursor: pointer; }
 .needs_review, .unknown { color: var(--open); }
 .reason { font-size: 1.1rem; }
 .callout { margin: .75rem 0; padding: .6rem .9rem; background: var(--panel); border-left: 4px solid var(--soft); }
+dl + pre { margin-top: 1rem; }
 .callout.doubt { background: var(--open-tint); border-color: var(--open); }
 .tallies { display: flex; flex-wrap: wrap; gap: .5rem; padding: 0; list-style: none; }
 .tallies li { padding: .15rem .7rem; border: 1px solid var(--rule); border-radius: 1rem; }

@@ -1,0 +1,16 @@
+export { judge, type Judgment } from "./judge/judge.ts";
+export { type Policy, policyWith } from "./judge/policy.ts";
+export type { Alert, Place } from "./model/alert.ts";
+export type { Attempt, Route, Verdict } from "./model/attempt.ts";
+export { InputError } from "./model/errors.ts";
+export type { FailureClass } from "./model/failure.ts";
+export type { Observations } from "./model/observations.ts";
+export type { TrialRecord } from "./record/record.ts";
+export { signatureFault, signerWith } from "./record/signature.ts";
+export { readIntactRecord } from "./record/store.ts";
+export { type Format, render } from "./report/formats.ts";
+export type { Trial } from "./trial/conclude.ts";
+export type { TrialOptions } from "./trial/options.ts";
+export { type Replay, replay, type ReplayOptions } from "./trial/replay.ts";
+export { triage } from "./trial/triage.ts";
+export { type Verification, verify } from "./trial/verify.ts";

@@ -1,0 +1,48 @@
+import type { Repository } from "../git/repository.ts";
+import type { Alert } from "../model/alert.ts";
+import type { Fix } from "../model/fix.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+
+/** A fix and its alerts, named as on the command line. With neither `head` nor `patch`, the fix is the working tree. */
+export interface NamedFix {
+  /** Defaults to the current folder. */
+  repo?: string;
+  /** Defaults to `FIXTRIAL_STATE_DIR`, then to `.fixtrial/` in the repository. */
+  stateDir?: string;
+  base?: string;
+  head?: string;
+  /** The path of a patch file. */
+  patch?: string;
+  /** The path of a scan of base, or alerts that are already placed in base. */
+  alerts?: string | Alert[];
+  /** Each `FILE:LINE` or a GitHub alert number, to pick alerts from the scan or, with `cwe`, to do without one. */
+  alert?: string[];
+  cwe?: number[];
+  /** Untracked files that are no part of a fix in the working tree. */
+  leftOut?: string[];
+}
+
+/** For a caller that has read the fix and placed its alerts itself. */
+export interface FixInHand {
+  repository: Repository;
+  fix: Fix;
+  alerts: Alert[];
+}
+
+export interface Settings {
+  /** The fixer's words, beside its commit messages. */
+  description?: string;
+  /** The path of a scan of head. */
+  rescan?: string;
+  /** A team's own repair rates by alert class, from 0 to 1. They replace the published ones. */
+  repairRates?: Record<string, number>;
+  sandbox?: Sandbox["isolation"];
+  seed?: number;
+  /** Seconds of oracle time. They are spent in route order, and an alert that has begun is finished. */
+  budget?: number;
+  progress?: (text: string) => void;
+}
+
+export type TrialOptions = (NamedFix | FixInHand) & Settings;
+
+export const DEFAULT_SEED = 1;

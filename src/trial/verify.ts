@@ -1,0 +1,36 @@
+import { makeStateFolder } from "../git/state-folder.ts";
+import { storeRecord } from "../record/store.ts";
+import { conclude, type Trial } from "./conclude.ts";
+import type { Settings, TrialOptions } from "./options.ts";
+import { describeEnvironment, findIntroductions } from "./provenance.ts";
+import { readCode } from "./read-code.ts";
+import { runCode } from "./run-code.ts";
+import { readSubmission, type Submission } from "./submission.ts";
+
+export interface Verification extends Trial {
+  recordFile: string;
+}
+
+/** Reads a fix, runs the code before and after it, and stores the record. */
+export async function verify(options: TrialOptions): Promise<Verification> {
+  const submission = await readSubmission(options);
+  // Made first, so that a folder that cannot be written does not cost a whole trial.
+  const folder = makeStateFolder(submission.repository.stateDir, "records");
+  const trial = await runTrial(submission, options);
+  return { ...trial, recordFile: await storeRecord(trial.record, folder) };
+}
+
+/** A diff that is already rejected still runs, so that its other classes and outcomes are known. */
+export async function runTrial(submission: Submission, settings: Settings): Promise<Trial> {
+  const { repository, base, alerts } = submission;
+  const read = await readCode(submission, "verify");
+  const [{ observations, isolation }, introductions] = await Promise.all([
+    runCode(submission, read, settings),
+    findIntroductions(repository, base.revision, alerts),
+  ]);
+  return conclude(
+    submission,
+    { observations, introductions, environment: await describeEnvironment(isolation) },
+    settings,
+  );
+}
