@@ -1,0 +1,58 @@
+import type { FileChange } from "../../model/fix.ts";
+import { isTestFile } from "../../model/language.ts";
+
+/** What a fix did to one file, in a form that reformatting leaves alone. */
+export interface Footprint {
+  /** The essence of each run of added lines. */
+  added: string[];
+  removed: string[];
+  /** By how much the fix lengthened the file's essence. */
+  growth: number;
+}
+
+/** What a later commit did to a fix's lines in one file. */
+export type Effect = "kept" | "changed" | "undone";
+
+const COMMENT = /^\s*(\/\/|#|\/\*|\*).*|\s(\/\/|#)\s.*/gm;
+const IMPORT = /^\s*(import\s|from\s+\S+\s+import\s|using\s+[\w.]+;).*/gm;
+const MANIFEST = /(^|\/)(package(-lock)?\.json|[\w-]+[.-]lock(\.yaml)?|go\.(mod|sum)|requirements[^/]*\.txt|pyproject\.toml|pom\.xml)$/;
+/** Anything shorter, such as `else`, turns up all over a file. */
+const TELLING_LENGTH = 8;
+
+/** Code without what formatters, comments and sorted imports change. */
+export function essenceOf(code: string): string {
+  return code.replace(COMMENT, "").replace(IMPORT, "").replace(/[\s"'`,;(){}]/g, "");
+}
+
+/** By path. Tests and manifests go on changing for their own reasons, so they count only when the fix is nothing else. */
+export function footprintsOf(changes: FileChange[]): Map<string, Footprint> {
+  const all = changes.map(({ headPath, basePath, hunks }): [string, Footprint] => {
+    const added = hunks.map((hunk) => essenceOf(hunk.added.join("\n")));
+    const removed = hunks.map((hunk) => essenceOf(hunk.removed.join("\n")));
+    const telling = (runs: string[]): string[] => runs.filter((run) => run.length >= TELLING_LENGTH);
+    const growth = added.join("").length - removed.join("").length;
+    return [headPath ?? basePath ?? "", { added: telling(added), removed: telling(removed), growth }];
+  });
+  const code = all.filter(([path]) => !isTestFile(path) && !MANIFEST.test(path));
+  return new Map(code.length > 0 ? code : all);
+}
+
+/** Compares by text and not by position, so that code which only moves counts as kept. */
+export function effectOn({ added, removed, growth }: Footprint, beforeText: string, afterText: string): Effect {
+  const [before, after] = [essenceOf(beforeText), essenceOf(afterText)];
+  const gain = (run: string): number => after.split(run).length - before.split(run).length;
+  const lost = added.filter((run) => gain(run) < 0);
+  if (lost.length === 0 && !removed.some((run) => added.length === 0 && gain(run) > 0)) return "kept";
+  const restored = removed.every((run) => after.includes(run));
+  return lost.length === added.length && restored && before.length - after.length === growth ? "undone" : "changed";
+}
+
+/** The lines that one text has and the other lacks, wherever they stand. */
+export function differingLines(before: string, after: string): { gone: string[]; come: string[] } {
+  const balance = new Map<string, number>();
+  for (const [text, step] of [[before, -1], [after, 1]] as const) {
+    for (const line of text.split("\n").map(essenceOf)) balance.set(line, (balance.get(line) ?? 0) + step);
+  }
+  const lines = (sign: number): string[] => [...balance].flatMap(([line, count]) => (line && count * sign > 0 ? [line] : []));
+  return { gone: lines(-1), come: lines(1) };
+}
