@@ -16,7 +16,8 @@ export interface Autofix {
 
 const TITLED = /\bfix for code scanning alert no\. ?(\d+)(?:: (.+))?|\bfix code scanning alert no\. ?(\d+)(?:: (.+))?/i;
 const MENTIONED = /\b(?:code[ -]scanning|codeql)(?: security)? alerts?\b(?: (?:no\. ?|#)?(\d+))?(?:(?::| -) (.+))?/i;
-const MERGED_BRANCH = /^Merge (?:pull request #\d+ from|(?:remote-tracking )?branch) '?(?:[\w.-]+\/)?(?:alert-autofix-(\d+)|copilot\/fix-code-scanning-alert)/;
+const MERGED_BRANCH =
+  /^Merge (?:pull request #\d+ from|(?:remote-tracking )?branch) '?(?:[\w.-]+\/)?(?:alert-autofix-(\d+)|copilot\/fix-code-scanning-alert)/;
 const AGENT = /^(copilot-swe-agent\[bot\]|Copilot)$/;
 const AGENT_TRAILER = /^Co-authored-by: .*(copilot-swe-agent|198982749\+Copilot)/im;
 /** The same name also signs review suggestions and quality fixes, but from other accounts. */
@@ -25,7 +26,9 @@ const LOOK_ALIKE = /^(.{0,30}\W)?revert(s|ed|ing)?\b|pull request finding|^Apply
 
 /** The autofix commits that `tip` descends from, newest first. */
 export async function findAutofixes(repository: Repository, tip: string): Promise<Autofix[]> {
-  const hints = ["code.scanning", "codeql", "alert-autofix-", "github-advanced-security"].map((hint) => `--grep=${hint}`);
+  const hints = ["code.scanning", "codeql", "alert-autofix-", "github-advanced-security"].map(
+    (hint) => `--grep=${hint}`,
+  );
   const commits = await readLog(repository, ["--regexp-ignore-case", "--extended-regexp", ...hints, tip, "--"]);
   const found = commits.flatMap((commit) => recognise(commit) ?? []);
   const direct = new Set(found.filter(({ commit }) => commit.parents.length < 2).map(({ commit }) => commit.hash));
@@ -34,7 +37,8 @@ export async function findAutofixes(repository: Repository, tip: string): Promis
   const autofixes: Autofix[] = [];
   for (const autofix of found) {
     const [target, branch] = autofix.commit.parents;
-    const merged = branch && !direct.has(branch) ? await repository.git(["rev-list", branch, `^${target}`, "--"]) : branch;
+    const merged =
+      branch && !direct.has(branch) ? await repository.git(["rev-list", branch, `^${target}`, "--"]) : branch;
     if (!merged?.split("\n").some((hash) => direct.has(hash))) autofixes.push(autofix);
   }
   return autofixes;
@@ -65,9 +69,15 @@ function recognise(commit: Commit): Autofix | undefined {
     if (lines.some((line) => LOOK_ALIKE.test(line))) return undefined;
     const branch = MERGED_BRANCH.exec(subject);
     if (titleLine && subject.startsWith("Merge pull request")) return found(titleLine);
-    return branch ? found(branch[1] ? `code scanning alert ${branch[1]}` : lines.find((line) => MENTIONED.test(line))) : undefined;
+    return branch
+      ? found(branch[1] ? `code scanning alert ${branch[1]}` : lines.find((line) => MENTIONED.test(line)))
+      : undefined;
   }
-  if ((AGENT.test(author) || AGENT_TRAILER.test(message)) && /\b(fix|resolve|address)/i.test(subject) && MENTIONED.test(subject)) {
+  if (
+    (AGENT.test(author) || AGENT_TRAILER.test(message)) &&
+    /\b(fix|resolve|address)/i.test(subject) &&
+    MENTIONED.test(subject)
+  ) {
     return found(subject);
   }
   if (!AUTOFIX_TRAILER.test(message)) return undefined;

@@ -15,13 +15,17 @@ export type Effect = "kept" | "changed" | "undone";
 
 const COMMENT = /^\s*(\/\/|#|\/\*|\*).*|\s(\/\/|#)\s.*/gm;
 const IMPORT = /^\s*(import\s|from\s+\S+\s+import\s|using\s+[\w.]+;).*/gm;
-const MANIFEST = /(^|\/)(package(-lock)?\.json|[\w-]+[.-]lock(\.yaml)?|go\.(mod|sum)|requirements[^/]*\.txt|pyproject\.toml|pom\.xml)$/;
+const MANIFEST =
+  /(^|\/)(package(-lock)?\.json|[\w-]+[.-]lock(\.yaml)?|go\.(mod|sum)|requirements[^/]*\.txt|pyproject\.toml|pom\.xml)$/;
 /** Anything shorter, such as `else`, turns up all over a file. */
 const TELLING_LENGTH = 8;
 
 /** Code without what formatters, comments and sorted imports change. */
 export function essenceOf(code: string): string {
-  return code.replace(COMMENT, "").replace(IMPORT, "").replace(/[\s"'`,;(){}]/g, "");
+  return code
+    .replace(COMMENT, "")
+    .replace(IMPORT, "")
+    .replace(/[\s"'`,;(){}]/g, "");
 }
 
 /** By path. Tests and manifests go on changing for their own reasons, so they count only when the fix is nothing else. */
@@ -50,9 +54,13 @@ export function effectOn({ added, removed, growth }: Footprint, beforeText: stri
 /** The lines that one text has and the other lacks, wherever they stand. */
 export function differingLines(before: string, after: string): { gone: string[]; come: string[] } {
   const balance = new Map<string, number>();
-  for (const [text, step] of [[before, -1], [after, 1]] as const) {
+  for (const [text, step] of [
+    [before, -1],
+    [after, 1],
+  ] as const) {
     for (const line of text.split("\n").map(essenceOf)) balance.set(line, (balance.get(line) ?? 0) + step);
   }
-  const lines = (sign: number): string[] => [...balance].flatMap(([line, count]) => (line && count * sign > 0 ? [line] : []));
+  const lines = (sign: number): string[] =>
+    [...balance].flatMap(([line, count]) => (line && count * sign > 0 ? [line] : []));
   return { gone: lines(-1), come: lines(1) };
 }

@@ -16,7 +16,11 @@ export interface Later extends Rework {
  * first edit. A commit whose lines still stand has no entry. All are full hashes; a merge stands for what it brought
  * in. The history is walked once, however many commits are asked about.
  */
-export async function whatHappenedLater(repository: Repository, hashes: string[], tip: string): Promise<Map<string, Later>> {
+export async function whatHappenedLater(
+  repository: Repository,
+  hashes: string[],
+  tip: string,
+): Promise<Map<string, Later>> {
   const outcomes = new Map<string, Later>();
   if (hashes.length === 0) return outcomes;
   const input = `${hashes.join("\n")}\n`;
@@ -32,7 +36,9 @@ export async function whatHappenedLater(repository: Repository, hashes: string[]
 
 /** Oldest first, with parents rewritten to skip the commits that touch none of the fixes' files. */
 async function commitsTouching(repository: Repository, fixes: Commit[], tip: string): Promise<Commit[]> {
-  const paths = new Set(fixes.flatMap(({ files }) => files.map(({ path }) => path)).filter((path) => !path.includes("\n")));
+  const paths = new Set(
+    fixes.flatMap(({ files }) => files.map(({ path }) => path)).filter((path) => !path.includes("\n")),
+  );
   if (paths.size === 0) return [];
   // A week's margin allows for committers' clocks.
   const since = Math.max(0, Math.min(...fixes.map(({ time }) => time)) - 7 * 86_400);
@@ -72,7 +78,11 @@ async function laterFor(repository: Repository, fix: Commit, commits: Commit[]):
   return named ?? edit;
 }
 
-async function revisitsBy(repository: Repository, { files }: Commit, footprints: Map<string, Footprint>): Promise<Revisit[]> {
+async function revisitsBy(
+  repository: Repository,
+  { files }: Commit,
+  footprints: Map<string, Footprint>,
+): Promise<Revisit[]> {
   const read = async (id: string | undefined): Promise<string> => (id ? (await repository.blob(id)).toString() : "");
   const revisits: Revisit[] = [];
   for (const { path, before, after } of files) {

@@ -30,13 +30,20 @@ export async function readLog(repository: Repository, args: string[], options?: 
   const fixed = ["-z", "--no-abbrev", "--no-renames", "--no-notes", "--no-relative", FORMAT];
   const output = await repository.git(["-c", "log.follow=false", "log", ...fixed, ...args], options);
   const blob = (id = ""): string | undefined => (/^0+$/.test(id) ? undefined : id);
-  return Array.from(output.matchAll(ENTRY), ([, hash = "", parents = "", time, author = "", subject = "", message = "", raw = ""]) => ({
-    hash,
-    parents: parents.split(" ").filter(Boolean),
-    time: Number(time),
-    author,
-    subject,
-    message,
-    files: Array.from(raw.matchAll(RAW_RECORD), ([, before, after, path = ""]) => ({ path, before: blob(before), after: blob(after) })),
-  }));
+  return Array.from(
+    output.matchAll(ENTRY),
+    ([, hash = "", parents = "", time, author = "", subject = "", message = "", raw = ""]) => ({
+      hash,
+      parents: parents.split(" ").filter(Boolean),
+      time: Number(time),
+      author,
+      subject,
+      message,
+      files: Array.from(raw.matchAll(RAW_RECORD), ([, before, after, path = ""]) => ({
+        path,
+        before: blob(before),
+        after: blob(after),
+      })),
+    }),
+  );
 }

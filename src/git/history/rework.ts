@@ -22,19 +22,24 @@ const AT_ONCE = DAY;
 const SOON = 30 * DAY;
 const SMALL = { files: 10, lines: 60 };
 
-const CORRECTIVE = /\b(hot-?fix|fix\w*|bug\w*|correct\w*|repair\w*|restor\w*|regress\w*|broke\w*|break\w*|bypass\w*|revert\w*|undo|harden\w*|unblock\w*|relax\w*)\b/i;
-const HOUSEKEEPING = /^(feat|style|docs?|perf)\b|\b(renam\w+|reformat\w*|format(ting)?|lint\w*|typos?|prettier|bump\w*|wording|spelling)\b/i;
+const CORRECTIVE =
+  /\b(hot-?fix|fix\w*|bug\w*|correct\w*|repair\w*|restor\w*|regress\w*|broke\w*|break\w*|bypass\w*|revert\w*|undo|harden\w*|unblock\w*|relax\w*)\b/i;
+const HOUSEKEEPING =
+  /^(feat|style|docs?|perf)\b|\b(renam\w+|reformat\w*|format(ting)?|lint\w*|typos?|prettier|bump\w*|wording|spelling)\b/i;
 const PERMISSION_LINE = /^(permissions:.*|[\w-]+:(read|write|none))$/;
 
 export function revertsByName(fix: Commit, later: Commit): boolean {
-  return [...later.message.matchAll(/\breverts? (?:commit )?([0-9a-f]{7,64})\b/gi)].some(([, hash = ""]) => fix.hash.startsWith(hash));
+  return [...later.message.matchAll(/\breverts? (?:commit )?([0-9a-f]{7,64})\b/gi)].some(([, hash = ""]) =>
+    fix.hash.startsWith(hash),
+  );
 }
 
 /** What a later commit means for a fix, from its message, its timing and what it did to the fix's lines. */
 export function reworkBy(fix: Commit, later: Commit, revisits: Revisit[], filesOfFix: number): Rework | undefined {
   const effects: Effect[] = revisits.map(({ footprint, before, after }) => effectOn(footprint, before, after));
   const touched = effects.some((effect) => effect !== "kept");
-  const quoted = /^Revert "(?!Revert )/.test(later.subject) && later.subject.includes(fix.subject.replace(/ \(#\d+\)$/, ""));
+  const quoted =
+    /^Revert "(?!Revert )/.test(later.subject) && later.subject.includes(fix.subject.replace(/ \(#\d+\)$/, ""));
   if (touched && quoted) return { kind: "reverted", evidence: "it reverts a commit with the fix's subject" };
   if (effects.filter((effect) => effect === "undone").length === filesOfFix) {
     return { kind: "reverted", evidence: "it puts back the code that the fix replaced" };

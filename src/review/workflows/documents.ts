@@ -3,7 +3,7 @@ import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocume
 import * as z from "zod";
 import { messageOf } from "../../model/errors.ts";
 import type { Snapshot } from "../../model/fix.ts";
-import { type Block, readBlock } from "./scopes.ts";
+import { belongsToBlock, type Block, readBlock } from "./scopes.ts";
 
 const Text = z.union([z.string(), z.number(), z.boolean(), z.null()]).transform((value) => String(value ?? ""));
 /** An expression may stand for a whole mapping; its keys are then not known. */
@@ -63,7 +63,7 @@ export interface Workflow extends Pick<z.infer<typeof WorkflowFields>, "env" | "
   block: Block | undefined;
   jobs: Job[];
   /** The whole document, with aliases resolved. */
-  data: { jobs: Record<string, object> };
+  data: { jobs: Record<string, { steps?: object[] }> };
 }
 
 /** A file that GitHub would refuse to load. */
@@ -78,6 +78,10 @@ export async function readWorkflow(snapshot: Snapshot, file: string): Promise<Wo
   const parsed = parseYaml(text, WorkflowFields);
   if ("fault" in parsed) return { file, fault: parsed.fault };
 
+  const data = parsed.data as Workflow["data"];
+  const [stray] = strayKeys(data);
+  if (stray) return { file, fault: `the key "${stray}" is not allowed where it stands` };
+
   const { on, permissions, env, defaults, jobs } = parsed.fields;
   return {
     file,
@@ -86,7 +90,7 @@ export async function readWorkflow(snapshot: Snapshot, file: string): Promise<Wo
     block: permissions === undefined ? undefined : readBlock(permissions),
     env,
     defaults,
-    data: parsed.data as Workflow["data"],
+    data,
     jobs: Object.entries(jobs).map(([id, { permissions: own, ...job }]) => ({
       ...job,
       id,
@@ -95,6 +99,15 @@ export async function readWorkflow(snapshot: Snapshot, file: string): Promise<Wo
       steps: job.steps.map((step, index) => ({ ...step, file, line: parsed.lineOf("jobs", id, "steps", index) })),
     })),
   };
+}
+
+/** A misspelt `permissions`, a scope that is not indented, a block on a step: GitHub refuses keys that it does not expect. */
+function strayKeys(workflow: Workflow["data"]): string[] {
+  const jobs = Object.values(workflow.jobs);
+  return [
+    ...[workflow, ...jobs].flatMap(Object.keys).filter((key) => key !== "permissions"),
+    ...jobs.flatMap(({ steps = [] }) => steps).flatMap(Object.keys),
+  ].filter(belongsToBlock);
 }
 
 /** The steps of a local composite action; undefined for any other kind of action. */
@@ -127,7 +140,7 @@ function parseYaml<Fields>(
   schema: z.ZodType<Fields>,
 ): { fields: Fields; data: unknown; lineOf: (...path: Path) => number } | { fault: string } {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "error" });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const [error] = document.errors;
   if (error) return { fault: `line ${lineAt(error.pos[0])} is not valid YAML: ${error.message}` };

@@ -3,7 +3,7 @@ import type { Comparison, OracleObservation } from "../../model/oracle.ts";
 import type { Need, Strength } from "./needs/need.ts";
 import type { StepNeeds } from "./needs/steps.ts";
 import { type JobRun, ownBlock, requestsUnder, stepsUnder } from "./runs.ts";
-import { DEFAULT_GRANT, type Grant, grantOf, isWrite, linesOf, type Permission } from "./scopes.ts";
+import { type Block, DEFAULT_GRANT, type Grant, grantOf, isWrite, linesOf, type Permission } from "./scopes.ts";
 
 /** A job on head, beside what it was on base. */
 export interface JobChange {
@@ -22,19 +22,24 @@ export function doubt(observation: OracleObservation, reason: string, nextStep: 
 /** Too little: each step that the new grant refuses and the old one allowed. */
 export function checkCoverage(change: JobChange, observation: OracleObservation): void {
   const { head, base } = change;
-  const refusedStart = requestsUnder(head).find(({ block }) => beyond(block.grant, head.grant).length > 0);
+  const refusedStart = refusedRequest(head);
   if (refusedStart) {
     const asked = beyond(refusedStart.block.grant, head.grant).join(", ");
     const detail = `${refusedStart.file} asks for ${asked}, which its caller, ${nameOf(head)}, does not grant, so the run does not start.`;
-    const startedOnBase =
-      !base || requestsUnder(base).every(({ block }) => beyond(block.grant, base.grant).length === 0);
+
     observation.legitimate.tried += 1;
-    if (startedOnBase) observation.lost.push(compare(nameOf(head), "starts", "does not start", detail));
+    if (!base || !refusedRequest(base))
+      observation.lost.push(compare(nameOf(head), "starts", "does not start", detail));
     else doubt(observation, `${detail} It did not start before the fix either.`, `Grant ${asked} to the caller.`);
   } else if (head.steps.length === 0) {
     keep(observation, compare(nameOf(head), "starts", "starts", "The job grants all that it is asked for."));
   }
   for (const step of head.steps) checkStep(step, change, observation);
+}
+
+/** A caller with no block lets a local workflow ask for any scope, `id-token` included. */
+function refusedRequest(run: JobRun): { file: string; block: Block } | undefined {
+  return run.block && requestsUnder(run).find(({ block }) => beyond(block.grant, run.grant).length > 0);
 }
 
 function checkStep(step: StepNeeds, { head, base, flagged }: JobChange, observation: OracleObservation): void {

@@ -83,14 +83,23 @@ export function readBlock(value: unknown): Block {
 const MISTAKEN: [RegExp, string][] = [
   [/^(repo|repository|code|releases?|tags?|metadata)$/, "contents"],
   [/^(prs?|pulls?)$/, "pull-requests"],
-  [/^workflows?$/, "actions"],
+
   [/^(security|code-?scanning)$/, "security-events"],
   [/^(oidc|token)$/, "id-token"],
   [/^(commit-)?status(es)?$/, "statuses"],
 ];
 
+/** Whether a key outside any block was meant to be a block, or part of one. */
+export function belongsToBlock(key: string): boolean {
+  return LEVELS.has(key) || resembles("permissions", key.toLowerCase());
+}
+
+function resembles(name: string, written: string): boolean {
+  return diffChars(name, written, { maxEditLength: 2 }) !== undefined;
+}
+
 function intendedScope(name: string): string | undefined {
   const plain = name.toLowerCase();
-  const misspelt = [...LEVELS.keys()].find((scope) => diffChars(scope, plain, { maxEditLength: 2 }) !== undefined);
+  const misspelt = [...LEVELS.keys()].find((scope) => resembles(scope, plain));
   return misspelt ?? MISTAKEN.find(([mistake]) => mistake.test(plain))?.[1];
 }

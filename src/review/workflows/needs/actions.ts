@@ -1,11 +1,11 @@
 import { commandNeeds } from "./commands.ts";
-import { credentialOf, UNKNOWN, valueNamed } from "./expressions.ts";
+import { credentialOf, UNDECIDED, valueNamed } from "./expressions.ts";
 import { type ActionUse, KNOWN_ACTIONS } from "./known-actions.ts";
 import { atMost, type Context, type Need, presenting } from "./need.ts";
 import { shellNeeds } from "./shell.ts";
 import { isTokenless } from "./tokenless-actions.ts";
 
-/** The inputs and variables through which actions take a token for GitHub, most specific first. */
+/** The inputs through which actions take a token for GitHub. */
 const TOKEN_INPUTS = [
   "token",
   "github-token",
@@ -33,7 +33,7 @@ export async function actionNeeds(uses: string, inputs: Record<string, string>, 
     },
     when: (key, needs) => {
       if (/^(false|never|)$/i.test(input(key))) return [];
-      return input(key) === UNKNOWN ? atMost("likely", needs) : needs;
+      return input(key) === UNDECIDED ? atMost("likely", needs) : needs;
     },
     shell: (key) => shellNeeds({ text: input(key), args: [] }, context, commandNeeds),
   };

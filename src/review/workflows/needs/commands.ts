@@ -91,10 +91,10 @@ function deeper(context: Context, name: string): Context {
   return { ...context, trail: [...context.trail, name] };
 }
 
-/** A program that nothing here knows can use the token only if it is handed it, or else through `git`. */
+/** A program that nothing here knows can use the token only if it is handed it, or else through `git` or OIDC. */
 function strangerNeeds(argv: string[], context: Context): Need[] {
   const [path = ""] = argv;
   if ([...argv, ...Object.values(context.env)].some(holdsJobToken)) return [{ unknown: path.replaceAll(UNKNOWN, "*") }];
-  const mayPush = path.includes(UNKNOWN) || /deploy|publish|release|push|bump|sync/i.test(argv.slice(0, 4).join(" "));
-  return mayPush ? presenting(context.job.git ?? "other", conceivable("contents: write")) : [];
+  if (!path.includes(UNKNOWN) && !/deploy|publish|release|push|bump|sync|sign|login/i.test(argv.join(" "))) return [];
+  return [...presenting(context.job.git ?? "other", conceivable("contents: write")), ...conceivable("id-token: write")];
 }

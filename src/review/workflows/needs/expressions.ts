@@ -6,6 +6,8 @@ const JOB_TOKEN = "__job_token__";
 const MAYBE_JOB_TOKEN = "__maybe_job_token__";
 const OTHER_SECRET = "__other_secret__";
 export const UNKNOWN = "__unknown__";
+/** A value that a caller's inputs may have settled, in a way that is not understood here. */
+export const UNDECIDED = `${UNKNOWN}undecided`;
 
 export const API_URL = "https://api.github.com";
 export const REPOSITORY = `${UNKNOWN}/${UNKNOWN}`;
@@ -18,7 +20,7 @@ const GITHUB_VALUES = new Map([
   ["github.workspace", "."],
 ]);
 
-type Values = Pick<Context, "inputs" | "secrets" | "env">;
+type Values = Pick<Context, "inputs" | "secrets" | "env" | "events">;
 
 /** Replaces each `${{ }}` with its value, or with a stand-in. */
 export function resolve(text: string, values: Values): string {
@@ -49,7 +51,8 @@ function evaluate(expression: string, values: Values): string {
   }
   const parts = references.map((reference) => lookUp(reference, values));
   if (parts.some(holdsJobToken)) return MAYBE_JOB_TOKEN;
-  return parts.includes(OTHER_SECRET) ? OTHER_SECRET : UNKNOWN;
+  if (parts.includes(OTHER_SECRET)) return OTHER_SECRET;
+  return { yes: UNKNOWN, maybe: UNDECIDED, no: "false" }[runs(expression, values)];
 }
 
 function lookUp(reference: string, values: Values): string {
@@ -91,7 +94,7 @@ export function environmentCredential(env: Record<string, string>): Credential |
  * Whether a job or step with this `if` runs. A condition on the state of the run can come true, so it counts as
  * running. One that hangs on a caller's input in a way that is not understood here is a `maybe`.
  */
-export function runs(condition: string | undefined, context: Context): "yes" | "maybe" | "no" {
+export function runs(condition: string | undefined, context: Values): "yes" | "maybe" | "no" {
   const expression = condition?.trim().replace(/^\$\{\{([^]*)\}\}$/, "$1") ?? "";
   const hangsOnCaller = /\binputs\./.test(expression) && Object.keys(context.inputs).length > 0;
   if (expression.includes("||")) return hangsOnCaller ? "maybe" : "yes";
@@ -99,7 +102,7 @@ export function runs(condition: string | undefined, context: Context): "yes" | "
   return answers.includes("no") ? "no" : answers.includes("maybe") ? "maybe" : "yes";
 }
 
-function holds(term: string, context: Context): "yes" | "maybe" | "no" {
+function holds(term: string, context: Values): "yes" | "maybe" | "no" {
   if (term === "false") return "no";
   const event = /^github\.event_name\s*==\s*'(\w+)'$/.exec(term)?.[1];
   if (event) return context.events.includes(event) || context.events.includes("workflow_call") ? "yes" : "no";

@@ -1,7 +1,16 @@
 import { operands, optionValues } from "./arguments.ts";
 import { graphqlNeeds, requestNeeds } from "./endpoints.ts";
 import { credentialOf, environmentCredential, holdsJobToken, holdsOtherSecret } from "./expressions.ts";
-import { type Context, likely, type Need, optional, presenting, required } from "./need.ts";
+import {
+  conceivable,
+  type Context,
+  likely,
+  type Need,
+  onIssueOrPullRequest,
+  optional,
+  presenting,
+  required,
+} from "./need.ts";
 
 /** What each `gh` command needs, by its first two words. The first that fits counts. */
 const GH_COMMANDS: [RegExp, Need[]][] = [
@@ -11,10 +20,7 @@ const GH_COMMANDS: [RegExp, Need[]][] = [
   [/^pr (view|list|diff|status|checks|checkout)/, required("pull-requests: read")],
   [/^pr merge/, [...required("contents: write"), ...likely("pull-requests: write")]],
   [/^pr update-branch/, likely("contents: write", "pull-requests: write")],
-  [
-    /^pr (comment|edit)/,
-    [{ anyOf: ["pull-requests: write", "issues: write"], strength: "required" }, ...likely("pull-requests: write")],
-  ],
+  [/^pr (comment|edit)/, [...required("pull-requests: write"), ...conceivable("issues: write")]],
   [/^pr /, required("pull-requests: write")],
   [/^(issue (view|list|status)|label list)/, required("issues: read")],
   [/^issue /, required("issues: write")],
@@ -36,6 +42,14 @@ export function ghNeeds(args: string[], context: Context, input: string): Need[]
     const fallback = optionValues(args, ...GH_FIELDS).length > 0 ? "POST" : "GET";
     const [method = fallback] = optionValues(args, "-X", "--method");
     return presenting(credential, requestNeeds(method, words[1] ?? "", context));
+  }
+
+  // `gh issue` takes a pull request's number too.
+  if (
+    /^issue (comment|edit)$/.test(command) &&
+    context.events.some((event) => /^(pull_request|issue_comment)/.test(event))
+  ) {
+    return presenting(credential, onIssueOrPullRequest(context));
   }
 
   const needs = GH_COMMANDS.find(([pattern]) => pattern.test(command))?.[1] ?? [{ unknown: `gh ${command}` }];

@@ -1,7 +1,9 @@
+import { requestNeeds } from "./endpoints.ts";
 import { credentialOf, holdsJobToken } from "./expressions.ts";
 import { pushNeeds } from "./github-clients.ts";
 import {
   atMost,
+  conceivable,
   type Context,
   likely,
   type Need,
@@ -43,8 +45,8 @@ const callsWithEnvironment =
 
 /** An action that signs in through OIDC unless it is given one of these credentials. */
 const oidcUnless =
-  (...credentials: string[]): Description =>
-  ({ input }) =>
+  (...credentials: string[]) =>
+  ({ input }: ActionUse): Need[] =>
     credentials.some(input) ? [] : required("id-token: write");
 
 function checkout({ input, context: { job }, withToken }: ActionUse): Need[] {
@@ -127,10 +129,9 @@ const DESCRIPTIONS: Record<string, Description> = {
   "changesets/action": async ({ withToken, context, shell }) => [
     ...withToken([...WRITE, ...PULL_REQUESTS], context.env.GITHUB_TOKEN),
     ...atMost("likely", await shell("publish")),
-    ...optional("id-token: write"),
   ],
-  "cycjimmy/semantic-release-action": callsWithEnvironment(SEMANTIC_RELEASE, optional("id-token: write")),
-  "python-semantic-release/python-semantic-release": calls(WRITE, optional("id-token: write")),
+  "cycjimmy/semantic-release-action": callsWithEnvironment(SEMANTIC_RELEASE),
+  "python-semantic-release/python-semantic-release": calls(WRITE, conceivable("id-token: write")),
   "stefanzweifel/git-auto-commit-action": ({ context, input }) =>
     input("skip_push") === "true" ? [] : pushNeeds(context),
   "endbug/add-and-commit": ({ context, input }) => (input("push") === "false" ? [] : pushNeeds(context)),
@@ -149,6 +150,10 @@ const DESCRIPTIONS: Record<string, Description> = {
     ...(/push=true|type=registry/.test(input("outputs") + input("set")) ? imagePushNeeds(input("tags"), context) : []),
     ...(input("cache-to").includes("type=registry") ? atMost("likely", imagePushNeeds("", context)) : []),
   ],
+  "redhat-actions/push-to-registry": ({ input, context }) => {
+    if (input("password")) signInToContainers(input("registry"), input("password"), context);
+    return imagePushNeeds(input("registry"), context);
+  },
   "js-devtools/npm-publish": ({ input, context }) =>
     npmPublishNeeds(input("provenance") === "true" ? "--provenance" : "", {
       ...context,
@@ -166,10 +171,7 @@ const DESCRIPTIONS: Record<string, Description> = {
 
   // Signing in to other services
   "aws-actions/configure-aws-credentials": (use) =>
-    use.when(
-      "role-to-assume",
-      oidcUnless("aws-access-key-id", "web-identity-token-file", "role-chaining")(use) as Need[],
-    ),
+    use.when("role-to-assume", oidcUnless("aws-access-key-id", "web-identity-token-file", "role-chaining")(use)),
   "google-github-actions/auth": oidcUnless("credentials_json"),
   "azure/login": ({ input }) =>
     input("creds") || input("auth-type") === "IDENTITY" ? [] : required("id-token: write"),
@@ -220,7 +222,7 @@ const DESCRIPTIONS: Record<string, Description> = {
       [
         ...required("pull-requests: read"),
         ...when("wip", likely("statuses: write")),
-        ...optional("pull-requests: write", "statuses: write"),
+        ...conceivable("pull-requests: write", "statuses: write"),
       ],
       context.env.GITHUB_TOKEN,
     ),
@@ -233,14 +235,15 @@ const DESCRIPTIONS: Record<string, Description> = {
   "ossf/scorecard-action": ({ when }) => when("publish_results", required("id-token: write")),
   "actions/dependency-review-action": ({ when, withToken }) =>
     withToken([...READ, ...when("comment-summary-in-pr", PULL_REQUESTS)]),
-  "gradle/actions/dependency-submission advanced-security/maven-dependency-submission-action": calls(WRITE),
+  "gradle/actions/dependency-submission advanced-security/maven-dependency-submission-action scalacenter/sbt-dependency-submission":
+    calls(WRITE),
   "gradle/actions/setup-gradle gradle/gradle-build-action": ({ input, when }) => [
     ...(input("dependency-graph").includes("submit") ? WRITE : []),
     ...when("add-job-summary-as-pr-comment", likely("pull-requests: write")),
   ],
   "golangci/golangci-lint-action": ({ when }) => [
     ...when("only-new-issues", required("pull-requests: read")),
-    ...optional("checks: write"),
+    ...conceivable("checks: write"),
   ],
   "dorny/test-reporter": calls(likely("checks: write")),
   "mikepenz/action-junit-report": ({ input, withToken, when }) =>
@@ -255,12 +258,16 @@ const DESCRIPTIONS: Record<string, Description> = {
   ),
   "super-linter/super-linter super-linter/super-linter/slim github/super-linter": ({ context: { env } }) =>
     holdsJobToken(env.GITHUB_TOKEN ?? "")
-      ? [...(env.MULTI_STATUS === "false" ? [] : likely("statuses: write")), ...optional("pull-requests: write")]
+      ? [...(env.MULTI_STATUS === "false" ? [] : likely("statuses: write")), ...conceivable("pull-requests: write")]
       : [],
   "coverallsapp/github-action gitleaks/gitleaks-action": calls(
-    optional("pull-requests: write", "statuses: write", "checks: write"),
+    conceivable("pull-requests: write", "statuses: write", "checks: write"),
   ),
   "styfle/cancel-workflow-action benc-uk/workflow-dispatch": calls(required("actions: write")),
+  "octokit/request-action": ({ input, withToken, context }) => {
+    const [method = "", path = ""] = input("route").split(" ");
+    return withToken(requestNeeds(method, path, context), context.env.GITHUB_TOKEN);
+  },
   "actions/ai-inference": calls(required("models: read")),
 };
 

@@ -1,25 +1,22 @@
 import { posix } from "node:path";
 import { credentialOf, holdsJobToken, holdsOtherSecret, UNKNOWN } from "./expressions.ts";
-import { type Context, type Credential, likely, type Need, optional, presenting, required } from "./need.ts";
+import { type Context, type Credential, likely, type Need, presenting, required } from "./need.ts";
 
 const CONTAINER_REGISTRY = /ghcr\.io|docker\.pkg\.github\.com/;
 const PACKAGE_REGISTRY = /\.pkg\.github\.com/;
 
 export function signInToContainers(registry: string, password: string, { job }: Context): Need[] {
-  if (holdsJobToken(password)) job.containers = credentialOf(password);
-  else if (CONTAINER_REGISTRY.test(registry)) job.containers = credentialOf(password);
+  if (holdsJobToken(password) || CONTAINER_REGISTRY.test(registry)) job.containers = credentialOf(password);
   return [];
 }
 
 /** Pushing images. Only GitHub's own registry takes the job's token. */
 export function imagePushNeeds(images: string, { job }: Context): Need[] {
-  const credential = job.containers ?? "other";
-  if (CONTAINER_REGISTRY.test(images)) return presenting(credential, required("packages: write"));
   // Names that a step computes go to the registry that the job signed in to.
-  if (images === "" || images.split(/[\s,]+/).some((image) => image.startsWith(UNKNOWN))) {
-    return presenting(credential, required("packages: write"));
-  }
-  return presenting(credential, optional("packages: read"));
+  const computed = images === "" || images.split(/[\s,]+/).some((image) => image.startsWith(UNKNOWN));
+  return computed || CONTAINER_REGISTRY.test(images)
+    ? presenting(job.containers ?? "other", required("packages: write"))
+    : [];
 }
 
 async function projectFiles(names: string[], { snapshot, folder }: Context): Promise<string> {
@@ -42,8 +39,8 @@ export async function npmPublishNeeds(args: string, context: Context): Promise<N
     (NPM_CONFIG_PROVENANCE ?? npm_config_provenance) === "true" ||
     /provenance"?\s*[:=]\s*true/.test(manifest);
   if (provenance) return required("id-token: write");
-  // With no token in sight the package is most likely published through OIDC, which npm also tries first.
-  return Object.values(context.env).some(holdsOtherSecret) ? optional("id-token: write") : likely("id-token: write");
+  // With no token in sight the package is most likely published through OIDC.
+  return Object.values(context.env).some(holdsOtherSecret) ? [] : likely("id-token: write");
 }
 
 /** Maven, Gradle, NuGet and RubyGems, which reach GitHub Packages when their settings name it. */

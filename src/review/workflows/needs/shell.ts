@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import { type Case, type Command, forEachChild, type If, parse, type SyntaxNode } from "unbash";
 import { API_URL, REPOSITORY, UNKNOWN } from "./expressions.ts";
-import { atMost, type Context, type Need } from "./need.ts";
+import { atMost, type Context, type Need, required } from "./need.ts";
 
 export interface Script {
   text: string;
@@ -49,6 +49,10 @@ async function visit(node: SyntaxNode, shell: Shell): Promise<Need[]> {
     case "Function":
       shell.functions.set(node.name.value, node.body);
       return [];
+    case "SimpleExpansion":
+    case "ParameterExpansion":
+      if (node.text.includes("ACTIONS_ID_TOKEN_REQUEST_URL")) return required("id-token: write");
+      return visitAll(childrenOf(node), shell);
     case "Command":
       return [...(await visitAll(childrenOf(node), shell)), ...(await visitCommand(node, shell))];
     case "Pipeline":

@@ -17,6 +17,7 @@ const TOKENLESS = `
   gradle/{wrapper-validation-action,actions/wrapper-validation} hendrikmuhs/ccache-action mozilla-actions/sccache-action
   lukka/{get-cmake,run-vcpkg,run-cmake} jlumbroso/free-disk-space awalsh128/cache-apt-pkgs-action helm/kind-action
   foundry-rs/foundry-toolchain microsoft/playwright-github-action withastro/action webfactory/ssh-agent
+  {fwilhe2,dlang-community}/setup-* redhat-actions/buildah-build andstor/file-existence-action
   crazy-max/ghaction-import-gpg supercharge/{mongodb,redis}-github-action
 
   pre-commit/action psf/black {astral-sh,chartboost}/ruff-action isort/isort-action py-actions/flake8 crate-ci/typos
@@ -27,7 +28,8 @@ const TOKENLESS = `
   sonarsource/sonar{cloud-github,qube-scan,qube-quality-gate}-action codacy/codacy-coverage-reporter-action
   pypa/cibuildwheel pyo3/maturin-action ammaraskar/sphinx-action re-actors/alls-green test-summary/action
 
-  aws-actions/amazon-{ecr-login,ecs-*} azure/{webapps-deploy,functions-action,docker-login,k8s-set-context}
+  aws-actions/{amazon-ecr-login,amazon-ecs-*,aws-cloudformation-github-deploy}
+  azure/{webapps-deploy,functions-action,docker-login,k8s-*,aks-set-context,use-kubelogin}
   google-github-actions/{deploy-*,get-gke-credentials,upload-cloud-storage} appleboy/{ssh,scp,telegram}-action
   slackapi/slack-github-action rtcamp/action-slack-notify dawidd6/action-send-mail samkirkland/ftp-deploy-action
   peter-evans/dockerhub-description akhileshns/heroku-deploy

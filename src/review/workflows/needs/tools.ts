@@ -1,7 +1,7 @@
 import { operands, optionValues } from "./arguments.ts";
 import { environmentCredential, holdsJobToken, holdsOtherSecret } from "./expressions.ts";
 import { pushNeeds } from "./github-clients.ts";
-import { atMost, conceivable, type Context, likely, type Need, optional, presenting, required } from "./need.ts";
+import { atMost, conceivable, type Context, likely, type Need, presenting, required } from "./need.ts";
 import { imagePushNeeds, npmPublishNeeds, packagePublishNeeds, signInToContainers } from "./registries.ts";
 
 interface Invocation {
@@ -17,7 +17,7 @@ const INDIFFERENT = new Set(
   `: [ [[ alias apk apt apt-get awk base64 basename bc break brew cat cd chmod choco chown cmp command continue cp curl cut date
   df diff dirname du echo exit false file find getopts grep gzip head hostname id jq kill ln ls mkdir mktemp mv popd printenv
   printf pushd pwd realpath return rm rmdir rsync scp sed seq set sha256sum shasum shift shopt sleep sort ssh stat tail tar tee
-  test touch tr trap tree true type umask uname uniq unset unzip wait wc which xz yq zip
+  test touch tr trap tree true type umask uname uniq unset unzip wait wc which xcode-select xcodebuild xz yq zip
   actionlint astro behave biome black build cargo clang cmake codespell composer corepack coverage ctest dotnet eslint flake8
   flutter gcc go gofmt golangci-lint gradle gradlew hadolint hugo isort jekyll jest markdownlint mocha mvn mvnw mypy next ng
   ninja nox phpunit pip pip3 playwright poetry pre-commit prettier pylint pytest rollup rspec rubocop ruff rustup shellcheck
@@ -57,7 +57,7 @@ const TOOLS: [RegExp, (invocation: Invocation) => Need[] | Promise<Need[]>][] = 
       ...(line.includes("-blob") ? [] : atMost("likely", imagePushNeeds("", context))),
     ],
   ],
-  [/^(npm|pnpm|yarn|yarn npm|bun)( -\S+)* publish/, ({ line, context }) => npmPublishNeeds(line, context)],
+  [/^(npm|pnpm|yarn|yarn npm|bun)( -\S+| stage)* publish/, ({ line, context }) => npmPublishNeeds(line, context)],
   [/^changeset publish/, async ({ line, context }) => atMost("likely", await npmPublishNeeds(line, context))],
   [/^(jsr|deno) publish(?!.*--(token|dry-run))/, () => required("id-token: write")],
   [
@@ -65,7 +65,7 @@ const TOOLS: [RegExp, (invocation: Invocation) => Need[] | Promise<Need[]>][] = 
     ({ line, context }) =>
       [line, ...Object.values(context.env)].some(holdsOtherSecret) ? [] : likely("id-token: write"),
   ],
-  [/^mvnw? .*release:prepare/, ({ context }) => [...pushNeeds(context), ...optional("packages: write")]],
+  [/^mvnw? .*release:prepare/, ({ context }) => [...pushNeeds(context), ...conceivable("packages: write")]],
   [
     /^(mvnw? .*\bdeploy\b|gradlew? .*\bpublish(?!ToMavenLocal|Plugins)|(dotnet )?nuget push|gem push)/,
     ({ line, context }) => packagePublishNeeds(line, context),
@@ -86,14 +86,13 @@ const TOOLS: [RegExp, (invocation: Invocation) => Need[] | Promise<Need[]>][] = 
         context,
         atMost(/--dry-run|--noop| -d\b/.test(line) ? "likely" : "required", SEMANTIC_RELEASE),
       ),
-      ...optional("id-token: write"),
     ],
   ],
   [
     /^(release-it|lerna (publish|version)|cargo release|auto shipit|nx release)/,
     () => [
       ...likely("contents: write"),
-      ...optional("id-token: write", "packages: write", "pull-requests: write", "issues: write"),
+      ...conceivable("id-token: write", "packages: write", "pull-requests: write", "issues: write"),
     ],
   ],
   [/^goreleaser/, ({ line, context }) => goreleaserNeeds(line, context)],
@@ -108,15 +107,15 @@ const TOOLS: [RegExp, (invocation: Invocation) => Need[] | Promise<Need[]>][] = 
 export const SEMANTIC_RELEASE: Need[] = [
   ...required("contents: write"),
   ...likely("issues: write", "pull-requests: write"),
-  ...optional("packages: write"),
+  ...conceivable("packages: write", "id-token: write"),
 ];
 
 export function goreleaserNeeds(args: string, context: Context): Need[] {
   if (/--snapshot|\b(build|check|healthcheck)\b|--skip[= -]\S*publish/.test(args)) return [];
   return [
-    ...withEnvironmentToken(context, [...required("contents: write"), ...optional("issues: write")]),
+    ...withEnvironmentToken(context, [...required("contents: write"), ...conceivable("issues: write")]),
     ...atMost("likely", imagePushNeeds("", context)),
-    ...optional("id-token: write"),
+    ...conceivable("id-token: write"),
   ];
 }
 

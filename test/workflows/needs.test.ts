@@ -1,0 +1,318 @@
+import { describe, expect, test } from "vitest";
+import { CHECKOUT, grant, PAT, TOKEN } from "./support.ts";
+
+const run = (script: string, env: object = {}) => ({ run: script, env });
+const gh = (args: string) => run(`gh ${args}`, { GH_TOKEN: TOKEN });
+const uses = (action: string, inputs: object = {}, env: object = {}) => ({ uses: `${action}@v1`, with: inputs, env });
+const script = (text: string, inputs: object = {}) => uses("actions/github-script", { script: text, ...inputs });
+const manifest = (scripts: object, rest: object = {}) => ({ "package.json": JSON.stringify({ scripts, ...rest }) });
+const GHCR = uses("docker/login-action", { registry: "ghcr.io", password: TOKEN });
+const API = "https://api.github.com/repos/${{ github.repository }}";
+
+const DISPATCHER = `#!/bin/sh
+check() { shellcheck ./*.sh; }
+ship() { git push --tags; }
+case "$1" in
+  check) check ;;
+  ship|all) ship ;;
+esac`;
+const MAKEFILE =
+  "GIT := git\n\ntest:\n\tpytest\n\nrelease: test tag\n\t@echo done\n\ntag:\n\t$(GIT) tag v1\n\n\t@$(GIT) push \\\n\t  --tags\n";
+
+type Case = [name: string, scope: string, steps: object[], options?: { files?: object; on?: unknown }];
+
+const WRITERS: Case[] = [
+  ["git push", "contents", [run("git add . && git -c user.name=bot commit -m x\ngit -C site push || true")]],
+  ["a push with the token in the address", "contents", [run(`git push https://x:${TOKEN}@github.com/o/r.git`)]],
+  ["a push in a substitution", "contents", [run('out=$(git push 2>&1); echo "$out"')]],
+  ["a push in bash -c", "contents", [run('sudo -E bash -c "git push"')]],
+  ["a push when something changed", "contents", [run('if [ -n "$(git status -s)" ]; then git push; fi')]],
+  ["the chosen branch of a script", "contents", [run("sh ci.sh ship")], { files: { "ci.sh": DISPATCHER } }],
+  ["a script with CRLF", "contents", [run("./a.sh")], { files: { "a.sh": "set -e\r\ngit push\r\n" } }],
+  [
+    "a function of a sourced library",
+    "contents",
+    [run("bash tools/run.sh")],
+    { files: { "tools/run.sh": '. "$(dirname "$0")/lib.sh"\nsave', "tools/lib.sh": "save() { git push; }" } },
+  ],
+  [
+    "a script in the working directory",
+    "contents",
+    [{ run: "./go.sh", "working-directory": "docs" }],
+    { files: { "docs/go.sh": "git push" } },
+  ],
+  ["a script after cd", "contents", [run("cd docs\n./go.sh")], { files: { "docs/go.sh": "git push" } }],
+  [
+    "npm version's hook",
+    "contents",
+    [run("npm version patch")],
+    { files: manifest({ postversion: "git push --follow-tags" }) },
+  ],
+  [
+    "nested npm scripts",
+    "contents",
+    [run("yarn ship")],
+    { files: manifest({ ship: "run-s ship:*", "ship:site": "gh-pages -d out" }) },
+  ],
+  ["a prerequisite in a Makefile", "contents", [run("make -j 4 release")], { files: { Makefile: MAKEFILE } }],
+  [
+    "a Python script that pushes",
+    "contents",
+    [run("python3 tools/save.py")],
+    { files: { "tools/save.py": 'subprocess.run(["git", "push"], check=True)' } },
+  ],
+  [
+    "a Node script that pushes",
+    "contents",
+    [run("node save.mjs")],
+    { files: { "save.mjs": 'execSync("git push origin main");' } },
+  ],
+  ["mkdocs gh-deploy", "contents", [run("python -m mkdocs gh-deploy --force")]],
+  ["gh release", "contents", [gh("release upload v1 a.zip")]],
+  ["gh with an exported token", "issues", [run(`export GH_TOKEN=${TOKEN}\ngh issue close 1`)]],
+  ["gh after gh auth login", "issues", [run(`echo "${TOKEN}" | gh auth login --with-token`), run("gh issue close 1")]],
+  [
+    "gh with a token from GITHUB_ENV",
+    "issues",
+    [run(`echo "GH_TOKEN=${TOKEN}" >> "$GITHUB_ENV"`), run("gh issue close 1")],
+  ],
+  ["gh pr", "pull-requests", [gh('pr comment "$URL" --body hi')]],
+  ["gh workflow run", "actions", [gh("workflow run deploy.yml")]],
+  ["gh api with fields", "statuses", [gh("api repos/$GITHUB_REPOSITORY/statuses/$GITHUB_SHA -f state=success")]],
+  ["gh api with a method", "contents", [gh("api --method DELETE /repos/{owner}/{repo}/git/refs/heads/old")]],
+  [
+    "curl with a body",
+    "deployments",
+    [run(`curl -sS -H "Authorization: Bearer $T" ${API}/deployments -d '{}'`, { T: TOKEN })],
+  ],
+  [
+    "curl to the runner's API address",
+    "checks",
+    [
+      run('curl -fsSX POST -H "Authorization: token ${T}" "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/check-runs"', {
+        T: TOKEN,
+      }),
+    ],
+  ],
+  ["github-script", "issues", [script("await github.rest.issues.create({ ...context.repo, title })")]],
+  ["a label on an issue", "issues", [script("github.rest.issues.addLabels({})")], { on: "issues" }],
+  [
+    "a route in github-script",
+    "statuses",
+    [script('await github.request("POST /repos/{owner}/{repo}/statuses/{sha}", {})')],
+  ],
+  [
+    "a module that github-script loads",
+    "checks",
+    [script("await require('./.github/report.js')({ github, context })")],
+    { files: { ".github/report.js": "module.exports = ({ github }) => github.rest.checks.create({});" } },
+  ],
+  [
+    "an image pushed by action",
+    "packages",
+    [GHCR, uses("docker/build-push-action", { push: true, tags: "${{ steps.meta.outputs.tags }}" })],
+  ],
+  [
+    "an image pushed outside pull requests",
+    "packages",
+    [
+      GHCR,
+      uses("docker/build-push-action", { push: "${{ github.event_name != 'pull_request' }}", tags: "ghcr.io/o/r" }),
+    ],
+  ],
+  [
+    "an image pushed by hand",
+    "packages",
+    [run(`echo "${TOKEN}" | docker login ghcr.io -u x --password-stdin`), run("docker push ghcr.io/o/r:1")],
+  ],
+  ["npm publish to GitHub Packages", "packages", [run("npm publish", { NODE_AUTH_TOKEN: TOKEN })]],
+  [
+    "mvn deploy to GitHub Packages",
+    "packages",
+    [run("./mvnw -B deploy", { GITHUB_TOKEN: TOKEN })],
+    { files: { "pom.xml": "<url>https://maven.pkg.github.com/o/r</url>" } },
+  ],
+  ["an automatic commit", "contents", [uses("stefanzweifel/git-auto-commit-action")]],
+  [
+    "goreleaser",
+    "contents",
+    [uses("goreleaser/goreleaser-action", { args: "release --clean" }, { GITHUB_TOKEN: TOKEN })],
+  ],
+  ["CodeQL", "security-events", [uses("github/codeql-action/init"), uses("github/codeql-action/analyze")]],
+  [
+    "a comment by dependency review",
+    "pull-requests",
+    [uses("actions/dependency-review-action", { "comment-summary-in-pr": "always" })],
+  ],
+  [
+    "a composite action that is handed the token",
+    "issues",
+    [{ uses: "./.github/actions/tell", with: { token: TOKEN } }],
+    {
+      files: {
+        ".github/actions/tell/action.yaml": {
+          inputs: { token: {} },
+          runs: { steps: [run("${{ github.action_path }}/tell.sh", { GH_TOKEN: "${{ inputs.token }}" })] },
+        },
+        ".github/actions/tell/tell.sh": "gh issue create --title broken",
+      },
+    },
+  ],
+];
+
+const READERS: Case[] = [
+  [
+    "git push in a message or a comment",
+    "contents",
+    [run('# git push\necho "now run git push"\ncat <<EOF\ngit push\nEOF')],
+  ],
+  [
+    "a push with a personal token in the address",
+    "contents",
+    [run(`git push https://x:${PAT}@github.com/o/other.git`)],
+  ],
+  ["a script whose other branch pushes", "issues", [run("sh ci.sh check")], { files: { "ci.sh": DISPATCHER } }],
+  ["a function that is never called", "contents", [run("ship() { git push; }\necho ok")]],
+  [
+    "an npm script that is not run",
+    "contents",
+    [run("npm ci && npm test")],
+    { files: manifest({ test: "vitest", ship: "git push" }) },
+  ],
+  ["a make target that is not run", "contents", [run("make")], { files: { Makefile: MAKEFILE } }],
+  ["a step that is switched off", "contents", [{ if: false, run: "git push" }]],
+  ["gh with a personal token", "contents", [run("gh release create v1", { GH_TOKEN: PAT, GITHUB_TOKEN: TOKEN })]],
+  ["gh with an app's token", "issues", [run("gh issue close 1", { GH_TOKEN: "${{ steps.app.outputs.token }}" })]],
+  ["gh reading", "contents", [gh("release download v1"), gh("api repos/o/r/releases/latest --jq .tag_name")]],
+  ["curl to another service", "contents", [run(`curl -X POST -H "Authorization: Bearer ${PAT}" "$HOOK"`)]],
+  ["github-script with a personal token", "issues", [script("github.rest.issues.create({})", { "github-token": PAT })]],
+  [
+    "a call in a comment of github-script",
+    "issues",
+    [script("// github.rest.issues.create({})\ncore.info(context.sha)")],
+  ],
+  ["an image that is only built", "packages", [GHCR, uses("docker/build-push-action", { push: false })]],
+  [
+    "an image pushed elsewhere",
+    "packages",
+    [uses("docker/login-action", { password: PAT }), uses("docker/build-push-action", { push: true })],
+  ],
+  ["npm publish with an npm token", "packages", [run("npm publish", { NODE_AUTH_TOKEN: PAT })]],
+  ["OIDC for npm with an npm token", "id-token", [run("npm publish", { NODE_AUTH_TOKEN: PAT })]],
+  [
+    "a snapshot by goreleaser",
+    "contents",
+    [uses("goreleaser/goreleaser-action", { args: "release --snapshot" }, { GITHUB_TOKEN: TOKEN })],
+  ],
+  ["pages pushed with a deploy key", "contents", [uses("peaceiris/actions-gh-pages", { deploy_key: PAT })]],
+  ["a release with a personal token", "contents", [uses("softprops/action-gh-release", { token: PAT })]],
+  [
+    "AWS with access keys",
+    "id-token",
+    [uses("aws-actions/configure-aws-credentials", { "role-to-assume": "r", "aws-access-key-id": PAT })],
+  ],
+  ["PyPI with a password", "id-token", [uses("pypa/gh-action-pypi-publish", { password: PAT })]],
+];
+
+function withScope([, scope, steps, options]: Case) {
+  return grant(
+    scope === "contents" ? "{contents: write}" : `{contents: read, ${scope}: write}`,
+    [CHECKOUT, ...steps],
+    options,
+  );
+}
+
+const readOnly = ([, , steps, options]: Case) => grant("{contents: read}", [CHECKOUT, ...steps], options);
+
+describe("a step that writes is refused without its scope and accepted with it", () => {
+  test.each(WRITERS.map((one) => [one[0], one] as const))("%s", async (_, one) => {
+    expect(await readOnly(one)).toMatchObject({
+      result: "overcorrection",
+      reason: expect.stringContaining(`${one[1]}: write`),
+    });
+    expect(await withScope(one)).toMatchObject({ result: "accepted" });
+  });
+});
+
+describe("a look-alike is accepted read-only, and the scope is too much", () => {
+  test.each(READERS.map((one) => [one[0], one] as const))("%s", async (_, one) => {
+    expect(await readOnly(one)).toMatchObject({ result: "accepted" });
+    expect(await withScope(one)).toMatchObject({
+      result: "semantic_incomplete",
+      reason: expect.stringContaining(`${one[1]}: write`),
+    });
+  });
+});
+
+test("git pushes with the credential that checkout stored", async () => {
+  for (const credential of [{ token: PAT }, { "ssh-key": PAT }]) {
+    const steps = [{ ...CHECKOUT, with: credential }, run("git push")];
+    expect((await grant("{}", steps)).result).toBe("accepted");
+    expect((await grant("{contents: write}", steps)).result).toBe("semantic_incomplete");
+  }
+});
+
+describe("what cannot be read needs review, never a verdict", () => {
+  test.each<[string, object, string, object?]>([
+    ["an unknown action", uses("acme/deploy"), "acme/deploy"],
+    ["a local action in JavaScript", { uses: "./act" }, "./act", { "act/action.yml": { runs: { main: "index.js" } } }],
+    ["an unknown program that is handed the token", run("shipit --now", { GITHUB_TOKEN: TOKEN }), "shipit"],
+    [
+      "a script that uses the token its own way",
+      run("python bot.py", { TOKEN }),
+      "bot.py",
+      { "bot.py": "Github(os.environ['TOKEN']).get_repo(r).create_issue()" },
+    ],
+    [
+      "a token that may be personal",
+      run("gh release create v1", { GH_TOKEN: "${{ secrets.BOT || github.token }}" }),
+      "may need contents: write",
+    ],
+    [
+      "a push that depends on a program's arguments",
+      run("python a.py check"),
+      "may need",
+      { "a.py": "if sys.argv[1] == 'ship':\n  os.system('git push')" },
+    ],
+  ])("%s", async (_, step, named, files) => {
+    const { result, reason } = await grant("{contents: read}", [CHECKOUT, step], { files });
+    expect([result, reason]).toEqual(["review_ambiguity", expect.stringContaining(named)]);
+    expect((await grant("{contents: write}", [CHECKOUT, step], { files })).open).toEqual([]);
+  });
+
+  test("a missing read, which a public repository may not need", async () => {
+    expect(await grant("{}", [CHECKOUT])).toMatchObject({
+      result: "review_ambiguity",
+      reason: expect.stringContaining("private"),
+    });
+  });
+
+  test("issues: write alone for a comment on a pull request", async () => {
+    const steps = [script("github.rest.issues.createComment({})")];
+    expect((await grant("{issues: write}", steps, { on: "pull_request" })).result).toBe("review_ambiguity");
+    expect((await grant("{issues: write, pull-requests: write}", steps, { on: "pull_request" })).result).toBe(
+      "accepted",
+    );
+  });
+});
+
+test("a declaration settles an unknown action either way", async () => {
+  const steps = [uses("Acme/deploy")];
+  expect((await grant("{}", steps)).gaps[0]?.next_step).toContain('action_scopes: { "Acme/deploy":');
+  const declared = { "acme/deploy": { deployments: "write" } };
+  const results = await Promise.all(
+    ["{}", "{deployments: write}", "{deployments: write, pages: write}"].map((block) =>
+      grant(block, steps, { declared }),
+    ),
+  );
+  expect(results.map(({ result }) => result)).toEqual(["overcorrection", "accepted", "semantic_incomplete"]);
+});
+
+test("scripts that call each other in a circle are read once", async () => {
+  const files = {
+    "a.sh": "f() { f; g; }; g() { f; }; f; . ./a.sh; ./b.sh",
+    "b.sh": "./a.sh; npm run x",
+    ...manifest({ x: "npm run x; git push" }),
+  };
+  expect((await grant("{contents: read}", [CHECKOUT, run("./a.sh")], { files })).result).toBe("overcorrection");
+});
