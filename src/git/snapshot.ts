@@ -91,13 +91,12 @@ async function grepTree(store: ObjectStore, revision: string, needles: string[])
 
 /** Every folder is made first and every link last, so nothing is ever written through a link. */
 async function writeTree(store: ObjectStore, entries: Entry[], folder: string): Promise<void> {
-  const unsafe = entries.find(({ path }) => UNSAFE_PATH.test(path));
+  const folders = new Set([".", ...entries.map(({ path, mode }) => (mode === SUBMODULE ? path : dirname(path)))]);
+  const unsafe = entries.find(({ path, mode }) => UNSAFE_PATH.test(path) || (mode !== SUBMODULE && folders.has(path)));
   if (unsafe)
     throw new InputError(
       `The revision holds the path ${JSON.stringify(unsafe.path)}, which git itself refuses to check out. Remove it.`,
     );
-
-  const folders = new Set([".", ...entries.map(({ path, mode }) => (mode === SUBMODULE ? path : dirname(path)))]);
   for (const inner of folders) mkdirSync(join(folder, inner), { recursive: true });
 
   const ordered = [...entries.filter(isRegular), ...entries.filter(({ mode }) => mode === SYMLINK)];

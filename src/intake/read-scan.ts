@@ -27,6 +27,9 @@ export function parseScan(name: string, text: string): Scan {
     const { runs } = checked(name, "SARIF", Log, document);
     return { results: runs.flatMap(resultsOf), coverage: runs.map(coverageOf) };
   }
+  if (Array.isArray(document) && document[0]?.runs) {
+    throw new InputError(`${name} holds several SARIF logs. Give one log, with each scan as one of its runs.`);
+  }
   if (Array.isArray(document) || has("most_recent_instance")) {
     // `gh api --paginate --slurp` writes a list of pages.
     return scanOfGitHubAlerts(
