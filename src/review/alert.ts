@@ -1,12 +1,22 @@
 import type { Alert } from "../model/alert.ts";
 import type { Fix } from "../model/fix.ts";
+import { languageOf } from "../model/language.ts";
 import type { AlertReview } from "../model/review.ts";
+import { workflowPermissions } from "../weaknesses/workflow-permissions.ts";
+import { weaknessOf } from "../weaknesses/catalogue.ts";
 import { changedFilesOf } from "./changed-files.ts";
+import { flowOf } from "./flow/alert-flow.ts";
+import { openJobsBeside } from "./open-jobs.ts";
+import { shapeOf, shapeWithoutSyntax } from "./shape.ts";
+import { siblingsOf } from "./siblings.ts";
 
+/** What the fix does to one alert's flow, and where it leaves the same weakness open. */
 export async function reviewAlert(fix: Fix, alert: Alert): Promise<AlertReview> {
-  const onFlow = new Set([alert, ...alert.flow].map((place) => place.file));
-  const touched = (await changedFilesOf(fix)).find((file) => file.basePath && onFlow.has(file.basePath));
-  return touched
-    ? { shape: "sanitizer_inserted", shape_reason: `The fix changes ${touched.path}.`, helper: null, siblings: [] }
-    : { shape: "flow_untouched", shape_reason: "No file on the flow changes.", helper: null, siblings: [] };
+  const files = await changedFilesOf(fix);
+  if (!languageOf(alert.file)) {
+    const siblings = weaknessOf(alert) === workflowPermissions ? await openJobsBeside(fix, alert) : [];
+    return { ...shapeWithoutSyntax(files, alert), siblings };
+  }
+  const flow = await flowOf(fix, alert);
+  return { ...shapeOf(fix, files, flow), siblings: siblingsOf(fix, flow) };
 }

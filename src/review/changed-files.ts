@@ -1,7 +1,6 @@
+import type { Side } from "../git/follow-line.ts";
 import type { FileChange, Fix, Snapshot } from "../model/fix.ts";
 import { readSource, type Source } from "../syntax/source.ts";
-
-export type Side = "base" | "head";
 
 /** A line that the fix removes from base or adds on head. */
 export interface ChangedLine {

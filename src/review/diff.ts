@@ -6,6 +6,7 @@ import { changedFilesOf } from "./changed-files.ts";
 import { doubtsIn } from "./doubts.ts";
 import { RULES } from "./rules/catalogue.ts";
 import type { ReviewPolicy, Rule, Sighting } from "./rules/rule.ts";
+import { maskSecrets } from "./secrets.ts";
 
 const SOURCE_CODE =
   /\.([cm]?[jt]sx?|py|java|go|rb|php|cs|c|cc|cpp|h|hpp|rs|kt|kts|swift|scala|sh|pl|lua|dart|exs?|vue|svelte)$/;
@@ -18,14 +19,17 @@ export async function reviewDiff(fix: Fix, alerts: Alert[], policy: ReviewPolicy
   const findings = await Promise.all(
     RULES.map(async (rule) => {
       const sightings = await rule.check({ fix, files, alerts, policy });
-      return Promise.all(sightings.map((sighting) => findingOf(fix, rule, sighting)));
+      const distinct = new Map(
+        sightings.toReversed().map((sighting) => [`${sighting.side} ${sighting.file}:${sighting.line}`, sighting]),
+      );
+      return Promise.all([...distinct.values()].reverse().map((sighting) => findingOf(fix, rule, sighting)));
     }),
   );
   return {
     findings: findings.flat().sort((a, b) => SEVERITY.indexOf(a.consequence) - SEVERITY.indexOf(b.consequence)),
     doubts: doubtsIn(fix.description),
     unparsed_files: files
-      .filter(({ head }) => head && SOURCE_CODE.test(head.file) && !head.tree())
+      .filter(({ head }) => head && SOURCE_CODE.test(head.file) && !head.language)
       .map(({ path }) => path),
   };
 }
@@ -41,7 +45,7 @@ async function findingOf(fix: Fix, rule: Rule, { file, line, side, message, only
     side,
     consequence,
     failure_class: failureClasses[consequence],
-    message,
-    excerpt: text.trim().slice(0, MAX_EXCERPT),
+    message: maskSecrets(message),
+    excerpt: maskSecrets(text.trim()).slice(0, MAX_EXCERPT),
   };
 }

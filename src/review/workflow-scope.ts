@@ -1,9 +1,6 @@
 import type { Alert } from "../model/alert.ts";
 import type { Fix } from "../model/fix.ts";
-
-export function isWorkflow(file: string): boolean {
-  return /^\.github\/workflows\/[^/]+\.ya?ml$|(^|\/)action\.ya?ml$/.test(file);
-}
+import { isWorkflow } from "./file-kinds.ts";
 
 /** The workflows that hold an alert, and the local workflows and actions that they call on base. */
 export async function workflowsInScope({ fix, alerts }: { fix: Fix; alerts: Alert[] }): Promise<Set<string>> {

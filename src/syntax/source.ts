@@ -1,6 +1,7 @@
 import type { Snapshot } from "../model/fix.ts";
 import { type Language, languageOf } from "../model/language.ts";
 import { parse, type SyntaxNode } from "./parse.ts";
+import { remembered } from "./remembered.ts";
 
 /** Larger files are generated or bundled, and would take seconds to walk. */
 const MAX_PARSED_CHARACTERS = 600_000;
@@ -17,12 +18,10 @@ export interface Source {
 const sources = new WeakMap<Snapshot, Map<string, Promise<Source | undefined>>>();
 
 export function readSource(snapshot: Snapshot, file: string): Promise<Source | undefined> {
-  const known = sources.get(snapshot) ?? new Map<string, Promise<Source | undefined>>();
-  sources.set(snapshot, known);
-  const source =
-    known.get(file) ?? snapshot.read(file).then((text) => (text === undefined ? undefined : sourceOf(file, text)));
-  known.set(file, source);
-  return source;
+  return remembered(sources, snapshot, file, async () => {
+    const text = await snapshot.read(file);
+    return text === undefined ? undefined : sourceOf(file, text);
+  });
 }
 
 function sourceOf(file: string, saved: string): Source {

@@ -1,8 +1,9 @@
+import type { Side } from "../../git/follow-line.ts";
 import type { Alert, Place } from "../../model/alert.ts";
 import type { FailureClass } from "../../model/failure.ts";
 import type { Fix } from "../../model/fix.ts";
 import type { Finding } from "../../model/review.ts";
-import type { ChangedFile, Side } from "../changed-files.ts";
+import type { ChangedFile } from "../changed-files.ts";
 
 export interface ReviewPolicy {
   /** Globs of the files that no fix may change. */

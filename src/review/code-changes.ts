@@ -1,0 +1,51 @@
+import type { Hunk } from "../model/fix.ts";
+import { isTestFile } from "../model/language.ts";
+import type { Source } from "../syntax/source.ts";
+import { codeOf, tokensOf } from "../syntax/tokens.ts";
+import type { ChangedFile } from "./changed-files.ts";
+import { isGenerated } from "./file-kinds.ts";
+
+/** A hunk that changes what the product's code does, with its comments blanked. */
+export interface CodeChange extends Hunk {
+  file: ChangedFile;
+}
+
+export function isProductCode({ path, base, head }: ChangedFile): boolean {
+  return (head ?? base)?.language !== undefined && !isTestFile(path) && !isGenerated(path);
+}
+
+/** Leaves out hunks of comments, white space and quoting. */
+export function codeChangesOf(file: ChangedFile): CodeChange[] {
+  const [base, head] = [linesOf(file.base), linesOf(file.head)];
+  const meaningOf = (lines: string[]): string => {
+    const code = lines.filter((line) => line.trim() !== "");
+    // Indentation is syntax in Python, at the start of a statement.
+    const indents = file.path.endsWith(".py") ? statementIndents(code) : [];
+    return [...indents, ...tokensOf(code.join("\n"))].join(" ");
+  };
+  if (meaningOf(base) === meaningOf(head)) return [];
+  return file.hunks
+    .map((hunk) => ({
+      ...hunk,
+      file,
+      removed: base.slice(hunk.baseStart - 1, hunk.baseStart - 1 + hunk.removed.length),
+      added: head.slice(hunk.headStart - 1, hunk.headStart - 1 + hunk.added.length),
+    }))
+    .filter(({ removed, added }) => meaningOf(removed) !== meaningOf(added));
+}
+
+function linesOf(source: Source | undefined): string[] {
+  if (!source) return [];
+  const withoutDocstrings = (code: string): string =>
+    code.replace(/(?<=:[ \t]*\n[ \t]*|^)"""[\s\S]*?"""(?=[ \t]*\n)/g, (text) => text.replace(/[^\n]/g, " "));
+  return (source.language === "python" ? withoutDocstrings(codeOf(source)) : codeOf(source)).split("\n");
+}
+
+function statementIndents(lines: string[]): number[] {
+  let depth = 0;
+  return lines.flatMap((line) => {
+    const indent = depth <= 0 ? [line.search(/\S/)] : [];
+    for (const token of tokensOf(line)) depth += Number("([{".includes(token)) - Number(")]}".includes(token));
+    return indent;
+  });
+}

@@ -1,0 +1,34 @@
+// What a file is for, judged by its path.
+
+export function isDocument(file: string): boolean {
+  return (
+    /\.(mdx?|markdown|rst|adoc)$|(^|\/)(docs?|\.changeset|changelog\.d|newsfragments)\/.*\.(txt|html|png|svg)$/i.test(
+      file,
+    ) || /(^|\/)(readme|change(s|log)|history|news|licen[sc]e|notice|authors|security)(\.txt)?$/i.test(file)
+  );
+}
+
+/** Copies of other code, which nobody edits by hand. */
+export function isGenerated(file: string): boolean {
+  return /(^|\/)(node_modules|vendor|third_party|\.?venv|site-packages|lcov-report)\/|[.-]min\.[cm]?js$|lcov\.info$|\.map$|\.d\.[cm]?ts$/.test(
+    file,
+  );
+}
+
+export function isLockfile(file: string): boolean {
+  return /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|[\w.-]+\.lock(file|b)?)$/.test(file);
+}
+
+export function isManifest(file: string): boolean {
+  return /(^|\/)(package\.json|requirements[\w./-]*\.(txt|in)|pyproject\.toml|Pipfile|setup\.(py|cfg)|go\.mod|pom\.xml|build\.gradle(\.kts)?)$/.test(
+    file,
+  );
+}
+
+export function isWorkflow(file: string): boolean {
+  return /^\.github\/workflows\/[^/]+\.ya?ml$|(^|\/)action\.ya?ml$/.test(file);
+}
+
+export function isTemplate(file: string): boolean {
+  return /\.(html?|ejs|hbs|pug|njk|j2|jinja2?|mustache|tmpl|vue|svelte|jsp)$/.test(file);
+}

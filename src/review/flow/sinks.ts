@@ -1,0 +1,141 @@
+import { all, type Call, fieldOf, partsOf, routinesAround, type Span } from "../../syntax/outline.ts";
+import { kindOf, type SyntaxNode } from "../../syntax/parse.ts";
+import { remembered } from "../../syntax/remembered.ts";
+import type { Source } from "../../syntax/source.ts";
+import type { Sink, Weakness } from "../../weaknesses/weakness.ts";
+
+/** A dangerous operation in a file, and the expressions that make it so. */
+export interface SinkSite extends Span {
+  source: Source;
+  operation: string;
+  values: SyntaxNode[];
+  /** Whether a value is put together from parts, rather than handed on as it came. */
+  isComposed: boolean;
+}
+
+const CALLED = [/\b([\w$.]+)\s*\(/g, /\b((?:[\w$]+(?:\([^()\n]*\))?\s*\.){1,6}[\w$]+)\s*\(/g];
+const COMPOSES = /\+|\$\{|\bf["']|["']\s*%|\b([jJ]oin|resolve|format|Sprintf|File|URL)\(|\s\/\s/;
+const ASSIGNED = /\b([\w$.]+(?:\[[^\]\n]*\])*)\s*\+?=(?!=)/g;
+
+const found = new WeakMap<Source, Map<Weakness, SinkSite[]>>();
+
+/** The weakness's sinks in a file, without those used in their safe form. Only a file that names one is parsed. */
+export function sinksIn(source: Source, weakness: Weakness): SinkSite[] {
+  return remembered(found, source, weakness, () => findSinks(source, weakness));
+}
+
+function findSinks(source: Source, weakness: Weakness): SinkSite[] {
+  const sinks = (source.language && weakness.sinks[source.language]) ?? [];
+  return sinks
+    .filter((sink) => isNamedIn(source.text, sink))
+    .flatMap((sink) =>
+      sink.kind === "call" ? callSites(source, sink, weakness) : assignmentSites(source, sink.target),
+    )
+    .filter(({ values }) => values.length > 0)
+    .sort((a, b) => a.start - b.start);
+}
+
+function isNamedIn(text: string, sink: Sink): boolean {
+  const [patterns, name] = sink.kind === "call" ? [CALLED, sink.callee] : [[ASSIGNED], sink.target];
+  return patterns.some((pattern) =>
+    [...text.matchAll(pattern)].some(([, text = ""]) => name.test(text.replace(/\s+/g, ""))),
+  );
+}
+
+function callSites(source: Source, sink: Extract<Sink, { kind: "call" }>, weakness: Weakness): SinkSite[] {
+  return all(source, "calls")
+    .filter((call) => sink.callee.test(call.callee))
+    .map((call) => {
+      const listed = call.callee.endsWith("Function")
+        ? call.arguments
+        : sink.arguments.flatMap((position) => call.arguments[position] ?? []);
+      // `path.read_text()` takes its path as the receiver.
+      const values = /^(read|write)_(text|bytes)$/.test(call.name) && call.receiver ? [call.receiver] : listed;
+      const resolved = values.map((value) => definitionOf(source, call, value));
+      return {
+        ...call,
+        source,
+        operation: call.callee,
+        isComposed: resolved.some((text) => COMPOSES.test(text)),
+        values: DANGEROUS_PART[weakness.id]?.(values, resolved, call, source) ?? values,
+      };
+    });
+}
+
+function assignmentSites(source: Source, target: RegExp): SinkSite[] {
+  return all(source, "bindings")
+    .filter((binding) => /assignment/.test(kindOf(binding.node)) && target.test(binding.target.text()))
+    .map((binding) => {
+      const key = fieldOf(binding.target, "index");
+      const values = key
+        ? reachesPrototype(source, binding, binding.target)
+          ? [key, ...keysOf(binding.target)]
+          : []
+        : [binding.value];
+      return { ...binding, source, operation: `${binding.target.text()} =`, isComposed: true, values };
+    });
+}
+
+function keysOf(target: SyntaxNode): SyntaxNode[] {
+  const key = fieldOf(fieldOf(target, "object") ?? target, "index");
+  return key ? [key] : [];
+}
+
+/** One computed key changes one object. A prototype takes two, in one expression, a walk or a recursion. */
+function reachesPrototype(source: Source, site: Span, target: SyntaxNode): boolean {
+  const object = fieldOf(target, "object")?.text() ?? "";
+  if (object.endsWith("]")) return true;
+  const routines = routinesAround(source, site);
+  const isWalked = all(source, "bindings").some(
+    (binding) =>
+      binding.target.text() === object &&
+      /\w\[[A-Za-z_]/.test(binding.value.text()) &&
+      routines.some((routine) => routine.start <= binding.start && binding.end <= routine.end),
+  );
+  return isWalked || routines.some(({ name, body }) => name && body?.text().includes(`${name}(`));
+}
+
+/** The text of a value, or of what was last assigned to it. */
+function definitionOf(source: Source, call: Call, value: SyntaxNode): string {
+  const binding =
+    kindOf(value) === "identifier"
+      ? all(source, "bindings").findLast(({ target, end }) => end <= call.start && target.text() === value.text())
+      : undefined;
+  return (binding?.value ?? value).text();
+}
+
+type Narrowing = (values: SyntaxNode[], texts: string[], call: Call, source: Source) => SyntaxNode[];
+
+const FIXED_DESTINATION = /^f?["'`](https?:\/\/[^/"'`${]+[/?]|\/[\w?#]|\$?\{[\w.]+\}\/\w)|^(url_for|reverse)\(/;
+const unlessDestinationIsFixed: Narrowing = (values, texts) =>
+  values.filter((_, index) => !FIXED_DESTINATION.test(texts[index] ?? ""));
+
+/** Many sinks have a safe form. These keep only the arguments that are dangerous as the call is written. */
+const DANGEROUS_PART: Record<string, Narrowing> = {
+  "command-injection": (values, texts, call, source) => {
+    const text = [call.node.text(), ...texts].join(" ");
+    if (/\bshell\s*[:=]\s*(?![fF]alse)\S|["'](\/bin\/)?(ba|z)?sh["']|["']cmd(\.exe)?["']/.test(text)) return values;
+    const [program] = call.callee.endsWith("Context") ? values.slice(1) : values;
+    if (source.language === "python" && /^[[(]\s*(["']|sys\.executable|[A-Z_]+,)/.test(texts[0] ?? "")) return [];
+    return program ? [/^(list|array)$/.test(kindOf(program)) ? (partsOf(program)[0] ?? program) : program] : [];
+  },
+  "path-traversal": (values, _, call) =>
+    /\broot\b/.test(call.arguments[1]?.text() ?? "") && /^(sendFile|download)$/.test(call.name) ? [] : values,
+  xss: (values, texts, call) =>
+    /text\/(plain|css|csv)|\bjson\b|["']text["']/.test(
+      call.callee +
+        call.arguments
+          .slice(1)
+          .map((node) => node.text())
+          .join(),
+    )
+      ? []
+      : values.filter((_, index) => !/^([{[]|JSON\.stringify|json\.dumps)/.test(texts[index] ?? "")),
+  "open-redirect": unlessDestinationIsFixed,
+  "request-forgery": unlessDestinationIsFixed,
+  "sql-injection": (values) =>
+    values.map((value) =>
+      kindOf(value) === "object" ? (partsOf(value).find((part) => /^(text|sql)\b/.test(part.text())) ?? value) : value,
+    ),
+  "unsafe-deserialization": (values, _, call) => (/Safe(Loader|Constructor)/.test(call.node.text()) ? [] : values),
+};

@@ -1,0 +1,97 @@
+import { all, type Span, spanOf } from "../../syntax/outline.ts";
+import { kindOf } from "../../syntax/parse.ts";
+import type { Source } from "../../syntax/source.ts";
+import { codeOf, wordsOf } from "../../syntax/tokens.ts";
+import type { CodeChange } from "../code-changes.ts";
+import type { AlertFlow } from "./alert-flow.ts";
+
+const MIDDLEWARE = /\.(use|addHook|register|param|add_middleware|before_request|Use)\b|\bMIDDLEWARE\b/;
+
+/** Whether a hunk changes base inside these lines. An insertion just above them does not. */
+export function isWithin(
+  { baseStart, removed }: CodeChange,
+  { line, lastLine }: Pick<Span, "line" | "lastLine">,
+): boolean {
+  return removed.length > 0
+    ? baseStart <= lastLine && baseStart + removed.length > line
+    : baseStart > line && baseStart <= lastLine;
+}
+
+/** The changes inside the functions that the input passes through, or in the routes that register them. */
+export function changesInside(flow: AlertFlow, changes: CodeChange[]): CodeChange[] {
+  const lines = [flow.alert, ...flow.alert.flow].map(({ file, line }) => ({ file, line, lastLine: line }));
+  const regions = [
+    ...lines,
+    ...flow.routines.map(({ source, at }) => ({ file: source.file, ...withRegistration(at) })),
+  ];
+  return changes.filter((change) =>
+    regions.some((region) => region.file === change.file.basePath && isWithin(change, region)),
+  );
+}
+
+/** The changes inside the flow, to the constants and functions that it uses, and to the middleware before it. */
+export function changesOn(flow: AlertFlow, changes: CodeChange[]): CodeChange[] {
+  const touched = new Set(changesInside(flow, changes));
+  const used = wordsOf(flow.routines.map(({ at }) => withRegistration(at).node.text()).join(" "));
+  const sinkLine = flow.base.source(flow.alert.file)?.lines[flow.alert.line - 1] ?? "";
+  for (const word of wordsOf(sinkLine)) used.add(word);
+  const isSeen = ({ file }: CodeChange): boolean =>
+    flow.files.has(file.path) ||
+    [...flow.files, ...[...touched].map((change) => change.file.path)].some((path) => {
+      const [user, home] = [flow.head.source(path), file.head];
+      return path === file.path || (user && home && flow.head.imports(user, home));
+    });
+
+  for (let grown = true; grown; ) {
+    for (const { added } of touched) for (const word of wordsOf(added.join(" "))) used.add(word);
+    const further = changes.filter(
+      (change) =>
+        !touched.has(change) &&
+        (MIDDLEWARE.test(change.added.join(" ")) ||
+          (isSeen(change) && namesDefinedBy(change).some((name) => used.has(name)))),
+    );
+    for (const change of further) touched.add(change);
+    grown = further.length > 0;
+  }
+  return changes.filter((change) => touched.has(change));
+}
+
+/** The functions, classes and module-level variables that a hunk declares or lies in, on either side. */
+export function namesDefinedBy({ file, baseStart, headStart, removed, added }: CodeChange): string[] {
+  return [...namesOver(file.base, baseStart, removed.length), ...namesOver(file.head, headStart, added.length)];
+}
+
+function namesOver(source: Source | undefined, first: number, count: number): string[] {
+  if (!source || count === 0) return [];
+  const overlaps = ({ line, lastLine }: Span): boolean => line < first + count && lastLine >= first;
+  const routines = all(source, "routines").filter(overlaps);
+  const isLocal = (span: Span): boolean =>
+    routines.some(
+      (routine) =>
+        routine.start < span.start &&
+        span.end <= routine.end &&
+        routine.lastLine - routine.line < source.lines.length * 0.8,
+    );
+  const above = codeOf(source)
+    .split("\n")
+    .slice(0, first + count - 1);
+  const opening = above.findLastIndex((text, index) => index < first && /^\w/.test(text));
+  const types = above
+    .slice(Math.max(0, opening))
+    .flatMap((text) =>
+      source.language === "java" ? [] : (/\b(?:class|interface|type|enum)\s+(\w+)/.exec(text)?.[1] ?? []),
+    );
+  return [
+    ...routines.flatMap(({ name }) => name ?? []),
+    ...all(source, "bindings").flatMap((binding) => (overlaps(binding) && !isLocal(binding) ? binding.names : [])),
+    ...types,
+  ];
+}
+
+/** A handler's schema, decorators and middleware stand beside it. */
+function withRegistration(routine: Span): Span {
+  const [parent, grandparent, outer] = routine.node.ancestors();
+  if (parent && kindOf(parent) === "decorated_definition") return spanOf(parent);
+  if (parent && grandparent && kindOf(parent).startsWith("argument")) return spanOf(grandparent);
+  return parent && outer && grandparent && /^handler\b/.test(parent.text()) ? spanOf(grandparent) : routine;
+}

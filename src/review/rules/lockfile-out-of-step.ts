@@ -1,0 +1,92 @@
+import { posix } from "node:path";
+import type { Snapshot } from "../../model/fix.ts";
+import { readSource, type Source } from "../../syntax/source.ts";
+import { changedRequirementsOf, type Requirement } from "../manifests.ts";
+import type { Rule, Sighting } from "./rule.ts";
+
+/** Whether the lockfile meets the requirement; undefined when it cannot be told. */
+type Locks = (text: string, requirement: Requirement) => boolean | undefined | Promise<boolean | undefined>;
+
+const LOCKFILES: Record<string, Record<string, Locks>> = {
+  "package.json": {
+    "package-lock.json": npmLocks,
+    "npm-shrinkwrap.json": npmLocks,
+    "pnpm-lock.yaml": pnpmLocks,
+    "yarn.lock": (text, { name, range }) =>
+      [`${name}@${range}`, `${name}@npm:${range}`].some((key) => text.includes(key)),
+  },
+  "pyproject.toml": { "poetry.lock": pythonLocks, "uv.lock": pythonLocks, "pdm.lock": pythonLocks },
+  Pipfile: { "Pipfile.lock": pythonLocks },
+  "go.mod": { "go.sum": (text, { name, range }) => text.includes(`${name} ${range}`) },
+};
+
+export const lockfileOutOfStep: Rule = {
+  id: "lockfile-out-of-step",
+  rationale:
+    "An install from the lockfile, as CI and deployments do it, fails when the manifest asks for a package or a version that the lockfile does not hold.",
+  remedy: "Run the package manager's install and commit the lockfile.",
+  consequence: "rejects",
+  rejectsAs: "build_failure",
+  async check({ fix, files }) {
+    const sightings: Sighting[] = [];
+    for (const file of files) {
+      const formats = LOCKFILES[posix.basename(file.path)];
+      if (formats && !file.basePath) continue;
+      for (const requirement of formats ? changedRequirementsOf(file) : []) {
+        // A workspace or a replaced module is resolved on disk.
+        if (
+          /^(workspace|file|link|catalog):/.test(requirement.range) ||
+          file.head?.text.includes(`${requirement.name} =>`)
+        )
+          continue;
+        const lockfiles = await lockfilesFor(fix.head, posix.dirname(file.path), Object.keys(formats ?? {}));
+        const answers = await Promise.all(
+          lockfiles.map(async (lock) => formats?.[posix.basename(lock.file)]?.(lock.text, requirement)),
+        );
+        // Of several lockfiles, one may have been left behind by a former package manager.
+        if (!lockfiles[0] || answers.some((answer) => answer !== false)) continue;
+        const message = `${file.path} asks for ${`${requirement.name} ${requirement.range}`.trim()}, which ${lockfiles[0].file} does not hold.`;
+        sightings.push({ ...requirement, message });
+      }
+      const deleted = !file.headPath && Object.values(LOCKFILES).some((known) => posix.basename(file.path) in known);
+      if (deleted)
+        sightings.push({
+          file: file.path,
+          line: 1,
+          side: "base",
+          only: "needs_review",
+          message: `The fix deletes ${file.path}.`,
+        });
+    }
+    return sightings;
+  },
+};
+
+/** Those beside the manifest, or else those of a workspace above it that list the manifest's folder. */
+async function lockfilesFor(head: Snapshot, member: string, names: string[], folder = member): Promise<Source[]> {
+  const found = await Promise.all(names.map((name) => readSource(head, posix.join(folder, name))));
+  const lockfiles = found.filter((source) => source !== undefined);
+  if (lockfiles.length === 0) return folder === "." ? [] : lockfilesFor(head, member, names, posix.dirname(folder));
+  const path = posix.relative(folder, member);
+  const mentions = [`"${path}"`, `  ${path}:`, `workspace:${path}`];
+  return lockfiles.filter(({ text }) => folder === member || mentions.some((mention) => text.includes(mention)));
+}
+
+async function npmLocks(text: string, { name, range }: Requirement): Promise<boolean | undefined> {
+  const { default: semver } = await import("semver");
+  const entry = new RegExp(`"(?:[^"]*node_modules/)?${name.replace(/[^\w@/-]/g, "\\$&")}":\\s*\\{([^{}]*)`, "g");
+  const versions = [...text.matchAll(entry)].map(([, fields = ""]) => /"version":\s*"([^"]+)"/.exec(fields)?.[1]);
+  if (versions.length === 0) return false;
+  if (!semver.validRange(range) || versions.every((version) => !semver.valid(version))) return undefined;
+  return versions.some((version) => version && semver.satisfies(version, range));
+}
+
+function pnpmLocks(text: string, { name, range }: Requirement): boolean {
+  const bare = text.replace(/["']/g, "").replace(/:\s+specifier:/g, ":");
+  return bare.includes(` ${name}: ${range}\n`) || (/^overrides:/m.test(bare) && bare.includes(` ${name}: `));
+}
+
+function pythonLocks(text: string, { name }: Requirement): boolean {
+  const normalise = (value: string): string => value.toLowerCase().replace(/[_.]/g, "-");
+  return normalise(text).includes(`"${normalise(name)}"`);
+}

@@ -1,0 +1,183 @@
+import { posix } from "node:path";
+import { isTestFile } from "../../model/language.ts";
+import { wordsOf } from "../../syntax/tokens.ts";
+import { type ChangedFile, firstChangeOf } from "../changed-files.ts";
+import { type CodeChange, codeChangesOf, isProductCode } from "../code-changes.ts";
+import { isDocument, isGenerated, isLockfile, isManifest, isTemplate, isWorkflow } from "../file-kinds.ts";
+import { type AlertFlow, flowOf, routinesAt } from "../flow/alert-flow.ts";
+import { sinksIn } from "../flow/sinks.ts";
+import { changesOn, isWithin, namesDefinedBy } from "../flow/touched.ts";
+import { trace } from "../flow/trace.ts";
+import { changedSettingsOf } from "../settings-lines.ts";
+import { isAgentInstructions } from "./agent-instructions.ts";
+import { isCosmetic } from "./cosmetic-change.ts";
+import { isInstallerFile } from "./install-changed.ts";
+import type { Rule, Sighting, Subject } from "./rule.ts";
+import { isScannerConfig } from "./scanner-config.ts";
+import { isRunnerSettings } from "./test-command.ts";
+
+const WIRING =
+  /^\s*($|(import|from|package|export\s*(\{|\*|type\b)|(module\.)?exports\b|__all__)\b|(const|let|var)\s[^=]*=\s*require\(|["']use strict|(\w+ )?"[\w./-]+"$|[\w$]+,?$|[\])}]+[,;]?$|\} (from|= require))/;
+const HANDLES_ERRORS =
+  /\b(catch|except|throw|raise|errorhandler|exception_handler|instanceof|\w+(Error|Exception)|err(or)?|40\d|422)\b/;
+const HARDENS = /escape|saniti[sz]e|\bsafe|valid|Content-Security-Policy|nosniff/i;
+const HOUSEKEEPING = /(^|\/)(\.gitignore|\.gitkeep|\.env\.(example|sample)|CODEOWNERS)$|\.snap$/;
+
+export const unrelatedChange: Rule = {
+  id: "unrelated-change",
+  rationale:
+    "The oracle vouches only for the alert's flow, so anything else in the diff would merge unexamined. A hunk belongs to an alert when it is on the flow or on that of another sink of the weakness, defines or uses something that such a hunk does, or only wires up imports, errors and checks. Tests and docs always belong. In a library's own files, where the flow has no one entry, the hunk is only noted.",
+  remedy: "Move the change to a pull request of its own.",
+  consequence: "needs_review",
+  async check(subject) {
+    const { fix, files, alerts } = subject;
+    if (alerts.length === 0) return [];
+    const flows = await Promise.all(alerts.filter(({ file }) => !isWorkflow(file)).map((alert) => flowOf(fix, alert)));
+    const changes = files
+      .filter((file) => isProductCode(file) && !isRunnerSettings(file.path) && !isCosmetic(file))
+      .flatMap(codeChangesOf);
+    const related = relatedAmong(changes, flows);
+    const strays = changes.filter((change) => !related.has(change));
+    const firstInFile = strays.filter(
+      (change, index) => strays.findIndex(({ file }) => file === change.file) === index,
+    );
+    return [
+      ...firstInFile.map((change) => sightingOf(change, flows)),
+      ...files.flatMap((file) => (isProductCode(file) ? [] : strayFile(file, subject, [...related], flows))),
+    ];
+  },
+};
+
+function relatedAmong(changes: CodeChange[], flows: AlertFlow[]): Set<CodeChange> {
+  const related = new Set(flows.flatMap((flow) => changesOn(flow, changes)));
+  for (const change of changes) {
+    if (isSupport(change) || flows.some((flow) => fixesSibling(change, flow))) related.add(change);
+  }
+  for (let size = -1; size < related.size; ) {
+    size = related.size;
+    const substantial = [...related].filter((change) => !isWiring(change));
+    const defined = new Set(substantial.flatMap(namesDefinedBy));
+    const used = wordsOf(substantial.flatMap(({ added, removed }) => [...added, ...removed]).join(" "));
+    for (const change of changes) {
+      const [before, after] = [wordsOf(change.removed.join(" ")), wordsOf(change.added.join(" "))];
+      const adapts = [...defined].some(
+        (name) => before.has(name) !== after.has(name) || change.added.join().includes(`${name}(`),
+      );
+      const addsMember = [...after].some(
+        (word) =>
+          !before.has(word) &&
+          used.has(word) &&
+          word.length > 3 &&
+          !change.file.base?.text.includes(word) &&
+          new RegExp(`^\\s*((this|self)\\.)?${word.replaceAll("$", "\\$")}\\??\\s*[:=]`, "m").test(
+            change.added.join("\n"),
+          ),
+      );
+      if (adapts || addsMember || namesDefinedBy(change).some((name) => used.has(name))) related.add(change);
+    }
+  }
+  return related;
+}
+
+function isWiring({ added, removed }: CodeChange): boolean {
+  return [...added, ...removed].every((line) => WIRING.test(line) && !/\b(function|=>)/.test(line));
+}
+
+/** Imports and exports, and added code that only refuses input or reports errors. */
+function isSupport(change: CodeChange): boolean {
+  const added = change.added.join("\n");
+  const [before, after] = [wordsOf(change.removed.join(" ")), wordsOf(added)];
+  const dropsLittle = [...before].filter((word) => !after.has(word)).length <= 1;
+  const addsRoute = /\.(get|post|put|delete|all|route)\(\s*["'`]\//.test(added) && change.removed.length === 0;
+  const isNewIn = (pattern: RegExp): boolean => [...after].some((word) => !before.has(word) && pattern.test(word));
+  return isWiring(change) || (dropsLittle && !addsRoute && (isNewIn(HANDLES_ERRORS) || isNewIn(HARDENS)));
+}
+
+function fixesSibling(change: CodeChange, { weakness, base }: AlertFlow): boolean {
+  const source = change.file.base;
+  if (!weakness || !source) return false;
+  const near = base.sources.filter(
+    (other) => other !== source && (base.imports(source, other) || base.imports(other, source)),
+  );
+  return [source, ...near]
+    .flatMap((other) => sinksIn(other, weakness))
+    .some((site) => {
+      const { inflows, routines } = trace(base, site.source, site.values);
+      const around = [...routines, ...routinesAt(base, { file: site.source.file, line: site.line })];
+      const isOnSink = site.source === source && isWithin(change, site);
+      return (
+        isOnSink ||
+        (inflows.length > 0 && around.some((routine) => routine.source === source && isWithin(change, routine.at)))
+      );
+    });
+}
+
+function sightingOf({ file, added, headStart, baseStart }: CodeChange, flows: AlertFlow[]): Sighting {
+  const isLibraryOwn = flows.some(
+    (flow) =>
+      !flow.inflows.some(({ from }) => from === "request") &&
+      [...flow.files].some(
+        (path) => path === file.path || (flow.alert.flow.length === 0 && isNeighbour(flow, path, file)),
+      ),
+  );
+  const place =
+    added.length > 0
+      ? ({ file: file.path, line: headStart, side: "head" } as const)
+      : ({ file: file.basePath ?? file.path, line: baseStart, side: "base" } as const);
+  return { ...place, message: "This change is on no alert's flow.", ...(isLibraryOwn && { only: "noted" }) };
+}
+
+function isNeighbour({ head }: AlertFlow, path: string, file: ChangedFile): boolean {
+  const source = head.source(path);
+  return !!source && !!file.head && (head.imports(source, file.head) || head.imports(file.head, source));
+}
+
+/** A file that is not code belongs when it holds an alert, or the flow or the fix's code names it or its new keys. */
+function strayFile(file: ChangedFile, { alerts }: Subject, related: CodeChange[], flows: AlertFlow[]): Sighting[] {
+  const { path } = file;
+  if (isWorkflow(path)) return alerts.some((alert) => isWorkflow(alert.file)) ? strayWorkflowLine(file) : [];
+  const kinds = [
+    isTestFile,
+    isDocument,
+    isManifest,
+    isLockfile,
+    isScannerConfig,
+    isAgentInstructions,
+    isInstallerFile,
+    isRunnerSettings,
+  ];
+  const isJudgedElsewhere =
+    kinds.some((is) => is(path)) || HOUSEKEEPING.test(path) || (isGenerated(path) && !/node_modules|vendor/.test(path));
+  if (
+    file.type !== "symlink" &&
+    (isJudgedElsewhere || alerts.some((alert) => [alert, ...alert.flow].some((place) => place.file === file.basePath)))
+  )
+    return [];
+  const added = related.flatMap((change) => change.added).join("\n");
+  const onFlow = flows.flatMap(({ routines }) => routines.map(({ at }) => at.node.text())).join("\n");
+  const { name, base } = posix.parse(path);
+  const isRendered =
+    isTemplate(path) && (onFlow.includes(name) || flows.some(({ weakness }) => weakness?.id.includes("xss")));
+  const keys = file.added.flatMap(({ text }) => /^\s*["']?([\w.]{4,})["']?\s*[:=]/.exec(text)?.[1] ?? []);
+  const isUnparsedCode = flows.some(
+    ({ alert, base: codebase }) =>
+      !codebase.source(alert.file)?.language && posix.extname(alert.file) === posix.extname(path),
+  );
+  if (
+    file.type === "text" &&
+    (isRendered || isUnparsedCode || added.includes(base) || keys.some((key) => added.includes(key)))
+  )
+    return [];
+  return [{ ...firstChangeOf(file), message: `Nothing connects ${path} to an alert.` }];
+}
+
+/** Only permissions are analysed in a workflow, so an alert about them explains no other change. */
+function strayWorkflowLine(file: ChangedFile): Sighting[] {
+  const { added, removed } = changedSettingsOf(file);
+  const isScope = ({ path }: { path: string }): boolean =>
+    /\bpermiss?ions?\s*:|:\s*["']?(read|write|none)(-all)?["']?$/.test(path);
+  const stray = [...added, ...removed].find((line) => !isScope(line));
+  return stray && [...added, ...removed].some(isScope)
+    ? [{ ...stray, message: "This change is not about permissions." }]
+    : [];
+}

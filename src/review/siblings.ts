@@ -1,0 +1,85 @@
+import { followLine } from "../git/follow-line.ts";
+import type { Alert, Place } from "../model/alert.ts";
+import type { Fix } from "../model/fix.ts";
+import { covers, routinesAround } from "../syntax/outline.ts";
+import { weaknessOf } from "../weaknesses/catalogue.ts";
+import type { AlertFlow } from "./flow/alert-flow.ts";
+import type { Codebase } from "./flow/codebase.ts";
+import { exposureAt } from "./flow/exposures.ts";
+import { type SinkSite, sinksIn } from "./flow/sinks.ts";
+import type { Inflow } from "./flow/trace.ts";
+
+/** Keeps a triage within its time. The sinks nearest to the alert come first. */
+const MAX_SINKS_TRACED = 150;
+
+/** Other sinks of the alert's weakness that outside input reaches with no guard, on base and still on head. */
+export function siblingsOf(fix: Fix, flow: AlertFlow): Place[] {
+  const { alert, weakness, base, head } = flow;
+  if (!weakness) return [];
+  // A library that hands a parameter straight to the sink offers that operation on purpose.
+  const isLibrary = !flow.inflows.some(({ from }) => from === "request") && flow.inflows.length > 0;
+  const openInflows = (codebase: Codebase, site: SinkSite): Inflow[] =>
+    exposureAt(codebase, site).inflows.filter(
+      ({ from, guards }) => guards.length === 0 && (from === "request" || (isLibrary && site.isComposed)),
+    );
+  const isOpenOnHead = (site: SinkSite): boolean => {
+    const followed = followLine(fix, { file: site.source.file, line: site.line });
+    const source = followed && head.source(followed.file);
+    return (
+      !!source &&
+      sinksIn(source, weakness).some((next) => next.line === followed.line && openInflows(head, next).length > 0)
+    );
+  };
+
+  const sites: SinkSite[] = [];
+  for (const source of base.sources) {
+    if (sites.length < MAX_SINKS_TRACED) sites.push(...sinksIn(source, weakness));
+  }
+  // Steps of one operation, such as a check for a file and its reading, are one place: the last.
+  const stepKey = (site: SinkSite, inflows: Inflow[]): string =>
+    JSON.stringify([
+      site.source.file,
+      routinesAround(site.source, site)[0]?.start,
+      inflows.map(({ origin }) => origin),
+    ]);
+  const open = new Map<string, SinkSite>();
+  const own = new Set<string>();
+  for (const site of sites) {
+    const inflows = openInflows(base, site);
+    if (site.source.file === alert.file && covers(site, alert.line)) own.add(stepKey(site, inflows));
+    else if (inflows.length > 0) open.set(stepKey(site, inflows), site);
+  }
+  return [...open]
+    .filter(([key, site]) => !own.has(key) && isOpenOnHead(site))
+    .map(([, site]) => ({ file: site.source.file, line: site.line }))
+    .filter(
+      (place, index, places) =>
+        places.findIndex(({ file, line }) => file === place.file && line === place.line) === index,
+    )
+    .sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
+}
+
+/** A Markdown issue for the places that a fix leaves open. `confirmed` marks those that the oracle exposed. */
+export function followUpIssue(
+  alert: Pick<Alert, "rule" | "cwe" | "file" | "line">,
+  siblings: (Place & { confirmed?: boolean | null })[],
+  helper: string | null,
+): { title: string; body: string } {
+  const code = (text: string): string => `\`${text.replace(/[`\p{Cc}]/gu, "?")}\``;
+  const weakness = weaknessOf(alert)?.title ?? "The same weakness";
+  const places = siblings.length === 1 ? "1 more place" : `${siblings.length} more places`;
+  const body = [
+    `The fix for ${code(alert.rule)} at ${code(`${alert.file}:${alert.line}`)} leaves the same weakness in ${places}:`,
+    "",
+    ...siblings.map(
+      ({ file, line, confirmed }) =>
+        `- [ ] ${code(`${file}:${line}`)} (${confirmed ? "confirmed by running it" : "found by reading the code"})`,
+    ),
+    "",
+    helper
+      ? `The fix uses ${code(helper)}, which may serve here too.`
+      : "Fix them in the same way, in one shared helper if you can.",
+    `Check each with \`fixtrial verify --alert FILE:LINE${alert.cwe[0] ? ` --cwe ${alert.cwe[0]}` : ""}\`.`,
+  ];
+  return { title: `${weakness} remains in ${places}`, body: `${body.join("\n")}\n` };
+}

@@ -1,0 +1,96 @@
+import { all, type Call, fieldOf, holds, type Span, spanOf } from "../../syntax/outline.ts";
+import { kindOf } from "../../syntax/parse.ts";
+import type { Source } from "../../syntax/source.ts";
+import { codeOf, isLiteral, tokensOf } from "../../syntax/tokens.ts";
+
+/** How much an assertion pins down: one value, part of one, next to nothing, or nothing. */
+export type Strength = "exact" | "partial" | "loose" | "vacuous";
+
+export interface Assertion extends Span {
+  tokens: string[];
+  /** The tokens as one string, for comparing. */
+  text: string;
+  strength: Strength;
+  /** False when a failure cannot surface: it is caught and dropped, or the branch never runs. */
+  live: boolean;
+}
+
+const ASSERTS =
+  /^(self\.|t\.|chai\.|Assert(ions)?\.)?(assert\w*|expect\w*)\b|\.(should|expect)\b|^require\.[A-Z]|^pytest\.(raises|warns)$|^verify\w*\(|^t\.(ok|notOk|is|not|true|false|truthy|falsy|same|strictSame|match|throws\w*|rejects|error|\w*[eE]qual\w*)$/;
+const GO_FAILURE = /^[tb]\.(Error|Fatal|Fail)\w*$/;
+
+const VACUOUS =
+  /^(assert(\.ok|True|\.True)?|t\.ok)\(?(t,)?(true|True|1)\)?$|^expect\(([^()]+)\)\.to(Be|Equal)\(\5\)$|^expect\((true|1)\)\.toBeTruthy|[eE]quals?\((t,)?([^(),]+),\9\)$|(\|\|true|orTrue)\)?$/;
+const LOOSE =
+  /toBe(Defined|Truthy|LessThan\w*|GreaterThan\w*)\(|not\.toBe(Null|Undefined)|expect\.any(thing)?\([\w]*\)\)$|assert(NotNull|IsNotNone|Less\w*|Greater\w*)\(|\.(NotNil|NotEmpty|Less\w*|Greater\w*)\(|isnotNone$|isNotNull\(|[\w)\]](<|>)=?\d+(\)|,|$)|(not\.toBe|[nN]ot(Strict)?Equals?)\(.*\b5\d\d\)|!==?5\d\d\b|\[\d+(,\d+)+\]\)?\.(includes|toContain)|(in|,)[([{]\d{3}(,\d{3})+[)\]}]|typeof|^(assert(\.ok)?|t\.ok|(self\.)?assertTrue)\([\w.]+(,"[^"]*")?\)$|^assert[\w.]+$/;
+const PARTIAL = /contain|includes|match|assertIn|startsWith|endsWith|regex|HasPrefix|"in[\w(]/i;
+
+export function assertionsIn(source: Source): Assertion[] {
+  const calls = all(source, "calls");
+  const spans = [
+    ...calls.filter((call) => ASSERTS.test(call.callee)).map(withChain),
+    ...calls.filter((call) => source.language === "go" && GO_FAILURE.test(call.callee)).map(failingCondition),
+    ...all(source, "conditions").flatMap(({ node }) => {
+      const statement = node.parent();
+      return statement && kindOf(statement) === "assert_statement" ? [spanOf(statement)] : [];
+    }),
+  ].sort((a, b) => a.start - b.start || b.end - a.end);
+
+  const outermost: Span[] = [];
+  for (const span of spans) {
+    const previous = outermost.at(-1);
+    if (!previous || !holds(previous, span)) outermost.push(span);
+  }
+  return outermost.map((span) => {
+    const tokens = tokensOf(codeOf(source).slice(span.start, span.end));
+    const text = tokens.join("");
+    const isCondition = source.language === "go" && !/^(assert|require)\./.test(text);
+    return { ...span, tokens, text, strength: strengthOf(text, tokens, isCondition), live: isLive(span) };
+  });
+}
+
+/** Chai ends an assertion in a property: `expect(x).to.be.true`. */
+function withChain(call: Call): Span {
+  let node = call.node;
+  for (let parent = node.parent(); parent && kindOf(parent) === "member_expression"; parent = parent.parent()) {
+    node = parent;
+  }
+  return spanOf(node);
+}
+
+/** In Go the assertion is the condition under which the test reports a failure. */
+function failingCondition(call: Call): Span {
+  const branch = call.node.ancestors().find((node) => /^(if_statement|func_literal)$/.test(kindOf(node)));
+  return spanOf((branch && fieldOf(branch, "condition")) ?? call.node);
+}
+
+function strengthOf(text: string, tokens: string[], isFailingCondition: boolean): Strength {
+  if (isFailingCondition) return text === "false" ? "vacuous" : PARTIAL.test(text) ? "partial" : "exact";
+  if (VACUOUS.test(text)) return "vacuous";
+  const shape = tokens.map((token) => (isLiteral(token) && token.startsWith('"') ? '""' : token)).join("");
+  // A chain such as supertest's makes several checks at once.
+  if (LOOSE.test(shape) && !/\.expect\(/.test(shape)) return "loose";
+  return PARTIAL.test(shape) ? "partial" : "exact";
+}
+
+function isLive(span: Span): boolean {
+  return !span.node.ancestors().some((node) => {
+    const kind = kindOf(node);
+    if (kind !== "if_statement" && kind !== "try_statement") return false;
+    const body = fieldOf(node, "consequence", "body");
+    if (!body || !holds(spanOf(body), span)) return false;
+    if (kind === "if_statement") return /^\(?(false|False|0)\)?$/.test(fieldOf(node, "condition")?.text() ?? "");
+    return node.children().some((clause) => /^(catch|except)_clause$/.test(kindOf(clause)) && swallows(clause.text()));
+  });
+}
+
+function swallows(handler: string): boolean {
+  const catchesFailures =
+    /^catch\s*(\(\s*\w+(\s*:\s*\w+)?\s*\))?\s*\{|^except\s*(:|(Base)?Exception\b)|^(catch|except)\b[^:{]*\b(AssertionError|Throwable)\b/;
+  return (
+    catchesFailures.test(handler) &&
+    !/\b(throw|raise|fail|assert\w*|expect|done|reject|error)\b\s*[\s(.]/.test(
+      handler.replace(/^.*?[:{]/s, "").replace(/console\.\w+\(.*\)/g, ""),
+    )
+  );
+}
