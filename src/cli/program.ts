@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { packageVersion } from "../process/installation.ts";
 import { registerAlerts } from "./commands/alerts.ts";
+import { registerHistory } from "./commands/history.ts";
 import { registerReplay } from "./commands/replay.ts";
 import { registerReport } from "./commands/report.ts";
 import { registerTriage } from "./commands/triage.ts";
@@ -10,6 +11,7 @@ import { registerVerify } from "./commands/verify.ts";
 const COMMANDS: ((program: Command) => void)[] = [
   registerVerify,
   registerTriage,
+  registerHistory,
   registerAlerts,
   registerReplay,
   registerReport,

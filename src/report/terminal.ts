@@ -17,7 +17,7 @@ import { failedOutputs, remarks, replayCommand, siblingsOf, tallies, untestedOf 
 import { clipped, Screen, type Style } from "./screen.ts";
 import type { View } from "./view.ts";
 
-const COLOURS: Record<Verdict, Style> = { accepted: "green", needs_review: "yellow", rejected: "red" };
+export const COLOURS: Record<Verdict, Style> = { accepted: "green", needs_review: "yellow", rejected: "red" };
 /** What fits on one screen. The record and the other views hold the rest. */
 const MOST = {
   doubts: 3,

@@ -24,14 +24,25 @@ export function location(uri: string, startLine?: number, snippet?: string) {
 
 /** A CodeQL log. `run` replaces keys of its one run. */
 export function sarifOf(findings: Finding[], run: object = {}) {
-  const results = findings.map(({ file, line, rule = "js/path-injection", message = "Tainted.", snippet, flow, extra }) => ({
-    ruleId: rule,
-    message: { text: message },
-    locations: [location(file, line, snippet)],
-    codeFlows: flow && [{ threadFlows: [{ locations: [...flow, [file, line] as const].map(([uri, at]) => ({ location: location(uri, at) })) }] }],
-    ...extra,
-  }));
-  return JSON.stringify({ version: "2.1.0", runs: [{ tool: { driver: { name: "CodeQL", rules: RULES } }, results, ...run }] });
+  const results = findings.map(
+    ({ file, line, rule = "js/path-injection", message = "Tainted.", snippet, flow, extra }) => ({
+      ruleId: rule,
+      message: { text: message },
+      locations: [location(file, line, snippet)],
+      codeFlows: flow && [
+        {
+          threadFlows: [
+            { locations: [...flow, [file, line] as const].map(([uri, at]) => ({ location: location(uri, at) })) },
+          ],
+        },
+      ],
+      ...extra,
+    }),
+  );
+  return JSON.stringify({
+    version: "2.1.0",
+    runs: [{ tool: { driver: { name: "CodeQL", rules: RULES } }, results, ...run }],
+  });
 }
 
 export function scanOf(findings: Finding[], run?: object) {

@@ -28,17 +28,27 @@ export function essenceOf(code: string): string {
     .replace(/[\s"'`,;(){}]/g, "");
 }
 
-/** By path. Tests and manifests go on changing for their own reasons, so they count only when the fix is nothing else. */
+/** The files that hold the fix proper. Tests and manifests only accompany it, unless it is nothing else. */
+export function fixedFiles(changes: FileChange[]): FileChange[] {
+  const code = changes.filter((change) => !isTestFile(pathOf(change)) && !MANIFEST.test(pathOf(change)));
+  return code.length > 0 ? code : changes;
+}
+
+function pathOf({ headPath, basePath }: FileChange): string {
+  return headPath ?? basePath ?? "";
+}
+
+/** By path. */
 export function footprintsOf(changes: FileChange[]): Map<string, Footprint> {
-  const all = changes.map(({ headPath, basePath, hunks }): [string, Footprint] => {
+  const footprints = fixedFiles(changes).map((change): [string, Footprint] => {
+    const { hunks } = change;
     const added = hunks.map((hunk) => essenceOf(hunk.added.join("\n")));
     const removed = hunks.map((hunk) => essenceOf(hunk.removed.join("\n")));
     const telling = (runs: string[]): string[] => runs.filter((run) => run.length >= TELLING_LENGTH);
     const growth = added.join("").length - removed.join("").length;
-    return [headPath ?? basePath ?? "", { added: telling(added), removed: telling(removed), growth }];
+    return [pathOf(change), { added: telling(added), removed: telling(removed), growth }];
   });
-  const code = all.filter(([path]) => !isTestFile(path) && !MANIFEST.test(path));
-  return new Map(code.length > 0 ? code : all);
+  return new Map(footprints);
 }
 
 /** Compares by text and not by position, so that code which only moves counts as kept. */

@@ -2,7 +2,7 @@ import { InputError } from "../../model/errors.ts";
 import { diffCommits } from "../diff.ts";
 import type { Repository } from "../repository.ts";
 import { type Footprint, footprintsOf } from "./footprint.ts";
-import { type Commit, readLog } from "./log.ts";
+import { type Commit, dateOf, readLog } from "./log.ts";
 import { type Revisit, type Rework, revertsByName, reworkBy } from "./rework.ts";
 
 export interface Later extends Rework {
@@ -55,11 +55,11 @@ function descendants(fix: Commit, history: Commit[]): Commit[] {
 }
 
 async function laterFor(repository: Repository, fix: Commit, commits: Commit[]): Promise<Later | undefined> {
-  const by = ({ hash, subject, time }: Commit, rework: Rework): Later => ({
+  const by = (commit: Commit, rework: Rework): Later => ({
     ...rework,
-    commit: hash,
-    subject,
-    date: new Date(time * 1000).toISOString(),
+    commit: commit.hash,
+    subject: commit.subject,
+    date: dateOf(commit),
   });
   const revert = commits.find((commit) => revertsByName(fix, commit));
   const named = revert && by(revert, { kind: "reverted", evidence: "its message reverts the fix's commit" });

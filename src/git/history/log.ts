@@ -25,6 +25,10 @@ const FORMAT = "--format=%x00%x00%H%x00%P%x00%ct%x00%an%x00%s%x00%B%x00";
 const ENTRY = /\0\0([0-9a-f]{40,64})\0([^\0]*)\0(\d*)\0([^\0]*)\0([^\0]*)\0([^\0]*)\0((?:\0?\n?:[^\0]+\0[^\0]+)*)/g;
 const RAW_RECORD = /:\d+ \d+ (\w+) (\w+) \w+\0([^\0]+)/g;
 
+export function dateOf({ time }: Commit): string {
+  return new Date(time * 1000).toISOString();
+}
+
 /** `git log` with these arguments, parsed. It reads no blob, so it is quick and works in a partial clone. */
 export async function readLog(repository: Repository, args: string[], options?: GitOptions): Promise<Commit[]> {
   const fixed = ["-z", "--no-abbrev", "--no-renames", "--no-notes", "--no-relative", FORMAT];

@@ -1,0 +1,66 @@
+import type { NamedAlert } from "../git/history/autofixes.ts";
+import { essenceOf, fixedFiles } from "../git/history/footprint.ts";
+import type { Alert, Place } from "../model/alert.ts";
+import { digestOf } from "../model/digest.ts";
+import type { FileChange, Fix } from "../model/fix.ts";
+import { isWorkflowFile } from "../review/workflows/calls.ts";
+import { readSource } from "../syntax/source.ts";
+import { WEAKNESSES, weaknessOf } from "../weaknesses/catalogue.ts";
+import { workflowPermissions } from "../weaknesses/workflow-permissions.ts";
+
+/** The alerts that a past fix answered, rebuilt from the title in its message and from where it changed the code. */
+export async function alertsOfPastFix(fix: Fix, { title }: NamedAlert): Promise<Alert[]> {
+  const changes = fixedFiles(fix.changes).filter(({ basePath, hunks }) => basePath !== null && hunks.length > 0);
+  const blocks = changes.filter(addsPermissions);
+  const untitled = blocks.length > 0 ? workflowPermissions : undefined;
+  const weakness = title ? WEAKNESSES.find(({ alertTitles }) => alertTitles.test(title)) : untitled;
+
+  const places =
+    weakness === workflowPermissions && blocks.length > 0
+      ? blocks.map((change) => ({ file: change.basePath ?? "", line: lineOfBlock(change) }))
+      : await placeInCode(fix, changes);
+  const message = title ?? weakness?.title ?? "Unnamed alert";
+  const cwe = weakness?.cwes.slice(0, 1) ?? [];
+  // A rule outranks a CWE, so the weakness's name serves as one only where it leads back to that weakness.
+  const rule = weakness && weaknessOf({ rule: weakness.id, cwe }) === weakness ? weakness.id : "unknown";
+  return places.map((place) => ({
+    ...place,
+    id: digestOf([message, place]).slice(0, 16),
+    tool: "code scanning",
+    rule,
+    cwe,
+    message,
+    origin: "unknown",
+    flow: [],
+  }));
+}
+
+function addsPermissions({ basePath, hunks }: FileChange): boolean {
+  return (
+    isWorkflowFile(basePath ?? "") && hunks.some(({ added }) => added.some((line) => /^\s*permissions:/.test(line)))
+  );
+}
+
+/** A block for the whole workflow answers for every job, which line 1 stands for. A job's block follows its id. */
+function lineOfBlock({ hunks }: FileChange): number {
+  if (hunks.some(({ added }) => added.some((line) => line.startsWith("permissions:")))) return 1;
+  const hunk = hunks.find(({ added }) => added.some((line) => line.includes("permissions:")));
+  return Math.max(1, (hunk?.baseStart ?? 1) - 1);
+}
+
+/** The first line of code that the fix replaced or guarded. */
+async function placeInCode(fix: Fix, changes: FileChange[]): Promise<Place[]> {
+  const candidates: (Place & { cost: number })[] = [];
+  for (const { basePath, hunks } of changes) {
+    const source = await readSource(fix.base, basePath ?? "");
+    if (!source) continue;
+    const { file, lines } = source;
+    for (const hunk of hunks) {
+      const isCode = essenceOf([...hunk.removed, ...hunk.added].join("\n")) !== "";
+      const cost = (isCode ? 0 : 2) + (hunk.removed.length > 0 ? 0 : 1);
+      candidates.push({ file, line: Math.min(hunk.baseStart, lines.length), cost });
+    }
+  }
+  const [best] = candidates.toSorted((a, b) => a.cost - b.cost);
+  return best ? [{ file: best.file, line: best.line }] : [];
+}
