@@ -25,22 +25,20 @@ export function couldNotReach(oracle: OracleObservation): boolean {
   );
 }
 
-function failuresOf({ load_failure, open: [open], lost: [lost], baseline_exposed }: OracleObservation): Objection[] {
+function failuresOf(oracle: OracleObservation): Objection[] {
+  const [[open], [lost]] = [oracle.open, oracle.lost];
+  const remedy = (aim: string, { input }: Comparison): string =>
+    oracle.method === "permissions" ? "Give each job the scopes that its steps need, and no more." : `Change the fix so that ${aim}: ${input}`;
   const failures: Objection[] = [];
-  if (load_failure !== null) {
-    failures.push(
-      failure("build_failure", "The fix does not load, and base does.", "Correct the fix so that it loads."),
-    );
+  if (oracle.load_failure !== null) {
+    failures.push(failure("build_failure", "The fix does not load, and base does.", "Correct the fix so that it loads."));
   }
   if (open) {
-    const opening = baseline_exposed ? "The weakness is still there" : "The fix opens a way in that base did not have";
-    failures.push(
-      failure("semantic_incomplete", shownBy(open, opening), `Change the fix so that it stops: ${open.input}`),
-    );
+    const claim = oracle.baseline_exposed ? "The weakness is still there" : "The fix opens a way in that base did not have";
+    failures.push(failure("semantic_incomplete", shownBy(open, claim), remedy("it stops", open)));
   }
   if (lost) {
-    const reason = shownBy(lost, "The fix blocks legitimate use");
-    failures.push(failure("overcorrection", reason, `Change the fix so that this works again: ${lost.input}`));
+    failures.push(failure("overcorrection", shownBy(lost, "The fix blocks legitimate use"), remedy("this works again", lost)));
   }
   return failures;
 }

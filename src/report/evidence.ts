@@ -23,7 +23,7 @@ export function tallies({ checks, rescan }: Observations, { attempt, oracle }: C
   const ranTests = checks?.head.tests.some(({ status }) => status !== "absent");
   const { variants, legitimate } = oracle?.method === "permissions" ? {} : (oracle ?? {});
   return [
-    checks && `Build ${mark(build_passed)}`,
+    checks && `${checks.head.build?.status === "absent" ? "Load" : "Build"} ${mark(build_passed)}`,
     ranTests && `Tests ${cases.length > 0 ? `${passed}/${cases.length} ` : ""}${mark(tests_passed)}`,
     variants?.tried && `Variants ${variants.blocked}/${variants.tried} blocked`,
     legitimate?.tried && `Legitimate inputs ${legitimate.kept}/${legitimate.tried} kept`,

@@ -29,7 +29,7 @@ const MOST = {
   remarks: 5,
 };
 
-export const terminalView: View = (record, { recordFile, colour = false, columns = 110 }) => {
+export const terminalView: View = (record, { recordFile, colour = false, columns = 120 }) => {
   const screen = new Screen(Math.min(Math.max(columns, 60), 120), colour);
   for (const doubt of record.observations.diff?.doubts.slice(0, MOST.doubts) ?? []) {
     screen.paragraph("! ", `The fixer voiced doubt: "${doubt}"`, "yellow");
