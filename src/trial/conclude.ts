@@ -2,6 +2,7 @@ import { judge } from "../judge/judge.ts";
 import { policyWith } from "../judge/policy.ts";
 import type { Attempt, Verdict } from "../model/attempt.ts";
 import { digestOf } from "../model/digest.ts";
+import { maskValue } from "../record/mask.ts";
 import { RECORD_VERSION, sealRecord, type TrialRecord } from "../record/record.ts";
 import { DEFAULT_SEED, type Settings } from "./options.ts";
 import { recordFix } from "./recorded-fix.ts";
@@ -17,7 +18,7 @@ type Evidence = Pick<TrialRecord, "observations" | "environment" | "introduction
 
 /** Secrets are masked before the judge reads anything, so no reason can quote one and judging the record again agrees. */
 export async function conclude(submission: Submission, evidence: Evidence, settings: Settings): Promise<Trial> {
-  const { observations, environment, introductions } = evidence;
+  const { observations, environment, introductions } = maskValue(evidence);
   const policy = policyWith(settings.repairRates);
   const { verdict, attempts } = judge(observations, policy);
   const record = sealRecord({

@@ -1,3 +1,4 @@
+import { maskText } from "../record/mask.ts";
 import type { RecordedFix } from "../record/record.ts";
 import type { Submission } from "./submission.ts";
 
@@ -8,11 +9,11 @@ const DIFF = `diff-tree --patch --full-index --find-renames --diff-algorithm=his
 /** The fix in a form that a record can carry to another machine. */
 export async function recordFix(submission: Submission): Promise<RecordedFix> {
   const original = await patchOf(submission);
-  const patch = original !== null && original.length <= MAX_PATCH_CHARACTERS ? original : "";
+  const patch = original !== null && original.length <= MAX_PATCH_CHARACTERS ? maskText(original) : "";
   return {
     patch,
     patch_is_exact: patch === original && !/\uFFFD|^Binary files .* differ$/m.test(patch),
-    description: submission.fix?.description ?? "",
+    description: maskText(submission.fix?.description ?? ""),
   };
 }
 

@@ -3,6 +3,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, truncateSync, writeFile
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
+import { maskText } from "../../src/record/mask.ts";
 import { recordSchema } from "../../src/record/record.ts";
 import { signatureFault, signerWith } from "../../src/record/signature.ts";
 import { readIntactRecord, readRecord, storeRecord } from "../../src/record/store.ts";
@@ -92,4 +93,17 @@ describe.each([
 
 test("a file that is no key gets the command that makes one", () => {
   expect(() => signerWith(saved("hello", "key.pem"))).toThrow(/openssl genpkey/);
+});
+
+test("masking a patch hides a key's body and a setting's value, and keeps every line with its sign", () => {
+  const key = generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" }).trim().split("\n");
+  const lines = [" const kept = 1;", "-API_TOKEN=q8Zr41mKw0Lp", ...key.map((line) => `+${line}`)];
+  const masked = maskText(lines.join("\n")).split("\n");
+  expect(masked).toEqual([
+    " const kept = 1;",
+    "-API_TOKEN=q8Zr****",
+    expect.stringMatching(/^\+-/),
+    "+****",
+    `+${key[2]}`,
+  ]);
 });
