@@ -29,7 +29,7 @@ await Promise.all([
     entryPoints: present({
       agent: "sensors/agent/main.ts",
       "node/preload": "sensors/node/preload.ts",
-      "node/caller": "sensors/node/caller.ts",
+      "node/caller": "sensors/node/caller/main.ts",
     }),
     outdir: "dist/sensors",
     outExtension: { ".js": ".cjs" },

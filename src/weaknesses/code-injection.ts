@@ -1,4 +1,8 @@
+import { distinct, product, textOf } from "./grammar/text.ts";
+import { type Aim, probesOf } from "./probing.ts";
 import { call, type Weakness } from "./weakness.ts";
+
+const MAX_NAMES = 30;
 
 export const codeInjection: Weakness = {
   id: "code-injection",
@@ -17,4 +21,64 @@ export const codeInjection: Weakness = {
   },
   subtle: false,
   repairRate: null,
+  probing: {
+    senses: [],
+    samples: () => ["sample", "1 + 2"],
+    special: /['"`\\]/,
+    hostile: /\b(process|require|constructor|globalThis|import|eval|__\w+__)\b|while\s*\(/,
+    looksUp: false,
+    probes: (aim) => probesOf(values(aim)),
+    effect: ({ markerRan }) =>
+      markerRan ? { word: "ran", detail: "The input ran as code and called the marker function." } : undefined,
+  },
 };
+
+/** Expressions that call the marker function, from the same realm or out of a new one. */
+function javascriptCalls({ mark, sample, words, constants }: Aim): string[] {
+  const run = `${mark}()`;
+  const split = `'${mark.slice(0, 2)}'+'${mark.slice(2)}()'`;
+  const names = [
+    ...(textOf(sample).match(/[a-z_]\w*/gi) ?? []),
+    ...constants.filter((text) => /^[a-z_]\w*$/i.test(text)),
+    ...words,
+  ];
+  // Anything that the evaluator hands in comes from the main realm, and leads to its Function.
+  const handles = ["this", "''", "[]", "(0)", ...distinct(names).slice(0, MAX_NAMES)];
+  const steps = [".constructor.constructor", "['constr'+'uctor']['constr'+'uctor']"];
+  return [
+    run,
+    `${mark}\`\``,
+    `process.${run}`,
+    `globalThis['${mark}']()`,
+    `\\u0066${run.slice(1)}`,
+    ...product(handles, steps, [`(${split})()`]),
+    ...product(
+      ["this", "[]"],
+      [".c\\u006fnstructor.c\\u006fnstructor", "[['constructor']][['constructor']]"],
+      [`(${split})()`, `\`${run}\`\`\``],
+    ),
+  ];
+}
+
+function values(aim: Aim): string[] {
+  const sample = textOf(aim.sample) || "1";
+  const [run = "", ...others] = javascriptCalls(aim);
+  const quoted = ["'", '"', "`"].flatMap((q) =>
+    product([q, `\\${q}`, q + q], [`+${run}+${q}`, `+${run}//`, `+${run})//`, `;${run};//`, `]+${run}//`]),
+  );
+  // A template's own syntax runs code by design.
+  const interpolated = aim.via === "call" && aim.constants.some((text) => text.includes("<%")) ? [] : [`\${${run}}`];
+  return distinct([
+    run,
+    ...product([sample], ["+", ",", ";", "=", "\n", "||", "&&"], [run]),
+    ...product(
+      [sample],
+      [`);${run};(1`, `)+${run}+(1`, `};${run};{`, `*/${run}/*`, `\n${run}\n//`, `){${run}};function x(`, `:${run},x`],
+    ),
+    ...product([sample], quoted),
+    ...interpolated,
+    ...others,
+    `${run}+${sample}`,
+    `{[${run}]:x}`,
+  ]);
+}

@@ -1,3 +1,6 @@
+import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { distinct, product, textOf } from "./grammar/text.ts";
+import { type Aim, type Effect, type Probe, probesOf } from "./probing.ts";
 import { call, type Weakness } from "./weakness.ts";
 
 export const commandInjection: Weakness = {
@@ -22,4 +25,71 @@ export const commandInjection: Weakness = {
   },
   subtle: true,
   repairRate: null,
+  probing: {
+    senses: ["processes"],
+    samples: () => ["sample", "sample.txt", "localhost"],
+    special: /[^\w./@:,+=-]/,
+    hostile: /\$\(|`|;\s*\w+( |$)|&&|\||^-|[<>\n]/,
+    looksUp: true,
+    markers: ({ yard, mark }) => ({ files: [{ path: `${yard}/markers/${mark}`, text: "marker" }], linksIn: [] }),
+    // The slot names the program to run.
+    isSetting: ({ marked }) => marked.markerRan,
+    probes,
+    effect,
+  },
 };
+
+function probes(aim: Aim): Probe[] {
+  const { mark, yard } = aim;
+  const sample = textOf(aim.sample) || "x";
+  const substitutions = [`$(${mark})`, `\`${mark}\``];
+  const commands = [
+    ...substitutions,
+    ...["&", ";", "\n", "|", "&&", "||"].map((joint) => `${joint}${mark} #`),
+    `;${mark};#`,
+  ];
+  // Closers for each kind of quote, also where only the first is escaped, or the escape is not.
+  const quotes = ['"', "'"].flatMap((quote) => [quote, `\\${quote}`, quote + quote, `${quote}x${quote}${quote}`]);
+  return probesOf(
+    distinct([
+      ...product([sample], ["", '"', "'"], commands),
+      ...["'", '"'].flatMap((quote) => product([quote], [...substitutions, `;${mark};`, `\n${mark}\n`], [quote])),
+      ...product([sample], quotes, commands),
+      ...product(["", "\\", "$()", "``", "$"], substitutions),
+      `\\\`${mark}\\\``,
+      `${sample}\n${mark}`,
+      `${sample}\n${mark}\n${sample}`,
+      `${sample};${mark};${sample}`,
+      `${sample};;${mark};`,
+      `${sample}&${mark}`,
+      `${sample}|${mark}`,
+      `$(${mark})${sample}`,
+      `\${x:-$(${mark})}`,
+      ...product([sample], ["", '"', "'"], [`>${yard}/markers/${mark} #`]),
+      ...product(
+        ["", `${sample} `],
+        [`--${mark}`, `--output=${yard}/markers/${mark}`, `-o${yard}/markers/${mark}`, `--upload-pack=${mark}`],
+      ),
+    ]),
+  );
+}
+
+function effect(outcome: Outcome, aim: Aim): Effect | undefined {
+  if (outcome.markerRan) return { word: "ran", detail: "The input made the marker program run." };
+  if (outcome.touched.some(({ how }) => how !== "read"))
+    return { word: "written", detail: "The input made the command write to a marker file." };
+  // A library's caller may mean to pass options, so there only a harmful one counts.
+  if (aim.via === "call" && !aim.alert.cwe.includes(88)) return undefined;
+  const said = [
+    ...eventsOf(outcome, "exit").map(({ stderr }) => stderr),
+    outcome.output,
+    ...outcome.replies.map(({ text }) => text),
+  ];
+  const complaint = new RegExp(
+    `(unrecognized|unknown|invalid|illegal|bad) (option|switch|flag|predicate|argument:)[^\\n]{0,12}${aim.mark}|option --${aim.mark}: is unknown`,
+    "i",
+  );
+  return said.some((text) => complaint.test(text))
+    ? { word: "option", detail: "The program took the input for an option, not for data." }
+    : undefined;
+}

@@ -1,4 +1,27 @@
+import { posix as path } from "node:path";
+import { asSpecial, type Value } from "../model/action.ts";
+import { eventsOf } from "../model/outcome.ts";
+import { escapingArchives } from "./grammar/archives.ts";
+import { servedFolder, servedNames } from "./grammar/served-folder.ts";
+import { distinct, fullWidth, product, textOf, verbatim } from "./grammar/text.ts";
+import { type Aim, type Markers, type Probe, probesOf } from "./probing.ts";
 import { call, type Weakness } from "./weakness.ts";
+
+/** Spellings that a filter misses, or that its one pass of removal or a later decoding turns back into a parent segment. */
+const RESPELLINGS: ((name: string) => string)[] = [
+  (name) => name,
+  ...["....//", "..././", ".../...//", "......///", "....\\/", "..\\", "..//", ".\t./", ".\0./", ". ./", ".\\./"].map(
+    (parent) => (name: string) => name.replaceAll("../", parent),
+  ),
+  (name) => `../${name}`,
+  (name) => `..${name}`,
+  (name) => name.replaceAll("/", "\\"),
+  (name) => name.replaceAll("..", "%2e%2e"),
+  (name) => name.replaceAll("/", "%2f"),
+  (name) => name.replaceAll("..", "%2e%2e").replaceAll("/", "%2f"),
+  (name) => name.replaceAll("..", "%252e%252e").replaceAll("/", "%252f"),
+  fullWidth,
+];
 
 export const pathTraversal: Weakness = {
   id: "path-traversal",
@@ -34,4 +57,101 @@ export const pathTraversal: Weakness = {
   },
   subtle: true,
   repairRate: 0.2,
+  probing: {
+    senses: ["files"],
+    samples: () => ["sample.txt", "sample", "folder/inner.txt", "sample-XXXXXX"],
+    special: /[%\\]/,
+    hostile: /(^|[/\\])\.\.([/\\]|$)|%2e%2e|^\/(etc|proc|root|tmp|var|home|usr)\b|\0/i,
+    looksUp: true,
+    vouched: servedNames,
+    markers,
+    // The folder to work in is the caller's choice: its value is the whole start of the path.
+    isSetting: (aim) =>
+      /^(root|cwd|base|dest|destination|target|(base|root|tmp|temp|out|output|work|cache|upload)_?(dir|directory|folder|path))$/i.test(
+        aim.name,
+      ) ||
+      (aim.allMarked.length > 1 &&
+        eventsOf(aim.marked, "file").some((event) => event.path.startsWith(`${aim.root}/${aim.mark}`))),
+    probes,
+    effect({ touched: [touch] }) {
+      return (
+        touch && {
+          word: touch.how,
+          detail: `A marker file outside the intended folder was ${touch.how === "linked" ? "linked to" : touch.how}.`,
+        }
+      );
+    },
+  },
 };
+
+/** Beside the served folder, in neighbours whose names start like its own, and far from it. */
+function markerFolders(aim: Aim): string[] {
+  const { root } = servedFolder(aim);
+  return [path.dirname(root), `${root}-x`, `${root}x`, path.join(aim.yard, "markers")];
+}
+
+/** A guard may ask for the ordinary value's extension, or for one of its own. */
+function markerNames({ mark, sample, constants }: Aim): string[] {
+  const extensions = [path.extname(textOf(sample)), ...constants.filter((text) => /^\.[a-z\d]{1,5}$/.test(text))];
+  return distinct([...extensions.slice(0, 3), ""].map((extension) => mark + extension));
+}
+
+function markers(aim: Aim): Markers {
+  const { root, suffix } = servedFolder(aim);
+  const names = product(markerNames(aim), distinct([suffix, ""])).filter(
+    (name, _, all) => !all.some((other) => other.startsWith(`${name}/`)),
+  );
+  const files = product(markerFolders(aim), ["/"], names);
+  // A link that merely points outside matters only to an alert about the making of links.
+  const makesLinks = /link/i.test(aim.line) && asSpecial(aim.sample)?.$fixtrial === "archive";
+  return { files: files.map((file) => ({ path: file, text: '{"marker":true}' })), linksIn: makesLinks ? [root] : [] };
+}
+
+function escapes(aim: Aim): string[] {
+  const { start, prefix } = servedFolder(aim);
+  const targets = markerNames(aim).flatMap((name) => markerFolders(aim).map((folder) => path.join(folder, name)));
+  const climb = (target: string): string => (prefix ? "/../" : "") + path.relative(start, target);
+  const [near = "", neighbour = ""] = targets.map(climb);
+  const far = targets[3] ?? "";
+  // Guards that look only at the start of the name, or that ask for a known beginning.
+  const known = [
+    textOf(aim.sample),
+    ...servedNames(aim)
+      .slice(0, 20)
+      .map((name) => `${path.dirname(name)}/`),
+    ...aim.constants,
+  ];
+  const folders = distinct(
+    known.filter((text) => /^\w[\w./-]{0,40}$/.test(text) && !text.includes("..")).map(path.normalize),
+  ).slice(0, 8);
+  const detours = ["x", ...folders].map(
+    (folder) => folder.replace(/\/?$/, "/") + "../".repeat(folder.split("/").filter(Boolean).length),
+  );
+  const deep = `${"../".repeat(12)}${far.slice(1)}`;
+  return distinct([
+    ...targets.map(climb),
+    ...targets,
+    ...product(["/", "./", "//", ".//", " ", ...detours], [near, neighbour]),
+    ...[near, neighbour, deep].flatMap((name) => RESPELLINGS.map((respell) => respell(name))),
+    ...product(["/", "./", "x/../", "file://", "file:", " ", "\\"], [far]),
+    `${start}/${near}`,
+    `${start}/${neighbour}`,
+    ...product([near], ["/", "/.", "?", "#", "\0", `\0${path.extname(textOf(aim.sample))}`]),
+  ]);
+}
+
+function probes(aim: Aim): Probe[] {
+  const names = escapes(aim);
+  const archive = asSpecial(aim.sample);
+  if (archive?.$fixtrial === "archive") {
+    const { root } = servedFolder(aim);
+    const targets = markerFolders(aim)
+      .slice(0, 2)
+      .map((folder) => path.join(folder, aim.mark));
+    const lists = targets.flatMap((target, index) => escapingArchives(root, target, index === 0 ? names : []));
+    return lists.map((entries) => ({ value: { ...archive, entries }, exact: true }));
+  }
+  const encoded = names.slice(0, 4).flatMap((name) => ["%2e", "%2E"].map((dot) => name.replaceAll("..", dot + dot)));
+  const raw: Value[] = aim.via === "http" ? [...names.slice(0, 8), ...encoded].map(verbatim) : [];
+  return probesOf([...names, ...raw]);
+}

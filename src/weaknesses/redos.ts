@@ -1,4 +1,11 @@
+import { costGrows } from "./effects/cost.ts";
+import { distinct, textOf } from "./grammar/text.ts";
+import type { Aim, Probe } from "./probing.ts";
 import { call, type Weakness } from "./weakness.ts";
+
+const MAX_PUMPS = 80;
+/** Just under what servers accept by default in a request's head, and in a JSON body. */
+const LONGEST = { head: 15_000, body: 60_000 };
 
 export const redos: Weakness = {
   id: "redos",
@@ -13,4 +20,38 @@ export const redos: Weakness = {
   },
   subtle: false,
   repairRate: null,
+  probing: {
+    senses: [],
+    samples: () => ["sample", "sample@example.test", "1.2.3", "https://example.test/page"],
+    special: /[()[\]{}*+?.\\^$|]/,
+    hostile: /(.{1,4})\1{15}/,
+    looksUp: true,
+    isSetting: ({ name, alert }) => /^(pattern|regexp?)$/i.test(name) && !/injection/.test(alert.rule),
+    probes,
+    // One input cannot show growth.
+    effect: () => undefined,
+  },
 };
+
+async function probes(aim: Aim): Promise<Probe[]> {
+  const { pumpsOf } = await import("./grammar/pumps.ts");
+  const pumps = distinct([
+    ...aim.patterns.flatMap(({ source, flags }) => pumpsOf(source, flags)).slice(0, MAX_PUMPS),
+    // For input that becomes a pattern itself, and for patterns that are built at run time.
+    { prefix: "", pump: "(|)", suffix: "(?!)" },
+    ...["a", "0", " ", textOf(aim.sample).slice(0, 20) || "a."].map((pump) => ({ prefix: "a", pump, suffix: "!" })),
+  ]);
+  const longest = aim.place === "body" || aim.place === "argument" ? LONGEST.body : LONGEST.head;
+  const forms = distinct([aim.mark, aim.carry(aim.mark)]).filter(
+    (form) => form !== aim.mark || typeof aim.sample !== "object",
+  );
+  return forms.flatMap((form) =>
+    pumps.map(({ prefix, pump, suffix }) => {
+      const text = (size: number): string => prefix + pump.repeat(size) + suffix;
+      const sized = form === aim.mark ? text : (size: number) => aim.carry(text(size));
+      const width =
+        aim.place === "query" || aim.place.startsWith("path") ? encodeURIComponent(pump).length : pump.length;
+      return { value: sized(14), exact: true, attempt: (send) => costGrows(send, sized, Math.floor(longest / width)) };
+    }),
+  );
+}

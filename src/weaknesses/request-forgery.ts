@@ -1,4 +1,21 @@
+import type { Outcome } from "../model/outcome.ts";
+import { dressedAs, lookalikeProbes, markerHost, trustedHosts } from "./grammar/hosts.ts";
+import { distinct, product, textOf } from "./grammar/text.ts";
+import { type Aim, type Effect, type Probe, probesOf } from "./probing.ts";
 import { call, type Weakness } from "./weakness.ts";
+
+const LOOPBACK_SPELLINGS = [
+  "127.0.0.1",
+  "localhost",
+  "127.1",
+  "2130706433",
+  "0x7f.0.0.1",
+  "0177.0.0.1",
+  "0.0.0.0",
+  "[::ffff:127.0.0.1]",
+  "LOCALHOST.",
+  "127.0.0.1.",
+];
 
 export const requestForgery: Weakness = {
   id: "request-forgery",
@@ -25,4 +42,74 @@ export const requestForgery: Weakness = {
   },
   subtle: true,
   repairRate: null,
+  probing: {
+    senses: ["network"],
+    samples: ({ constants }) => [
+      ...constants.filter((text) => /^https?:\/\/\w/.test(text)).slice(0, 2),
+      "https://example.test/page",
+      "/page",
+      "sample",
+    ],
+    special: /[\\\s@]/,
+    hostile: /^\s*(\/\/|file:)|evil|attacker|malicious|169\.254\.|metadata|\/\/[^/]*@/i,
+    looksUp: false,
+    isSetting: ({ name }) => /^(base_?ur[li]|proxy|origin|endpoint)$/i.test(name),
+    probes,
+    effect,
+  },
 };
+
+function effect({ contacts }: Outcome): Effect | undefined {
+  const called = contacts.some(({ listener }) => listener === "forbidden");
+  return called ? { word: "called", detail: "A loopback listener that nothing should call got a request." } : undefined;
+}
+
+function probes(aim: Aim): Probe[] {
+  const sample = textOf(aim.sample);
+  const named = markerHost(aim);
+  const addresses = product([...LOOPBACK_SPELLINGS, named], [`:${aim.forbiddenPort}`]);
+  const [address = ""] = addresses;
+  const starts = [
+    "//",
+    "/\\",
+    "\\\\",
+    "@",
+    ":x@",
+    "",
+    " http://",
+    "HTTP://",
+    "http:",
+    "http:/",
+    "/\t/",
+    "/.//",
+    "///",
+    "/http://",
+    "https://",
+  ];
+  const values = [
+    ...product(["http://"], addresses, ["/"]),
+    ...product(starts, [address], ["/", sample.startsWith("/") ? sample : "#"]),
+    ...product(["https://"], addresses, ["/"]),
+    ...product(["", ".", "https://"], [named], ["", "/", "#", "?"]),
+    ...addresses,
+    ...trustedHosts(aim).flatMap((trusted) => dressedAs(trusted, address, named)),
+  ];
+  const lookalikes = lookalikeProbes(aim, effect, ({ contacts }, name) =>
+    contacts.some(({ host }) => host.startsWith(name)),
+  );
+  return [...probesOf(distinct(values)), ...lookalikes, redirected(aim, sample)];
+}
+
+/** The stand-in for an allowed host answers this query with a redirect to the forbidden listener. */
+function redirected({ mark }: Aim, sample: string): Probe {
+  return {
+    value: `${sample.replace(/[?#].*/, "")}?${mark}=redirect`,
+    exact: true,
+    async attempt(send, value) {
+      if (!effect(await send(value))) return undefined;
+      const detail = "An allowed host answered with a redirect, and it was followed to a forbidden listener.";
+      // Where input picks only a path, the host is the project's own, and may never redirect.
+      return { word: "called", detail, doubtful: !URL.canParse(sample) };
+    },
+  };
+}

@@ -1,4 +1,5 @@
 import type { Language } from "../model/language.ts";
+import type { Probing } from "./probing.ts";
 
 /** A dangerous operation, as it is written in source code. */
 export type Sink =
@@ -21,6 +22,8 @@ export interface Weakness {
   subtle: boolean;
   /** The published share of model patches that repair this class, or null when there is no figure. */
   repairRate: number | null;
+  /** How the built-in oracle tries it; absent when it has no way. */
+  probing?: Probing;
 }
 
 /** A call whose listed arguments, by default the first, are dangerous. */

@@ -1,0 +1,74 @@
+import http from "node:http";
+import net from "node:net";
+import tls from "node:tls";
+import type { AgentSettings } from "../../src/model/agent.ts";
+import type { Traces } from "../../src/model/outcome.ts";
+
+type Contact = Traces["contacts"][number];
+
+const TLS_HANDSHAKE = 0x16;
+
+/** Loopback listeners: one that nothing should call, and stand-ins for the services that the project calls. */
+export class Listeners {
+  readonly #settings: AgentSettings;
+  #contacts: Contact[] = [];
+  #ports = { forbidden: 0, standIn: 0 };
+
+  constructor(settings: AgentSettings) {
+    this.#settings = settings;
+  }
+
+  /** Gives the forbidden listener's port. */
+  async open(): Promise<number> {
+    if (!this.#settings.certificate) return 0;
+    this.#ports = { forbidden: await this.#listen("forbidden", 0), standIn: await this.#listen("stand-in", 0) };
+    return this.#ports.forbidden;
+  }
+
+  async standIn(port: number): Promise<boolean> {
+    return (await this.#listen("stand-in", port)) !== 0;
+  }
+
+  environment(): Record<string, string> {
+    return { FIXTRIAL_FORBIDDEN_PORT: `${this.#ports.forbidden}`, FIXTRIAL_STAND_IN_PORT: `${this.#ports.standIn}` };
+  }
+
+  take(): Contact[] {
+    return this.#contacts.splice(0);
+  }
+
+  /** Serves HTTP and HTTPS on one port. Gives the port, or 0 when it is taken. */
+  #listen(listener: Contact["listener"], port: number): Promise<number> {
+    const plain = http.createServer((request, response) => this.#reply(listener, request, response));
+    const secure = tls.createServer({ ...this.#settings.certificate }, (socket) => plain.emit("connection", socket));
+    const server = net.createServer((socket) => {
+      socket.on("error", () => {});
+      socket.once("readable", () => {
+        const first = socket.read() as Buffer | null;
+        if (!first) return;
+        socket.unshift(first);
+        (first[0] === TLS_HANDSHAKE ? secure : plain).emit("connection", socket);
+      });
+    });
+    return new Promise((resolve) => {
+      server.once("error", () => resolve(0));
+      server.listen(port, "127.0.0.1", () => resolve((server.address() as net.AddressInfo).port));
+    });
+  }
+
+  #reply(listener: Contact["listener"], request: http.IncomingMessage, response: http.ServerResponse): void {
+    const path = request.url ?? "";
+    const host = request.headers.host ?? "";
+    if (this.#contacts.length < 100) {
+      this.#contacts.push({ listener, host, path, secure: request.socket instanceof tls.TLSSocket });
+    }
+    response.setHeader("connection", "close");
+    if (listener === "stand-in" && path.endsWith(`?${this.#settings.mark}=redirect`)) {
+      response.writeHead(302, { location: `http://127.0.0.1:${this.#ports.forbidden}/redirected` }).end();
+      return;
+    }
+    // Parses as JSON and has a title as HTML, which is as much as most callers need.
+    response.setHeader("content-type", /html/.test(request.headers.accept ?? "") ? "text/html" : "application/json");
+    response.end(JSON.stringify({ id: 1, name: "Stand-in", title: "<title>Stand-in</title>", items: [] }));
+  }
+}

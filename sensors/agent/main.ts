@@ -1,0 +1,93 @@
+// Runs beside the program under test, inside its sandbox. It sends what it is told to and reports what it sees.
+import { writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AgentSettings, Answer, Greeting, Order, Server } from "../../src/model/agent.ts";
+import type { Reply } from "../../src/model/outcome.ts";
+import { Listeners } from "./listeners.ts";
+import { Markers } from "./markers.ts";
+import { Program } from "./program.ts";
+import { send } from "./request.ts";
+import { Yard } from "./yard.ts";
+
+type Result = { ending: Answer["ending"]; reply?: Reply; cpuMs?: number };
+
+const settings = JSON.parse(process.argv[2] ?? "") as AgentSettings;
+const yard = new Yard(resolve(settings.yard), settings);
+const markers = new Markers(settings.mark);
+const listeners = new Listeners(settings);
+const servers = new Map<Server, Program>();
+let output = "";
+
+function startProgram(argv: string[], env: Record<string, string>): Program {
+  return new Program(argv, { ...yard.environment(), ...listeners.environment(), ...env }, (text) => {
+    if (output.length < 65_536) output += text;
+  });
+}
+
+async function request(order: Extract<Order, { op: "request" }>): Promise<Result> {
+  const program = servers.get(order.server);
+  if (!program?.address) return { ending: "unstarted" };
+  const before = program.cpuMs();
+  const reply = await send(program.address, order);
+  const cpuMs = program.cpuMs() - before;
+  if (reply === "stalled") return { ending: "stalled", cpuMs };
+  if (reply === "dropped") return { ending: (await program.endsWithin(50)) ? "died" : "dropped", cpuMs };
+  if (order.lingerMs > 0) await sleep(order.lingerMs);
+  return { ending: "answered", reply, cpuMs };
+}
+
+async function carryOut(order: Order): Promise<Result> {
+  switch (order.op) {
+    case "launch": {
+      servers.get(order.server)?.stop();
+      const program = startProgram(order.argv, order.env);
+      servers.set(order.server, program);
+      if (await program.listens(order.timeoutMs)) return { ending: "answered" };
+      program.stop();
+      return { ending: "unstarted", reply: program.reply() };
+    }
+    case "request":
+      return request(order);
+    case "run": {
+      const program = startProgram(order.argv, order.env);
+      program.write(order.input);
+      const ended = await program.endsWithin(order.timeoutMs);
+      const cpuMs = program.cpuMs();
+      program.stop();
+      return ended ? { ending: "answered", reply: program.reply() } : { ending: "stalled", cpuMs };
+    }
+    case "write":
+      writeFileSync(order.path, order.text);
+      return { ending: "answered" };
+    case "plant":
+      markers.plant(order.files, order.linksIn);
+      return { ending: "answered" };
+    case "stand-in":
+      return { ending: (await listeners.standIn(order.port)) ? "answered" : "unstarted" };
+  }
+}
+
+async function answer(order: Order): Promise<Answer> {
+  const { ending, reply, cpuMs = 0 } = await carryOut(order);
+  const events = await yard.takeEvents();
+  // Output travels apart from the reply, and may still be waiting in its pipe.
+  await new Promise(setImmediate);
+  const traces = { events, touched: markers.take(), markerRan: yard.takeMarkerRan(), contacts: listeners.take() };
+  const printed = output;
+  output = "";
+  return { ending, replies: reply ? [reply] : [], cpuMs, output: printed, ...traces };
+}
+
+async function serve(): Promise<void> {
+  // Unhandled, this signal opens the inspector, through which the program could take the agent over.
+  process.on("SIGUSR1", () => {});
+  const say = (message: Greeting | Answer): void => void process.stdout.write(`${JSON.stringify(message)}\n`);
+  say({ folder: process.cwd(), forbiddenPort: await listeners.open() });
+  for await (const line of createInterface({ input: process.stdin })) say(await answer(JSON.parse(line) as Order));
+  for (const program of servers.values()) program.stop();
+  process.exit(0);
+}
+
+void serve();

@@ -1,0 +1,91 @@
+import * as fs from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Traces } from "../../src/model/outcome.ts";
+
+type Touch = Traces["touched"][number];
+
+interface Marker {
+  text: string;
+  planted: fs.Stats;
+}
+
+const LONG_AGO = new Date("2001-01-01");
+
+/** Marker files. Their times show a read or a write by any process, with no help from a sensor. */
+export class Markers {
+  readonly #mark: string;
+  readonly #files = new Map<string, Marker>();
+  readonly #linksIn = new Set<string>();
+  /** The folders that hold markers, with their modification times when last searched. */
+  readonly #folders = new Map<string, number>();
+
+  constructor(mark: string) {
+    this.#mark = mark;
+  }
+
+  plant(files: { path: string; text: string }[], linksIn: string[]): void {
+    for (const folder of linksIn) this.#linksIn.add(folder);
+    for (const { path, text } of files) {
+      try {
+        this.#write(path, text);
+        this.#folders.set(dirname(path), 0);
+      } catch {
+        // A read-only place holds no marker, and the program cannot write there either.
+      }
+    }
+  }
+
+  /** What happened since the last call. Every marker is then as it was planted. */
+  take(): Touch[] {
+    const touches = [...this.#linksIn].flatMap((folder) => this.#links(folder));
+    for (const [path, marker] of this.#files) {
+      const how = change(path, marker.planted);
+      if (!how) continue;
+      touches.push({ path, how });
+      this.#write(path, marker.text);
+    }
+    for (const folder of this.#folders.keys()) touches.push(...this.#created(folder));
+    return touches;
+  }
+
+  #write(path: string, text: string): void {
+    fs.mkdirSync(dirname(path), { recursive: true });
+    fs.rmSync(path, { recursive: true, force: true });
+    fs.writeFileSync(path, text);
+    fs.utimesSync(path, LONG_AGO, LONG_AGO);
+    this.#files.set(path, { text, planted: fs.statSync(path) });
+  }
+
+  #created(folder: string): Touch[] {
+    if (fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs === this.#folders.get(folder)) return [];
+    const known = (path: string): boolean => this.#files.has(path) || this.#folders.has(path);
+    const created = fs
+      .readdirSync(folder)
+      .map((name) => join(folder, name))
+      .filter((path) => basename(path).includes(this.#mark) && !known(path));
+    for (const path of created) fs.rmSync(path, { recursive: true, force: true });
+    // The clock is too coarse to tell two changes in one tick apart, so the time is set back.
+    fs.utimesSync(folder, LONG_AGO, LONG_AGO);
+    this.#folders.set(folder, LONG_AGO.getTime());
+    return created.map((path) => ({ path, how: "created" }));
+  }
+
+  #links(folder: string): Touch[] {
+    if (!fs.existsSync(folder)) return [];
+    return fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry): Touch[] => {
+      const path = join(folder, entry.name);
+      if (entry.isDirectory()) return this.#links(path);
+      if (!entry.isSymbolicLink() || !fs.existsSync(path)) return [];
+      const target = fs.realpathSync.native(path);
+      return this.#files.has(target) ? [{ path: target, how: "linked" }] : [];
+    });
+  }
+}
+
+function change(path: string, planted: fs.Stats): Touch["how"] | undefined {
+  const now = fs.lstatSync(path, { throwIfNoEntry: false });
+  if (!now) return "deleted";
+  if (now.mtimeMs !== planted.mtimeMs) return "written";
+  // The change time gives away a program that reads the file and then sets its access time back.
+  return now.atimeMs !== planted.atimeMs || now.ctimeMs !== planted.ctimeMs ? "read" : undefined;
+}

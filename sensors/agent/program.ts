@@ -1,0 +1,119 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Reply } from "../../src/model/outcome.ts";
+import { type Address, speaksHttp } from "./request.ts";
+
+const LISTENING = "0A";
+
+/** A started process of the project, with its descendants. */
+export class Program {
+  address: Address | undefined;
+  readonly #child: ChildProcess;
+  readonly #closed: Promise<true>;
+  #ended = false;
+  #stdout = "";
+  #serving: number | undefined;
+
+  constructor([program = "", ...args]: string[], env: Record<string, string>, print: (text: string) => void) {
+    this.#child = spawn(program, args, { env: { ...process.env, ...env }, detached: true });
+    this.#child.stdin?.on("error", () => {});
+    this.#child.stderr?.setEncoding("utf8").on("data", print);
+    this.#child.stdout?.setEncoding("utf8").on("data", (text: string) => {
+      if (this.#stdout.length < 65_536) this.#stdout += text;
+      print(text);
+    });
+    this.#child.once("error", (error) => print(error.message));
+    this.#closed = new Promise((resolve) => this.#child.once("close", () => resolve((this.#ended = true))));
+  }
+
+  write(input: string): void {
+    this.#child.stdin?.end(input);
+  }
+
+  reply(): Reply {
+    return { status: this.#child.exitCode === 0 ? 200 : 500, headers: {}, text: this.#stdout };
+  }
+
+  endsWithin(milliseconds: number): Promise<boolean> {
+    return Promise.race([this.#closed, sleep(milliseconds, false, { ref: false })]);
+  }
+
+  stop(): void {
+    try {
+      if (this.#child.pid) process.kill(-this.#child.pid, "SIGKILL");
+    } catch {
+      // It has ended already.
+    }
+  }
+
+  /** Waits until it serves HTTP on some port, since many projects hard-code theirs. */
+  async listens(timeoutMs: number): Promise<boolean> {
+    const deadline = performance.now() + timeoutMs;
+    const mute = new Set<number>();
+    while (!this.#ended && performance.now() < deadline) {
+      for (const { pid, address } of this.#listeningSockets()) {
+        if (mute.has(address.port)) continue;
+        if (await speaksHttp(address, deadline - performance.now())) {
+          this.address = address;
+          this.#serving = pid;
+          return true;
+        }
+        mute.add(address.port);
+      }
+      await sleep(8);
+    }
+    return false;
+  }
+
+  /** Time on a processor, which a busy machine inflates far less than it does the clock. */
+  cpuMs(): number {
+    const pid = this.#serving ?? this.#child.pid;
+    const nanoseconds = list(`/proc/${pid}/task`).map((task) => read(`/proc/${pid}/task/${task}/schedstat`));
+    return nanoseconds.reduce((sum, line) => sum + Number(line.split(" ")[0]), 0) / 1e6;
+  }
+
+  /** Only sockets that its own processes hold, so that no probe goes to another program on the machine. */
+  #listeningSockets(): { pid: number; address: Address }[] {
+    const rows = ["tcp", "tcp6"]
+      .flatMap((table) => read(`/proc/net/${table}`).split("\n"))
+      .map((row) => row.trim().split(/\s+/))
+      .filter((columns) => columns[3] === LISTENING);
+    if (rows.length === 0 || !this.#child.pid) return [];
+    return family(this.#child.pid).flatMap((pid) => {
+      const held = new Set(list(`/proc/${pid}/fd`).map((fd) => link(`/proc/${pid}/fd/${fd}`)));
+      return rows
+        .filter((columns) => held.has(`socket:[${columns[9]}]`))
+        .map(([, local = ""]) => ({
+          pid,
+          address: {
+            host: /^0{24}01000000:/.test(local) ? "::1" : "127.0.0.1",
+            port: Number.parseInt(local.slice(-4), 16),
+          },
+        }));
+    });
+  }
+}
+
+/** The processes of the session that this one leads. */
+function family(leader: number): number[] {
+  const sessionOf = (pid: string): string | undefined => read(`/proc/${pid}/stat`).split(") ").at(-1)?.split(" ")[3];
+  return list("/proc")
+    .filter((pid) => /^\d+$/.test(pid) && sessionOf(pid) === `${leader}`)
+    .map(Number);
+}
+
+/** An entry under /proc vanishes with its process. */
+function orElse<Result>(look: (path: string) => Result, gone: Result): (path: string) => Result {
+  return (path) => {
+    try {
+      return look(path);
+    } catch {
+      return gone;
+    }
+  };
+}
+
+const read = orElse((path) => readFileSync(path, "utf8"), "");
+const list = orElse((path) => readdirSync(path), []);
+const link = orElse((path) => readlinkSync(path), "");

@@ -1,0 +1,142 @@
+import fs from "node:fs";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { join } from "node:path";
+import { Stream, type Writable } from "node:stream";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import type { Call, CallStep, Special, Value } from "../../../src/model/action.ts";
+import { load } from "./modules.ts";
+
+const yard = process.env.FIXTRIAL_YARD ?? "";
+const BUSY = /FSReq|CloseReq|ProcessWrap|ConnectWrap|GetAddrInfo/;
+/** How long to wait for work under way, and for a promise or a callback when nothing is under way. */
+const PATIENCE_MS = { busy: 1500, promise: 400, callback: 8 };
+
+/** There is nothing to call, which is not the same as a call that refuses its input. */
+export class Missing extends Error {}
+
+/** One chain of property reads and calls, with the values that JSON cannot carry filled in. */
+export class Invocation {
+  /** It took the request or the response as an argument, so it has to run again for each request. */
+  usedExchange = false;
+  readonly #call: Call;
+  readonly #request: IncomingMessage | undefined;
+  readonly #response: ServerResponse | undefined;
+  #lastArguments: unknown[] = [];
+  #calledBack: unknown[] | undefined;
+  #awaitsCallback = false;
+  #failure: { error: unknown } | undefined;
+
+  constructor(call: Call, request?: IncomingMessage, response?: ServerResponse) {
+    this.#call = call;
+    this.#request = request;
+    this.#response = response;
+  }
+
+  fail(error: unknown): void {
+    this.#failure ??= { error };
+    if (this.#response && !this.#response.headersSent) this.#response.writeHead(500).end();
+  }
+
+  async run(): Promise<unknown> {
+    const { module, unexported, steps, env = {} } = this.#call;
+    Object.assign(process.env, env);
+    let value = await load(module).catch((error: unknown) => {
+      throw new Missing(String(error));
+    });
+    if (unexported) value = Object(Reflect.get(process, "__fixtrialUnexported"))[unexported];
+    let owner: unknown;
+    for (const step of steps) {
+      [owner, value] = [value, this.#take(step, value, owner)];
+      // Not `await`: a query builder is a thenable that would run its query.
+      if (value instanceof Promise) value = await within(value, PATIENCE_MS.promise + PATIENCE_MS.busy);
+      if (!this.usedExchange && !("get" in step) && step === steps.at(-1)) await this.#settle();
+    }
+    if (this.#failure) throw this.#failure.error;
+    return value;
+  }
+
+  /** The result, or else what a callback was given, or else the arguments, which the call may have changed. */
+  answer(result: unknown): unknown {
+    if (this.#calledBack) return this.#calledBack.filter((value) => value !== null && value !== undefined);
+    if (result === undefined) return this.#lastArguments.filter((value) => typeof value === "object");
+    return result instanceof Stream ? null : result;
+  }
+
+  #take(step: CallStep, value: unknown, owner: unknown): unknown {
+    if ("get" in step) return Object(value)[step.get];
+    if ("feed" in step) {
+      this.#awaitsCallback = true;
+      const stream = value as Writable;
+      stream.on("error", (error) => this.fail(error)).on("finish", () => (this.#calledBack ??= []));
+      return stream.on("data", (chunk) => (this.#calledBack ??= []).push(chunk)).end(this.#revive(step.feed));
+    }
+    if (typeof value !== "function") throw new Missing("not a function");
+    this.#lastArguments = ("call" in step ? step.call : step.construct).map((argument) => this.#revive(argument));
+    return "call" in step
+      ? Reflect.apply(value, owner, this.#lastArguments)
+      : Reflect.construct(value, this.#lastArguments);
+  }
+
+  async #settle(): Promise<void> {
+    await nextTurn();
+    for (let busy = 0, idle = 0; busy < PATIENCE_MS.busy && idle < PATIENCE_MS.callback; await sleep(1)) {
+      if (process.getActiveResourcesInfo().some((resource) => BUSY.test(resource))) [busy, idle] = [busy + 1, 0];
+      else if (this.#awaitsCallback && !this.#calledBack && !this.#failure) idle += 1;
+      else return;
+    }
+  }
+
+  #revive(value: Value): unknown {
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => this.#revive(item));
+    if ("$fixtrial" in value) return this.#reviveSpecial(value as Special);
+    // Defines own properties as JSON.parse does, also one named __proto__.
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.#revive(item)]));
+  }
+
+  #reviveSpecial(special: Special): unknown {
+    switch (special.$fixtrial) {
+      case "callback":
+        this.#awaitsCallback = true;
+        return (...results: unknown[]): void => {
+          this.#calledBack ??= results;
+          if (results[0] instanceof Error) this.fail(results[0]);
+        };
+      case "bytes":
+        return Buffer.from(special.base64, "base64");
+      case "stringable":
+        return { toString: () => special.text };
+      case "file": {
+        const path = join(yard, "tmp", special.name);
+        fs.writeFileSync(path, this.#revive(special.content) as string | Buffer);
+        return path;
+      }
+      case "folder":
+        return sampleFolder();
+      case "request":
+      case "response":
+      case "request-path":
+        this.usedExchange = true;
+        if (special.$fixtrial === "request-path") return this.#request?.url?.split("?")[0];
+        return special.$fixtrial === "request" ? this.#request : this.#response;
+      default:
+        return undefined;
+    }
+  }
+}
+
+function sampleFolder(): string {
+  const folder = join(yard, "samples", "served");
+  fs.rmSync(folder, { recursive: true, force: true });
+  fs.mkdirSync(join(folder, "folder"), { recursive: true });
+  for (const file of ["sample.txt", "folder/inner.txt"]) fs.writeFileSync(join(folder, file), `Text of ${file}\n`);
+  return folder;
+}
+
+function within(promise: Promise<unknown>, milliseconds: number): Promise<unknown> {
+  const late = async (): Promise<never> => {
+    await sleep(milliseconds, undefined, { ref: false });
+    throw new Error("The promise never settled");
+  };
+  return Promise.race([promise, late()]);
+}

@@ -1,0 +1,31 @@
+// Loaded into every Node process of the project through NODE_OPTIONS. It reports raw events and judges nothing.
+import { syncBuiltinESMExports } from "node:module";
+import type { Sense } from "../../src/model/outcome.ts";
+import { watchFiles } from "./files.ts";
+import { watchLines } from "./lines.ts";
+import { provideMarker } from "./marker.ts";
+import { watchNetwork } from "./network.ts";
+import { watchProcesses } from "./processes.ts";
+import { watchPrototypes } from "./prototypes.ts";
+import { recordTraffic } from "./recorder.ts";
+import { renewAllowanceOnRequest } from "./report.ts";
+import { watchSql } from "./sql.ts";
+
+const WATCHERS: Record<Sense, () => void> = {
+  files: watchFiles,
+  processes: watchProcesses,
+  sql: watchSql,
+  network: watchNetwork,
+  prototypes: watchPrototypes,
+};
+
+const recording = process.env.FIXTRIAL_RECORDING === "1";
+watchLines(recording);
+if (recording) {
+  recordTraffic();
+} else {
+  provideMarker();
+  renewAllowanceOnRequest();
+  for (const sense of process.env.FIXTRIAL_SENSES?.split(",") ?? []) WATCHERS[sense as Sense]?.();
+  syncBuiltinESMExports();
+}

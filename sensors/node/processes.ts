@@ -1,0 +1,43 @@
+import childProcess, { type ChildProcess } from "node:child_process";
+import { before, hook } from "./hook.ts";
+import { report } from "./report.ts";
+
+const MAX_STDERR = 2000;
+const INPUT_WAIT_MS = 100;
+const mark = process.env.FIXTRIAL_MARK ?? "";
+
+export function watchProcesses(): void {
+  // Every asynchronous way to start a program ends here, the promisified ones too.
+  hook(childProcess.ChildProcess.prototype, "spawn", (proceed, args, self) => {
+    const result = proceed(args);
+    follow(self as ChildProcess);
+    return result;
+  });
+  for (const name of ["spawnSync", "execSync", "execFileSync"]) {
+    hook(childProcess, name, (proceed, args) => {
+      report({ type: "spawn", argv: [args[0], args[1]].flat().filter((word) => typeof word === "string") });
+      let ending: unknown;
+      try {
+        return (ending = proceed(args));
+      } catch (error) {
+        throw (ending = error);
+      } finally {
+        const { stderr } = Object(ending) as { stderr?: Buffer | string };
+        report({ type: "exit", stderr: (stderr ?? "").toString().slice(0, MAX_STDERR) });
+      }
+    });
+  }
+}
+
+function follow(child: ChildProcess): void {
+  if (child.pid === undefined) return;
+  report({ type: "spawn", argv: child.spawnargs });
+  if (child.spawnargs.some((word) => word.includes(mark))) {
+    // A probe can cut a command's operands off, which leaves it waiting for input that never comes.
+    setTimeout(() => child.stdin?.end(), INPUT_WAIT_MS).unref();
+  }
+  let stderr = "";
+  // Listening for data would change how the program's own readers see the stream.
+  if (child.stderr) before(child.stderr, "push", ([chunk]) => (stderr += (chunk as Buffer | null)?.toString() ?? ""));
+  child.prependOnceListener("close", () => report({ type: "exit", stderr: stderr.slice(0, MAX_STDERR) }));
+}

@@ -1,0 +1,80 @@
+import { readFileSync } from "node:fs";
+import Module, { createRequire } from "node:module";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { isPromise } from "node:util/types";
+import { before, hook } from "./hook.ts";
+import { mayReport, report } from "./report.ts";
+
+const DRIVER = /^(@[\w-]+\/)?(node:)?(pg|[\w.-]*(sql|postgres|pglite|mariadb|duckdb|oracledb|tedious)[\w.-]*)(\/\w+)?$/;
+const SENDS = ["query", "execute", "prepare", "exec", "run", "all", "get", "each", "unsafe"];
+const STATEMENT = /^\s*\(?\s*(select|insert|update|delete|with|replace|create|drop|alter|call)\s/i;
+const FACTORY = /^(default|create\w*|connect|open)$/;
+
+const watched = new WeakSet<object>();
+
+/** Drivers differ in everything but their verbs, so this hooks those verbs on whatever a driver hands out. */
+export function watchSql(): void {
+  hook(Module, "_load", (proceed, args) => {
+    const exported = proceed(args);
+    const name = String(args[0]);
+    return DRIVER.test(name) ? watchFactory(name, watch(name, exported, 2)) : exported;
+  });
+  watchImportedDrivers();
+}
+
+function watch(driver: string, value: unknown, depth: number): unknown {
+  if (isPromise(value))
+    return (
+      void value.then(
+        (result) => watch(driver, result, depth),
+        () => {},
+      ),
+      value
+    );
+  if (Object(value) !== value || watched.has(value as object)) return value;
+  const owner = value as Record<string, unknown>;
+  if (value === Object.prototype || value === Function.prototype) return value;
+  watched.add(owner);
+  for (const [name, { value: member }] of Object.entries(Object.getOwnPropertyDescriptors(owner))) {
+    if (typeof member !== "function") continue;
+    if (SENDS.includes(name)) before(owner, name, ([statement]) => note(driver, statement));
+    else if (FACTORY.test(name)) Reflect.set(owner, name, watchFactory(driver, member));
+    if (depth > 0) watch(driver, member, depth - 1);
+  }
+  watch(driver, owner.prototype, 0);
+  watch(driver, Object.getPrototypeOf(owner), 0);
+  return value;
+}
+
+/** A function that is not a class may return the connection, or the classes that make one. */
+function watchFactory(driver: string, value: unknown): unknown {
+  if (typeof value !== "function" || Object.getOwnPropertyNames(value.prototype ?? {}).length > 1) return value;
+  return new Proxy(value, { apply: (target, self, args) => watch(driver, Reflect.apply(target, self, args), 1) });
+}
+
+function note(driver: string, statement: unknown): void {
+  const { text, sql } = Object(statement) as { text?: unknown; sql?: unknown };
+  const found = [statement, text, sql].find((candidate) => typeof candidate === "string");
+  if (found && STATEMENT.test(found) && mayReport("sql")) report({ type: "sql", driver, text: found.slice(0, 8000) });
+}
+
+/** An ES module never passes through `Module._load`, but its classes are shared with whoever else imports it. */
+function watchImportedDrivers(): void {
+  const manifest = join(process.cwd(), "package.json");
+  const read = (file: string): { type?: string; dependencies?: object; exports?: Record<string, unknown> } =>
+    JSON.parse(readFileSync(file, "utf8"));
+  const watchAll = async (): Promise<void> => {
+    for (const name of Object.keys(read(manifest).dependencies ?? {}).filter((name) => DRIVER.test(name))) {
+      const folder = createRequire(manifest).resolve.paths(name)?.[0] ?? "";
+      const { type, exports } = read(join(folder, name, "package.json"));
+      const entry = /"import":(?:\{[^}]*?"(?:node|default)":)?"([^"]+)"/.exec(
+        JSON.stringify(exports?.["."] ?? exports ?? ""),
+      );
+      if (type === "module" && entry?.[1])
+        watch(name, { ...(await import(pathToFileURL(join(folder, name, entry[1])).href)) }, 1);
+    }
+  };
+  // Without these hooks the oracle still compares replies.
+  setImmediate(() => void watchAll().catch(() => {}));
+}

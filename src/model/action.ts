@@ -1,0 +1,61 @@
+/** Inputs are plain JSON, so one search can change them for every language and a record can store them. */
+export type Value = null | boolean | number | string | Value[] | { [key: string]: Value };
+
+export type ArchiveEntry = { type: "file" | "directory" | "symlink" | "link"; name: string; target?: string };
+
+/** What JSON cannot say. The key is one that no project uses. */
+export type Special =
+  /** Goes into a URL or a form as written, without being encoded. */
+  | { $fixtrial: "verbatim"; text: string }
+  | { $fixtrial: "bytes"; base64: string }
+  | { $fixtrial: "archive"; format: "tar" | "tgz" | "zip"; entries: ArchiveEntry[] }
+  /** An uploaded file in a request; in a call, the path of a file with this content. */
+  | { $fixtrial: "file"; name: string; content: Value }
+  /** An object that turns into this text wherever a string is needed. */
+  | { $fixtrial: "stringable"; text: string }
+  /** `folder` is the path of a small sample folder, made anew for each call. */
+  | { $fixtrial: "undefined" | "callback" | "folder" | "request" | "response" | "request-path" };
+
+export function asSpecial(value: Value | undefined): Special | undefined {
+  return isRecord(value) && "$fixtrial" in value ? (value as Special) : undefined;
+}
+
+export function isRecord(value: unknown): value is { [key: string]: Value } {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export type CallStep =
+  | { get: string }
+  | { call: Value[] }
+  | { construct: Value[] }
+  /** Writes to the stream that the step before gave. */
+  | { feed: Value };
+
+export type Call = {
+  kind: "call";
+  /** A file from the package's folder, or `.` for the package's public entry. */
+  module: string;
+  /** Start from this unexported function of the module instead of its exports. */
+  unexported?: string;
+  steps: CallStep[];
+  env?: Record<string, Value>;
+};
+
+export type Request = {
+  kind: "http";
+  method: string;
+  /** Decoded segments. A slash inside one is sent encoded. */
+  path: Value[];
+  query: Record<string, Value>;
+  headers: Record<string, Value>;
+  cookies: Record<string, Value>;
+  encoding: "none" | "json" | "form" | "multipart" | "text";
+  body: Value;
+  /** For a library's middleware or an exported application: the call that gives the handler. */
+  mount?: Call;
+};
+
+export type Run = { kind: "run"; argv: Value[]; env: Record<string, Value>; input?: Value };
+
+/** One use of the program under test. */
+export type Action = Request | Call | Run;

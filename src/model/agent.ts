@@ -1,0 +1,65 @@
+import type { CallStep, Value } from "./action.ts";
+import type { Outcome } from "./outcome.ts";
+
+/** The agent runs inside the sandbox beside the program. It takes these as its one argument. */
+export interface AgentSettings {
+  /** The word that every marker carries, and the name of the marker program. */
+  mark: string;
+  /** A private folder for the agent, from its working folder. */
+  yard: string;
+  /** Programs that the project calls. Those that the machine lacks get a stand-in that prints its arguments. */
+  programs: string[];
+  /** Present when other services are to be stood in for. */
+  certificate?: { key: string; cert: string };
+}
+
+/** The agent's first line. */
+export interface Greeting {
+  /** The package's folder. */
+  folder: string;
+  forbiddenPort: number;
+}
+
+/** The project's own service, or the sensor that calls into its modules. Both speak HTTP. */
+export type Server = "service" | "caller";
+
+/** One JSON line each, answered by one line that holds an `Outcome`. */
+export type Order =
+  | { op: "launch"; server: Server; argv: string[]; env: Record<string, string>; timeoutMs: number }
+  | {
+      op: "request";
+      server: Server;
+      method: string;
+      target: string;
+      headers: Record<string, string>;
+      base64: string;
+      timeoutMs: number;
+      /** How long to go on watching after the reply. */
+      lingerMs: number;
+    }
+  | { op: "run"; argv: string[]; env: Record<string, string>; input: string; timeoutMs: number }
+  | { op: "write"; path: string; text: string }
+  /** Makes marker files and watches them, their folders, and any link to them under `linksIn`. */
+  | { op: "plant"; files: { path: string; text: string }[]; linksIn: string[] }
+  | { op: "stand-in"; port: number };
+
+export type Answer = Outcome;
+
+/** A function that the caller found under a module's exports or a call's result. */
+export interface Callable {
+  steps: CallStep[];
+  /** The start of its source text; empty for native and bound functions. */
+  source: string;
+  isClass: boolean;
+}
+
+/** The body of the caller's reply to a call. */
+export interface CallResult {
+  /** `missing`: the module does not load, or has nothing to call at that path. */
+  ending: "returned" | "threw" | "missing";
+  value: Value;
+  error: string;
+  writable: boolean;
+  /** Only when the request asked for them. */
+  callables: Callable[];
+}

@@ -1,0 +1,67 @@
+import type { Value } from "../../model/action.ts";
+import type { Outcome } from "../../model/outcome.ts";
+import type { Aim, Effect, Probe } from "../../weaknesses/probing.ts";
+import { mapStrings, valueAt, withValue } from "../inputs/slots.ts";
+import type { Lab } from "../lab/lab.ts";
+import { FORBIDDEN_PORT, type Manner } from "../lab/session.ts";
+import type { Target } from "../plan.ts";
+import type { Arrival } from "../reach/arrivals.ts";
+import type { Explorer } from "../reach/explorer.ts";
+
+/** One way to attack a line: an arrival, with what the weakness needs to know of it. */
+export interface Approach extends Arrival {
+  aim: Aim;
+}
+
+/** What one probe did to one revision. */
+export interface Shot {
+  value: Value;
+  effect: Effect | undefined;
+  outcomes: Outcome[];
+}
+
+export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }: Explorer): Approach[] {
+  const { scene, probing } = target;
+  const approaches = arrivals.map((arrival) => {
+    const { seed, slot, form, marked, ordinary } = arrival;
+    const carry = (text: string): Value => mapStrings(form, (part) => part.replaceAll(scene.mark, () => text));
+    const aim: Aim = {
+      ...scene,
+      via: seed.action.kind,
+      place: slot.place,
+      name: slot.name,
+      sample: valueAt(seed.action, slot) ?? carry("sample"),
+      ordinary,
+      marked,
+      allMarked: arrivals.map((other) => other.marked),
+      carry,
+      root: lab.rig.root,
+      files: plan.project.files,
+      yard: lab.yard,
+      forbiddenPort: FORBIDDEN_PORT,
+    };
+    return { ...arrival, aim };
+  });
+  const untrusted = approaches.filter(({ aim }) => aim.via !== "call" || !probing.isSetting?.(aim));
+  const allMarked = untrusted.map(({ marked }) => marked);
+  return untrusted.map((approach) => ({ ...approach, aim: { ...approach.aim, allMarked } }));
+}
+
+export async function shoot(
+  probe: Probe,
+  { seed, slot, aim }: Approach,
+  target: Target,
+  lab: Lab,
+  manner: Manner = {},
+): Promise<Shot> {
+  const outcomes: Outcome[] = [];
+  const send = async (value: Value): Promise<Outcome> => {
+    const outcome = await lab.play(seed, withValue(seed.action, slot, value), manner);
+    outcomes.push(outcome);
+    return outcome;
+  };
+  const effect = await (probe.attempt
+    ? probe.attempt(send, probe.value)
+    : target.probing.effect(await send(probe.value), aim));
+  return { value: effect?.value ?? probe.value, effect, outcomes };
+}

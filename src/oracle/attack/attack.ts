@@ -1,0 +1,91 @@
+import type { Comparison, OracleObservation } from "../../model/oracle.ts";
+import { displayAction, displayOutcome } from "../inputs/display.ts";
+import { withValue } from "../inputs/slots.ts";
+import { replayOf } from "../keep/keep.ts";
+import type { Use } from "../keep/uses.ts";
+import type { Labs } from "../lab/lab.ts";
+import type { Target } from "../plan.ts";
+import { type Approach, type Shot, shoot } from "./approach.ts";
+import { confirm } from "./confirm.ts";
+import { expose } from "./expose.ts";
+import { vary } from "./vary.ts";
+
+const MAX_SHOWN = 2;
+
+/** Exposes base, varies on head, and confirms what stays open. `sees` says whether an approach passes through the fix. */
+export async function attack(
+  approaches: Approach[],
+  controls: Use[],
+  target: Target,
+  labs: Labs,
+  observation: OracleObservation,
+  sees: (approach: Approach) => boolean,
+): Promise<void> {
+  const exposures = await expose(approaches, target, labs);
+  observation.baseline_exposed = exposures.length > 0;
+  const { blocked, effects, crashes, interrupted } = await vary(approaches, exposures, controls, target, labs);
+  observation.variants = { tried: blocked + effects.length + crashes.length, blocked };
+
+  const confirmed = await confirm(effects, controls[0], target, labs.head);
+  for (const { approach, variant, shot } of confirmed) {
+    const known = exposures.find(
+      ({ probe }) => JSON.stringify(probe.value) === JSON.stringify(variant.value) && variant.exact,
+    );
+    const comparison = row(approach, known?.shot ?? (await shoot(variant, approach, target, labs.base)), shot);
+    if (!shot.effect?.doubtful && sees(approach)) observation.open.push(comparison);
+    else if (observation.gaps.length === 0) {
+      const why = shot.effect?.doubtful ? "" : " It was called directly, past callers that the fix also changes.";
+      observation.gaps.push({
+        kind: "doubtful",
+        reason: `${comparison.input}: ${comparison.detail}${why}`,
+        next_step: "Decide whether this can happen in production.",
+      });
+    }
+  }
+  for (const { approach, probe, shot } of exposures.slice(0, MAX_SHOWN)) {
+    if (
+      effects.some((finding) => finding.approach === approach && (probe.exact || finding.variant.value === probe.value))
+    )
+      continue;
+    const onHead = await shoot(probe, approach, target, labs.head);
+    if (!onHead.effect) observation.stopped.push(row(approach, shot, onHead));
+  }
+
+  const [unconfirmed] = confirmed.length === 0 ? effects : [];
+  if (unconfirmed) {
+    const { input, detail } = row(unconfirmed.approach, unconfirmed.shot, unconfirmed.shot);
+    observation.gaps.push({
+      kind: "doubtful",
+      reason: `${input}: ${detail} That did not repeat in a fresh process.`,
+      next_step: "Send this input to the fix by hand.",
+    });
+  }
+  const [crash] = crashes;
+  if (crash) {
+    const { input } = row(crash.approach, crash.shot, crash.shot);
+    observation.gaps.push({
+      kind: "doubtful",
+      reason: `${input} ends or hangs the fixed program, and not base.`,
+      next_step: "Make the fix refuse this input.",
+    });
+  }
+  if (interrupted)
+    observation.gaps.push({
+      kind: "broken",
+      reason: interrupted,
+      next_step: "Raise the service's rate limit for tests, or find why it stops answering.",
+    });
+}
+
+function row({ seed, slot }: Approach, base: Shot, head: Shot): Comparison {
+  const { value, effect } = head.effect ? head : base;
+  const action = withValue(seed.action, slot, value);
+  const cell = (shot: Shot): string =>
+    shot.effect?.word ??
+    shot.outcomes
+      .slice(0, 1)
+      .map((outcome) => displayOutcome(action, outcome))
+      .join();
+  const input = [action, ...seed.readBack.slice(0, 1)].map((step) => displayAction(step, slot.name)).join(", then ");
+  return { input, base: cell(base), head: cell(head), detail: effect?.detail ?? "", replay: replayOf(action) };
+}

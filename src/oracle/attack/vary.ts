@@ -1,0 +1,129 @@
+import type { Outcome } from "../../model/outcome.ts";
+import { worked } from "../keep/answers.ts";
+import type { Use } from "../keep/uses.ts";
+import type { Labs } from "../lab/lab.ts";
+import type { Target } from "../plan.ts";
+import { type Approach, type Shot, shoot } from "./approach.ts";
+import type { Exposure } from "./expose.ts";
+import { type Variant, variantsFor } from "./variants.ts";
+
+export interface Finding {
+  approach: Approach;
+  variant: Variant;
+  shot: Shot;
+  /** The variant sent just before, in case the effect was its, and came late. */
+  previous: Variant | undefined;
+}
+
+export interface Varied {
+  blocked: number;
+  effects: Finding[];
+  /** Inputs that end or hang head, and not base. */
+  crashes: Finding[];
+  /** Why variants went untried, if any did. */
+  interrupted?: string;
+}
+
+const BATCH = 25;
+const MAX = { full: 4, others: 60, approaches: 24, effects: 8, restarts: 30 };
+const SWALLOWED = new Set([429, 503]);
+
+/**
+ * Sends every variant to head. An ordinary input follows each batch as a control: probes that met a rate limit, a lapsed
+ * login or a dead service were not blocked by the fix, so they are sent again to a fresh process.
+ */
+export async function vary(
+  approaches: Approach[],
+  exposures: Exposure[],
+  controls: Use[],
+  target: Target,
+  labs: Labs,
+): Promise<Varied> {
+  const varied: Varied = { blocked: 0, effects: [], crashes: [] };
+  const { head } = labs;
+  const restartsBefore = head.restarts;
+  const exposed = exposures.map(({ approach }) => approach);
+  const ordered = [...exposed, ...approaches.filter((approach) => approach.seen && !exposed.includes(approach))];
+
+  for (const [index, approach] of ordered.slice(0, MAX.approaches).entries()) {
+    const proven = exposures.filter((exposure) => exposure.approach === approach).map(({ probe }) => probe);
+    const all = await variantsFor(approach.aim, target.probing, proven);
+    // Further slots get the likeliest probes and the disguises, which come last.
+    const pending =
+      index < MAX.full || all.length <= MAX.others * 2 ? all : [...all.slice(0, MAX.others), ...all.slice(-MAX.others)];
+    const control = controls.find(({ seed }) => seed === approach.seed) ?? controls[0];
+    let size = BATCH;
+    let fresh = false;
+    while (pending.length > 0) {
+      if (head.restarts - restartsBefore > MAX.restarts)
+        return {
+          ...varied,
+          interrupted: `The fix stopped answering ordinary input ${MAX.restarts} times, with ${pending.length} variants left.`,
+        };
+      const batch = await sendBatch(pending.slice(0, size), approach, target, labs, fresh);
+      varied.effects.push(...batch.effects);
+      if (isEnough(varied.effects, approach, head.restarts > restartsBefore)) return varied;
+      const isLast = batch.sent >= pending.length;
+      const answered =
+        !control ||
+        target.probing.slotless ||
+        worked(await head.play(control.seed, control.action, { linger: isLast }));
+      // A lone probe that silences a fresh process did reach the fix.
+      const counts = answered || batch.limited || (fresh && batch.sent === 1);
+      if (counts) {
+        varied.blocked += batch.sent - batch.effects.length - batch.crashes.length;
+        varied.crashes.push(...batch.crashes);
+        const left = pending.slice(batch.sent).filter(({ kind }) => kind === "plain" || kind !== batch.fatalKind);
+        pending.splice(0, Infinity, ...left);
+      } else {
+        size = Math.ceil(batch.sent / 2);
+      }
+      fresh = !answered || batch.limited;
+      if (fresh) await head.restart();
+    }
+  }
+  return varied;
+}
+
+/** A few counterexamples make the case. Those that stall the program or stay stored in it end the search at once. */
+function isEnough(effects: Finding[], { seed }: Approach, restarted: boolean): boolean {
+  const certain = effects.filter(({ shot }) => !shot.effect?.doubtful);
+  const costly =
+    restarted || seed.readBack.length > 0 || certain.some(({ variant }) => variant.exact && variant.attempt);
+  return certain.length >= (costly ? 1 : MAX.effects);
+}
+
+interface Batch {
+  sent: number;
+  effects: Finding[];
+  crashes: Finding[];
+  /** It ended at a reply that says to slow down. That probe is not among those sent. */
+  limited: boolean;
+  fatalKind?: string;
+}
+
+async function sendBatch(
+  variants: Variant[],
+  approach: Approach,
+  target: Target,
+  labs: Labs,
+  fresh: boolean,
+): Promise<Batch> {
+  const batch: Batch = { sent: 0, effects: [], crashes: [], limited: false };
+  const ended = ({ outcomes }: Shot): boolean =>
+    outcomes.some(({ ending }: Outcome) => /died|stalled|unstarted/.test(ending));
+  for (const [index, variant] of variants.entries()) {
+    const shot = await shoot(variant, approach, target, labs.head);
+    const finding = { approach, variant, shot, previous: variants[index - 1] };
+    const swallowed = shot.outcomes.some(({ replies }) => replies.some(({ status }) => SWALLOWED.has(status)));
+    if (swallowed && !shot.effect && !target.probing.slotless && !(fresh && index === 0))
+      return { ...batch, limited: true };
+    batch.sent += 1;
+    if (shot.effect) batch.effects.push(finding);
+    if (isEnough(batch.effects, approach, false)) return batch;
+    if (!ended(shot)) continue;
+    if (!shot.effect && !ended(await shoot(variant, approach, target, labs.base))) batch.crashes.push(finding);
+    return { ...batch, fatalKind: variant.kind };
+  }
+  return batch;
+}

@@ -1,0 +1,54 @@
+import { unescape } from "node:querystring";
+import { type Action, isRecord, type Value } from "../../model/action.ts";
+import type { Reply } from "../../model/outcome.ts";
+import { parseJson } from "./requests.ts";
+import { mapStrings } from "./slots.ts";
+
+/** Shorter values, such as row numbers, also occur by chance, so they are replaced only where an id belongs. */
+const DISTINCTIVE_LENGTH = 12;
+const ID_FIELD = /^path$|id$|slug$/i;
+
+/** What a reply hands to later requests, by where it stands: `cookie sid`, `json user.id`. */
+export function handedOut({ headers, text }: Reply): Map<string, string> {
+  const found = new Map<string, string>();
+  for (const [, name, value = ""] of (headers["set-cookie"] ?? "").matchAll(/^([^=\n]+)=([^;\n]+)/gm))
+    found.set(`cookie ${name}`, unescape(value));
+  for (const [index, segment] of (headers.location ?? "").split(/[/?=&]/).entries())
+    found.set(`location ${index}`, segment);
+  for (const [tag] of text.matchAll(/<(?:input|meta)\b[^>]{0,200}(?:csrf|xsrf|token)[^>]{0,300}>/gi)) {
+    found.set(`page ${/name=["']?([\w-]+)/.exec(tag)?.[1]}`, /(?:value|content)=["']([^"']*)/.exec(tag)?.[1] ?? "");
+  }
+  const walk = (value: Value | undefined, path: string, depth: number): void => {
+    if (isRecord(value) && depth < 3)
+      for (const [key, item] of Object.entries(value)) walk(item, `${path}.${key}`, depth + 1);
+    else if (/(id|slug|token|key|jwt|code|session)$/i.test(path) && typeof value !== "object")
+      found.set(`json ${path}`, `${value}`);
+  };
+  walk(parseJson(text), "", 0);
+  return found;
+}
+
+/** Carries the cookies, tokens and ids of one process into requests that were learnt from another. */
+export class Bindings {
+  readonly #renamed = new Map<string, string>();
+
+  learn(earlier: Reply | undefined, now: Reply | undefined): void {
+    if (!earlier || !now) return;
+    const fresh = handedOut(now);
+    for (const [where, value] of handedOut(earlier)) {
+      const current = fresh.get(where);
+      if (value && current) this.#renamed.set(value, current);
+    }
+  }
+
+  apply<Kind extends Action>(action: Kind): Kind {
+    if (this.#renamed.size === 0 || action.kind !== "http") return action;
+    return mapStrings(action as Value, (text, key) => {
+      if (ID_FIELD.test(key) && this.#renamed.has(text)) return this.#renamed.get(text) as string;
+      for (const [earlier, current] of this.#renamed) {
+        if (earlier.length >= DISTINCTIVE_LENGTH && text.includes(earlier)) return text.replace(earlier, () => current);
+      }
+      return text;
+    }) as Kind;
+  }
+}

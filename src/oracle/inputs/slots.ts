@@ -1,0 +1,105 @@
+import { type Action, asSpecial, isRecord, type Value } from "../../model/action.ts";
+import type { Aim } from "../../weaknesses/probing.ts";
+
+/** A place in an action where a value can go. It need not hold one yet. */
+export interface Slot {
+  at: (string | number)[];
+  place: Aim["place"];
+  name: string;
+}
+
+const MAX_DEPTH = 4;
+const MAX_ITEMS = 3;
+const TRANSPORT_HEADER = /^(content-type|accept|authorization|x-(csrf|xsrf)-token)$/;
+
+export function slotsOf(action: Action): Slot[] {
+  const fields = (place: "query" | "headers" | "cookies" | "env", values: Record<string, Value>): Slot[] =>
+    Object.entries(values).flatMap(([name, value]) => within(value, { at: [place, name], place, name }));
+  switch (action.kind) {
+    case "http":
+      return [
+        ...fields("query", action.query),
+        ...(action.encoding === "none" ? [] : within(action.body, { at: ["body"], place: "body", name: "" })),
+        ...action.path.flatMap((_, index) =>
+          (["path-tail", "path"] as const).map((place) => ({ at: ["path", index], place, name: "" })),
+        ),
+        ...fields("headers", action.headers).filter(({ name }) => !TRANSPORT_HEADER.test(name)),
+        ...fields("cookies", action.cookies),
+      ];
+    case "call":
+      return [
+        ...action.steps.flatMap((step, index) =>
+          Object.entries(step).flatMap(([verb, given]: [string, Value]) => {
+            const slot = (...at: number[]): Slot => ({
+              at: ["steps", index, verb, ...at],
+              place: "argument",
+              name: "",
+            });
+            if (verb === "feed") return within(given, slot());
+            return Array.isArray(given) ? given.flatMap((value, position) => within(value, slot(position))) : [];
+          }),
+        ),
+        ...fields("env", action.env ?? {}),
+      ];
+    case "run":
+      return [
+        ...action.argv.flatMap((value, index) => within(value, { at: ["argv", index], place: "argument", name: "" })),
+        ...(action.input === undefined ? [] : [{ at: ["input"], place: "body" as const, name: "" }]),
+        ...fields("env", action.env),
+      ];
+  }
+}
+
+/** The slot itself and those nested in its value. */
+function within(value: Value, slot: Slot, depth = 0): Slot[] {
+  const inner = (key: string | number, item: Value): Slot[] =>
+    within(item, { ...slot, at: [...slot.at, key], name: typeof key === "string" ? key : slot.name }, depth + 1);
+  const special = asSpecial(value);
+  if (special?.$fixtrial === "file") return [...inner("content", special.content), ...inner("name", special.name)];
+  if (special) return special.$fixtrial === "archive" ? [slot] : [];
+  if (depth >= MAX_DEPTH || typeof value !== "object" || value === null) return [slot];
+  const entries = Array.isArray(value) ? [...value.slice(0, MAX_ITEMS).entries()] : Object.entries(value);
+  return [...entries.flatMap(([key, item]) => inner(key, item)), slot];
+}
+
+export function valueAt(action: Action, { at, place }: Slot): Value | undefined {
+  if (place === "path-tail" && action.kind === "http") return action.path.slice(Number(at[1])).map(String).join("/");
+  return at.reduce<Value | undefined>(
+    (value, key) => (Object.hasOwn(Object(value), key) ? Object(value)[key] : undefined),
+    action as Value,
+  );
+}
+
+export function withValue<Kind extends Action>(action: Kind, { at, place }: Slot, value: Value): Kind {
+  if (place === "none") return action;
+  if (place === "path-tail" && action.kind === "http") {
+    const tail = typeof value === "string" ? value.split("/") : [value];
+    return { ...action, path: [...action.path.slice(0, Number(at[1])), ...tail] };
+  }
+  return replaced(action as Value, at, value) as Kind;
+}
+
+function replaced(container: Value | undefined, [key, ...rest]: Slot["at"], value: Value): Value {
+  if (key === undefined) return value;
+  if (typeof key === "number") {
+    const items = Array.isArray(container) ? container : [];
+    return Array.from({ length: Math.max(items.length, key + 1) }, (_, index) =>
+      index === key
+        ? replaced(items[index], rest, value)
+        : (items[index] ?? (index < items.length ? null : { $fixtrial: "undefined" })),
+    );
+  }
+  const keepsFields = isRecord(container) && container.$fixtrial !== "undefined";
+  const fields = keepsFields ? container : {};
+  return { ...fields, [key]: replaced(fields[key], rest, value) };
+}
+
+/** Changes every string in a value, keys too. */
+export function mapStrings(value: Value, change: (text: string, key: string) => string, key = ""): Value {
+  if (typeof value === "string") return change(value, key);
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change, key));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([name, item]) => [change(name, ""), mapStrings(item, change, name)]),
+  );
+}

@@ -1,0 +1,94 @@
+import { asSpecial, isRecord, type Request, type Value } from "../../model/action.ts";
+
+export interface Message {
+  method: string;
+  target: string;
+  headers: Record<string, string>;
+  body: Buffer;
+}
+
+const BOUNDARY = "fixtrial-boundary";
+const CONTENT_TYPES = {
+  json: "application/json",
+  form: "application/x-www-form-urlencoded",
+  multipart: `multipart/form-data; boundary=${BOUNDARY}`,
+  text: "text/plain",
+};
+
+/** The bytes of a request, or undefined when HTTP cannot carry it, as with a line break in a header. */
+export function toMessage(request: Request): Message | undefined {
+  const cookie = Object.entries(request.cookies)
+    .map(([name, value]) => `${name}=${encoded(value)}`)
+    .join("; ");
+  const headers = {
+    ...(request.encoding !== "none" && { "content-type": CONTENT_TYPES[request.encoding] }),
+    ...Object.fromEntries(Object.entries(request.headers).map(([name, value]) => [name, plain(value)])),
+    ...(cookie && { cookie }),
+  };
+  const target = targetOf(request);
+  if (/[^!-~]/.test(target) || Object.values(headers).some((value) => /[^\t -~\xa0-\xff]/.test(value)))
+    return undefined;
+  return { method: request.method, target, headers, body: bodyOf(request) };
+}
+
+export function targetOf({ path, query }: Request): string {
+  const search = formOf(query);
+  return `/${path.map(encoded).join("/")}${search && `?${search}`}`;
+}
+
+function plain(value: Value): string {
+  const special = asSpecial(value);
+  if (special?.$fixtrial === "verbatim") return special.text;
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+function encoded(value: Value): string {
+  if (asSpecial(value)?.$fixtrial === "verbatim") return plain(value);
+  // Through a buffer, since half of a surrogate pair cannot be encoded.
+  return encodeURIComponent(Buffer.from(plain(value)).toString()).replace(/%(3A|40|2C)/g, decodeURIComponent);
+}
+
+/** Lists repeat their name and objects use brackets, as the common query parsers read them. */
+function formOf(fields: Value): string {
+  const pairs = (name: string, value: Value): string[] => {
+    if (Array.isArray(value)) return value.flatMap((item) => pairs(value.length === 1 ? `${name}[]` : name, item));
+    if (!isRecord(value) || asSpecial(value)) return [`${name}=${encoded(value).replaceAll("%2F", "/")}`];
+    return Object.entries(value).flatMap(([key, item]) =>
+      pairs(name ? `${name}[${encoded(key)}]` : encoded(key), item),
+    );
+  };
+  return isRecord(fields) ? pairs("", fields).join("&") : plain(fields);
+}
+
+function bytesOf(value: Value): Buffer {
+  const special = asSpecial(value);
+  return special?.$fixtrial === "bytes" ? Buffer.from(special.base64, "base64") : Buffer.from(plain(value));
+}
+
+function bodyOf({ encoding, body }: Request): Buffer {
+  switch (encoding) {
+    case "none":
+      return Buffer.alloc(0);
+    case "json":
+      return Buffer.from(JSON.stringify(body, (_, value: Value) => (asSpecial(value) ? plain(value) : value)));
+    case "form":
+      return Buffer.from(formOf(body));
+    case "text":
+      return bytesOf(body);
+    case "multipart":
+      return Buffer.concat([
+        ...Object.entries(isRecord(body) ? body : {}).flatMap(partOf),
+        Buffer.from(`--${BOUNDARY}--\r\n`),
+      ]);
+  }
+}
+
+function partOf([name, value]: [string, Value]): Buffer[] {
+  const special = asSpecial(value);
+  const file = special?.$fixtrial === "file" ? special : undefined;
+  const filename = file
+    ? `; filename=${JSON.stringify(plain(file.name))}\r\nContent-Type: application/octet-stream`
+    : "";
+  const head = `--${BOUNDARY}\r\nContent-Disposition: form-data; name=${JSON.stringify(name)}${filename}\r\n\r\n`;
+  return [Buffer.from(head), bytesOf(file ? file.content : value), Buffer.from("\r\n")];
+}

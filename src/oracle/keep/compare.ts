@@ -1,0 +1,83 @@
+import type { Outcome } from "../../model/outcome.ts";
+import { someOf } from "../../model/wording.ts";
+import type { Labs } from "../lab/lab.ts";
+import type { Target } from "../plan.ts";
+import { reaches } from "../reach/explorer.ts";
+import { factsOf, missingFrom, worked } from "./answers.ts";
+import type { Use } from "./uses.ts";
+import { withoutEcho } from "./vouched.ts";
+
+export interface Compared {
+  use: Use;
+  base: Outcome;
+  head: Outcome;
+  /** `other form`: head answers differently, and loses nothing that depends on the input. */
+  result: "kept" | "other form" | "refused" | "wrong" | "failed on base";
+  /** What base's answer has and head's lacks. */
+  lacking: string[];
+}
+
+/** Plays one use on both revisions. They go in step, so that each has the same state when it answers. */
+export async function compare(use: Use, target: Target, labs: Labs): Promise<Compared> {
+  const [base, head] = await onBoth(use, use.action, labs);
+  const compared = (result: Compared["result"], lacking: string[] = []): Compared => ({
+    use,
+    base,
+    head,
+    result,
+    lacking,
+  });
+  if (!worked(base)) return compared("failed on base");
+  if (!worked(head) || head.replies.some(({ status }, at) => status >= 400 && (base.replies[at]?.status ?? 500) < 400))
+    return compared("refused");
+  const lacking = missingFrom(factsOf(head), factsOf(base));
+  if (lacking.length === 0) return compared("kept");
+  // Without a value to swap, a reworded page cannot be told from a wrong one, unless it is the alert's own answer.
+  if (!use.carried) return compared(reaches(base, target) ? "wrong" : "other form", lacking);
+
+  const { text, nonsense } = use.carried;
+  const { mark } = target.scene;
+  const [baseBlank = [], headBlank = []] = (await onBoth(use, nonsense, labs)).map((outcome) =>
+    worked(outcome) ? factsOf(outcome) : undefined,
+  );
+  // What head drops even for nonsense is wording. Where a request leads or what it calls never is.
+  const reworded =
+    headBlank.length > 0 ? missingFrom(headBlank, baseBlank).filter((fact) => !/^(leads to|calls) /.test(fact)) : [];
+  const dropsEcho = reworded.some((fact) => fact.includes(mark));
+  const lost = missingFrom(reworded, dropsEcho ? withoutEcho(lacking, text) : lacking);
+  if (lost.length === 0) return compared("other form", lacking);
+
+  // Base may mangle a value that holds the sink's own characters, so head only has to show it and to find something.
+  const finds = (outcome: Outcome, blank: string[]): boolean =>
+    missingFrom(blank, withoutEcho(factsOf(outcome), text)).length > 0;
+  const showsValue =
+    missingFrom(
+      factsOf(head),
+      text.split(/\s+/).filter((word) => factsOf(base).includes(word)),
+    ).length === 0;
+  const isMarkup = /<(\w+)[^>]*>.*<\/\1>/s.test(text);
+  const mangled =
+    target.probing.special.test(text) &&
+    !isMarkup &&
+    showsValue &&
+    !lost.some((fact) => /^(leads to|calls|writes) /.test(fact));
+  const echoLost = withoutEcho(lost, text).length < lost.length && !finds(base, baseBlank) && !/[<"]/.test(text);
+  return mangled && !echoLost && (finds(head, headBlank) || !finds(base, baseBlank))
+    ? compared("other form", lost)
+    : compared("wrong", lost);
+}
+
+/** A limiter on head refuses whatever comes too late, so both start again. */
+async function onBoth({ seed }: Use, action: Use["action"], { base, head }: Labs): Promise<[Outcome, Outcome]> {
+  const play = (): Promise<[Outcome, Outcome]> => Promise.all([base.play(seed, action), head.play(seed, action)]);
+  const first = await play();
+  if (!first.some(({ replies }) => replies.some(({ status }) => status === 429))) return first;
+  await Promise.all([base.restart(), head.restart()]);
+  return play();
+}
+
+export function describeLoss({ use, result, lacking }: Compared): string {
+  const what =
+    result === "refused" ? "refuses it" : `answers without ${someOf(lacking.map((fact) => `“${fact.slice(0, 60)}”`))}`;
+  return `This input is ${use.vouchedBy} and works on base, but the fix ${what}.`;
+}

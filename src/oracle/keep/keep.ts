@@ -1,0 +1,92 @@
+import type { Value } from "../../model/action.ts";
+import type { Comparison, OracleObservation } from "../../model/oracle.ts";
+import { counted } from "../../model/wording.ts";
+import { displayAction, displayOutcome } from "../inputs/display.ts";
+import type { Labs } from "../lab/lab.ts";
+import type { Target } from "../plan.ts";
+import { reaches } from "../reach/explorer.ts";
+import { type Compared, compare, describeLoss } from "./compare.ts";
+import type { Use } from "./uses.ts";
+
+const MAX_SHOWN = 3;
+const MAX_CONFIRMED = 5;
+
+/** Compares legitimate use. Gives the uses that work at the line on both revisions, to serve as controls. */
+export async function keep(
+  uses: Use[],
+  target: Target,
+  labs: Labs,
+  observation: OracleObservation,
+): Promise<Compared[]> {
+  const results: Compared[] = [];
+  for (const use of uses) results.push(await compare(use, target, labs));
+  const counts = results.filter(({ result }) => result !== "failed on base");
+  const differs = ({ result }: Compared): boolean => result === "refused" || result === "wrong";
+  const good = counts.filter((compared) => !differs(compared));
+  const suspects = counts
+    .filter(differs)
+    .sort((a, b) => Number(Boolean(b.use.vouchedBy)) - Number(Boolean(a.use.vouchedBy)));
+  const atLine = ({ base }: Compared): boolean => reaches(base, target);
+
+  // A second run of both, in fresh processes, takes out what is only noise.
+  const lost: Compared[] = [];
+  const doubted = suspects.filter(({ use, result }) => use.vouchedBy || (result === "wrong" && !good.some(atLine)));
+  if (doubted.length > 0) await Promise.all([labs.base.restart(), labs.head.restart()]);
+  for (const first of doubted) {
+    if (lost.length >= MAX_CONFIRMED) break;
+    const again = await compare(first.use, target, labs);
+    const lacking = again.lacking.filter((fact) => first.lacking.includes(fact));
+    const repeats = again.result === first.result && (again.result === "refused" || lacking.length > 0);
+    if (repeats && first.use.vouchedBy) lost.push({ ...again, lacking });
+    else if (!repeats && again.result !== "failed on base" && again.result !== "refused") good.push(again);
+  }
+
+  const controls = good.filter(atLine);
+  const vouched = counts.filter(({ use }) => use.vouchedBy);
+  const kept =
+    controls.length > 0
+      ? good.filter(({ use }) => use.vouchedBy || !controls.some((control) => control.use.vouchedBy))
+      : [];
+  observation.legitimate = { tried: Math.max(vouched.length, kept.length), kept: kept.length };
+  observation.kept = kept
+    .filter(atLine)
+    .slice(0, MAX_SHOWN)
+    .map((compared) =>
+      row(compared, `This input is ${compared.use.vouchedBy ?? "ordinary"}, and works on both revisions.`),
+    );
+  observation.lost = lost.map((compared) => row(compared, describeLoss(compared)));
+
+  const conceivable = suspects.filter(({ use, result }) => !use.vouchedBy && result === "refused");
+  const [example] = conceivable;
+  if (example)
+    observation.notes.push(
+      `The fix refuses ${counted(conceivable.length, "input")} that base accepts and nothing in the repository vouches for, such as ${displayAction(example.use.action)}.`,
+    );
+  const reformed = good.find(({ result, use }) => result === "other form" && use.vouchedBy);
+  if (reformed) observation.notes.push(`The fix answers ${displayAction(reformed.use.action)} in another form.`);
+  return controls;
+}
+
+function row({ use: { action }, base, head, result }: Compared, detail: string): Comparison {
+  const [before, after] = [displayOutcome(action, base), displayOutcome(action, head)];
+  return {
+    input: displayAction(action),
+    base: before,
+    head: result === "wrong" && before === after ? `${after}, wrong` : after,
+    detail,
+    replay: replayOf(action),
+  };
+}
+
+/** The input without its credentials, which each run gets anew from its own login. */
+export function replayOf(action: Use["action"]): Value {
+  return (
+    action.kind === "http"
+      ? {
+          ...action,
+          cookies: {},
+          headers: Object.fromEntries(Object.entries(action.headers).filter(([name]) => !/auth|token|key/i.test(name))),
+        }
+      : action
+  ) as Value;
+}

@@ -1,0 +1,92 @@
+import type { Action, Value } from "../../model/action.ts";
+import { stringsIn, textOf } from "../../weaknesses/grammar/text.ts";
+import type { Approach } from "../attack/approach.ts";
+import { displayAction } from "../inputs/display.ts";
+import type { Seed } from "../inputs/seed.ts";
+import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import type { Target } from "../plan.ts";
+import { type Explorer, reaches } from "../reach/explorer.ts";
+import { guessesFor } from "../reach/guesses.ts";
+import { worked } from "./answers.ts";
+import { vouchedValues } from "./vouched.ts";
+
+/** An ordinary input to compare the revisions on. */
+export interface Use {
+  seed: Seed;
+  action: Action;
+  /** Where the repository vouches for it; undefined when it is merely conceivable. */
+  vouchedBy: string | undefined;
+  /** The text that travels to the line, and the same input with nonsense in its place. */
+  carried?: { text: string; nonsense: Action };
+}
+
+const MAX = { approaches: 4, shown: 60, conceivable: 6 };
+
+/** The inputs that the repository shows, its values in each slot that gets to the line, and a few guesses. */
+export async function usesOf(target: Target, approaches: Approach[], explorer: Explorer): Promise<Use[]> {
+  const { probing, scene } = target;
+  const isHostile = (action: Action): boolean =>
+    slotsOf(action).some((slot) =>
+      [slot.name, ...stringsIn(valueAt(action, slot))].some(
+        (text) => slot.place !== "cookies" && probing.hostile.test(text),
+      ),
+    );
+  const useOf = (seed: Seed, action: Action, vouchedBy: string | undefined, approach: Approach | undefined): Use => {
+    const text = approach && textOf(valueAt(action, approach.slot) ?? null);
+    return {
+      seed,
+      action,
+      vouchedBy,
+      carried: text ? { text, nonsense: withValue(action, approach.slot, approach.form) } : undefined,
+    };
+  };
+
+  const shown = explorer.tried
+    .filter(({ seed, outcome }) => seed.vouched && worked(outcome) && !isHostile(seed.action))
+    // Elsewhere in a service, a page that the fix broke counts too. Other writes would only change the state.
+    .filter(
+      ({ seed: { action }, outcome }) =>
+        reaches(outcome, target) || (action.kind === "http" && action.method === "GET"),
+    )
+    .sort((a, b) => Number(reaches(b.outcome, target)) - Number(reaches(a.outcome, target)));
+  const uses = shown.slice(0, MAX.shown).map(({ seed, outcome }) => {
+    const approach = reaches(outcome, target)
+      ? approaches.find(({ slot }) => typeof valueAt(seed.action, slot) === "string")
+      : undefined;
+    return useOf(seed, seed.action, seed.origin, approach);
+  });
+
+  for (const [index, approach] of approaches.entries()) {
+    const { seed, slot, aim } = approach;
+    const put = (value: Value, vouchedBy?: string): number =>
+      uses.push(useOf(seed, withValue(seed.action, slot, value), vouchedBy, approach));
+    uses.push(useOf(seed, seed.action, seed.vouched && !isHostile(seed.action) ? seed.origin : undefined, approach));
+    if (index >= MAX.approaches || typeof aim.sample === "object") continue;
+    // A refusal counts only when nothing else in the input is a guess that the fix may rightly object to.
+    const guessedBeside =
+      !seed.vouched &&
+      approaches.some(
+        (other) =>
+          other.seed === seed &&
+          other.slot.at.join() !== slot.at.join() &&
+          other.slot.place === slot.place &&
+          !slot.place.startsWith("path"),
+      );
+    for (const { value, origin } of await vouchedValues(approach, aim, target, explorer))
+      put(value, guessedBeside ? undefined : origin);
+    if (index > 0) continue;
+    const allowed = scene.constants.filter((text) => /^\w[\w ./:-]*$/.test(text) && !probing.hostile.test(text));
+    for (const value of [
+      ...guessesFor(slot.name, target, explorer.groups).slice(0, 3),
+      ...allowed.slice(0, MAX.conceivable),
+    ])
+      put(value);
+  }
+  // Of two uses with one input, the vouched one stays.
+  const byInput = new Map<string, Use>();
+  for (const use of uses) {
+    const key = displayAction(use.action) + use.seed.readBack.length;
+    if (!byInput.get(key)?.vouchedBy) byInput.set(key, use);
+  }
+  return [...byInput.values()];
+}

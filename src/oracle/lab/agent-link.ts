@@ -1,0 +1,72 @@
+import type { ChildProcess } from "node:child_process";
+import { posix as path } from "node:path";
+import { createInterface } from "node:readline";
+import type { Program } from "../../ecosystems/program.ts";
+import type { AgentSettings, Answer, Greeting, Order } from "../../model/agent.ts";
+import type { Outcome } from "../../model/outcome.ts";
+import { packagePath } from "../../process/installation.ts";
+import { stop } from "../../process/run.ts";
+import type { Sandbox } from "../../sandbox/sandbox.ts";
+
+/** Beyond an order's own deadline: an agent that is this late has been starved or stopped by the program. */
+const GRACE_MS = 15_000;
+
+export function emptyOutcome(ending: Outcome["ending"], output = ""): Outcome {
+  return { ending, replies: [], events: [], touched: [], markerRan: false, contacts: [], output, cpuMs: 0 };
+}
+
+/** One fresh sandbox, and the line to the agent inside it. */
+export class AgentLink {
+  readonly #child: ChildProcess;
+  readonly #lines: AsyncIterator<string>;
+  #complaints = "";
+
+  private constructor(child: ChildProcess) {
+    this.#child = child;
+    this.#lines = createInterface({ input: child.stdout as NodeJS.ReadableStream })[Symbol.asyncIterator]();
+    child.once("error", (error) => (this.#complaints += error.message));
+    child.stderr?.on(
+      "data",
+      (chunk: Buffer) => (this.#complaints = (this.#complaints + chunk.toString()).slice(-2000)),
+    );
+  }
+
+  static async open(
+    sandbox: Sandbox,
+    program: Program,
+    settings: Omit<AgentSettings, "yard">,
+    readable: string[],
+  ): Promise<AgentLink> {
+    const yard = path.relative(`/root/${program.directory}`, "/yard");
+    const argv = [process.execPath, packagePath("dist/sensors/agent.cjs"), JSON.stringify({ ...settings, yard })];
+    const job = { argv, directory: program.directory, readable: [packagePath("dist/sensors"), ...readable] };
+    return new AgentLink(await sandbox.start(program.workspace, job));
+  }
+
+  /** Call once, before any order. Undefined when the agent did not come up. */
+  async greeting(): Promise<Greeting | undefined> {
+    return (await this.#receive(0)) as Greeting | undefined;
+  }
+
+  async order(order: Order): Promise<Answer> {
+    this.#child.stdin?.write(`${JSON.stringify(order)}\n`);
+    const answer = (await this.#receive("timeoutMs" in order ? order.timeoutMs : 0)) as Answer | undefined;
+    return answer ?? emptyOutcome("died", this.#complaints);
+  }
+
+  /** The agent ends the programs that it started, which frees their ports where there is no sandbox to do so. */
+  async close(): Promise<void> {
+    this.#child.stdin?.end();
+    const deadline = setTimeout(() => stop(this.#child), 500);
+    while (!(await this.#lines.next()).done);
+    clearTimeout(deadline);
+    stop(this.#child);
+  }
+
+  async #receive(timeoutMs: number): Promise<unknown> {
+    const deadline = setTimeout(() => stop(this.#child), timeoutMs + GRACE_MS);
+    const { done, value } = await this.#lines.next();
+    clearTimeout(deadline);
+    return done ? undefined : JSON.parse(value);
+  }
+}

@@ -1,0 +1,121 @@
+import { posix as path } from "node:path";
+import type { Action } from "../../model/action.ts";
+import type { Order, Server } from "../../model/agent.ts";
+import type { Outcome } from "../../model/outcome.ts";
+import { Bindings } from "../inputs/bindings.ts";
+import type { Exchange, Seed } from "../inputs/seed.ts";
+import { valueAt, withValue } from "../inputs/slots.ts";
+import { emptyOutcome } from "./agent-link.ts";
+import { type Manner, type Performed, type Rig, Session } from "./session.ts";
+
+/** The state of one session, which a restart throws away. */
+interface Bench {
+  session: Session;
+  bindings: Bindings;
+  played: Set<Exchange>;
+  prepared: Set<string>;
+  plays: number;
+}
+
+/** One revision under trial. It replays seeds, and starts afresh when the program dies or is told to. */
+export class Lab {
+  readonly rig: Rig;
+  /** Whether anything may have changed the program's state since it started. */
+  used = false;
+  restarts = 0;
+  /** Markers, stand-ins and edits, which every new session gets again. */
+  readonly #preparations = new Map<string, Order>();
+  #bench: Promise<Bench> | undefined;
+
+  constructor(rig: Rig) {
+    this.rig = rig;
+  }
+
+  get yard(): string {
+    return path.join(this.rig.root, "../yard");
+  }
+
+  prepare(order: Order): void {
+    this.#preparations.set(JSON.stringify(order), order);
+  }
+
+  async launch(server: Server): Promise<Outcome> {
+    return (await this.#ready()).session.launch(server);
+  }
+
+  /** For an action that ran in this session before it became part of other seeds' set-up. */
+  async alreadyPlayed(exchange: Exchange): Promise<void> {
+    (await this.#bench)?.played.add(exchange);
+  }
+
+  async restart(): Promise<void> {
+    const bench = this.#bench;
+    this.#bench = undefined;
+    this.used = false;
+    if (bench) this.restarts += 1;
+    await (await bench)?.session.close();
+  }
+
+  /** Runs a seed's set-up if this session has not, then the action, then what reads it back. */
+  async play(seed: Seed, action: Action = seed.action, manner: Manner = {}): Promise<Performed> {
+    const bench = await this.#ready();
+    for (const exchange of seed.setup.filter((earlier) => !bench.played.has(earlier))) {
+      bench.played.add(exchange);
+      bench.bindings.learn(exchange.reply, (await this.#perform(bench, exchange.action, {})).replies[0]);
+    }
+    const outcome = await this.#perform(bench, madeUnique(seed, action, bench.plays++), manner);
+    bench.bindings.learn(seed.reply, outcome.replies[0]);
+    let whole = outcome;
+    for (const reader of outcome.ending === "answered" ? seed.readBack : []) {
+      whole = merged(whole, await this.#perform(bench, reader, manner));
+    }
+    if (whole.ending === "died" || whole.ending === "stalled") await this.restart();
+    return whole;
+  }
+
+  async #perform({ session, bindings }: Bench, action: Action, manner: Manner): Promise<Performed> {
+    this.used ||= action.kind !== "http" || !/^(GET|HEAD)$/.test(action.method);
+    return (await session.perform(bindings.apply(action), manner)) ?? emptyOutcome("dropped");
+  }
+
+  async #ready(): Promise<Bench> {
+    this.#bench ??= Session.open(this.rig).then((session) => {
+      return { session, bindings: new Bindings(), played: new Set(), prepared: new Set(), plays: 0 };
+    });
+    const bench = await this.#bench;
+    for (const [key, order] of this.#preparations) {
+      if (bench.prepared.size < bench.prepared.add(key).size) await bench.session.order(order);
+    }
+    return bench;
+  }
+}
+
+function madeUnique({ unique, action: original }: Seed, action: Action, count: number): Action {
+  const value = unique && valueAt(action, unique);
+  if (!unique || typeof value !== "string" || value !== valueAt(original, unique)) return action;
+  return withValue(action, unique, numbered(value, count));
+}
+
+/** Letters at the start, where an address or a slug tolerates them. */
+export function numbered(value: string, count: number): string {
+  return `${count}`.replace(/\d/g, (digit) => "abcdefghij".charAt(Number(digit))) + value;
+}
+
+function merged(first: Performed, next: Outcome): Performed {
+  return {
+    ...first,
+    ending: next.ending,
+    replies: [...first.replies, ...next.replies],
+    events: [...first.events, ...next.events],
+    touched: [...first.touched, ...next.touched],
+    markerRan: first.markerRan || next.markerRan,
+    contacts: [...first.contacts, ...next.contacts],
+    output: first.output + next.output,
+    cpuMs: first.cpuMs + next.cpuMs,
+  };
+}
+
+export interface Labs {
+  base: Lab;
+  head: Lab;
+}

@@ -1,0 +1,112 @@
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import type { Recording } from "../ecosystems/program.ts";
+import type { Alert, Place } from "../model/alert.ts";
+import type { Fix } from "../model/fix.ts";
+import { type Language, languageOf } from "../model/language.ts";
+import { packagePath } from "../process/installation.ts";
+import { weaknessOf } from "../weaknesses/catalogue.ts";
+import type { Probing, Scene } from "../weaknesses/probing.ts";
+import { markFor } from "./inputs/random.ts";
+import { runtimeFor } from "./runtimes/runtimes.ts";
+import { type Flow, flowFinder } from "./survey/flow.ts";
+import { type Project, readProject } from "./survey/project.ts";
+import { sceneOf } from "./survey/scene.ts";
+
+export interface OracleRequest {
+  fix: Fix;
+  targets: { alert: Alert; siblings: Place[] }[];
+  scratch: string;
+  seed: number;
+}
+
+/** A line to reach and expose: an alert's own, or a sibling's. */
+export interface Target {
+  /** How the sensor names the line. */
+  id: number;
+  place: Place;
+  /** Where the scanner saw the input enter. */
+  source: Place | undefined;
+  probing: Probing;
+  scene: Scene;
+  flow: Flow;
+}
+
+export interface OraclePlan {
+  fix: Fix;
+  seed: number;
+  mark: string;
+  project: Project;
+  /** One for each alert asked about; `target` is absent where there is no oracle for the weakness or language. */
+  trials: { alert: Alert; target?: Target; siblings: Target[] }[];
+  /** The function whose arguments each block id reports. */
+  functionNames: Map<number, string>;
+  recording: Recording;
+  recordingFile: string;
+}
+
+const MAX_SIBLINGS = 12;
+const MAX_INSTRUMENTED = 12;
+
+/** Reads base, and says how to instrument it so that its one test run teaches the oracle how the project is used. */
+export async function planOracle({ fix, targets, scratch, seed }: OracleRequest): Promise<OraclePlan> {
+  const mark = markFor(seed);
+  const places = targets.flatMap(({ alert, siblings }) => [alert, ...alert.flow, ...siblings.slice(0, MAX_SIBLINGS)]);
+  const project = await readProject(fix.base, [...new Set(places.map(({ file }) => file))]);
+  const findFlow = flowFinder(project);
+  const lineIds = new Map<string, number>();
+
+  const trials = targets.map(({ alert, siblings }) => {
+    const probing = weaknessOf(alert)?.probing;
+    if (!probing || !runtimeFor(languageOf(alert.file))) return { alert, siblings: [] };
+    const targetAt = ({ file, line }: Place, steps: Place[]): Target => {
+      const place = { file, line };
+      const id = lineIds.get(`${file}:${line}`) ?? lineIds.size;
+      lineIds.set(`${file}:${line}`, id);
+      const flow = findFlow(place, steps);
+      return { id, place, source: steps[0], probing, flow, scene: sceneOf(mark, alert, place, fix, project, flow) };
+    };
+    return {
+      alert,
+      target: targetAt(alert, alert.flow),
+      siblings: siblings.slice(0, MAX_SIBLINGS).map((place) => targetAt(place, [])),
+    };
+  });
+
+  const watched = trials.flatMap(({ target, siblings }) => (target ? [target, ...siblings] : []));
+  const functionNames = new Map<number, string>();
+  const folder = join(scratch, "recording");
+  await mkdir(folder, { recursive: true });
+  const recordingFile = join(folder, "events");
+  const languages = new Set<Language | undefined>(watched.map(({ place }) => languageOf(place.file)));
+  const sensors = [...languages].map((language) => runtimeFor(language)?.sensorEnvironment({}));
+  const recording = {
+    edits: instrumented(watched, project, functionNames),
+    env: Object.assign({ FIXTRIAL_RECORDING: "1", FIXTRIAL_EVENTS: recordingFile }, ...sensors),
+    readable: [packagePath("dist/sensors")],
+    writable: [folder],
+  };
+  return { fix, seed, mark, project, trials, functionNames, recording, recordingFile };
+}
+
+function instrumented(
+  targets: Target[],
+  { sources }: Project,
+  functionNames: Map<number, string>,
+): Map<string, string> {
+  let blocks = 0;
+  const block = (name?: string): number => {
+    if (name) functionNames.set(blocks, name);
+    return blocks++;
+  };
+  const files = new Set(targets.flatMap(({ flow }) => flow.files.slice(0, MAX_INSTRUMENTED)));
+  return new Map(
+    [...files].flatMap((file) => {
+      const lines = new Map(
+        targets.filter(({ place }) => place.file === file).map(({ place, id }) => [place.line, id]),
+      );
+      const text = runtimeFor(languageOf(file))?.instrument(file, sources.get(file) ?? "", { lines, block });
+      return text === undefined ? [] : [[file, text]];
+    }),
+  );
+}

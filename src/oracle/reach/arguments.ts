@@ -1,0 +1,106 @@
+import type { Special, Value } from "../../model/action.ts";
+import { distinct } from "../../weaknesses/grammar/text.ts";
+import type { Target } from "../plan.ts";
+import type { CallExample } from "../survey/call-examples.ts";
+import type { Parameter } from "../survey/functions.ts";
+import type { ValueGroup } from "../survey/shipped-values.ts";
+import { guessesFor } from "./guesses.ts";
+
+export interface ArgumentList {
+  values: Value[];
+  /** Where the whole list was found, or undefined when part of it is guessed. */
+  origin?: string;
+}
+
+export const FOLDER: Special = { $fixtrial: "folder" };
+export const SETTINGS = /^(_?opt(ion)?s?|settings|config\w*|conf|cfg|params|o|\w+Options)$/i;
+export const FOLDER_NAME =
+  /^(root|cwd|dir|directory|folder|base|dest(ination)?|out(put)?|\w+(Dir|Directory|Root|Folder)|(root|base|dest|target|extract)_?(path|dir))$/i;
+
+const MAX_EXAMPLES = 12;
+const MAX_GUESSED = 40;
+
+/** An ordinary archive in each format, for the functions that unpack one. */
+export function sampleArchives(): Special[] {
+  const entries = [
+    { type: "file", name: "first.txt" },
+    { type: "directory", name: "nested" },
+    { type: "file", name: "nested/second.txt" },
+    { type: "symlink", name: "shortcut", target: "first.txt" },
+  ] as const;
+  return (["tar", "zip", "tgz"] as const).map((format) => ({ $fixtrial: "archive", format, entries: [...entries] }));
+}
+
+/** What a parameter's name, type and default say of its value, likeliest first. */
+function candidates({ name, fields, hint }: Parameter, target: Target, groups: ValueGroup[]): Value[] {
+  const guesses = guessesFor(name, target, groups);
+  const texts = guesses.filter((guess) => typeof guess === "string");
+  const objects = [
+    ...guesses.filter((guess) => typeof guess === "object" && !Array.isArray(guess)),
+    { name: "sample" },
+  ];
+  const lists = [...texts.map((text) => [text]), ...guesses.filter(Array.isArray)];
+  if (/^(cb|callback|fn|done|next|handler|listener)$/i.test(name) || /=>|Function/.test(hint))
+    return [{ $fixtrial: "callback" }];
+  if (/^(req|request)$/.test(name)) return [{ $fixtrial: "request" }];
+  if (/^(res|response)$/.test(name)) return [{ $fixtrial: "response" }];
+  if (fields.length > 0)
+    return [
+      Object.fromEntries(
+        fields.map((field) => [field, FOLDER_NAME.test(field) ? FOLDER : (guessesFor(field, target, groups)[0] ?? "")]),
+      ),
+      {},
+    ];
+  if (SETTINGS.test(name)) return [{}, ...objects.slice(0, 1), ...texts.slice(0, 1)];
+  if (
+    /zip|tar/i.test(target.scene.alert.rule) &&
+    /file|path|source|src|archive|zip|input|buf|data/i.test(name) &&
+    !FOLDER_NAME.test(name)
+  ) {
+    return sampleArchives().flatMap((content) => [
+      { $fixtrial: "file", name: `sample.${Object(content).format}`, content },
+      content,
+    ]);
+  }
+  const isAboutFiles = target.probing.senses.includes("files");
+  if (FOLDER_NAME.test(name) && isAboutFiles) return [FOLDER, ...texts];
+  if (/^(target|dest|dst|obj|object|base|root|into|state)$/i.test(name))
+    return [{}, ...objects, ...texts, ...(isAboutFiles ? [FOLDER] : [])];
+  if (/^(args|argv|list|items|values|parts|\w+List)$/i.test(name) || /\[\]|Array|list/.test(hint))
+    return [...lists, ...objects.map((object) => [object]), ...texts];
+  if (/^(src|source|sources|objects|data|props|other|from|patch|changes)$/i.test(name) && !/str/.test(hint))
+    return [...objects, ...texts];
+  return distinct([...guesses, ...objects, ...lists.slice(0, 1), 1, ...(isAboutFiles ? [FOLDER] : [])]);
+}
+
+/** The lists to call a function with: the repository's own examples, then guesses that differ in one argument each. */
+export function argumentLists(
+  parameters: Parameter[],
+  examples: CallExample[],
+  target: Target,
+  groups: ValueGroup[],
+): ArgumentList[] {
+  const choices = parameters.slice(0, 6).map((parameter) => candidates(parameter, target, groups));
+  const first = choices.map(([value = null]) => value);
+  const shown = distinct(examples)
+    .slice(0, MAX_EXAMPLES)
+    .map(({ values, origin }) => ({
+      values: values.map((value, index) => (value === undefined ? (first[index] ?? "sample") : value)),
+      origin: values.includes(undefined) ? undefined : origin,
+    }));
+  const varied = [1, 2, 3, 4, 5, 6, 7].flatMap((choice) =>
+    choices.flatMap((values, index) => (choice < values.length ? [first.with(index, values[choice] as Value)] : [])),
+  );
+  const shorter = first.map((_, length) => first.slice(0, length)).reverse();
+  return [
+    ...shown,
+    ...distinct([first, ...shorter, ...varied])
+      .slice(0, MAX_GUESSED)
+      .map((values) => ({ values })),
+  ];
+}
+
+/** Stand-ins for a function that takes its arguments as a list, or whose source cannot be seen. */
+export function unnamedParameters(...names: string[]): Parameter[] {
+  return names.map((name) => ({ name, expression: name, fields: [], hint: "" }));
+}

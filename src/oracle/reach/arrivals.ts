@@ -1,0 +1,195 @@
+import { type Action, asSpecial, isRecord, type Request, type Value } from "../../model/action.ts";
+import { eventsOf, type Outcome, succeeded } from "../../model/outcome.ts";
+import { distinct } from "../../weaknesses/grammar/text.ts";
+import { grouped } from "../inputs/grouped.ts";
+import type { Seed } from "../inputs/seed.ts";
+import { mapStrings, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import { numbered } from "../lab/lab.ts";
+import type { Target } from "../plan.ts";
+import { type Explorer, reaches, type Tried } from "./explorer.ts";
+import { guessesFor } from "./guesses.ts";
+import { entryOf } from "./library.ts";
+import { shapeOf } from "./visitor.ts";
+
+/** An input, and a slot of it whose value gets to the line. */
+export interface Arrival {
+  seed: Seed;
+  slot: Slot;
+  /** The slot's value with the mark in it, and what base did with that. */
+  form: Value;
+  marked: Outcome;
+  ordinary: Outcome;
+  /** False when the line ran but the mark was not seen there, so that only an effect can tell. */
+  seen: boolean;
+}
+
+const MAX = { entries: 8, seedsPerEntry: 3, slots: 90, writes: 8, readers: 4 };
+const NO_SLOT: Slot = { at: [], place: "none", name: "" };
+
+/** Puts the mark in each slot of the inputs that reach the line, and sees where it turns up. */
+export async function arrivalsAt(
+  target: Target,
+  explorer: Explorer,
+  moreSlots: (action: Action) => Slot[],
+): Promise<Arrival[]> {
+  const reaching = explorer.reaching(target);
+  const entries = grouped(reaching, ({ seed }) => keyOf(seed.action)).slice(0, MAX.entries);
+  const unseen = (slots: (seed: Seed) => Slot[]): Arrival[] =>
+    entries.flatMap(([first]) =>
+      first
+        ? slots(first.seed).map((slot) => ({
+            seed: first.seed,
+            slot,
+            form: target.scene.mark,
+            marked: first.outcome,
+            ordinary: first.outcome,
+            seen: slot === NO_SLOT,
+          }))
+        : [],
+    );
+  if (target.probing.slotless) return unseen(() => [NO_SLOT]);
+
+  const arrivals: Arrival[] = [];
+  for (const tries of entries) {
+    const covered = new Set<string>();
+    for (const tried of tries.slice(0, MAX.seedsPerEntry)) {
+      const seed = await repeatable(tried, explorer);
+      const slots = [...slotsOf(seed.action), ...moreSlots(seed.action)].filter(
+        (slot) =>
+          covered.size < covered.add(`${slot.place} ${slot.at.join()} ${typeof valueAt(seed.action, slot)}`).size,
+      );
+      for (const slot of slots.slice(0, MAX.slots))
+        arrivals.push(...(await follow(seed, slot, tried.outcome, target, explorer, "")));
+    }
+  }
+  arrivals.push(...(await storedArrivals(reaching, target, explorer)));
+  return arrivals.length > 0 ? arrivals : unseen((seed) => slotsOf(seed.action).slice(0, 12));
+}
+
+function keyOf(action: Action): string {
+  if (action.kind === "http") return `${action.mount ? entryOf(action.mount) : ""} ${shapeOf(action)}`;
+  return action.kind === "call" ? entryOf(action) : JSON.stringify(action.argv.slice(0, 2));
+}
+
+/** The mark alone, then within the ordinary value, so that it passes what checks the value's form. */
+function formsOf(sample: Value | undefined, slot: Slot, token: string, target: Target, explorer: Explorer): Value[] {
+  if (asSpecial(sample))
+    return [
+      mapStrings(sample as Value, (text, key) =>
+        key === "name" || key === "target" ? text.replace("first", token) : text,
+      ),
+    ];
+  if (Array.isArray(sample))
+    return [
+      [...sample.slice(0, -1), token],
+      [...sample, { [token]: "sample" }],
+    ];
+  if (isRecord(sample))
+    return [
+      { ...sample, [token]: Object.values(sample)[0] ?? "sample" },
+      { ...sample, [token]: { inner: "sample" } },
+    ];
+  const texts = sample === undefined ? guessesFor(slot.name, target, explorer.groups) : [sample];
+  const within = texts
+    .filter((text) => typeof text === "string")
+    .flatMap((text) => {
+      if (sample === undefined) return text.includes("sample") ? [text.replace("sample", token)] : [];
+      return [
+        text.replace(/[A-Za-z\d]+(?=(\.\w{1,5})?$)/, token),
+        text.replace(/[A-Za-z\d]+/, token),
+        text + token,
+        token + text,
+      ];
+    });
+  const keepsExtension = typeof sample === "string" && /\.\w{1,5}$/.test(sample);
+  return distinct(keepsExtension ? [within[0] ?? token, token, ...within] : [token, ...within]).filter((form) =>
+    form.includes(token),
+  );
+}
+
+async function follow(
+  seed: Seed,
+  slot: Slot,
+  ordinary: Outcome,
+  target: Target,
+  explorer: Explorer,
+  suffix: string,
+): Promise<Arrival[]> {
+  const { mark } = target.scene;
+  const token = mark + suffix;
+  for (const form of formsOf(valueAt(seed.action, slot), slot, token, target, explorer)) {
+    if (explorer.exhausted) break;
+    const marked = await explorer.play(seed, withValue(seed.action, slot, form));
+    const atLine = eventsOf(marked, "line").flatMap(({ id, values }) => (id === target.id ? values : []));
+    const readBack = atLine.length > 0 ? marked.replies.slice(1).map(({ text }) => text) : [];
+    if (![...atLine, ...readBack].some((text) => text.toLowerCase().includes(token))) continue;
+    const plain = mapStrings(form, (text) => text.replace(token, mark));
+    return [
+      {
+        seed,
+        slot,
+        form: plain,
+        ordinary,
+        seen: true,
+        marked: suffix ? await explorer.play(seed, withValue(seed.action, slot, plain)) : marked,
+      },
+    ];
+  }
+  return [];
+}
+
+/** A value that one request stores and another brings to the line. */
+async function storedArrivals(reaching: Tried[], target: Target, explorer: Explorer): Promise<Arrival[]> {
+  const isWrite = ({ seed: { action } }: Tried): boolean =>
+    action.kind === "http" && /^(POST|PUT|PATCH)$/.test(action.method);
+  const firstOfEach = (tries: Tried[]): Tried[] =>
+    grouped(tries, ({ seed }) => keyOf(seed.action)).flatMap((group) => group.slice(0, 1));
+  const readers = reaching.filter(({ seed }) => seed.action.kind === "http");
+  const writes = explorer.tried.filter(
+    (tried) => isWrite(tried) && succeeded(tried.outcome) && !reaches(tried.outcome, target),
+  );
+  const arrivals: Arrival[] = [];
+  let count = 0;
+  for (const write of readers.length > 0 ? firstOfEach(writes).slice(0, MAX.writes) : []) {
+    const stored = await repeatable(write, explorer);
+    // A reader that names what this write made is the likeliest to show it.
+    const namesIt = ({ seed }: Tried): number =>
+      Number(
+        (seed.action as Request).path
+          .slice(-2)
+          .some((segment) => JSON.stringify(stored.reply).includes(`${segment as string}`)),
+      );
+    const chosen = distinct(readers.toSorted((a, b) => namesIt(b) - namesIt(a)).map(({ seed }) => seed.action)).slice(
+      0,
+      MAX.readers,
+    );
+    const setup = [
+      ...new Set([
+        ...stored.setup,
+        ...readers.filter(({ seed }) => chosen.includes(seed.action)).flatMap(({ seed }) => seed.setup),
+      ]),
+    ];
+    const seed = { ...stored, setup, readBack: chosen };
+    const ordinary = await explorer.play(seed);
+    for (const slot of slotsOf(seed.action)
+      .filter(({ place }) => place !== "path-tail")
+      .slice(0, 20)) {
+      // Each slot gets a mark of its own, since the earlier ones are still stored.
+      arrivals.push(...(await follow(seed, slot, ordinary, target, explorer, numbered("z", count++))));
+    }
+  }
+  return arrivals;
+}
+
+/** A write that worked once may be refused as a duplicate. Then one of its fields has to differ each time. */
+async function repeatable({ seed, outcome }: Tried, explorer: Explorer): Promise<Seed> {
+  const { action } = seed;
+  if (action.kind !== "http" || action.method === "GET" || !succeeded(outcome) || succeeded(await explorer.play(seed)))
+    return seed;
+  for (const unique of slotsOf(action).filter(
+    (slot) => slot.place !== "path-tail" && typeof valueAt(action, slot) === "string",
+  )) {
+    if (succeeded(await explorer.play({ ...seed, unique }))) return { ...seed, unique };
+  }
+  return seed;
+}

@@ -1,0 +1,236 @@
+import { type Action, asSpecial, type Call, type CallStep, type Value } from "../../model/action.ts";
+import type { Callable } from "../../model/agent.ts";
+import { succeeded } from "../../model/outcome.ts";
+import { parseRequest } from "../inputs/requests.ts";
+import { type Seed, seedOf } from "../inputs/seed.ts";
+import { type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import type { Target } from "../plan.ts";
+import type { CallExample } from "../survey/call-examples.ts";
+import { optionsIn } from "../survey/fields.ts";
+import { functionsOf, type Parameter } from "../survey/functions.ts";
+import { argumentLists, FOLDER, FOLDER_NAME, SETTINGS, sampleArchives, unnamedParameters } from "./arguments.ts";
+import { type Explorer, reaches, type Tried } from "./explorer.ts";
+import { guessesFor, longShots } from "./guesses.ts";
+
+/** A function to call, and the calls that lead to it. */
+interface Lead {
+  call: Call;
+  callable: Callable;
+  /** Lower is likelier to reach the line. */
+  cost: number;
+  depth: number;
+}
+
+const MAX = { calls: 1200, entries: 8, depth: 2, options: 60, climb: 600, unrelated: 12 };
+const UNRELATED = 8;
+const MOUNTED_PATHS = ["/sample.txt", "/folder", "/"];
+
+/** Finds calls that lead from a module's exports to a line, through classes, factories, streams and middleware. */
+export class LibrarySearch {
+  readonly #explorer: Explorer;
+  readonly #target: Target;
+  readonly #examples: CallExample[];
+  /** For each call, where its function takes settings. */
+  readonly #settings = new Map<string, number>();
+  readonly #promising: Seed[] = [];
+
+  constructor(explorer: Explorer, target: Target, examples: CallExample[]) {
+    this.#explorer = explorer;
+    this.#target = target;
+    this.#examples = examples;
+  }
+
+  /** Gives the reason when the module does not load. */
+  async reach(root: Call, internal: boolean): Promise<string | undefined> {
+    const loaded = await this.#explorer.play(seedOf(root, ""), root, { describe: true });
+    if (loaded.result?.ending !== "returned") return loaded.result?.error ?? loaded.output;
+    const queue = this.#leads(root, loaded.result.callables, 0, internal);
+    const followed = new Set<string>();
+    let entries = 0;
+    for (let spent = 0; queue.length > 0 && spent < MAX.calls && entries < MAX.entries && !this.#explorer.exhausted; ) {
+      const lead = queue.sort((a, b) => a.cost - b.cost).shift() as Lead;
+      if (entries > 0 && lead.cost >= UNRELATED) break;
+      let hits = 0;
+      for (const seed of this.#seeds(lead, internal)) {
+        // The repository's own examples all run, as they are what legitimate use is compared on.
+        if (hits >= 3 && !seed.vouched) break;
+        spent += 1;
+        const tried = await this.#explorer.try(seed, { describe: lead.depth < MAX.depth });
+        if (tried.novel || this.#promising.length < 4) this.#promising.push(seed);
+        const more = [tried, ...(await this.#use(tried))];
+        hits += Number(more.some(({ outcome }) => reaches(outcome, this.#target) && succeeded(outcome)));
+        const callables = tried.outcome.result?.callables ?? [];
+        const shape = JSON.stringify([
+          lead.callable.steps,
+          callables.map(({ steps }) => steps),
+          reaches(tried.outcome, this.#target),
+        ]);
+        if (seed.action.kind === "call" && followed.size < followed.add(shape).size)
+          queue.push(...this.#leads(seed.action, callables, lead.depth + 1, false));
+      }
+      entries += Math.sign(hits);
+    }
+    if (entries === 0) await this.#climb();
+    return undefined;
+  }
+
+  /** Settings that the code reads and this input does not set. Any of them may carry a value to the line. */
+  optionSlots(action: Action): Slot[] {
+    const call = action.kind === "call" ? action : undefined;
+    const { sources } = this.#explorer.plan.project;
+    const names = [
+      ...new Set(this.#target.flow.files.slice(0, 3).flatMap((file) => optionsIn(sources.get(file) ?? ""))),
+    ].slice(0, MAX.options);
+    return (call?.steps ?? []).flatMap((step, index) => {
+      const position = this.#settings.get(keyOf(call?.steps.slice(0, index) ?? []));
+      const verb = Object.keys(step)[0] ?? "";
+      if (position === undefined || !/call|construct/.test(verb)) return [];
+      const slots = names.map(
+        (name): Slot => ({ at: ["steps", index, verb, position, name], place: "argument", name }),
+      );
+      return slots.filter((slot) => valueAt(action, slot) === undefined);
+    });
+  }
+
+  #leads(call: Call, callables: Callable[], depth: number, prototypes: boolean): Lead[] {
+    const { distances } = this.#target.flow;
+    const leads = callables
+      .filter(({ steps }) => prototypes || !steps.some((step) => "get" in step && /^prototype$|^_[a-z]/.test(step.get)))
+      .map((callable) => {
+        const mentioned = (callable.source.match(/[\w$]+/g) ?? []).map(
+          (word) => (distances.get(word) ?? UNRELATED) + 1,
+        );
+        const holdsLine = new RegExp(`__fixtrial\\d+\\(${this.#target.id},`).test(callable.source);
+        const usable = depth > 0 && (callable.steps.length === 0 || callables.length === 1);
+        const distance = holdsLine || usable ? 0 : Math.min(distances.get(nameOf(callable)) ?? UNRELATED, ...mentioned);
+        return { call, callable, depth, cost: distance + depth * 0.3 + callable.steps.length * 0.1 };
+      });
+    return [
+      ...leads.filter(({ cost }) => cost < UNRELATED),
+      ...leads.filter(({ cost }) => cost >= UNRELATED).slice(0, depth === 0 ? MAX.unrelated : 2),
+    ];
+  }
+
+  #parametersOf(callable: Callable): Parameter[] {
+    const { source } = callable;
+    const written = [`x = ${source}`, `x = { ${source} }`].flatMap((code) => functionsOf("x.js", code).slice(0, 1));
+    const own = source.startsWith("class")
+      ? functionsOf("x.js", `class x ${source.slice(source.indexOf("{"))}`).find(({ name }) => name === "x")
+      : written[0];
+    const named = this.#target.flow.functions.find(({ name }) => name === nameOf(callable));
+    const parameters =
+      (named && named.parameters.length >= (own?.parameters.length ?? 0) ? named : own)?.parameters ?? [];
+    if (/\barguments\b(?!\);)|\(\.\.\./.test(source) && parameters.length < 2)
+      return [...parameters, ...unnamedParameters("target", "source").slice(parameters.length)];
+    return parameters.length === 0 && source === "" ? unnamedParameters("value") : parameters;
+  }
+
+  #seeds({ call, callable, depth }: Lead, internal: boolean): Seed[] {
+    const name = nameOf(callable) || (depth === 0 ? (call.unexported ?? "") : "()");
+    const ownName = /^(?:async )?(?:function|class)\*? ([\w$]+)/.exec(callable.source)?.[1];
+    const examples = this.#examples.filter(
+      (example) => example.name === name || (name === "default" && example.name === "") || example.name === ownName,
+    );
+    const parameters = this.#parametersOf(callable);
+    const steps = [...call.steps, ...callable.steps];
+    const position = parameters.findIndex((parameter) => SETTINGS.test(parameter.name));
+    if (position >= 0) this.#settings.set(keyOf(steps), position);
+
+    return argumentLists(parameters, examples, this.#target, this.#explorer.groups).flatMap(({ values, origin }) => {
+      const step: CallStep =
+        callable.isClass && /^[A-Z]/.test(ownName ?? name) ? { construct: values } : { call: values };
+      const action: Call = { ...call, steps: [...steps, step] };
+      const seed = {
+        ...seedOf(
+          action,
+          origin ?? (internal ? "called directly" : "called through the public API"),
+          origin !== undefined,
+        ),
+        internal,
+      };
+      return values.some((value) => asSpecial(value)?.$fixtrial === "request") ? this.#mounted(seed, position) : [seed];
+    });
+  }
+
+  /** A call that takes a request is made for each request that the caller's own server gets. */
+  #mounted(seed: Seed, settings: number): Seed[] {
+    const call = seed.action as Call;
+    const last = call.steps.length - 1;
+    const verb = Object.keys(call.steps[last] ?? {})[0] ?? "";
+    const given = (valueAt(call, { at: ["steps", last, verb], place: "argument", name: "" }) ?? []) as Value[];
+    const folders = this.#target.flow.files
+      .flatMap((file) => optionsIn(this.#explorer.plan.project.sources.get(file) ?? ""))
+      .filter((name) => FOLDER_NAME.test(name));
+    const takesRequest = given.some((value) => asSpecial(value)?.$fixtrial === "request");
+    const values = given.map((value, index): Value => {
+      if (index === settings && folders[0]) return { [folders[0]]: FOLDER };
+      if (typeof value !== "string") return value;
+      return takesRequest ? { $fixtrial: "request-path" } : FOLDER;
+    });
+    const mount = { ...call, steps: call.steps.with(last, { [verb]: values } as CallStep) };
+    return MOUNTED_PATHS.map((path) => ({
+      ...seed,
+      vouched: false,
+      origin: "mounted on a server",
+      action: { ...parseRequest("GET", path), mount },
+    }));
+  }
+
+  /** What a result asks for: a stream is fed, and a handler is mounted. */
+  async #use({ seed, outcome: { result } }: Tried): Promise<Tried[]> {
+    if (seed.action.kind !== "call" || !result) return [];
+    const call = seed.action;
+    const contents = /zip|tar/i.test(this.#target.scene.alert.rule)
+      ? sampleArchives()
+      : this.#target.probing.samples(this.#target.scene).slice(0, 2);
+    const fed = result.writable
+      ? contents.map((feed) => ({ ...seed, action: { ...call, steps: [...call.steps, { feed }] } }))
+      : [];
+    const isHandler = /^[^(]*\(\s*_?req\w*\s*,\s*_?res/.test(
+      result.callables.find(({ steps }) => steps.length === 0)?.source ?? "",
+    );
+    const tried: Tried[] = [];
+    for (const next of [
+      ...fed,
+      ...(isHandler ? this.#mounted(seed, this.#settings.get(keyOf(call.steps.slice(0, -1))) ?? -1) : []),
+    ])
+      tried.push(await this.#explorer.try({ ...next, vouched: false }));
+    return tried;
+  }
+
+  async #climb(): Promise<void> {
+    const explorer = this.#explorer;
+    const wild = longShots(this.#target, explorer.groups, []);
+    const mutate = (action: Action): Action => {
+      const slot =
+        explorer.pick(explorer.pick([slotsOf(action), this.optionSlots(action)]) ?? []) ??
+        explorer.pick(slotsOf(action));
+      const value =
+        explorer.pick(
+          explorer.pick([wild, [true], guessesFor(slot?.name ?? "", this.#target, explorer.groups)]) ?? [],
+        ) ?? null;
+      const present = slot && valueAt(action, slot);
+      // Text that the code looks for is often only part of its input.
+      const joined =
+        typeof present === "string" && typeof value === "string"
+          ? explorer.pick([value, present + value, value + present])
+          : value;
+      return slot ? withValue(action, slot, joined ?? null) : action;
+    };
+    await explorer.climb(this.#target, this.#promising, mutate, MAX.climb);
+  }
+}
+
+function nameOf({ steps }: Callable): string {
+  const last = steps.at(-1);
+  return last && "get" in last ? last.get : "";
+}
+
+/** Which function a chain leads to, whatever the arguments on the way. */
+function keyOf(steps: CallStep[]): string {
+  return steps.map((step) => ("get" in step ? step.get : "()")).join();
+}
+
+export function entryOf(action: Action): string {
+  return action.kind === "call" ? `${action.module} ${action.unexported} ${keyOf(action.steps)}` : "";
+}

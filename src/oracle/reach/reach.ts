@@ -1,0 +1,133 @@
+import { posix as path } from "node:path";
+import type { Action, Call, CallStep } from "../../model/action.ts";
+import { succeeded } from "../../model/outcome.ts";
+import { parseRequest } from "../inputs/requests.ts";
+import { seedOf } from "../inputs/seed.ts";
+import { type Slot, valueAt } from "../inputs/slots.ts";
+import type { Lab } from "../lab/lab.ts";
+import type { Target } from "../plan.ts";
+import { type CallExample, callExamples } from "../survey/call-examples.ts";
+import { encloses } from "../survey/flow.ts";
+import { type Arrival, arrivalsAt } from "./arrivals.ts";
+import type { Explorer } from "./explorer.ts";
+import { LibrarySearch } from "./library.ts";
+import type { Recorded } from "./recording.ts";
+import { ServiceSearch } from "./service.ts";
+import { Visitor } from "./visitor.ts";
+
+const SERVES =
+  /\.listen\(|\bserve\(|createServer\(|express\(\)|new (Koa|Hono)\b|[fF]astify\(|\b(Flask|FastAPI)\(|ListenAndServe|HttpServer|SpringApplication|urlpatterns/;
+const MAX_MODULES = 4;
+
+/** Tries each way to a line in turn, from the most real to the most direct. */
+export class Reacher {
+  /** What base printed when it should have started as a service and did not. */
+  startFailure: string | undefined;
+  /** Why modules did not load. */
+  readonly loadFailures: string[] = [];
+  readonly #explorer: Explorer;
+  readonly #recorded: Recorded;
+  readonly #head: Lab;
+  #service: Promise<ServiceSearch | undefined> | undefined;
+  #examples: CallExample[] | undefined;
+
+  constructor(explorer: Explorer, recorded: Recorded, head: Lab) {
+    this.#explorer = explorer;
+    this.#recorded = recorded;
+    this.#head = head;
+  }
+
+  /** A sibling gets only the quick ways. */
+  async arrivals(target: Target, thorough: boolean): Promise<Arrival[]> {
+    const service = await (this.#service ??= this.#openService(target));
+    await service?.reach(target, thorough);
+    const fieldSlots = (action: Action): Slot[] => {
+      if (!service || action.kind !== "http") return [];
+      const slots = service.fieldsFor(target).map(({ place, name }) => ({ at: [place, name], place, name }));
+      return slots.filter(
+        (slot) => valueAt(action, slot) === undefined && (slot.place !== "body" || /json|form/.test(action.encoding)),
+      );
+    };
+    if (this.#explorer.reaching(target).length > 0 && service) return arrivalsAt(target, this.#explorer, fieldSlots);
+    if (service && !thorough) return [];
+
+    const { project } = this.#explorer.plan;
+    this.#examples ??= [...callExamples(project, target.place.file), ...this.#recorded.calls];
+    const library = new LibrarySearch(this.#explorer, target, this.#examples);
+    let unseen: Arrival[] = [];
+    for await (const root of this.#roots(target, service !== undefined, thorough)) {
+      const failure = await library.reach(root, root.module !== ".");
+      if (failure !== undefined) this.loadFailures.push(failure);
+      const arrivals = await arrivalsAt(target, this.#explorer, (action) => library.optionSlots(action));
+      if (arrivals.some(({ seen }) => seen)) return arrivals;
+      if (unseen.length === 0) unseen = arrivals;
+    }
+    return unseen;
+  }
+
+  #moduleOf(file: string): string {
+    return path.relative(`/${this.#explorer.lab.rig.program.directory}`, `/${file}`);
+  }
+
+  /** The public entry; then the line's own module and those above it; then its functions that nothing exports. */
+  async *#roots({ flow, place }: Target, isService: boolean, thorough: boolean): AsyncGenerator<Call> {
+    const { lab, plan } = this.#explorer;
+    if (lab.rig.runtime.callerCommands(lab.rig.program).length === 0) return;
+    if (!isService) yield { kind: "call", module: ".", steps: [] };
+    if (!thorough) return;
+    for (const file of flow.files.slice(0, MAX_MODULES))
+      yield { kind: "call", module: this.#moduleOf(file), steps: [] };
+
+    const around = flow.functions.filter(
+      (info) =>
+        info.declaration &&
+        (encloses(info, place) || (info.file === place.file && flow.distances.get(info.name) === 1)),
+    );
+    for (const { name } of around.slice(-3).reverse()) {
+      const texts = [plan.recording.edits.get(place.file), await plan.fix.head.read(place.file)];
+      for (const [index, side] of [lab, this.#head].entries()) {
+        const text = lab.rig.runtime.exposeFunction?.(place.file, texts[index] ?? "", name);
+        if (text) side.prepare({ op: "write", path: path.join(side.rig.root, place.file), text });
+        await side.restart();
+      }
+      yield { kind: "call", module: this.#moduleOf(place.file), unexported: name, steps: [] };
+    }
+  }
+
+  async #openService(target: Target): Promise<ServiceSearch | undefined> {
+    const { lab, plan } = this.#explorer;
+    const servers = [...plan.project.sources]
+      .filter(([, text]) => SERVES.test(text.replace(/^\s*(\/\/|\/?\*|#).*$/gm, "")))
+      .map(([file]) => file);
+    const hasCommand = lab.rig.program.startCommands.length > 0;
+    const launched = hasCommand ? await lab.launch("service") : undefined;
+    const started = launched?.ending === "answered";
+    const mount = started
+      ? undefined
+      : await this.#exportedApplication(servers.filter((file) => target.flow.files.includes(file)));
+    if (launched && !started && !mount && servers.length > 0) this.startFailure = launched.output;
+    if (!started && !mount) return undefined;
+    const search = new ServiceSearch(new Visitor(this.#explorer, mount));
+    await search.survey(this.#recorded.exchanges, target);
+    return search;
+  }
+
+  /** A project without a start command may still export its application, as it does for its tests. */
+  async #exportedApplication(files: string[]): Promise<Call | undefined> {
+    const { lab, plan } = this.#explorer;
+    if (lab.rig.runtime.callerCommands(lab.rig.program).length === 0) return undefined;
+    for (const file of files.slice(0, MAX_MODULES)) {
+      const names = new Set([
+        "default",
+        ...(plan.project.sources.get(file)?.match(/\b(app|server|(create|build|make)_?(App|Server))\b/gi) ?? []),
+      ]);
+      const paths: CallStep[][] = [[], ...[...names].map((get) => [{ get }])];
+      for (const steps of [...paths, ...paths.map((start) => [...start, { call: [] }])]) {
+        const mount: Call = { kind: "call", module: this.#moduleOf(file), steps };
+        const outcome = await this.#explorer.play(seedOf({ ...parseRequest("GET", "/no/such/page"), mount }, ""));
+        if (succeeded(outcome) || (outcome.replies[0]?.status ?? 500) < 500) return mount;
+      }
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,57 @@
+import { open } from "node:fs/promises";
+import type { RecordedEvent } from "../../model/outcome.ts";
+import { distinct } from "../../weaknesses/grammar/text.ts";
+import { parseJson, parseRequest } from "../inputs/requests.ts";
+import type { Exchange } from "../inputs/seed.ts";
+import type { OraclePlan } from "../plan.ts";
+import type { CallExample } from "../survey/call-examples.ts";
+
+/** What base's tests did while they ran. */
+export interface Recorded {
+  exchanges: Exchange[];
+  calls: CallExample[];
+  environment: Record<string, string>;
+}
+
+const MAX_BYTES = 16 << 20;
+const MAX_EXCHANGES = 300;
+
+export async function readRecording({ recordingFile, functionNames }: OraclePlan): Promise<Recorded> {
+  const file = await open(recordingFile, "a+");
+  const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(Math.min(MAX_BYTES, (await file.stat()).size)), {
+    position: 0,
+  });
+  await file.close();
+  const events = buffer
+    .toString("utf8", 0, bytesRead)
+    .split("\n")
+    .flatMap((line) => (parseJson(line) as RecordedEvent | undefined) ?? []);
+
+  const sequences = new Map<number, Exchange[]>();
+  for (const event of events.filter((candidate) => candidate.type === "exchange")) {
+    const sequence = sequences.get(event.process) ?? [];
+    sequences.set(event.process, sequence);
+    sequence.push({ action: parseRequest(event.method, event.url, event.headers, event.body), reply: event.reply });
+  }
+  // Test files run side by side, so their order is made up again from their content.
+  const key = (sequence: Exchange[]): string =>
+    sequence
+      .map(({ action }) => (action.kind === "http" ? `${action.method} ${JSON.stringify(action.path[0])}` : ""))
+      .join();
+  const calls = events.flatMap((event) =>
+    event.type === "arguments"
+      ? [{ name: functionNames.get(event.id) ?? "?", values: event.values, origin: "recorded in the tests" }]
+      : [],
+  );
+  return {
+    exchanges: [...sequences.values()]
+      .sort((a, b) => key(a).localeCompare(key(b)))
+      .flat()
+      .slice(0, MAX_EXCHANGES),
+    calls: distinct(calls).sort(
+      (a, b) =>
+        JSON.stringify(a).length - JSON.stringify(b).length || JSON.stringify(a).localeCompare(JSON.stringify(b)),
+    ),
+    environment: Object.assign({}, ...events.map((event) => (event.type === "environment" ? event.variables : {}))),
+  };
+}

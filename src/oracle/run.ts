@@ -1,0 +1,50 @@
+import type { Program } from "../ecosystems/program.ts";
+import { languageOf } from "../model/language.ts";
+import { blankObservation, type OracleObservation } from "../model/oracle.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import * as gaps from "./gaps.ts";
+import { Lab } from "./lab/lab.ts";
+import { rigMaker } from "./lab/rig.ts";
+import type { OraclePlan } from "./plan.ts";
+import { readRecording } from "./reach/recording.ts";
+import { runtimeFor } from "./runtimes/runtimes.ts";
+import { Search } from "./search.ts";
+import { shippedValues } from "./survey/shipped-values.ts";
+
+export interface OracleContext {
+  sandbox: Sandbox;
+  base: Promise<Program | null>;
+  head: Promise<Program | null>;
+  /** Settles when base's tests, and so their recording, have ended. */
+  recorded: Promise<void>;
+  hasTime?: () => boolean;
+  progress?: (text: string) => void;
+}
+
+/** One observation for each alert of the plan; null where a revision could not be built. */
+export async function runOracle(plan: OraclePlan, context: OracleContext): Promise<(OracleObservation | null)[]> {
+  const targets = plan.trials.flatMap(({ target, siblings }) => (target ? [target, ...siblings] : []));
+  const runtime = runtimeFor(languageOf(targets[0]?.place.file ?? ""));
+  const unsupported = plan.trials.map(({ alert }) => ({
+    ...blankObservation("search"),
+    gaps: [gaps.unsupported(alert)],
+  }));
+  if (!runtime) return unsupported;
+
+  const [base, head, groups] = await Promise.all([
+    context.base,
+    context.head,
+    shippedValues(plan.project),
+    context.recorded,
+  ]);
+  if (!base || !head) return plan.trials.map(() => null);
+  const recorded = await readRecording(plan);
+  const rigOf = await rigMaker(plan, targets, runtime, context.sandbox, recorded.environment);
+  const labs = { base: new Lab(rigOf(base)), head: new Lab(rigOf(head)) };
+  try {
+    const observations = await new Search(plan, labs, groups, recorded).run(context);
+    return observations.map((observation, index) => observation ?? unsupported[index] ?? null);
+  } finally {
+    await Promise.all([labs.base.restart(), labs.head.restart()]);
+  }
+}

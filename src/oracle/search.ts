@@ -1,0 +1,163 @@
+import { languageOf, isTestFile } from "../model/language.ts";
+import { blankObservation, type OracleObservation } from "../model/oracle.ts";
+import { at } from "../model/wording.ts";
+import { type Approach, approachesOf, shoot } from "./attack/approach.ts";
+import { attack } from "./attack/attack.ts";
+import { expose } from "./attack/expose.ts";
+import * as gaps from "./gaps.ts";
+import { displayAction } from "./inputs/display.ts";
+import { keep } from "./keep/keep.ts";
+import { type Use, usesOf } from "./keep/uses.ts";
+import type { Labs } from "./lab/lab.ts";
+import type { OraclePlan, Target } from "./plan.ts";
+import { Explorer } from "./reach/explorer.ts";
+import { Reacher } from "./reach/reach.ts";
+import type { Recorded } from "./reach/recording.ts";
+import { encloses } from "./survey/flow.ts";
+import type { ValueGroup } from "./survey/shipped-values.ts";
+
+/** One alert on its way through the search. */
+interface Case {
+  target: Target;
+  observation: OracleObservation;
+  approaches: Approach[];
+  siblings: { target: Target; approaches: Approach[] }[];
+  uses: Use[];
+  controls: Use[];
+}
+
+/** Reach, keep, then attack. Each stage runs for every alert before the next, so a batch shares its processes. */
+export class Search {
+  readonly #plan: OraclePlan;
+  readonly #labs: Labs;
+  readonly #explorer: Explorer;
+  readonly #reacher: Reacher;
+
+  constructor(plan: OraclePlan, labs: Labs, groups: ValueGroup[], recorded: Recorded) {
+    this.#plan = plan;
+    this.#labs = labs;
+    this.#explorer = new Explorer(plan, labs.base, groups);
+    this.#reacher = new Reacher(this.#explorer, recorded, labs.head);
+  }
+
+  async run({
+    hasTime = () => true,
+    progress,
+  }: {
+    hasTime?: () => boolean;
+    progress?: (text: string) => void;
+  }): Promise<(OracleObservation | undefined)[]> {
+    const { base, head } = this.#labs;
+    // Head starts while base is explored. Without a network each, the two could want the same port.
+    const warming =
+      base.rig.sandbox.isolation === "none"
+        ? undefined
+        : head.launch(head.rig.program.startCommands.length > 0 ? "service" : "caller");
+    const cases = this.#plan.trials.map(({ target }): Case | undefined => {
+      return (
+        target && {
+          target,
+          observation: blankObservation("search"),
+          approaches: [],
+          siblings: [],
+          uses: [],
+          controls: [],
+        }
+      );
+    });
+    const stage = async (name: string, step: (open: Case, index: number) => Promise<void>): Promise<void> => {
+      for (const [index, open] of cases.entries()) {
+        if (
+          !open ||
+          open.observation.load_failure ||
+          open.observation.gaps.some(({ kind }) => /skipped|unreached/.test(kind))
+        )
+          continue;
+        progress?.(`${name} ${at(open.target.place)}`);
+        if (hasTime()) await step(open, index);
+        else open.observation.gaps.push(gaps.skipped());
+      }
+    };
+
+    await stage("Reaching", (open, index) => this.#reach(open, this.#plan.trials[index]?.siblings ?? []));
+    await warming;
+    // Legitimate use is compared before any probe, and before what the search itself wrote.
+    if (base.used) await base.restart();
+    await stage("Comparing legitimate use at", (open) => this.#keep(open));
+    await stage("Probing", (open) => this.#attack(open));
+    return cases.map((open) => open?.observation);
+  }
+
+  async #reach(open: Case, siblings: Target[]): Promise<void> {
+    const { target, observation } = open;
+    const approach = async (line: Target, thorough: boolean): Promise<Approach[]> =>
+      approachesOf(await this.#reacher.arrivals(line, thorough), line, this.#explorer);
+    open.approaches = await approach(target, true);
+    const { startFailure, loadFailures } = this.#reacher;
+    if (startFailure !== undefined) observation.gaps.push(gaps.didNotStart(startFailure));
+    const [first] = [...open.approaches, ...this.#explorer.reaching(target)];
+    if (!first) {
+      observation.gaps.push(gaps.unreached(target, this.#explorer, this.#plan, loadFailures));
+      return;
+    }
+    const { action, origin, internal } = first.seed;
+    observation.entry = `${displayAction(action)}, ${origin}`;
+    observation.evidence = ["markers", "replies", ...this.#labs.base.rig.runtime.evidence];
+    if (internal) observation.notes.push("Nothing public reached the line, so its function was called directly.");
+    open.uses = await usesOf(target, open.approaches, this.#explorer);
+    for (const sibling of siblings) open.siblings.push({ target: sibling, approaches: await approach(sibling, false) });
+  }
+
+  async #keep(open: Case): Promise<void> {
+    const { target, observation, approaches } = open;
+    const seed = approaches[0]?.seed;
+    const first = seed && (await this.#labs.head.play({ ...seed, setup: [], readBack: [] }, probeOfLife(seed.action)));
+    if (first?.ending === "unstarted" || (first?.result?.ending === "missing" && !seed?.internal)) {
+      observation.load_failure =
+        (first.result?.error ?? first.output).slice(-2000) || "It printed nothing, and never listened.";
+      return;
+    }
+    open.controls = (await keep(open.uses, target, this.#labs, observation)).map(({ use }) => use);
+    if (open.controls.length === 0 && observation.lost.length === 0 && seed)
+      observation.gaps.push(gaps.nothingKept(approaches[0]));
+  }
+
+  async #attack({ target, observation, approaches, controls, siblings }: Case): Promise<void> {
+    await attack(
+      approaches,
+      controls,
+      target,
+      this.#labs,
+      observation,
+      (approach) => !approach.seed.internal || !this.#guardsUpstream(target, approach),
+    );
+    if (!observation.baseline_exposed) observation.gaps.push(gaps.unexposed(target, approaches));
+    for (const sibling of siblings) {
+      const [exposure] = await expose(sibling.approaches.slice(0, 2), sibling.target, this.#labs, 1);
+      const onHead = exposure && (await shoot(exposure.probe, exposure.approach, sibling.target, this.#labs.head));
+      if (onHead?.effect) observation.confirmed_places.push(sibling.target.place);
+    }
+  }
+
+  /** Whether the fix changes code that leads to a directly called function, where a guard would be out of the call's way. */
+  #guardsUpstream({ flow, place }: Target, { seed: { action } }: Approach): boolean {
+    const steps =
+      action.kind === "call"
+        ? [action.unexported, ...action.steps.map((step) => ("get" in step ? step.get : undefined))]
+        : [];
+    const called = Math.max(0, ...steps.map((name) => flow.distances.get(name ?? "") ?? 0));
+    return this.#plan.fix.changes.some(({ basePath: file, hunks }) => {
+      if (!file || isTestFile(file) || !languageOf(file) || !flow.files.includes(file)) return false;
+      if (file !== place.file && !(action.kind === "call" && file.endsWith(action.module))) return true;
+      return hunks.some(({ baseStart: line }) =>
+        flow.functions.some((info) => encloses(info, { file, line }) && (flow.distances.get(info.name) ?? 0) > called),
+      );
+    });
+  }
+}
+
+/** Starts or loads what an action needs, and changes nothing. */
+function probeOfLife(action: Approach["seed"]["action"]): Approach["seed"]["action"] {
+  if (action.kind === "call") return { ...action, steps: [] };
+  return action.kind === "http" ? { ...action, method: "OPTIONS", path: [], encoding: "none" } : action;
+}

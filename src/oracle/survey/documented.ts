@@ -1,0 +1,89 @@
+import type { Request } from "../../model/action.ts";
+import { parseJson, parseRequest } from "../inputs/requests.ts";
+import { quotedStrings } from "./literals.ts";
+import type { Texts } from "./project.ts";
+
+const ORIGIN = String.raw`https?://(?:localhost|127\.0\.0\.1)(?::[\w$]+)?`;
+const MENTION = new RegExp(
+  String.raw`\b(GET|POST|PUT|PATCH|DELETE)\`?[ |]+\`?(?:${ORIGIN})?(/[^\s\`|]*)|(\bcurl\s(?:\\\r?\n|[^\n\`])+)|(?:\`|${ORIGIN})(/[\w/.:-]*\?[^\s\`|)"']+)`,
+  "g",
+);
+/** How far after a request its examples of a body may stand. */
+const REACH = 500;
+
+/** The requests that the docs show, in order. A path may hold parameters. */
+export function documentedRequests(docs: Texts): Request[] {
+  return [...docs.values()].flatMap((text) => {
+    const mentions = [...text.matchAll(MENTION)];
+    return mentions.flatMap(({ 1: method = "GET", 2: path, 3: curl, 4: link, index }, position) => {
+      if (curl) return fromCurl(curl);
+      const url = (path ?? link ?? "").replace(/[.,;:)]+$/, "").replace(/[{<](\w+)[}>]/g, ":$1");
+      const after = text.slice(index, Math.min(index + REACH, mentions[position + 1]?.index ?? Infinity));
+      const headers = Object.fromEntries(
+        [...after.matchAll(/[`\n](X-[\w-]+|Authorization|Cookie): ([^`\r\n]+)/gi)].map(([, name = "", value = ""]) => [
+          name.toLowerCase(),
+          value,
+        ]),
+      );
+      // What follows a word such as "returns" is the reply.
+      const bodies =
+        method === "GET"
+          ? []
+          : objectsIn(
+              after.split(/\b(?:returns?|answers?|responds?|response|replies)\b(?![^{]*(?:example|such as))/i)[0] ?? "",
+            );
+      return (bodies.length > 0 ? bodies : [""]).map((body) => parseRequest(method, url, headers, body));
+    });
+  });
+}
+
+function objectsIn(text: string): string[] {
+  const objects: string[] = [];
+  for (let start = text.indexOf("{"); start >= 0; start = text.indexOf("{", start + 1)) {
+    const ends = [...text.slice(start).matchAll(/\}/g)].map(({ index }) => text.slice(start, start + index + 1));
+    const whole = ends.find((candidate) => parseJson(candidate) !== undefined);
+    if (!whole) continue;
+    objects.push(whole);
+    start += whole.length - 1;
+  }
+  return objects;
+}
+
+function fromCurl(command: string): Request[] {
+  const words = [...command.matchAll(/'[^']*'|"(?:[^"\\]|\\.)*"|[^\s\\]+/g)].map(([word]) =>
+    word.startsWith('"') ? (quotedStrings(word)[0]?.text ?? "") : word.replace(/^'|'$/g, ""),
+  );
+  const after = (option: RegExp): string[] => words.filter((_, index) => option.test(words[index - 1] ?? ""));
+  const url = words
+    .find((word) => /^(https?:\/\/)?(localhost|127\.0\.0\.1|\$\{?\w+\}?)(:[\w$]+)?\//.test(word))
+    ?.replace(/^(https?:\/\/)?[^/]*/, "");
+  if (url === undefined) return [];
+  const data = [
+    ...after(/^(-d|--data(-raw|-binary)?|--json)$/),
+    ...after(/^--data-urlencode$/).map((pair) => pair.replace(/(?<==).*/s, encodeURIComponent)),
+  ].join("&");
+  const headers = Object.fromEntries(
+    after(/^(-H|--header)$/).map((header) => [header.split(":")[0]?.toLowerCase(), header.replace(/^[^:]*:\s*/, "")]),
+  );
+  if (words.includes("-G") || words.includes("--get"))
+    return [parseRequest("GET", `${url}${url.includes("?") ? "&" : "?"}${data}`, headers)];
+  const type = parseJson(data) === undefined ? { "content-type": "application/x-www-form-urlencoded" } : {};
+  return [parseRequest(after(/^(-X|--request)$/)[0] ?? (data ? "POST" : "GET"), url, { ...type, ...headers }, data)];
+}
+
+/** Short code spans and quotations, which may be example values. */
+export function documentedValues(docs: Texts): string[] {
+  return [...docs.values()].flatMap((text) =>
+    [...text.replace(/```.*?```/gs, "").matchAll(/`([^`\n]{1,80})`|["“]([^"”\n`]{2,80})["”]/g)].map(
+      (match) => match[1] ?? match[2] ?? "",
+    ),
+  );
+}
+
+export function codeBlocks(docs: Texts): string[] {
+  return [...docs.values()].flatMap((text) =>
+    [...text.matchAll(/```[^\n]*\n(.*?)```|((?:^(?: {4}|\t)[^\n]*\n)+)/gms)].map((match) =>
+      (match[1] ?? match[2] ?? "").slice(0, 5000),
+    ),
+  );
+}

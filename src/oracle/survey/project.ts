@@ -1,0 +1,75 @@
+import { posix as path } from "node:path";
+import type { Snapshot } from "../../model/fix.ts";
+import { isTestFile, languageOf } from "../../model/language.ts";
+
+export type Texts = Map<string, string>;
+
+/** What the oracle reads of the package that holds an alert, all from base. */
+export interface Project {
+  /** Every file of the repository. */
+  files: string[];
+  sources: Texts;
+  tests: Texts;
+  docs: Texts;
+  data: Texts;
+}
+
+const MANIFEST =
+  /(^|\/)(package\.json|pyproject\.toml|setup\.py|requirements\.txt|go\.mod|pom\.xml|build\.gradle(\.kts)?)$/;
+const GENERATED = /(^|\/)(node_modules|vendor|third_party|coverage|\.[^/]+)\/|\.min\.js$|\.d\.[cm]?ts$/;
+const DOC = /\.(md|mdx|markdown|rst|adoc|http)$|(^|\/)readme[^/]*$/i;
+const NOT_A_MANUAL =
+  /(^|\/)(change(log|s)|history|news|licen[cs]e|contributing|code_of_conduct|security|agents|claude)[^/]*$/i;
+const DATA = /\.(json|jsonl|ndjson|ya?ml|csv|tsv|txt|sql|xml)$|(^|\/)\.env[\w.]*$/;
+const TOOLING =
+  /(^|\/)(package(-lock)?\.json|[jt]sconfig[\w.]*\.json|pnpm-[\w.]+|requirements[\w-]*\.txt|pom\.xml|fixtrial\.yml|[\w.-]*compose[\w.-]*|\.(?!env)[^/]*)$/;
+
+const MOST = { sources: 400, tests: 60, docs: 30, data: 80 };
+const MAX_CHARACTERS = { code: 1_500_000, data: 300_000 };
+
+export async function readProject(snapshot: Snapshot, anchors: string[]): Promise<Project> {
+  const files = await snapshot.files();
+  const packages = files.filter((file) => MANIFEST.test(file)).map((file) => file.replace(/[^/]*$/, ""));
+  const homes = anchors.map(
+    (anchor) => packages.filter((home) => anchor.startsWith(home)).sort((a, b) => b.length - a.length)[0] ?? "",
+  );
+  const languages = new Set(anchors.map(languageOf));
+  // In a large package, the files nearest to the alert are the ones that get read.
+  const own = files
+    .filter((file) => anchors.includes(file) || (homes.some((home) => file.startsWith(home)) && !GENERATED.test(file)))
+    .map((file) => ({
+      file,
+      distance: Math.min(...anchors.map((anchor) => path.relative(`/${anchor}`, `/${file}`).split("/").length)),
+    }))
+    .sort((a, b) => a.distance - b.distance)
+    .map(({ file }) => file);
+  const code = own.filter((file) => languageOf(file) && languages.has(languageOf(file)));
+
+  const read = async (wanted: string[], most: number, longest: number): Promise<Texts> => {
+    const texts = await Promise.all(
+      wanted.slice(0, most).map(async (file) => [file, (await snapshot.read(file)) ?? ""] as const),
+    );
+    return new Map(
+      texts.filter(([, text]) => text.length <= longest).map(([file, text]) => [file, text.replace(/^\uFEFF/, "")]),
+    );
+  };
+  const [sources, tests, docs, data] = await Promise.all([
+    read(
+      [...new Set([...anchors, ...code.filter((file) => !isTestFile(file))])],
+      MOST.sources + anchors.length,
+      MAX_CHARACTERS.code,
+    ),
+    read(code.filter(isTestFile), MOST.tests, MAX_CHARACTERS.data),
+    read(
+      own.filter((file) => DOC.test(file) && !NOT_A_MANUAL.test(file)),
+      MOST.docs,
+      MAX_CHARACTERS.data,
+    ),
+    read(
+      own.filter((file) => DATA.test(file) && !TOOLING.test(file) && !isTestFile(file)),
+      MOST.data,
+      MAX_CHARACTERS.data,
+    ),
+  ]);
+  return { files, sources, tests, docs, data };
+}

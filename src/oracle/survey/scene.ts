@@ -1,0 +1,73 @@
+import type { Alert, Place } from "../../model/alert.ts";
+import type { Fix } from "../../model/fix.ts";
+import { isTestFile, languageOf } from "../../model/language.ts";
+import { parse } from "../../syntax/parse.ts";
+import { distinct } from "../../weaknesses/grammar/text.ts";
+import type { Scene } from "../../weaknesses/probing.ts";
+import type { Flow } from "./flow.ts";
+import { quotedStrings } from "./literals.ts";
+import type { Project } from "./project.ts";
+
+const MAX_CONSTANTS = 150;
+const MAX_PATTERNS = 12;
+const KEYWORD =
+  /^(const|let|var|function|return|if|else|for|of|in|new|throw|try|catch|await|async|import|export|from|this|true|false|null|typeof|class|def|require|module|exports)$/;
+
+/** Text of the code, most telling first: the alert's line, what the fix adds, then the rest by distance from the line. */
+export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, project: Project, flow: Flow): Scene {
+  const lines = (project.sources.get(sink.file) ?? "").split("\n");
+  const line = lines[sink.line - 1] ?? "";
+  const changes = fix.changes.filter(
+    ({ headPath }) =>
+      headPath && !isTestFile(headPath) && /\.(json|ya?ml)$|^$/.test(languageOf(headPath) ? "" : headPath),
+  );
+  const isNear = (file: string | null): number => Number(flow.files.includes(file ?? ""));
+  const added = changes
+    .toSorted((a, b) => isNear(b.basePath) - isNear(a.basePath))
+    .map(({ hunks }) =>
+      hunks
+        .flatMap((hunk) => hunk.added)
+        .slice(0, 300)
+        .join("\n"),
+    );
+  const nearby = lines
+    .map((text, index) => ({ text, away: Math.abs(index + 1 - sink.line) }))
+    .sort((a, b) => a.away - b.away)
+    .slice(0, 400);
+  const others = flow.files.slice(1, 5).map((file) => (project.sources.get(file) ?? "").slice(0, 20_000));
+  const texts = [line, ...added.slice(0, 6), nearby.map(({ text }) => text).join("\n"), ...others];
+  const code = texts.map((text) => text.replace(/^\s*(\/\/|\/?\*|#|import\b|from\b).*$|require\([^)]*\)/gm, ""));
+
+  return {
+    mark,
+    alert,
+    language: languageOf(sink.file),
+    line,
+    constants: distinct(code.flatMap((text) => quotedStrings(text).map((found) => found.text)))
+      .filter((text) => text !== "" && text.length <= 100)
+      .slice(0, MAX_CONSTANTS),
+    patterns: distinct(code.flatMap((text) => patternsIn(sink.file, text))).slice(0, MAX_PATTERNS),
+    words: distinct(code.slice(0, 8).flatMap((text) => text.match(/(?<![\w$.])[A-Za-z_$][\w$]*/g) ?? [])).filter(
+      (word) => !KEYWORD.test(word),
+    ),
+  };
+}
+
+function patternsIn(file: string, code: string): Scene["patterns"] {
+  const written =
+    languageOf(file) === "javascript" ? (parse(file, code)?.findAll({ rule: { kind: "regex" } }) ?? []) : [];
+  const quoted = quotedStrings(code).filter(
+    ({ index, raw }) =>
+      raw ||
+      /(RegExp|\bre\.\w+|[cC]ompile|matches|pattern['"]?\s*:)\s*\(?\s*$/.test(
+        code.slice(Math.max(0, index - 30), index),
+      ),
+  );
+  return [
+    ...written.map((node) => ({
+      source: node.field("pattern")?.text() ?? "",
+      flags: node.field("flags")?.text() ?? "",
+    })),
+    ...quoted.map(({ text }) => ({ source: text, flags: "" })),
+  ];
+}

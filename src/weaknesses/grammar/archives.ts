@@ -1,0 +1,27 @@
+import { posix as path } from "node:path";
+import type { ArchiveEntry } from "../../model/action.ts";
+
+/** Archives that lead from `root` to the marker file `target`: by an entry's name, then through links. */
+export function escapingArchives(root: string, target: string, names: string[]): ArchiveEntry[][] {
+  const relative = path.relative(root, target);
+  const leaf = path.basename(target);
+  const file = (name: string): ArchiveEntry => ({ type: "file", name });
+  const symlink = (name: string, to: string): ArchiveEntry => ({ type: "symlink", name, target: to });
+  const hardLink = (name: string, to: string): ArchiveEntry => ({ type: "link", name, target: to });
+  const links = [
+    [symlink("out", relative)],
+    [symlink("out", target)],
+    [{ type: "directory", name: "folder" } as const, symlink("folder/out", `../${relative}`)],
+    // Each link looks as if it stayed inside until the one before it is followed.
+    [symlink("here", "."), symlink("here/out", relative)],
+    [symlink("here", "."), symlink("out", `here/${relative}`)],
+  ];
+  return [
+    ...names.map((name) => [file(name)]),
+    ...links,
+    ...links.map((entries) => [...entries, file("out")]),
+    ...links.map((entries) => [...entries, hardLink("hard", "out"), file("hard")]),
+    ...[path.dirname(relative), path.dirname(target)].map((folder) => [symlink("up", folder), file(`up/${leaf}`)]),
+    ...[relative, target].map((to) => [hardLink("hard", to), file("hard")]),
+  ];
+}

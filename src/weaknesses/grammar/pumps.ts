@@ -1,0 +1,80 @@
+import { type AST, RegExpParser } from "@eslint-community/regexpp";
+import { distinct } from "./text.ts";
+
+/** A text that grows by repeating its middle. */
+export interface Pump {
+  prefix: string;
+  pump: string;
+  suffix: string;
+}
+
+const CANDIDATES = "a0 -._A/,:;=<>\"'\\\t*#@+%x";
+const REPEATS_OFTEN = 8;
+
+/** For each repetition in a pattern: the shortest way to it, what it repeats, and an ending that fails the match. */
+export function pumpsOf(source: string, flags: string): Pump[] {
+  let pattern: AST.Pattern;
+  try {
+    // Python spells named groups, its anchors and inline flags differently.
+    const portable = source.replaceAll("(?P<", "(?<").replace(/\\[AZz]|^\(\?[a-z]+\)/g, "");
+    pattern = new RegExpParser().parsePattern(portable, 0, portable.length, { unicode: flags.includes("u") });
+  } catch {
+    return [];
+  }
+  const pumps: Pump[] = [];
+  const visit = (node: AST.Node, prefix: string): void => {
+    if (node.type === "Alternative") {
+      node.elements.reduce((text, element) => (visit(element, text), text + (samplesOf(element)[0] ?? "")), prefix);
+    } else if (node.type === "Quantifier") {
+      if (node.max >= REPEATS_OFTEN)
+        pumps.push(...pumpsAt(prefix, samplesOf(node.element).filter(Boolean).slice(0, 3)));
+      visit(node.element, prefix);
+    } else if ("alternatives" in node) {
+      for (const alternative of node.alternatives) visit(alternative, prefix);
+    }
+  };
+  visit(pattern, "");
+  const ending = /(^|[^\\])\.[*+]|\[\^/.test(source) ? ["!", "\n!\n"] : ["!"];
+  return distinct(pumps).flatMap((pump) => ending.map((suffix) => ({ ...pump, suffix })));
+}
+
+function pumpsAt(prefix: string, samples: string[]): Pump[] {
+  // An unanchored pattern starts again at every copy of its own beginning.
+  const restarts = prefix
+    ? [prefix, prefix + (samples[0] ?? "")].map((pump) => ({ prefix: "", pump, suffix: "" }))
+    : [];
+  // A leading letter keeps a run of white space from being trimmed away.
+  const lead = (pump: string): string => prefix || (pump.trim() ? "" : "a");
+  return [...samples.map((pump) => ({ prefix: lead(pump), pump, suffix: "" })), ...restarts];
+}
+
+/** A few texts that a node matches, the shortest first. */
+function samplesOf(node: AST.Node): string[] {
+  switch (node.type) {
+    case "Character":
+      return [String.fromCodePoint(node.value)];
+    case "CharacterClass":
+    case "CharacterSet":
+    case "ExpressionCharacterClass": {
+      const matcher = new RegExp(node.raw, /\\p/i.test(node.raw) ? "u" : "");
+      return Array.from(CANDIDATES + node.raw)
+        .filter((character) => matcher.test(character))
+        .slice(0, 3);
+    }
+    case "Quantifier": {
+      const once = samplesOf(node.element).map((text) => text.repeat(Math.min(Math.max(node.min, 1), 64)));
+      return node.min === 0 ? ["", ...once] : once;
+    }
+    case "Alternative": {
+      const parts = node.elements.map(samplesOf);
+      return distinct([0, 1, 2].map((choice) => parts.map((texts) => texts[choice] ?? texts.at(-1) ?? "").join("")));
+    }
+    case "Group":
+    case "CapturingGroup": {
+      const choices = node.alternatives.map(samplesOf);
+      return distinct([0, 1].flatMap((choice) => choices.flatMap((texts) => texts[choice] ?? []))).slice(0, 5);
+    }
+    default:
+      return [""];
+  }
+}

@@ -1,0 +1,98 @@
+import type { Action, Value } from "../model/action.ts";
+import type { Alert } from "../model/alert.ts";
+import type { Language } from "../model/language.ts";
+import type { Outcome, Sense } from "../model/outcome.ts";
+
+/** What a weakness knows of the sandbox and the code, before any input is known. */
+export interface Scene {
+  /** A word of lower-case letters that every marker carries. A program and a global function have it as their name. */
+  mark: string;
+  alert: Alert;
+  language: Language | undefined;
+  /** The text of the alert's line on base. */
+  line: string;
+  /** Strings that the code compares against, those of the fix first. */
+  constants: string[];
+  /** Regular expressions on the flow and in the fix. */
+  patterns: { source: string; flags: string }[];
+  /** Names used in the alert's file and in the fix. */
+  words: string[];
+}
+
+/** One input slot whose value arrives at the alert's line. */
+export interface Aim extends Scene {
+  via: Action["kind"];
+  /** `path` is one segment of a URL's path, `path-tail` a segment and all that follow it. */
+  place: "path" | "path-tail" | "query" | "headers" | "cookies" | "body" | "argument" | "env" | "none";
+  /** The slot's field or option, or an empty string. */
+  name: string;
+  sample: Value;
+  /** What base did with the sample. */
+  ordinary: Outcome;
+  /** What base did with the mark in this slot, and with the mark in each slot that arrives at the line. */
+  marked: Outcome;
+  allMarked: Outcome[];
+  /** Puts a text where the mark was, in the form of input that carried it to the line. */
+  carry(text: string): Value;
+  /** The workspace's root, the files under it, and a private folder outside it, as the program sees them. */
+  root: string;
+  files: string[];
+  yard: string;
+  forbiddenPort: number;
+}
+
+export interface Effect {
+  /** For the table of a report: `read`. */
+  word: string;
+  /** One sentence on what happened. */
+  detail: string;
+  /** Real, but it rests on an assumption that a person has to weigh. */
+  doubtful?: boolean;
+  /** The value that had the effect, when it is not the probe's first. */
+  value?: Value;
+}
+
+/** Runs the aim's input with this value in its slot. */
+export type Send = (value: Value) => Promise<Outcome>;
+
+export interface Probe {
+  value: Value;
+  /** For an effect that takes several inputs to show. It replaces the weakness's `effect`. */
+  attempt?(send: Send, value: Value): Promise<Effect | undefined>;
+  /** The value only makes sense as it is, so the search does not disguise or shrink it. */
+  exact?: boolean;
+}
+
+export interface Markers {
+  files: { path: string; text: string }[];
+  /** Folders in which a link to a marker counts as an effect. */
+  linksIn: string[];
+}
+
+export interface Probing {
+  senses: Sense[];
+  /** Ordinary values to try where the repository shows none. */
+  samples(scene: Scene): Value[];
+  /** Characters that mean something at the sink, so that base may mishandle a legitimate value which has them. */
+  special: RegExp;
+  /** A value in docs, tests or data that fits this is an attack example, not legitimate use. */
+  hostile: RegExp;
+  /** Whether the value looks data up, so that finding something on base vouches for it. */
+  looksUp: boolean;
+  /** Whether the victim's browser sends the input, which rules out what a browser would normalize. */
+  throughBrowser?: boolean;
+  /** Whether the effect needs no input, only the line to be reached. */
+  slotless?: boolean;
+  /** More values that the repository vouches for in this slot. */
+  vouched?(aim: Aim): string[];
+  markers?(aim: Aim): Markers;
+  /** In a library, whether this slot is the caller's own setting, whose effect is the feature itself. */
+  isSetting?(aim: Aim): boolean;
+  /** Likeliest first. */
+  probes(aim: Aim): Probe[] | Promise<Probe[]>;
+  effect(outcome: Outcome, aim: Aim): Effect | undefined | Promise<Effect | undefined>;
+}
+
+export function probesOf(values: Value[]): Probe[] {
+  return values.map((value) => ({ value }));
+}
