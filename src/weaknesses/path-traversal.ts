@@ -122,7 +122,7 @@ function escapes(aim: Aim): string[] {
     ...aim.constants,
   ];
   const folders = distinct(
-    known.filter((text) => /^\w[\w./-]{0,40}$/.test(text) && !text.includes("..")).map(path.normalize),
+    known.filter((text) => /^\w[\w./-]{0,40}$/.test(text) && !text.includes("..")).map((text) => path.normalize(text)),
   ).slice(0, 8);
   const detours = ["x", ...folders].map(
     (folder) => folder.replace(/\/?$/, "/") + "../".repeat(folder.split("/").filter(Boolean).length),

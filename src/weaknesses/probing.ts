@@ -58,7 +58,7 @@ export type Send = (value: Value) => Promise<Outcome>;
 export interface Probe {
   value: Value;
   /** For an effect that takes several inputs to show. It replaces the weakness's `effect`. */
-  attempt?(send: Send, value: Value): Promise<Effect | undefined>;
+  attempt?: (send: Send, value: Value) => Promise<Effect | undefined>;
   /** The value only makes sense as it is, so the search does not disguise or shrink it. */
   exact?: boolean;
 }

@@ -106,7 +106,7 @@ export class ServiceSearch {
     const literal = new Set(
       [...this.#routes.routes.map(({ path }) => path), ...this.#routes.prefixes].flatMap((path) => path.split("/")),
     );
-    return slotsOf(request).filter((slot) => slot.place === "path" && !literal.has(String(valueAt(request, slot))));
+    return slotsOf(request).filter((slot) => slot.place === "path" && !literal.has(valueAt(request, slot) as string));
   }
 
   /** The requests, with their parameters still blank, that the service does not treat as an unknown path. */

@@ -44,7 +44,7 @@ export function literalValue(node: SyntaxNode, named: (name: string) => Value | 
   }
   if (kind in CONSTANTS) return CONSTANTS[kind];
   if (/^(arrow_function|function_expression|lambda)$/.test(kind)) return { $fixtrial: "callback" };
-  if (/identifier$/.test(kind)) return named(node.text());
+  if (kind.endsWith("identifier")) return named(node.text());
   if (/^(parenthesized|as|satisfies)_expression$/.test(kind))
     return parts()
       .slice(0, 1)
