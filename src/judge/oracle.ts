@@ -28,17 +28,25 @@ export function couldNotReach(oracle: OracleObservation): boolean {
 function failuresOf(oracle: OracleObservation): Objection[] {
   const [[open], [lost]] = [oracle.open, oracle.lost];
   const remedy = (aim: string, { input }: Comparison): string =>
-    oracle.method === "permissions" ? "Give each job the scopes that its steps need, and no more." : `Change the fix so that ${aim}: ${input}`;
+    oracle.method === "permissions"
+      ? "Give each job the scopes that its steps need, and no more."
+      : `Change the fix so that ${aim}: ${input}`;
   const failures: Objection[] = [];
   if (oracle.load_failure !== null) {
-    failures.push(failure("build_failure", "The fix does not load, and base does.", "Correct the fix so that it loads."));
+    failures.push(
+      failure("build_failure", "The fix does not load, and base does.", "Correct the fix so that it loads."),
+    );
   }
   if (open) {
-    const claim = oracle.baseline_exposed ? "The weakness is still there" : "The fix opens a way in that base did not have";
+    const claim = oracle.baseline_exposed
+      ? "The weakness is still there"
+      : "The fix opens a way in that base did not have";
     failures.push(failure("semantic_incomplete", shownBy(open, claim), remedy("it stops", open)));
   }
   if (lost) {
-    failures.push(failure("overcorrection", shownBy(lost, "The fix blocks legitimate use"), remedy("this works again", lost)));
+    failures.push(
+      failure("overcorrection", shownBy(lost, "The fix blocks legitimate use"), remedy("this works again", lost)),
+    );
   }
   return failures;
 }

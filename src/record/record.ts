@@ -32,6 +32,8 @@ export const TrialRecord = z
     revisions: z.object({ base: Commit, head: Commit.nullable() }),
     fix: RecordedFix,
     introductions: z.array(Introduction),
+    /** What the reader should know of how the fix and its alerts were chosen. */
+    notes: z.array(z.string()),
     environment: z.object({
       /** Null when no project code ran. */
       isolation: z.enum(["bubblewrap", "none"]).nullable(),

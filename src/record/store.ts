@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { lstat, mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { InputError, messageOf } from "../model/errors.ts";
 import { readInputFile } from "../process/input-file.ts";
@@ -20,6 +20,8 @@ export async function writeWhole(file: string, text: string): Promise<void> {
   const draft = `${file}.${randomUUID()}.tmp`;
   try {
     await mkdir(dirname(file), { recursive: true });
+    // A link, a pipe or a device is written through, never replaced.
+    if ((await lstat(file).catch(() => undefined))?.isFile() === false) return await writeFile(file, text);
     await writeFile(draft, text);
     await rename(draft, file);
   } catch (error) {

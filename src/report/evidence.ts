@@ -56,13 +56,14 @@ export function failedOutputs({ checks, alerts }: Observations): Output[] {
 }
 
 /** What a reviewer should know of the whole fix, though it does not decide the verdict. */
-export function remarks({ observations, environment, budget_seconds }: TrialRecord): string[] {
+export function remarks({ observations, environment, budget_seconds, notes }: TrialRecord): string[] {
   const { diff, checks, rescan, alerts } = observations;
   const excused = checks ? compareTests(checks.base.tests, checks.head.tests).excused.map(({ name }) => name) : [];
   const idle = checks?.new_tests_passing_on_base ?? [];
   const skipped = alerts.filter(({ oracle }) => oracle?.gaps.some(({ kind }) => kind === "skipped"));
   const elsewhere = rescan?.new_alerts.filter(({ blames_fix }) => !blames_fix) ?? [];
   return [
+    ...notes,
     environment.isolation === "none" && "Project code ran without a sandbox.",
     skipped.length > 0 &&
       `The budget of ${budget_seconds} s left out ${counted(skipped.length, "alert")}: ${skipped.map(({ alert }) => at(alert)).join(", ")}`,

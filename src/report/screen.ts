@@ -3,6 +3,8 @@ import { linesOf, oneLine } from "./plain-text.ts";
 
 export type Style = "red" | "green" | "yellow" | "bold" | "dim";
 
+const MAX_PARAGRAPH = 1000;
+
 /** Lines for a terminal. All text passes through here, so none of it can move the cursor or forge a line. */
 export class Screen {
   private readonly lines: string[] = [];
@@ -27,7 +29,7 @@ export class Screen {
     const hanging = " ".repeat(lead.length > 12 ? 4 : lead.length);
     let current = lead;
     let empty = true;
-    for (const word of oneLine(text).split(" ")) {
+    for (const word of clipped(text, MAX_PARAGRAPH).split(" ")) {
       if (!empty && current.length + 1 + word.length > this.columns) {
         this.line(style ? [current, style] : current);
         [current, empty] = [hanging, true];

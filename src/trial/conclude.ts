@@ -29,6 +29,7 @@ export async function conclude(submission: Submission, evidence: Evidence, setti
     revisions: { base: submission.base.revision, head: submission.head },
     fix: await recordFix(submission),
     introductions,
+    notes: submission.notes,
     environment,
     seed: settings.seed ?? DEFAULT_SEED,
     budget_seconds: settings.budget ?? null,

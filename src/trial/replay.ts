@@ -5,6 +5,7 @@ import { judge } from "../judge/judge.ts";
 import type { Verdict } from "../model/attempt.ts";
 import { InputError } from "../model/errors.ts";
 import type { AlertObservations, Observations } from "../model/observations.ts";
+import { packageVersion } from "../process/installation.ts";
 import { withScratch } from "../process/scratch.ts";
 import { differencesBetween, repeatablePart } from "../record/differences.ts";
 import type { TrialRecord } from "../record/record.ts";
@@ -43,6 +44,10 @@ export async function replay(file: string, options: ReplayOptions = {}): Promise
       : signatureFault(record, file, options.key);
   let differences = fault ? [fault] : judgedAgain(record);
   if (differences.length === 0) differences = comparedWith(record, await runAgain(record, options));
+  const writer = record.environment.tools.fixtrial;
+  if (!fault && differences.length > 0 && writer !== packageVersion()) {
+    differences.unshift(`Fixtrial ${writer} wrote it, and this is ${packageVersion()}. Replay it with that version.`);
+  }
   return {
     repeated: differences.length === 0,
     verdict: record.verdict,

@@ -1,17 +1,16 @@
-import { join } from "node:path";
-import { startChecks } from "../ecosystems/checks.ts";
-import type { Fix } from "../model/fix.ts";
-import type { Observations } from "../model/observations.ts";
-import { withScratch } from "../process/scratch.ts";
+import { judge } from "../judge/judge.ts";
+import { policyWith } from "../judge/policy.ts";
+import { Route } from "../model/attempt.ts";
+import type { AlertObservations, Observations } from "../model/observations.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import type { Bench } from "./bench.ts";
+import { type Bench, runRevisions } from "./bench.ts";
+import { exposeNewAlerts } from "./new-alerts.ts";
 import { DEFAULT_SEED, type Settings } from "./options.ts";
 import { oracleMethodFor } from "./oracle-method.ts";
-import { runScanner } from "./scanner.ts";
 import type { Submission } from "./submission.ts";
 
-export interface Run {
+interface Run {
   observations: Observations;
   /** Null when nothing had to run. */
   isolation: Sandbox["isolation"] | null;
@@ -19,36 +18,38 @@ export interface Run {
 
 /** The second stage: adds to what reading showed all that running both revisions shows. */
 export async function runCode(submission: Submission, read: Observations, settings: Settings): Promise<Run> {
-  const { fix, alerts } = submission;
-  if (!fix || alerts.every((alert) => oracleMethodFor(alert) === "permissions"))
-    return { observations: read, isolation: null };
+  const { fix, config } = submission;
+  const searched = inRouteOrder(read, settings).filter(({ alert }) => oracleMethodFor(alert) === "search");
+  if (!fix || searched.length === 0) return { observations: read, isolation: null };
+
+  const { seed = DEFAULT_SEED, budget = Infinity, progress } = settings;
   const sandbox = await openSandbox(settings.sandbox);
-  const observations = await withScratch((scratch) =>
-    observe({ ...submission, fix }, read, settings, { sandbox, scratch }),
-  );
+  const bench: Bench = { ...submission, fix, sandbox, seed, hasTime: countdown(budget), progress };
+  const targets = searched.map(({ alert, review }) => ({ alert, siblings: review?.siblings ?? [] }));
+  const { checks, oracles, rescan } = await runRevisions(bench, targets, read.rescan ? undefined : config.scanner);
+
+  const scanned = read.rescan ?? rescan;
+  const answers = new Map(searched.map((seen, index) => [seen, oracles[index]]));
+  const observations = {
+    ...read,
+    checks,
+    rescan: scanned && (await exposeNewAlerts(scanned, bench)),
+    alerts: read.alerts.map((seen) => ({ ...seen, oracle: answers.get(seen) ?? seen.oracle })),
+  };
   return { observations, isolation: sandbox.isolation };
 }
 
-async function observe(
-  { repository, fix, alerts, config }: Submission & { fix: Fix },
-  read: Observations,
-  { seed = DEFAULT_SEED, progress }: Settings,
-  { sandbox, scratch }: Pick<Bench, "sandbox" | "scratch">,
-): Promise<Observations> {
-  const { observed, ...programs } = startChecks({
-    sandbox,
-    fix,
-    checkout: repository.root,
-    stateDir: repository.stateDir,
-    scratch: join(scratch, "checks"),
-    alertFiles: alerts.map(({ file }) => file),
-    commands: config.commands,
-    progress,
-  });
-  const bench: Bench = { fix, sandbox, scratch, seed, progress, ...programs };
-  const [checks, rescan] = await Promise.all([
-    observed,
-    read.rescan ?? (config.scanner ? runScanner(config.scanner, alerts, bench) : null),
-  ]);
-  return { ...read, checks, rescan };
+function inRouteOrder(read: Observations, { repairRates }: Settings): AlertObservations[] {
+  const { attempts } = judge(read, policyWith(repairRates));
+  return Route.options.flatMap((route) => read.alerts.filter((_, index) => attempts[index]?.route === route));
+}
+
+/** The clock starts when the oracle first asks, so that installing and building cost it nothing. */
+function countdown(seconds: number): () => boolean {
+  let start: number | undefined;
+  return () => {
+    const now = performance.now();
+    start ??= now;
+    return now - start < seconds * 1000;
+  };
 }

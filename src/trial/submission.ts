@@ -10,6 +10,7 @@ import type { Alert } from "../model/alert.ts";
 import { InputError } from "../model/errors.ts";
 import type { Fix, Snapshot } from "../model/fix.ts";
 import type { Obstacle, Rescan } from "../model/observations.ts";
+import { counted } from "../model/wording.ts";
 import type { FixInHand, NamedFix, TrialOptions } from "./options.ts";
 
 /** A fix, or the reason why there is none, with the alerts that it claims. */
@@ -23,6 +24,7 @@ interface Claim {
   /** The text of a patch that gave no fix. */
   refusedPatch: string | null;
   alerts: Alert[];
+  notes: string[];
 }
 
 /** All of a trial's input, read and checked before anything runs. */
@@ -44,7 +46,15 @@ export async function readSubmission(options: TrialOptions): Promise<Submission>
 }
 
 function claimInHand({ repository, fix, alerts }: FixInHand): Claim & { scan: null } {
-  const claim = { repository, base: fix.base, head: fix.head.revision, refusedPatch: null, alerts, scan: null };
+  const claim = {
+    repository,
+    base: fix.base,
+    head: fix.head.revision,
+    refusedPatch: null,
+    alerts,
+    notes: [],
+    scan: null,
+  };
   return fix.changes.length > 0
     ? { ...claim, fix, obstacle: null }
     : { ...claim, fix: null, obstacle: { kind: "no_candidate", detail: "The fix changes nothing." } };
@@ -68,8 +78,24 @@ async function claimByName(options: NamedFix & { rescan?: string }): Promise<Cla
           obstacle: { kind: resolved.kind, detail: resolved.reason },
           refusedPatch: patch === undefined ? null : Buffer.from(readPatchFile(patch).bytes, "latin1").toString(),
         };
-  const { alerts, scan } = Array.isArray(given)
-    ? { alerts: given, scan: null }
+  const { alerts, scan, untried } = Array.isArray(given)
+    ? { alerts: await placedIn(found.base, given), scan: null, untried: 0 }
     : await selectAlerts({ base: found.base, changes: found.fix?.changes ?? null, scan: given, names, cwe });
-  return { repository, head, ...found, alerts, scan };
+  const notes = [
+    untried > 0 && `Not tried: ${counted(untried, "other open alert")} in the scan.`,
+    "mergedFrom" in resolved && "The base has moved on since the fix was written, so the trial is of their merge.",
+  ].filter((note) => typeof note === "string");
+  return { repository, head, ...found, alerts, notes, scan };
+}
+
+/** Later stages read and instrument the files that alerts name, and these alerts may come from a stranger's record. */
+async function placedIn(base: Snapshot, alerts: Alert[]): Promise<Alert[]> {
+  const files = new Set(await base.files());
+  const stray = alerts.flatMap((alert) => [alert, ...alert.flow]).find(({ file }) => !files.has(file));
+  if (stray) {
+    throw new InputError(
+      `The alert's file ${stray.file} is not in the base revision. Give paths from the repository's root.`,
+    );
+  }
+  return alerts;
 }

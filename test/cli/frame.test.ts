@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
@@ -93,14 +93,10 @@ test("an unexpected error is no verdict", async () => {
   expect(stderr).toMatch(/unexpected error.*\n.*clock fault/);
 });
 
-test("--output writes more views beside the printed one", async () => {
+test("--output writes more views beside the printed one, and keeps a link a link", async () => {
   const folder = temporaryFolder();
-  const outputs = [
-    "--output",
-    `html=${join(folder, "new/report.html")}`,
-    "--output",
-    `junit=${join(folder, "junit.xml")}`,
-  ];
+  symlinkSync("junit.xml", join(folder, "link"));
+  const outputs = ["--output", `html=${join(folder, "new/report.html")}`, "--output", `junit=${join(folder, "link")}`];
   const { code, stdout } = await fixtrial(["report", fileWith(JSON.stringify(recordOf())), ...outputs]);
   expect([code, stdout]).toEqual([0, expect.stringMatching(/^✓ accepted/)]);
   expect(readFileSync(join(folder, "new/report.html"), "utf8")).toMatch(/^<!doctype html>/);

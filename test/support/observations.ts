@@ -100,6 +100,7 @@ export const recordOf = (observed = observations(), changes = {}) =>
     revisions: { base: observed.base_revision, head: "b".repeat(40) },
     fix: { patch: "", patch_is_exact: true, description: "" },
     introductions: [],
+    notes: [],
     environment: { isolation: "bubblewrap", platform: "linux x64", tools: { fixtrial: "0.1.0", node: "20.19.0" } },
     seed: 1,
     budget_seconds: null,

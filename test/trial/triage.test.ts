@@ -140,3 +140,12 @@ describe("a workflow alert", () => {
     });
   });
 });
+
+test("the report says which part of a scan was not tried, and when the fix was merged into a newer base", async () => {
+  const repository = exampleRepository({ "tools/other.js": "export const other = 1;\n" });
+  const head = repository.branch("fix", SOUND);
+  repository.commit({ "NEWS.md": "Newer\n" });
+  const alerts = scanOf(["src/manuals.js", 8], ["tools/other.js", 1]);
+  const { stdout } = await repository.run(["triage", "--alerts", alerts, "--base", "main", "--head", head]);
+  expect(stdout).toMatch(/Not tried: 1 other open alert in the scan\.\n.*the trial is of their merge/);
+});
