@@ -41,7 +41,7 @@ export const Config = z.strictObject({
   scanner: shellCommand
     .optional()
     .describe(
-      "A shell command that writes SARIF. It runs in the sandbox on both revisions, to see whether the alert closed and new ones opened.",
+      "A shell command that prints SARIF. It runs in the sandbox on both revisions, to see whether the alert closed and new ones opened.",
     ),
   commands: z
     .strictObject({

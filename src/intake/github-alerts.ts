@@ -19,6 +19,7 @@ export const GitHubAlert = z.object({
   }),
   most_recent_instance: z.object({
     state: text,
+    commit_sha: text,
     message: z.object({ text }).nullish(),
     location: z.object({ path: text, start_line: number, start_column: number, end_column: number }).nullish(),
   }),
@@ -54,6 +55,7 @@ function resultOf({ number, state, tool, rule, most_recent_instance: instance }:
     file: location?.path ?? null,
     path: location?.path ?? "",
     line: location?.start_line && location.start_line > 0 ? location.start_line : null,
+    revision: instance.commit_sha ?? null,
     columns: `${location?.start_column ?? 1}-${location?.end_column ?? ""}`,
     snippet: "",
     lineHash: "",

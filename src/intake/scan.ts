@@ -22,6 +22,8 @@ export interface ScanResult {
   /** The URI as a path with forward slashes: see `pathOfUri`. Empty when there is no location. */
   path: string;
   line: number | null;
+  /** The commit that was scanned, when the scan says. */
+  revision: string | null;
   /** The first and the last column, only ever compared with those of another result. */
   columns: string;
   /** The flagged code, or empty. */

@@ -1,8 +1,10 @@
 import { posix } from "node:path";
+import type { Repository } from "../git/repository.ts";
 import type { Alert, Place } from "../model/alert.ts";
 import { InputError } from "../model/errors.ts";
 import type { FileChange, Snapshot } from "../model/fix.ts";
 import { counted, someOf } from "../model/wording.ts";
+import { carryOver } from "./carry-over.ts";
 import { AlertPlacer } from "./place-alert.ts";
 import { readScan } from "./read-scan.ts";
 import { BY_HAND, type Scan, type ScanResult } from "./scan.ts";
@@ -10,6 +12,8 @@ import { touchedBy } from "./touched-alerts.ts";
 
 export interface AlertRequest {
   base: Snapshot;
+  /** With it, a scan that names another commit of the repository is carried over to base. */
+  repository?: Repository | undefined;
   /** Null when there is no fix to go by, as when the patch does not apply: then every open alert is taken. */
   changes: FileChange[] | null;
   /** The path of a scan, or a scan that is already read. */
@@ -32,7 +36,8 @@ export interface Selection {
 /** A lone or named alert is always tried. From a whole scan, those are tried that the diff bears on. */
 export async function selectAlerts(request: AlertRequest): Promise<Selection> {
   const { base, names = [], cwe = [] } = request;
-  const scan = typeof request.scan === "string" ? readScan(request.scan) : (request.scan ?? null);
+  const given = typeof request.scan === "string" ? readScan(request.scan) : (request.scan ?? null);
+  const scan = given && request.repository ? await carryOver(given, request.repository, base.revision) : given;
   if (!scan && names.length === 0)
     throw new InputError(
       "No alert was given. Pass a scan as --alerts FILE, or name one with --alert FILE:LINE --cwe N.",
@@ -156,6 +161,7 @@ function resultByHand(name: string, scan: Scan | null, cwe: number[]): ScanResul
     file: place.path,
     security: true,
     minor: false,
+    revision: null,
     columns: "",
     snippet: "",
     lineHash: "",

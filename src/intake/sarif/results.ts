@@ -40,6 +40,7 @@ export function resultsOf(run: Run): ScanResult[] {
       file: artifactOf(run, location)?.uri ?? null,
       path: pathOfLocation(run, location),
       line: lineOfLocation(location),
+      revision: run.versionControlProvenance?.[0]?.revisionId ?? null,
       columns: `${region?.startColumn ?? 1}-${region?.endColumn ?? ""}`,
       // Semgrep writes these words in place of the code for users who are not logged in.
       snippet: (region?.snippet?.text ?? "")

@@ -82,6 +82,7 @@ const Run = z.object({
   results: list(Result),
   artifacts: list(z.object({ location: ArtifactLocation.nullish() })),
   originalUriBaseIds: z.record(z.string(), ArtifactLocation).nullish(),
+  versionControlProvenance: list(z.object({ revisionId: text })),
   threadFlowLocations: list(FlowStep),
   invocations: list(
     z.object({
