@@ -22,7 +22,7 @@ export const COLOURS: Record<Verdict, Style> = { accepted: "green", needs_review
 const MOST = {
   doubts: 3,
   objections: 3,
-  rows: { failing: 3, passing: 2 },
+  rows: { failing: 2, passing: 2 },
   outputs: 2,
   outputLines: 8,
   siblings: 8,

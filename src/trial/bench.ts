@@ -54,7 +54,9 @@ export function runRevisions(bench: Bench, targets: Target[], scanner?: string):
     const stages = [
       observed,
       runOracle(plan, { sandbox, ...programs, hasTime, progress }).catch((error) => targets.map(() => crashed(error))),
-      scanner === undefined ? null : runScanner(scanner, { fix, alerts, sandbox, scratch, progress, ...programs }),
+      scanner === undefined
+        ? Promise.resolve(null)
+        : runScanner(scanner, { fix, alerts, sandbox, scratch, progress, ...programs }),
     ] as const;
     // Even after a fault, the workspaces must outlast whatever still runs in them.
     await Promise.allSettled(stages);
