@@ -24,6 +24,8 @@ export const QUESTIONS: [keyof Attempt["answers"], string][] = [
 export interface Case extends Omit<AlertObservations, "alert"> {
   attempt: Attempt;
   introduction: Introduction | undefined;
+  /** The inputs that exposed new alerts, which count against every alert of the fix. */
+  opened: Comparison[];
 }
 
 /** Alerts of one class that the fix sends through one helper, so that a reviewer judges that helper once. */
@@ -34,8 +36,10 @@ export interface Group {
 }
 
 export function casesOf({ attempts, observations, introductions }: TrialRecord): Case[] {
+  const opened = observations.rescan?.new_alerts.flatMap(({ exposure }) => exposure ?? []) ?? [];
   return attempts.map((attempt, index) => ({
     attempt,
+    opened,
     review: observations.alerts[index]?.review ?? null,
     oracle: observations.alerts[index]?.oracle ?? null,
     introduction: introductions.find(({ alert_id }) => alert_id === attempt.alert.id),
@@ -80,12 +84,16 @@ export interface Row extends Comparison {
 }
 
 /** The before and after table, failing rows first, with at most so many of each kind. */
-export function rowsOf({ oracle }: Case, most = { failing: Infinity, passing: Infinity }): Row[] {
-  if (!oracle) return [];
-  const rows = (kind: Row["kind"], flag: string): Row[] =>
-    oracle[kind].slice(0, flag ? most.failing : most.passing).map((row) => ({ ...row, kind, flag }));
-  const open = oracle.baseline_exposed ? "still open" : "opened by the fix";
-  return [...rows("open", open), ...rows("lost", "no longer works"), ...rows("stopped", ""), ...rows("kept", "")];
+export function rowsOf({ oracle, opened }: Case, most = { failing: Infinity, passing: Infinity }): Row[] {
+  const rows = (kind: Row["kind"], flag: string, all = oracle?.[kind] ?? []): Row[] =>
+    all.slice(0, flag ? most.failing : most.passing).map((row) => ({ ...row, kind, flag }));
+  return [
+    ...rows("open", oracle?.baseline_exposed ? "still open" : "opened by the fix"),
+    ...rows("open", "opened by the fix", opened),
+    ...rows("lost", "no longer works"),
+    ...rows("stopped", ""),
+    ...rows("kept", ""),
+  ];
 }
 
 export function routeLines({ route_reasons }: Attempt): [string, string][] {

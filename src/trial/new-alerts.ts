@@ -1,50 +1,83 @@
-import { followLine } from "../git/follow-line.ts";
-import type { Place } from "../model/alert.ts";
-import type { Fix } from "../model/fix.ts";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Alert } from "../model/alert.ts";
+import type { Fix, Snapshot } from "../model/fix.ts";
 import type { NewAlert, Rescan } from "../model/observations.ts";
+import type { Comparison } from "../model/oracle.ts";
 import { at } from "../model/wording.ts";
+import { planOracle } from "../oracle/plan.ts";
 import { weaknessOf } from "../weaknesses/catalogue.ts";
-import { type Bench, runRevisions } from "./bench.ts";
+import { type Bench, search, sideBySide, startRevisions } from "./bench.ts";
 
-/**
- * Probes the new alerts that the fix is blamed for. They need a run of their own: the search instruments base before
- * it is built, and a scanner reports only after that.
- */
+/** Probes the new alerts that the fix is blamed for. One that is not exposed still needs review. */
 export async function exposeNewAlerts(rescan: Rescan, bench: Bench): Promise<Rescan> {
-  const files = new Set(await bench.fix.base.files());
-  const suspects = rescan.new_alerts.flatMap((found) => {
-    const place = found.blames_fix && weaknessOf(found) && placeOnBase(bench.fix, found);
-    return place && files.has(place.file) ? [{ found, place }] : [];
-  });
+  const files = new Set(await bench.fix.head.files());
+  const suspects = rescan.new_alerts.filter(
+    (found) => found.blames_fix && files.has(found.file) && weaknessOf(found)?.probing,
+  );
   if (suspects.length === 0) return rescan;
 
   bench.progress?.("Probing the new alerts");
-  const targets = suspects.map(({ found: { rule, cwe, message }, place }) => ({
-    alert: {
-      id: `${rule} ${at(place)}`,
-      tool: "rescan",
-      rule,
-      cwe,
-      message,
-      origin: "unknown" as const,
-      flow: [],
-      ...place,
-    },
-    siblings: [],
+  const inputs = await inputsOpenedBy(suspects.map(asAlert), bench);
+  const new_alerts = rescan.new_alerts.map((found) => ({
+    ...found,
+    exposure: inputs[suspects.indexOf(found)] ?? null,
   }));
-  const { oracles } = await runRevisions(bench, targets);
-  const exposures = new Map(suspects.map(({ found }, index) => [found, oracles[index]?.open[0]]));
+  return { ...rescan, new_alerts };
+}
+
+/**
+ * A new alert's flow exists only on head, so the search runs backwards: an input that undoing the fix stops is one that
+ * the fix lets in. Only the search sees the revisions swapped. Installing trusts base, and must know which that is.
+ */
+async function inputsOpenedBy(alerts: Alert[], bench: Bench): Promise<(Comparison | undefined)[]> {
+  const { fix, scratch, seed } = bench;
+  const plan = await planOracle({
+    fix: undone(fix),
+    targets: alerts.map((alert) => ({ alert, siblings: [] })),
+    scratch,
+    seed,
+  });
+  const instrumented = { ...fix, head: withEdits(fix.head, plan.recording.edits) };
+  const revisions = startRevisions(
+    { ...bench, fix: instrumented },
+    alerts.map(({ file }) => file),
+  );
+  const swapped = { ...revisions, base: revisions.head, head: revisions.base };
+  const [oracles] = await sideBySide([search(plan, swapped, bench), revisions.observed]);
+  return oracles.map((oracle) => oracle?.stopped.map((row) => ({ ...row, base: row.head, head: row.base }))[0]);
+}
+
+function asAlert(found: NewAlert): Alert {
+  const { file, line, rule, cwe, message } = found;
+  return { id: `${rule} ${at(found)}`, tool: "rescan", rule, cwe, message, origin: "unknown", file, line, flow: [] };
+}
+
+function undone({ base, head, changes }: Fix): Fix {
   return {
-    ...rescan,
-    new_alerts: rescan.new_alerts.map((found) => ({ ...found, exposure: exposures.get(found) ?? null })),
+    base: head,
+    head: base,
+    description: "",
+    changes: changes.map(({ basePath, headPath, type, hunks }) => ({
+      basePath: headPath,
+      headPath: basePath,
+      type,
+      hunks: hunks.map((hunk) => ({
+        baseStart: hunk.headStart,
+        headStart: hunk.baseStart,
+        removed: hunk.added,
+        added: hunk.removed,
+      })),
+    })),
   };
 }
 
-/** The search finds its way in on base. A line that the fix added is reached through the line that now follows it. */
-function placeOnBase(fix: Fix, found: NewAlert): Place | undefined {
-  const followed = followLine(fix, found, "head");
-  if (followed) return { file: followed.file, line: followed.line };
-  const change = fix.changes.find(({ headPath }) => headPath === found.file);
-  const hunk = change?.hunks.findLast(({ headStart }) => headStart <= found.line);
-  return change?.basePath && hunk ? { file: change.basePath, line: hunk.baseStart } : undefined;
+function withEdits(snapshot: Snapshot, edits: Map<string, string>): Snapshot {
+  return {
+    ...snapshot,
+    async exportTo(folder) {
+      await snapshot.exportTo(folder);
+      for (const [file, text] of edits) await writeFile(join(folder, file), text);
+    },
+  };
 }

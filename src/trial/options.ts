@@ -38,7 +38,7 @@ export interface Settings {
   repairRates?: Record<string, number>;
   sandbox?: Sandbox["isolation"];
   seed?: number;
-  /** Seconds of oracle time. They are spent in route order, and an alert that has begun is finished. */
+  /** Seconds of oracle time, spent in route order. */
   budget?: number;
   progress?: (text: string) => void;
 }

@@ -1,13 +1,17 @@
+import { join } from "node:path";
 import { judge } from "../judge/judge.ts";
 import { policyWith } from "../judge/policy.ts";
 import { Route } from "../model/attempt.ts";
 import type { AlertObservations, Observations } from "../model/observations.ts";
+import { planOracle } from "../oracle/plan.ts";
+import { withScratch } from "../process/scratch.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import { type Bench, runRevisions } from "./bench.ts";
+import { type Bench, search, sideBySide, startRevisions } from "./bench.ts";
 import { exposeNewAlerts } from "./new-alerts.ts";
 import { DEFAULT_SEED, type Settings } from "./options.ts";
 import { oracleMethodFor } from "./oracle-method.ts";
+import { runScanner } from "./scanner.ts";
 import type { Submission } from "./submission.ts";
 
 interface Run {
@@ -18,25 +22,42 @@ interface Run {
 
 /** The second stage: adds to what reading showed all that running both revisions shows. */
 export async function runCode(submission: Submission, read: Observations, settings: Settings): Promise<Run> {
-  const { fix, config } = submission;
+  const { fix } = submission;
   const searched = inRouteOrder(read, settings).filter(({ alert }) => oracleMethodFor(alert) === "search");
   if (!fix || searched.length === 0) return { observations: read, isolation: null };
 
-  const { seed = DEFAULT_SEED, budget = Infinity, progress } = settings;
+  const { seed = DEFAULT_SEED, budget, progress } = settings;
+  const hasTime = budget === undefined ? undefined : countdown(budget);
   const sandbox = await openSandbox(settings.sandbox);
-  const bench: Bench = { ...submission, fix, sandbox, seed, hasTime: countdown(budget), progress };
-  const targets = searched.map(({ alert, review }) => ({ alert, siblings: review?.siblings ?? [] }));
-  const { checks, oracles, rescan } = await runRevisions(bench, targets, read.rescan ? undefined : config.scanner);
+  const observations = await withScratch((scratch) =>
+    observe(read, searched, { ...submission, fix, sandbox, scratch, seed, hasTime, progress }),
+  );
+  return { observations, isolation: sandbox.isolation };
+}
 
-  const scanned = read.rescan ?? rescan;
+async function observe(read: Observations, searched: AlertObservations[], bench: Bench): Promise<Observations> {
+  const { fix, scratch, seed } = bench;
+  bench.progress?.("Preparing both revisions");
+  const targets = searched.map(({ alert, review }) => ({ alert, siblings: review?.siblings ?? [] }));
+  const plan = await planOracle({ fix, targets, scratch, seed });
+  const revisions = startRevisions(
+    bench,
+    searched.map(({ alert }) => alert.file),
+    plan.recording,
+  );
+  const [checks, oracles, rescan] = await sideBySide([
+    revisions.observed,
+    search(plan, revisions, bench),
+    read.rescan ? Promise.resolve(read.rescan) : runScanner(revisions, bench),
+  ]);
+
   const answers = new Map(searched.map((seen, index) => [seen, oracles[index]]));
-  const observations = {
+  return {
     ...read,
     checks,
-    rescan: scanned && (await exposeNewAlerts(scanned, bench)),
+    rescan: rescan && (await exposeNewAlerts(rescan, { ...bench, scratch: join(scratch, "new-alerts") })),
     alerts: read.alerts.map((seen) => ({ ...seen, oracle: answers.get(seen) ?? seen.oracle })),
   };
-  return { observations, isolation: sandbox.isolation };
 }
 
 function inRouteOrder(read: Observations, { repairRates }: Settings): AlertObservations[] {

@@ -8,32 +8,24 @@ import { toolchainsNamedIn } from "../ecosystems/toolchains.ts";
 import { MAX_SCAN_MEGABYTES, parseScan } from "../intake/read-scan.ts";
 import { compareScans } from "../intake/rescan.ts";
 import type { Scan } from "../intake/scan.ts";
-import type { Alert } from "../model/alert.ts";
 import { InputError } from "../model/errors.ts";
-import type { Fix } from "../model/fix.ts";
 import type { Rescan } from "../model/observations.ts";
 import { finish } from "../process/run.ts";
-import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { Bench } from "./bench.ts";
 
 const LIMITS = { timeoutMs: 30 * 60_000, maxOutputBytes: MAX_SCAN_MEGABYTES << 20 };
 
-interface ScanRequest extends Pick<RunningChecks, "base" | "head"> {
-  fix: Fix;
-  alerts: Alert[];
-  sandbox: Sandbox;
-  scratch: string;
-  progress?: (text: string) => void;
-}
-
-/** Runs the configured scanner on both revisions. Null when one of them was not built. */
-export async function runScanner(command: string, request: ScanRequest): Promise<Rescan | null> {
-  const [base, head] = await Promise.all([request.base, request.head]);
+/** Runs the configured scanner on both revisions. Null when there is none, or a revision was not built. */
+export async function runScanner(revisions: RunningChecks, bench: Bench): Promise<Rescan | null> {
+  const command = bench.config.scanner;
+  if (command === undefined) return null;
+  const [base, head] = await Promise.all([revisions.base, revisions.head]);
   if (!base || !head) return null;
-  request.progress?.("Scanning both revisions");
-  const [before, after] = await Promise.all([scan(command, base, request), scan(command, head, request)]);
+  bench.progress?.("Scanning both revisions");
+  const [before, after] = await Promise.all([scan(command, base, bench), scan(command, head, bench)]);
   if (typeof before === "string") return failed(`on base it ${before}`);
   if (typeof after === "string") return failed(`on the fix it ${after}`);
-  return compareScans({ fix: request.fix, alerts: request.alerts, source: "command", before, after });
+  return compareScans({ fix: bench.fix, alerts: bench.alerts, source: "command", before, after });
 }
 
 function failed(failure: string): Rescan {
@@ -41,7 +33,7 @@ function failed(failure: string): Rescan {
 }
 
 /** The scan, or why there is none. Scanners exit 1 when they find something, so only their output is judged. */
-async function scan(command: string, program: Program, { sandbox, scratch }: ScanRequest): Promise<Scan | string> {
+async function scan(command: string, program: Program, { sandbox, scratch }: Bench): Promise<Scan | string> {
   // The built workspace holds generated and instrumented code, so only its installed tools are used.
   const folder = await mkdtemp(join(scratch, "scan-"));
   await program.snapshot.exportTo(folder);
