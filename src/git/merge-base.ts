@@ -10,7 +10,7 @@ export async function mergeBase(repository: Repository, commit: string, others: 
 }
 
 /** The full names of the default branch: the remote's copy, then the local one, as far as they exist. */
-export async function defaultBranchRefs(repository: Repository): Promise<string[]> {
+async function defaultBranchRefs(repository: Repository): Promise<string[]> {
   const listing = await repository.git([
     "for-each-ref",
     "--format=%(refname) %(symref)",

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { InputError, messageOf } from "../model/errors.ts";
 
 /** Where the cache, the ledger and the records of a repository live. Nothing is created. */
@@ -12,7 +12,7 @@ export function makeStateFolder(stateDir: string, ...parts: string[]): string {
   const folder = join(stateDir, ...parts);
   try {
     // A folder that already holds the user's files must not start to hide them.
-    const isOurs = !existsSync(stateDir) || readdirSync(stateDir).length === 0;
+    const isOurs = basename(stateDir) === ".fixtrial" || !existsSync(stateDir) || readdirSync(stateDir).length === 0;
     mkdirSync(folder, { recursive: true });
     if (isOurs) writeFileSync(join(stateDir, ".gitignore"), "*\n");
   } catch (error) {

@@ -29,7 +29,7 @@ const glob = z
   .min(1, "a pattern cannot be empty")
   .regex(/^(?!!)/, "a pattern that starts with ! would forbid nearly every file, so list only what is forbidden")
   // People write paths as in .gitignore and CODEOWNERS, and a pattern that never matched would forbid nothing.
-  .overwrite((pattern) => pattern.replace(/^\.?\//, "").replace(/\/$/, "/**"));
+  .overwrite((pattern) => pattern.replace(/^\.?\//, "").replace(/\/$|(?<=^[^*]*[^*/])$/, "/**"));
 
 export const Config = z.strictObject({
   forbidden_paths: z

@@ -61,10 +61,10 @@ export async function compareScans({ fix, alerts, source, ...scans }: RescanRequ
     .flatMap((result): NewAlert[] => {
       const { path: file, rule, cwe, message, flow, minor } = result;
       const line = result.line ?? 1;
-      const changed = isChanged(file, line);
+      const changed = isChanged(file, line) || flow.some((step) => isChanged(step.path, step.line));
       if (!changed && blindSpotOnBase(result) !== undefined) return [];
       // Bandit has a note for every `assert` and every safe use of `subprocess`, which sound fixes add.
-      const blames = (changed || flow.some((step) => isChanged(step.path, step.line))) && !minor && !isTestFile(file);
+      const blames = changed && !minor && !isTestFile(file);
       return [{ file, line, rule, cwe, message, blames_fix: blames, exposure: null }];
     });
   return { source, failure: null, alerts: statuses, new_alerts: fresh };

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import picomatch from "picomatch";
 import { expect, test } from "vitest";
 import { Config, readConfig } from "../../src/intake/config.ts";
 import { parseYaml } from "../../src/intake/yaml-file.ts";
@@ -14,6 +15,12 @@ test("a revision without the file gets the defaults, and one with it gets its va
   );
   expect((await readConfig(base)).forbidden_paths).toContain(".github/workflows/**");
   expect(await readConfig(head)).toMatchObject({ forbidden_paths: ["deploy/**"], commands: { test: "make check" } });
+});
+
+test("a forbidden path may name a folder or a file, with or without slashes", async () => {
+  const { forbidden_paths } = await read("forbidden_paths: [deploy, ./ops/, /Makefile, '*.tf']");
+  const paths = ["deploy/a/b", "ops/a", "Makefile", "main.tf", "deployer/a", "src/Makefile"];
+  expect(paths.filter((path) => picomatch.isMatch(path, forbidden_paths))).toEqual(paths.slice(0, 4));
 });
 
 test("a file of comments is a file of defaults", async () => {

@@ -38,6 +38,12 @@ test("old alerts are not called new just because the user gave only one of them"
   expect(await observe("file", lone, lone, scanOf([{ ...SINK, line: 3 }, sql(4)]))).toEqual(["open"]);
 });
 
+test("an alert whose flow the fix now carries to an old line is new, even beside a lone alert", async () => {
+  const lone = scanOf([SINK]);
+  const after = scanOf([{ ...SINK, line: 4, flow: [["a.js", 2]] }]);
+  expect(await observe("file", lone, lone, after)).toEqual(["closed", "4 blamed"]);
+});
+
 test("an alert given by hand closes only when the scanner found it on base", async () => {
   expect(await observe("command", null, scanOf([SINK]), scanOf([]))).toEqual(["closed"]);
   expect(await observe("command", null, scanOf([]), scanOf([]))).toEqual(["unknown"]);

@@ -15,7 +15,6 @@ const Properties = z
   .nullish();
 
 const Message = z.object({ text, id: text, arguments: list(z.unknown()) });
-export type Message = z.infer<typeof Message>;
 
 const ArtifactLocation = z.object({ uri: text, uriBaseId: text, index: number });
 export type ArtifactLocation = z.infer<typeof ArtifactLocation>;
