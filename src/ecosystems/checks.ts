@@ -5,7 +5,7 @@ import type { Fix } from "../model/fix.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { compare, type Sides } from "./compare.ts";
 import { type Commands, configure } from "./configured.ts";
-import type { Project } from "./ecosystem.ts";
+import type { Project, ServiceName } from "./ecosystem.ts";
 import { locate } from "./locate.ts";
 import type { Program, Recording } from "./program.ts";
 import { installFor, isBuilt, type Prepared, prepare, programOf } from "./revision.ts";
@@ -22,6 +22,8 @@ export interface ChecksRequest {
   alertFiles: string[];
   recording?: Recording | undefined;
   commands?: Commands | undefined;
+  /** Servers that every build, test run and start gets afresh. */
+  services?: ServiceName[] | undefined;
   progress?: ((text: string) => void) | undefined;
 }
 
@@ -70,6 +72,7 @@ async function begin(request: ChecksRequest): Promise<Sides> {
     cacheDir,
     directory: located.directory,
     affectedFiles,
+    services: request.services ?? [],
     progress: request.progress ?? (() => {}),
   };
 

@@ -4,6 +4,8 @@ import type { Language } from "../model/language.ts";
 import type { Sandbox, Workspace } from "../sandbox/sandbox.ts";
 import type { StartCommand } from "./program.ts";
 
+export type ServiceName = "postgres" | "redis";
+
 /** What is the same for every revision of one trial. */
 export interface Project {
   sandbox: Sandbox;
@@ -16,6 +18,7 @@ export interface Project {
   directory: string;
   /** The alerts' files, then the changed ones. */
   affectedFiles: string[];
+  services: ServiceName[];
   progress: (text: string) => void;
 }
 
@@ -29,6 +32,7 @@ export type Provision = Partial<Pick<Workspace, "layers" | "toolchains" | "env">
 
 export interface Installation extends Provision {
   step: Step;
+  services?: Workspace["services"];
 }
 
 export interface Command {

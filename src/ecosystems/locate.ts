@@ -3,10 +3,14 @@ import type { Snapshot } from "../model/fix.ts";
 import { languageOf } from "../model/language.ts";
 import type { Ecosystem } from "./ecosystem.ts";
 import { folderOf, upwardFrom } from "./files.ts";
+import { go } from "./go/ecosystem.ts";
+import { gradle } from "./java/gradle.ts";
+import { maven } from "./java/maven.ts";
+import { python } from "./python/ecosystem.ts";
 import { node } from "./node/ecosystem.ts";
 import { ABSENT } from "./steps.ts";
 
-const ECOSYSTEMS: Ecosystem[] = [node];
+const ECOSYSTEMS: Ecosystem[] = [node, python, maven, gradle, go];
 
 const unknown: Ecosystem = {
   name: "unknown",

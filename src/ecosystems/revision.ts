@@ -5,6 +5,7 @@ import type { ChangedFile, Ecosystem, Installation, Project, Provision, Revision
 import { exported, writeWithin } from "./files.ts";
 import type { Program } from "./program.ts";
 import { combine, workspaceWith } from "./provision.ts";
+import { installServices } from "./services.ts";
 import { ABSENT, runCommands, succeeded, unavailable } from "./steps.ts";
 
 /** A revision as far as it got. */
@@ -24,8 +25,12 @@ export async function installFor(
   snapshot: Snapshot,
 ): Promise<Installation> {
   if (typeof toolchain === "string") return { step: unavailable(toolchain) };
-  const installation = await ecosystem.install(project, snapshot, toolchain);
-  return { step: installation.step, ...combine(toolchain, installation) };
+  const [installation, servers] = await Promise.all([
+    ecosystem.install(project, snapshot, toolchain),
+    installServices(project),
+  ]);
+  const step = succeeded(servers.step) ? installation.step : servers.step;
+  return { step, services: servers.services, ...combine(servers, toolchain, installation) };
 }
 
 /** Writes a revision into a new workspace, with any files replaced, and builds it. */
@@ -38,7 +43,7 @@ export async function prepare(
 ): Promise<Prepared> {
   const [folder, installation] = await Promise.all([exported(snapshot, project.scratch), installing]);
   for (const [file, content] of replacements) await writeWithin(folder, file, content);
-  const revision = { snapshot, workspace: workspaceWith(folder, installation) };
+  const revision = { snapshot, workspace: { ...workspaceWith(folder, installation), services: installation.services } };
   if (!succeeded(installation.step)) return { ...revision, install: installation.step, build: null };
 
   const commands = await ecosystem.build(project, revision);

@@ -10,6 +10,10 @@ const LIMITS = { timeoutMs: 15 * 60_000, maxOutputBytes: 32 * 1024 ** 2 };
 const DETAIL_LENGTH = 2000;
 const NOT_FOUND = 127;
 
+/** The same whether the checkout, the cache or a download served it, so that a replay sees the same step. */
+export const INSTALL = "install dependencies";
+export const LOAD = "parse the changed files and resolve their imports";
+
 export const ABSENT: Step = { status: "absent", command: null, detail: "" };
 
 export function passed(command: string): Step {

@@ -67,9 +67,8 @@ export function bubblewrapSandbox(bubblewrap: Bubblewrap, limits: ResourceLimits
     ].flat();
     if (options.some((option) => option.includes("\0"))) throw new Error("a job's path or variable holds a NUL");
 
-    const command = copying
-      ? ["/bin/sh", "-c", COPY_THEN_RUN, "sh", ...mounts.copies, "--", directory, ...job.argv]
-      : job.argv;
+    const argv = [...(workspace.services?.launcher ?? []), ...job.argv];
+    const command = copying ? ["/bin/sh", "-c", COPY_THEN_RUN, "sh", ...mounts.copies, "--", directory, ...argv] : argv;
     // Options go through a pipe because a command line, and so a registry's token, is visible to every user.
     const child = start({
       argv: [bubblewrap.program, "--args", String(optionsFd), "--", ...kernelLimits(limits), ...command],

@@ -3,7 +3,7 @@ import type { Installation, Project, Provision } from "../ecosystem.ts";
 import { untrustedSource } from "../fetching.ts";
 import { inRepository, parsed, textOf } from "../files.ts";
 import { combine } from "../provision.ts";
-import { ABSENT, failed, joinSteps, passed, succeeded, unavailable } from "../steps.ts";
+import { ABSENT, failed, INSTALL, joinSteps, passed, succeeded, unavailable } from "../steps.ts";
 import { fetchManager, fetchPackages } from "./fetch.ts";
 import { managerOf } from "./managers.ts";
 import { affectedPackages, installRootOf, membersOf } from "./packages.ts";
@@ -11,15 +11,12 @@ import { reusableLayers } from "./reuse.ts";
 import { sourcesOf } from "./sources.ts";
 import { fingerprintOf, firstUnlocked, type Wanted, wantedBy, wantsNothing } from "./wanted.ts";
 
-/** The label of an install that the checkout or the cache may serve, so that a replay sees the same step either way. */
-const LABEL = "install dependencies";
-
 export async function install(project: Project, snapshot: Snapshot, node: Provision): Promise<Installation> {
   const packages = await affectedPackages(project);
   const roots = new Set(await Promise.all(packages.map((folder) => installRootOf(project.fix.base, folder))));
   const installations = await Promise.all([...roots].map((root) => installRoot(project, snapshot, root, node)));
   const step = joinSteps(installations.map((installation) => installation.step));
-  return { step: step.status === "passed" ? passed(LABEL) : step, ...combine(...installations) };
+  return { step: step.status === "passed" ? passed(INSTALL) : step, ...combine(...installations) };
 }
 
 async function installRoot(project: Project, snapshot: Snapshot, root: string, node: Provision): Promise<Installation> {
@@ -29,13 +26,14 @@ async function installRoot(project: Project, snapshot: Snapshot, root: string, n
     wantedBy(source, await membersOf(source, root), manager.lockfile);
   const [wanted, onBase] = await Promise.all([read(snapshot), read(base)]);
   const text = await textOf(snapshot, root, "package.json");
-  if (text && !parsed(text)) return { step: failed(LABEL, `${inRepository(root, "package.json")} is not valid JSON.`) };
+  if (text && !parsed(text))
+    return { step: failed(INSTALL, `${inRepository(root, "package.json")} is not valid JSON.`) };
 
   // A lockfile that was already out of step on base is not the fix's fault.
   const frozen = Boolean(wanted.lockfile) && !(await firstUnlocked(onBase));
   const unlocked = frozen && (await firstUnlocked(wanted));
   if (unlocked)
-    return { step: failed(LABEL, `package.json asks for ${unlocked}, which ${manager.lockfile} does not hold.`) };
+    return { step: failed(INSTALL, `package.json asks for ${unlocked}, which ${manager.lockfile} does not hold.`) };
   if (wantsNothing(wanted)) return { step: ABSENT };
 
   const isChanged = fingerprintOf(wanted) !== fingerprintOf(onBase);
@@ -44,7 +42,7 @@ async function installRoot(project: Project, snapshot: Snapshot, root: string, n
   const scripts = wanted.members.flatMap(({ manifest }) => Object.values(manifest.scripts));
   const needsManager = manager.package && (!layers || scripts.some((script) => script.includes(manager.program)));
   const tool = needsManager ? await fetchManager(project, manager, root, node) : { step: ABSENT };
-  if (layers) return { ...tool, step: passed(LABEL), layers };
+  if (layers) return { ...tool, step: passed(INSTALL), layers };
   if (!succeeded(tool.step)) return tool;
 
   if (isChanged) {

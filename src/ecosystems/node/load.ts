@@ -5,11 +5,10 @@ import type { Step } from "../../model/checks.ts";
 import { kindOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
 import type { ChangedFile, Project, Revision } from "../ecosystem.ts";
 import { folderOf, inRepository, textOf, upwardFrom } from "../files.ts";
-import { failed, passed, runCommand } from "../steps.ts";
+import { failed, LOAD, passed, runCommand } from "../steps.ts";
 import { CHECK_PROGRAMS } from "../test-runs.ts";
 import { manifestOf } from "./packages.ts";
 
-const LABEL = "parse the changed files and resolve their imports";
 const EXTENSIONS = ["", ...".js .mjs .cjs .json .node .ts .tsx .jsx .mts .cts .d.ts .vue .svelte".split(" ")];
 /** Settings by which a name that is no package can still be imported. */
 const ALIASING_FILE = /(^|\/)([jt]sconfig.*\.json|\.babelrc|package\.json|[\w.-]+\.config\.[cm]?[jt]s)$/;
@@ -19,9 +18,9 @@ const ALIASING = /"paths"|baseUrl|alias|moduleNameMapper|NODE_PATH|module-resolv
 export async function load(project: Project, revision: Revision, files: ChangedFile[]): Promise<Step> {
   for (const file of files.filter(({ text, before }) => text !== before)) {
     const fault = (await syntaxFault(project, revision, file)) ?? (await importFault(revision, file));
-    if (fault) return failed(LABEL, `${file.path}: ${fault}`);
+    if (fault) return failed(LOAD, `${file.path}: ${fault}`);
   }
-  return passed(LABEL);
+  return passed(LOAD);
 }
 
 async function syntaxFault(project: Project, { workspace }: Revision, file: ChangedFile): Promise<string | undefined> {
@@ -35,7 +34,7 @@ async function syntaxFault(project: Project, { workspace }: Revision, file: Chan
   const command = {
     argv: ["node", join(CHECK_PROGRAMS, "transpile.cjs"), join(workspace.root, path)],
     directory: "",
-    label: LABEL,
+    label: LOAD,
   };
   const { step } = await runCommand(project.sandbox, workspace, command, { readable: [CHECK_PROGRAMS] });
   return step.status === "failed" && (before === undefined || !isBroken(parse(path, before))) ? step.detail : undefined;

@@ -1,8 +1,8 @@
 import type { Project, Revision } from "../ecosystem.ts";
 import { inRepository, readWithin } from "../files.ts";
-import { procfileCommand } from "../procfile.ts";
 import type { StartCommand } from "../program.ts";
-import { launchOf, mapCommands, quote } from "../shell.ts";
+import { mapCommands, quote } from "../shell.ts";
+import { distinctCommands, type Found, inProcfile } from "../start-commands.ts";
 import { manifestOf } from "./packages.ts";
 import { buildScriptOf, expand, expandCalls, scriptVariables } from "./scripts.ts";
 
@@ -29,12 +29,12 @@ export async function startCommands(
   const manifest = await manifestOf(snapshot, directory);
   const { scripts, main, bin } = manifest;
   const done = buildScriptOf(scripts);
-  const found: [origin: string, script: string][] = START_SCRIPTS.filter((name) => scripts[name]).map((name) => [
+  const found: Found[] = START_SCRIPTS.filter((name) => scripts[name]).map((name) => [
     `the ${name} script`,
     expand(scripts, name, done),
   ]);
-  const procfile = await procfileCommand(snapshot, directory);
-  if (procfile) found.push(["the Procfile", expandCalls(scripts, procfile, done)]);
+  for (const [origin, script] of await inProcfile(snapshot, directory))
+    found.push([origin, expandCalls(scripts, script, done)]);
   for (const entry of [...(main ? [main, `${main}.js`] : []), ...USUAL_ENTRIES].map((file) => inRepository(file))) {
     const text = await readWithin(workspace.folder, inRepository(directory, entry));
     if (LISTENS.test(text ?? "")) found.push([entry, `node ${quote(entry)}`]);
@@ -43,13 +43,10 @@ export async function startCommands(
     found.push(["the package's bin", `node ${quote(inRepository(file))}`]);
   }
 
-  const commands = new Map<string, StartCommand>();
-  for (const [origin, script] of found) {
-    const { argv, env } = launchOf(mapCommands(script, (words) => withoutWatcher(words, main)));
-    const key = JSON.stringify([argv, env]);
-    if (!commands.has(key)) commands.set(key, { argv, env: { ...scriptVariables(manifest, "start"), ...env }, origin });
-  }
-  return [...commands.values()];
+  const unwatched = found.map(
+    ([origin, script]): Found => [origin, mapCommands(script, (words) => withoutWatcher(words, main))],
+  );
+  return distinctCommands(unwatched, scriptVariables(manifest, "start"));
 }
 
 function withoutWatcher(command: string[], main = "index.js"): string[] {

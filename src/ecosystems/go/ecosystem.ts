@@ -1,0 +1,93 @@
+import { join, posix } from "node:path";
+import type { TestCase } from "../../model/checks.ts";
+import type { Command, Ecosystem, Project, Provision, Revision, TestOutput } from "../ecosystem.ts";
+import { folderOf, jsonLines, textOf, upwardFrom } from "../files.ts";
+import type { StartCommand } from "../program.ts";
+import { combine } from "../provision.ts";
+import { quote, shell } from "../shell.ts";
+import { askTool, toolchainOf } from "../toolchains.ts";
+import { install } from "./install.ts";
+
+/** Go leaves out folders that start with a dot. */
+const BINARIES = ".fixtrial-bin";
+const MAX_PROGRAMS = 4;
+const NOT_THE_CODE = /requires go >=|C compiler .* not found/;
+
+export const go: Ecosystem = {
+  name: "go",
+  language: "go",
+  manifest: /^go\.mod$/,
+  dependencyFiles: /(^|\/)go\.(mod|sum|work)$/,
+  toolchain,
+  install,
+  build,
+  tests: async ({ directory }) => [
+    { argv: ["go", "test", "-json", "-count=1", "./..."], directory, label: "go test ./...", cases },
+  ],
+  startCommands,
+};
+
+async function toolchain(): Promise<Provision | string> {
+  const root = await askTool("go", ["env", "GOROOT"]);
+  if (!root) return "Go is not installed: sudo apt-get install golang-go, or see https://go.dev/dl";
+  const env = { GOROOT: root, GOTOOLCHAIN: "local", GOPROXY: "off", GOFLAGS: "-buildvcs=false -modcacherw" };
+  return combine(toolchainOf(join(root, "bin/go")), { env });
+}
+
+/** The folders of the module's commands, as Go names them, those that serve first. */
+async function mainPackages({ directory }: Project, { snapshot }: Revision): Promise<string[]> {
+  const modules = (await snapshot.files()).filter((file) => posix.basename(file) === "go.mod").map(folderOf);
+  const found: { path: string; serves: boolean }[] = [];
+  for (const file of await snapshot.grep(["func main()"])) {
+    const owner = upwardFrom(folderOf(file)).find((folder) => modules.includes(folder));
+    if (
+      owner !== directory ||
+      !file.endsWith(".go") ||
+      /_test\.go$|(^|\/)(vendor|testdata|examples?|[._][^/]*)\//.test(file)
+    )
+      continue;
+    const text = await textOf(snapshot, file);
+    if (!/^package main\b/m.test(text) || /^\/\/ ?(go:|\+)build/m.test(text)) continue;
+    found.push({
+      path: `./${posix.relative(`/${directory}`, `/${folderOf(file)}`)}`,
+      serves: /Listen|\.(Run|Start)\(/.test(text),
+    });
+  }
+  return found
+    .sort((a, b) => Number(b.serves) - Number(a.serves))
+    .map(({ path }) => path)
+    .slice(0, MAX_PROGRAMS);
+}
+
+function binaryOf(mainPackage: string): string {
+  return `${BINARIES}/${mainPackage.slice(2).replaceAll("/", "-") || "main"}`;
+}
+
+async function build(project: Project, revision: Revision): Promise<Command[]> {
+  const binaries = (await mainPackages(project, revision)).map(
+    (path) => `go build -o ${quote(binaryOf(path))} ${quote(path)}`,
+  );
+  const argv = shell([...binaries, "go build ./..."].join(" && "));
+  return [{ argv, directory: project.directory, label: "go build ./...", unavailable: NOT_THE_CODE }];
+}
+
+async function startCommands(project: Project, revision: Revision): Promise<StartCommand[]> {
+  const packages = await mainPackages(project, revision);
+  return packages.map((path) => ({ argv: [`./${binaryOf(path)}`], env: {}, origin: `the main package ${path}` }));
+}
+
+const STATUS: Record<string, TestCase["status"]> = { pass: "passed", fail: "failed", skip: "skipped" };
+
+function cases({ output }: TestOutput): TestCase[] {
+  const printed = new Map<string, string>();
+  return jsonLines<{ Action: string; Package?: string; Test?: string; Output?: string }>(output).flatMap((event) => {
+    if (!event.Test) return [];
+    const name = `${event.Package}.${event.Test}`;
+    if (event.Output && !/^\s*(===|---) /.test(event.Output))
+      printed.set(name, (printed.get(name) ?? "") + event.Output);
+    const status = STATUS[event.Action];
+    return status
+      ? { name, file: null, status, message: status === "failed" ? (printed.get(name) ?? "").trim() : "" }
+      : [];
+  });
+}

@@ -1,0 +1,82 @@
+import type { Snapshot } from "../../model/fix.ts";
+import { cached } from "../cache.ts";
+import type { Installation, Project, Provision } from "../ecosystem.ts";
+import { fetchInto } from "../fetching.ts";
+import { exported, filesBelow, inRepository, textOf, writeWithin } from "../files.ts";
+import { combine, workspaceWith } from "../provision.ts";
+import { shell } from "../shell.ts";
+import { ABSENT, INSTALL, passed, runCommand, succeeded } from "../steps.ts";
+import { askTool } from "../toolchains.ts";
+
+const SETTINGS = { variables: /^GO(PRIVATE|NOPROXY|NOSUMDB|SUMDB|INSECURE)$/, files: [".config/go/env", ".netrc"] };
+
+export async function install(project: Project, snapshot: Snapshot, go: Provision): Promise<Installation> {
+  const [modules, onBase] = await Promise.all([
+    fetchModules(project, snapshot, go),
+    fetchModules(project, project.fix.base, go),
+  ]);
+  if (!succeeded(modules.step)) return modules;
+  return { step: modules.step, ...combine(modules, await buildCache(project, go, onBase)) };
+}
+
+function moduleFiles({ directory }: Project, snapshot: Snapshot): Promise<string[]> {
+  return Promise.all(["go.mod", "go.sum"].map((name) => textOf(snapshot, directory, name)));
+}
+
+/** Downloading runs no module's code. */
+async function fetchModules(project: Project, snapshot: Snapshot, go: Provision): Promise<Installation> {
+  const { fix, directory } = project;
+  const [[mod = "", sum = ""], [baseMod]] = await Promise.all([
+    moduleFiles(project, snapshot),
+    moduleFiles(project, fix.base),
+  ]);
+  if (!/^\s*require\b/m.test(mod) || (await filesBelow(snapshot, directory)).includes("vendor/modules.txt"))
+    return { step: ABSENT };
+
+  const { folder, step } = await cached(project.cacheDir, {
+    name: "go-modules",
+    key: [mod, sum],
+    label: INSTALL,
+    fill: async (entry) => {
+      const staging = await exported(fix.base, project.scratch);
+      await writeWithin(staging, inRepository(directory, "go.mod"), mod);
+      await writeWithin(staging, inRepository(directory, "go.sum"), sum);
+      const proxies = (await askTool("go", ["env", "GOPROXY"])) ?? "direct";
+      // A module's name is an address, so those that the fix chose come only from a proxy.
+      const direct: Record<string, string> =
+        mod === baseMod ? { GOPROXY: proxies } : { GOPROXY: proxies.replace(/\bdirect\b/, "off"), GOVCS: "*:off" };
+      const env = { GOMODCACHE: entry, GOCACHE: "/tmp/go-build", ...direct };
+      const command = {
+        argv: ["go", "mod", "download"],
+        directory,
+        env,
+        label: "go mod download",
+        unavailable: /GOPROXY=off|GOVCS/,
+      };
+      return fetchInto(project, workspaceWith(staging, go), command, SETTINGS, [entry]);
+    },
+  });
+  return { step, layers: [{ source: folder, target: folder }], env: { GOMODCACHE: folder } };
+}
+
+/**
+ * Go takes many seconds to compile its own library. The kept cache is filled from base without running any of it, and
+ * later writes are thrown away.
+ */
+async function buildCache(project: Project, go: Provision, modules: Provision): Promise<Provision> {
+  const { base } = project.fix;
+  const { folder } = await cached(project.cacheDir, {
+    name: "go-build",
+    key: [await askTool("go", ["version"]), project.directory, await moduleFiles(project, base)],
+    label: INSTALL,
+    fill: async (entry) => {
+      project.progress("Filling Go's build cache");
+      const workspace = workspaceWith(await exported(base, project.scratch), go, modules);
+      const argv = shell("go build ./...; go test -exec true ./...");
+      const command = { argv, directory: project.directory, env: { GOCACHE: entry }, label: INSTALL };
+      await runCommand(project.sandbox, workspace, command, { writable: [entry] });
+      return passed(INSTALL);
+    },
+  });
+  return { layers: [{ source: folder, target: folder, rewritten: true }], env: { GOCACHE: folder } };
+}

@@ -1,0 +1,149 @@
+import { existsSync, realpathSync } from "node:fs";
+import { cp } from "node:fs/promises";
+import { homedir } from "node:os";
+import { dirname, join, posix } from "node:path";
+import type { Step } from "../../model/checks.ts";
+import type { Snapshot } from "../../model/fix.ts";
+import { findProgram } from "../../sandbox/programs.ts";
+import { cached } from "../cache.ts";
+import type { Command, Ecosystem, Installation, Project, Provision, Revision } from "../ecosystem.ts";
+import { fetchInto } from "../fetching.ts";
+import { exported, inRepository, readWithin, textOf, upwardFrom, writeWithin } from "../files.ts";
+import { junitCases } from "../junit.ts";
+import type { StartCommand } from "../program.ts";
+import { combine, workspaceWith } from "../provision.ts";
+import { quote, shell } from "../shell.ts";
+import { INSTALL, succeeded } from "../steps.ts";
+import { withDependenciesOf } from "./pom.ts";
+import { collectingReports, jdk, mainClasses, NO_JDK, NOT_THE_CODE, QUICK_START } from "./runtime.ts";
+
+const DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1";
+const CLASSPATH_FILE = "target/fixtrial-classpath";
+const WRITE_CLASSPATH = [
+  `${DEPENDENCY_PLUGIN}:build-classpath`,
+  "-DincludeScope=runtime",
+  `-Dmdep.outputFile=${CLASSPATH_FILE}`,
+];
+/** Surefire fetches its provider only when it has test classes, so it is given them all and a method that none has. */
+const NO_TEST_RUNS = [
+  "-Dtest=*#fixtrialRunsNoTest",
+  "-DfailIfNoTests=false",
+  "-Dsurefire.failIfNoSpecifiedTests=false",
+  "-Dmaven.test.failure.ignore",
+];
+/** Offline, Maven refuses what came through a mirror that it is no longer told about, unless it forgets where from. */
+const OFFLINE = ["--offline", "-Daether.enhancedLocalRepository.trackingFilename=none"];
+
+export const maven: Ecosystem = {
+  name: "maven",
+  language: "java",
+  manifest: /^pom\.xml$/,
+  dependencyFiles: /(^|\/)pom\.xml$/,
+  toolchain,
+  install,
+  build: async (project) => [await mvn(project, [...OFFLINE, "test-compile", ...WRITE_CLASSPATH], "mvn test-compile")],
+  tests: async (project, _revision, results) => {
+    const command = await mvn(project, [...OFFLINE, "--fail-at-end", "test"], "mvn test");
+    return [
+      { ...command, argv: shell(collectingReports(command.argv.map(quote).join(" "), results)), cases: junitCases },
+    ];
+  },
+  reporting: async (_project, script, results) => ({
+    argv: shell(collectingReports(script, results)),
+    cases: junitCases,
+  }),
+  startCommands,
+};
+
+function mavenHome(): string | undefined {
+  const program = findProgram("mvn");
+  return program && dirname(dirname(realpathSync(program)));
+}
+
+async function toolchain(): Promise<Provision | string> {
+  const [java, home] = [jdk(), mavenHome()];
+  if (!java) return NO_JDK;
+  if (!home) return "Maven is not installed: sudo apt-get install maven";
+  // Not all of `conf`, whose settings can hold passwords. Debian keeps it in /etc.
+  const parts = ["bin", "boot", "lib", "bin/m2.conf", "conf/logging"].map((part) => join(home, part));
+  const toolchains = parts.filter(existsSync).map((part) => realpathSync(part));
+  return combine(java, { toolchains, env: { PATH: join(home, "bin"), MAVEN_OPTS: QUICK_START.join(" ") } });
+}
+
+/** Maven in the outermost project that the affected one is a module of, on that module and what it needs. */
+async function mvn({ fix, directory }: Project, args: string[], label: string): Promise<Command> {
+  let root = directory;
+  for (const folder of upwardFrom(directory).slice(1)) {
+    const module = posix.relative(`/${folder}`, `/${root}`);
+    const modules = [...(await textOf(fix.base, folder, "pom.xml")).matchAll(/<module>\s*([^<\s]+)/g)];
+    if (modules.some(([, path = ""]) => inRepository(path) === module)) root = folder;
+  }
+  const selection =
+    root === directory ? [] : ["--also-make", "--projects", posix.relative(`/${root}`, `/${directory}`)];
+  return {
+    argv: ["mvn", "--batch-mode", "--quiet", ...selection, ...args],
+    directory: root,
+    label,
+    unavailable: NOT_THE_CODE,
+  };
+}
+
+async function install(project: Project, snapshot: Snapshot, tools: Provision): Promise<Installation> {
+  const { base } = project.fix;
+  const files = (await base.files()).filter((file) => maven.dependencyFiles.test(file));
+  const onBase = await Promise.all(files.map((file) => textOf(base, file)));
+  const wanted = await Promise.all(files.map((file) => textOf(snapshot, file)));
+  const key = [project.directory, onBase, tools.toolchains];
+
+  let entry = await cached(project.cacheDir, {
+    name: "maven",
+    key,
+    label: INSTALL,
+    fill: async (repository) =>
+      fetch(project, await exported(base, project.scratch), tools, repository, [
+        "test",
+        ...NO_TEST_RUNS,
+        ...WRITE_CLASSPATH,
+      ]),
+  });
+  const baseRepository = entry.folder;
+  if (succeeded(entry.step) && wanted.some((text, index) => text !== onBase[index])) {
+    const poms = await Promise.all(onBase.map((text, index) => withDependenciesOf(text, wanted[index] || text)));
+    const fill = async (repository: string): Promise<Step> => {
+      const [staging] = await Promise.all([
+        exported(base, project.scratch),
+        cp(baseRepository, repository, { recursive: true }),
+      ]);
+      for (const [index, file] of files.entries()) await writeWithin(staging, file, poms[index] ?? "");
+      // Nothing is compiled, because a compiler runs the annotation processors that it finds among the dependencies.
+      return fetch(project, staging, tools, repository, [`${DEPENDENCY_PLUGIN}:go-offline`]);
+    };
+    entry = await cached(project.cacheDir, { name: "maven", key: [key, poms], label: INSTALL, fill });
+  }
+  const { folder, step } = entry;
+  return { step, layers: [{ source: folder, target: folder }], env: { MAVEN_OPTS: repositoryOptions(folder) } };
+}
+
+function repositoryOptions(repository: string): string {
+  return [...QUICK_START, `-Dmaven.repo.local=${repository}`].join(" ");
+}
+
+async function fetch(
+  project: Project,
+  staging: string,
+  tools: Provision,
+  repository: string,
+  goals: string[],
+): Promise<Step> {
+  const own = join(homedir(), ".m2/settings.xml");
+  const global = join(mavenHome() ?? "", "conf/settings.xml");
+  const command = await mvn(project, [...goals, ...(existsSync(own) ? ["--settings", own] : [])], "mvn");
+  const settings = { variables: /^MAVEN_ARGS$/, files: [own, ...(existsSync(global) ? [realpathSync(global)] : [])] };
+  const env = { MAVEN_OPTS: repositoryOptions(repository) };
+  return fetchInto(project, workspaceWith(staging, tools), { ...command, env }, settings, [repository]);
+}
+
+async function startCommands(project: Project, revision: Revision): Promise<StartCommand[]> {
+  const dependencies = await readWithin(revision.workspace.folder, inRepository(project.directory, CLASSPATH_FILE));
+  return mainClasses(project, revision, ["target/classes", dependencies?.trim() ?? ""].filter(Boolean));
+}

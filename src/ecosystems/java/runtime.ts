@@ -1,0 +1,53 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { isTestFile } from "../../model/language.ts";
+import { findProgram } from "../../sandbox/programs.ts";
+import type { Project, Provision, Revision } from "../ecosystem.ts";
+import { textOf } from "../files.ts";
+import type { StartCommand } from "../program.ts";
+import { combine } from "../provision.ts";
+import { quote } from "../shell.ts";
+import { toolchainOf } from "../toolchains.ts";
+
+export const NO_JDK = "A JDK is not installed: sudo apt-get install default-jdk-headless";
+/** A build that fails like this needs another JDK, or something that was not fetched. */
+export const NOT_THE_CODE =
+  /offline mode|invalid (target|source) release|release version \d+ not supported|No matching toolchains|Cannot find a Java installation/;
+/** Builds and probes are short, so the optimising compiler costs more than it gives. */
+export const QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
+
+export function jdk(): Provision | undefined {
+  const chosen = process.env.JAVA_HOME && join(process.env.JAVA_HOME, "bin/javac");
+  const compiler = chosen && existsSync(chosen) ? chosen : findProgram("javac");
+  if (!compiler) return undefined;
+  const real = realpathSync(compiler);
+  return combine(toolchainOf(real), { env: { JAVA_HOME: dirname(dirname(real)) } });
+}
+
+/** One command for each class with a `main`, Spring Boot's first. */
+export async function mainClasses(
+  { directory }: Project,
+  { snapshot }: Revision,
+  classpath: string[],
+): Promise<StartCommand[]> {
+  const found: (StartCommand & { rank: number })[] = [];
+  for (const file of await snapshot.grep(["void main("])) {
+    if (!file.endsWith(".java") || isTestFile(file) || !file.startsWith(join(directory, "src/"))) continue;
+    const text = await textOf(snapshot, file);
+    const name = [/^package\s+([\w.]+)/m.exec(text)?.[1], basename(file, ".java")].filter(Boolean).join(".");
+    const rank = text.includes("@SpringBootApplication") ? 0 : /Server|\.start\(/.test(text) ? 1 : 2;
+    found.push({
+      argv: ["java", ...QUICK_START, "-cp", classpath.join(":"), name],
+      env: {},
+      origin: `the main class ${name}`,
+      rank,
+    });
+  }
+  return found.sort((a, b) => a.rank - b.rank).map(({ argv, env, origin }) => ({ argv, env, origin }));
+}
+
+/** Runs a script, then copies the reports that it left in the throw-away workspace to where they are read. */
+export function collectingReports(script: string, results: string): string {
+  const reports = "find . -name 'TEST-*.xml' -type f";
+  return `${reports} -delete; ( ${script} ); code=$?; ${reports} -exec cp --backup=numbered -t ${quote(results)} {} +; exit $code`;
+}

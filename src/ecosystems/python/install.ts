@@ -1,0 +1,111 @@
+import { readdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Step } from "../../model/checks.ts";
+import type { Snapshot } from "../../model/fix.ts";
+import { findProgram } from "../../sandbox/programs.ts";
+import { WORKSPACE_ROOT } from "../../sandbox/workspace.ts";
+import { cached } from "../cache.ts";
+import { checkoutFiles, installedFolder } from "../checkout.ts";
+import type { Installation, Project, Provision } from "../ecosystem.ts";
+import { fetchInto, untrustedSource } from "../fetching.ts";
+import { inRepository } from "../files.ts";
+import { workspaceWith } from "../provision.ts";
+import { shell } from "../shell.ts";
+import { ABSENT, failed, INSTALL, passed, succeeded, unavailable } from "../steps.ts";
+import { askTool, toolchainOf } from "../toolchains.ts";
+import { isFromIndex, nameOf, type Requirements, requirementsOf } from "./requirements.ts";
+import { runnerOf } from "./tests.ts";
+
+const VENV = join(WORKSPACE_ROOT, ".venv");
+const PIP_SETTINGS = {
+  variables: /^PIP_(?!USER$|TARGET$|PREFIX$|CACHE_DIR$)/,
+  files: [".config/pip/pip.conf", ".pip/pip.conf", ".netrc", "/etc/pip.conf"],
+};
+const PIP = ".venv/bin/python -m pip install --quiet --no-input --disable-pip-version-check --no-cache-dir";
+
+export async function install(project: Project, snapshot: Snapshot, python: Provision): Promise<Installation> {
+  const { fix, directory } = project;
+  const [wanted, onBase] = await Promise.all([
+    requirementsOf(snapshot, directory),
+    requirementsOf(fix.base, directory),
+  ]);
+  if (wanted.unlocked && !onBase.unlocked) {
+    return { step: failed(INSTALL, `pyproject.toml asks for ${wanted.unlocked}, which the lockfile does not hold.`) };
+  }
+  const needed = (await runnerOf(project)) === "pytest" ? [...wanted.packages, "pytest"] : wanted.packages;
+  const reused = await reusableEnvironment(project, wanted, needed);
+  if (reused) return { step: passed(INSTALL), ...reused };
+  if (needed.length === 0) return { step: ABSENT };
+
+  const trusted = new Set([...onBase.packages, ...onBase.pins]);
+  const added = [...wanted.packages, ...wanted.pins].filter((line) => !trusted.has(line));
+  const source = added.find((line) => !isFromIndex(line));
+  if (source) return { step: unavailable(untrustedSource(source)) };
+
+  const fill = async (entry: string): Promise<Step> => {
+    const list = (name: string, lines: string[]): Promise<void> => writeFile(join(entry, name), lines.join("\n"));
+    await Promise.all([
+      list("all.txt", [...onBase.options, ...needed]),
+      list("pins.txt", wanted.pins),
+      list("old.txt", [...onBase.options, ...wanted.packages.filter((line) => trusted.has(line))]),
+      list(
+        "old-pins.txt",
+        wanted.pins.filter((line) => trusted.has(line)),
+      ),
+    ]);
+    // Building a source package runs its code. So what the fix chose comes last, and only as wheels.
+    const steps =
+      added.length === 0
+        ? [`${PIP} -r all.txt -c pins.txt`]
+        : [`${PIP} -r old.txt -c old-pins.txt`, `${PIP} --only-binary :all: -r all.txt -c pins.txt`];
+    const argv = shell(["python3 -m venv .venv", ...steps].join(" && "));
+    const command = {
+      argv,
+      directory: "",
+      label: "pip install",
+      unavailable: /ensurepip|No matching distribution|requires a different Python/,
+    };
+    return fetchInto(project, workspaceWith(entry, python), command, PIP_SETTINGS);
+  };
+  const key = [needed, wanted.pins, onBase.options, python.toolchains, await askTool("python3", ["--version"])];
+  const { folder, step } = await cached(project.cacheDir, { name: "python", key, label: INSTALL, fill });
+  if (!succeeded(step)) return { step };
+  return { step, layers: [{ source: join(folder, ".venv"), target: VENV }], env: { PATH: `${VENV}/bin` } };
+}
+
+/** The checkout's virtual environment, if it was made for the same requirements and holds them. */
+async function reusableEnvironment(
+  project: Project,
+  wanted: Requirements,
+  needed: string[],
+): Promise<Provision | undefined> {
+  const onDisk = await requirementsOf(checkoutFiles(project), project.directory);
+  if (JSON.stringify(onDisk) !== JSON.stringify(wanted)) return undefined;
+  for (const path of [project.directory, ""].flatMap((folder) =>
+    [".venv", "venv"].map((name) => inRepository(folder, name)),
+  )) {
+    const folder = await installedFolder(project, path);
+    const python = folder && findProgram("python3", join(folder, "bin"));
+    if (!python) continue;
+    const installed = await versionsIn(folder);
+    const hasVersion = (line: string): boolean => {
+      const pinned = /^[^;]*==\s*([\w.!+]+)\s*$/.exec(line)?.[1];
+      const version = installed.get(nameOf(line));
+      return !pinned || !version || trimZeros(version) === trimZeros(pinned);
+    };
+    const present = needed.every((line) => line.includes(";") || !isFromIndex(line) || installed.has(nameOf(line)));
+    if (present && [...needed, ...wanted.pins].every(hasVersion)) return toolchainOf(python);
+  }
+  return undefined;
+}
+
+async function versionsIn(environment: string): Promise<Map<string, string>> {
+  const names = (folder: string): Promise<string[]> => readdir(join(environment, folder)).catch(() => []);
+  const entries = await Promise.all((await names("lib")).map((python) => names(`lib/${python}/site-packages`)));
+  const matches = entries.flat().map((name) => /^(.+?)-(.+)\.dist-info$/.exec(name));
+  return new Map(matches.flatMap((match) => (match ? [[nameOf(match[1] ?? ""), match[2] ?? ""]] : [])));
+}
+
+function trimZeros(version: string): string {
+  return version.replace(/(\.0)+$/, "");
+}

@@ -1,0 +1,173 @@
+import { posix } from "node:path";
+import type { Snapshot } from "../../model/fix.ts";
+import { inRepository, parsed, textOf } from "../files.ts";
+
+type Source = Pick<Snapshot, "read">;
+
+/** What a Python project asks for, whichever of pip, uv and Poetry it uses. Reading it runs nothing. */
+export interface Requirements {
+  /** As pip takes them: `flask>=3`. */
+  packages: string[];
+  /** The versions that a lockfile or a constraints file holds. */
+  pins: string[];
+  /** Lines such as `--index-url`. */
+  options: string[];
+  /** A declared package that the lockfile lacks. */
+  unlocked: string | undefined;
+}
+
+type PoetryRange =
+  | string
+  | {
+      version?: string;
+      extras?: string[];
+      optional?: boolean;
+      markers?: string;
+      git?: string;
+      rev?: string;
+      url?: string;
+      path?: string;
+    };
+type PoetryTable = Record<string, PoetryRange | PoetryRange[]>;
+
+interface PyProject {
+  project?: { name?: string; dependencies?: string[]; "optional-dependencies"?: Record<string, string[]> };
+  "dependency-groups"?: Record<string, unknown[]>;
+  tool?: {
+    uv?: { "dev-dependencies"?: string[]; sources?: Record<string, unknown> };
+    poetry?: {
+      dependencies?: PoetryTable;
+      "dev-dependencies"?: PoetryTable;
+      group?: Record<string, { dependencies?: PoetryTable }>;
+    };
+  };
+}
+
+const FOR_TESTS = /^(tests?|testing|dev)$/;
+const REQUIREMENT_FILES = ["requirements.txt", "requirements/base.txt"].concat(
+  ["dev", "test", "tests"].flatMap((use) => [
+    `requirements-${use}.txt`,
+    `requirements_${use}.txt`,
+    `${use}-requirements.txt`,
+    `requirements/${use}.txt`,
+  ]),
+);
+
+export function nameOf(requirement: string): string {
+  return (/^[\w.-]*/.exec(requirement)?.[0] ?? "").toLowerCase().replace(/[-_.]+/g, "-");
+}
+
+/** Whether a requirement names a package of the index, and not an address or a file. */
+export function isFromIndex(requirement: string): boolean {
+  return /^\w[\w.-]*\s*(\[[\w\s,.-]*\])?[\w\s.*+!<>=~,()-]*(;[^@/\n]*)?$/.test(requirement);
+}
+
+export async function requirementsOf(source: Source, directory: string): Promise<Requirements> {
+  const { parse } = await import("smol-toml");
+  const text = (name: string): Promise<string> => textOf(source, directory, name);
+  const found: Requirements = { packages: [], pins: [], options: [], unlocked: undefined };
+  const seen = new Set<string>();
+  for (const file of REQUIREMENT_FILES)
+    await readPipFile(source, inRepository(directory, file), found, found.packages, seen);
+
+  const pyproject = parsed<PyProject>(await text("pyproject.toml"), parse) ?? {};
+  const local = new Set([pyproject.project?.name ?? "", ...Object.keys(pyproject.tool?.uv?.sources ?? {})].map(nameOf));
+  const declared = declaredIn(pyproject).filter((requirement) => !local.has(nameOf(requirement)));
+  found.packages.push(...declared, ...declaredInSetup(await text("setup.py"), await text("setup.cfg")));
+
+  const lockfile = (await text("uv.lock")) || (await text("poetry.lock"));
+  const locked = parsed<{ package?: { name: string; version?: string }[] }>(lockfile, parse)?.package ?? [];
+  const names = locked.map(({ name }) => nameOf(name));
+  // A package that is locked at several versions has one for each Python, and pip can choose.
+  const single = locked.filter(
+    ({ name, version }) => version && names.indexOf(nameOf(name)) === names.lastIndexOf(nameOf(name)),
+  );
+  found.pins.push(...single.map(({ name, version }) => `${name}==${version}`));
+  found.unlocked = lockfile ? declared.find((requirement) => !names.includes(nameOf(requirement))) : undefined;
+  return { ...found, packages: [...new Set(found.packages)] };
+}
+
+async function readPipFile(
+  source: Source,
+  file: string,
+  found: Requirements,
+  into: string[],
+  seen: Set<string>,
+): Promise<void> {
+  if (seen.has(file) || file.startsWith("..")) return;
+  seen.add(file);
+  for (const raw of (await textOf(source, file)).replace(/\\\r?\n/g, " ").split(/\r\n?|\n/)) {
+    const line = raw
+      .replace(/(^|\s)#.*/, "")
+      .replace(/\s--hash[= ]\S+/g, "")
+      .replace(/^\s*(-e|--editable)[ =]/, "")
+      .trim();
+    const [, kind, included] = /^(-r|--requirement|-c|--constraint)[ =]*(\S+)/.exec(line) ?? [];
+    if (included) {
+      await readPipFile(
+        source,
+        inRepository(posix.dirname(file), included),
+        found,
+        /^-+c/.test(kind ?? "") ? found.pins : into,
+        seen,
+      );
+    } else if (line.startsWith("-")) {
+      if (line !== "--require-hashes") found.options.push(line);
+    } else if (line && !/^(\.|file:)/.test(line)) {
+      // The project's own folders are on PYTHONPATH instead.
+      into.push(line);
+    }
+  }
+}
+
+function declaredIn({ project, tool, "dependency-groups": groups }: PyProject): string[] {
+  const forTests = <T>(table: Record<string, T> = {}): T[] =>
+    Object.entries(table)
+      .filter(([name]) => FOR_TESTS.test(name))
+      .map(([, value]) => value);
+  const { poetry, uv } = tool ?? {};
+  const tables = [
+    poetry?.dependencies,
+    poetry?.["dev-dependencies"],
+    ...forTests(poetry?.group).map((group) => group.dependencies),
+  ];
+  return [
+    project?.dependencies,
+    ...forTests(project?.["optional-dependencies"]),
+    ...forTests(groups),
+    uv?.["dev-dependencies"],
+    tables.flatMap((table) => Object.entries(table ?? {}).flatMap(([name, range]) => fromPoetry(name, range))),
+  ]
+    .flat()
+    .filter((requirement) => typeof requirement === "string");
+}
+
+function fromPoetry(name: string, given: PoetryRange | PoetryRange[]): string[] {
+  const range = typeof given === "string" ? { version: given } : Array.isArray(given) ? {} : given;
+  if (name === "python" || range.optional || range.path) return [];
+  const named = name + (range.extras ? `[${range.extras.join(",")}]` : "");
+  const address = range.git ? `git+${range.git}${range.rev ? `@${range.rev}` : ""}` : range.url;
+  return [
+    (address ? `${named} @ ${address}` : named + pipRange(range.version ?? "*")) +
+      (range.markers ? ` ; ${range.markers}` : ""),
+  ];
+}
+
+function pipRange(range: string): string {
+  const [, operator, version = ""] = /^([~^]?)(\d[\w.*]*)$/.exec(range.trim()) ?? [];
+  if (!version) return /^[<>=!]|^~=/.test(range) && !range.includes("|") ? range : "";
+  if (!operator) return `==${version}`;
+  const parts = version.split(".").map((part) => Number.parseInt(part, 10));
+  const kept = operator === "~" ? Math.min(1, parts.length - 1) : Math.max(0, parts.findIndex(Boolean));
+  return `>=${version},<${[...parts.slice(0, kept), (parts[kept] ?? 0) + 1].join(".")}`;
+}
+
+/** Literal lists only: `setup.py` is never run. */
+function declaredInSetup(script: string, settings: string): string[] {
+  const lists = [...script.matchAll(/(?:install_requires|tests_require)\s*=\s*[[(]((?:"[^"]*"|'[^']*'|[^\])"'])*)/gi)];
+  const quoted = lists.flatMap(([, list = ""]) =>
+    [...list.matchAll(/"([^"]+)"|'([^']+)'/g)].map((match) => match[1] ?? match[2] ?? ""),
+  );
+  const block = /^install_requires\s*=(.*(?:\r?\n[ \t]+.*)*)/m.exec(settings)?.[1] ?? "";
+  return [...quoted, ...block.split("\n").map((line) => line.replace(/#.*/, "").trim())].filter(isFromIndex);
+}

@@ -1,0 +1,77 @@
+import { join } from "node:path";
+import type { TestCase } from "../../model/checks.ts";
+import type { Project, Revision, TestCommand, TestOutput } from "../ecosystem.ts";
+import { filesBelow, folderOf, inRepository, textOf } from "../files.ts";
+import { junitCases } from "../junit.ts";
+import { quote, shell } from "../shell.ts";
+
+const TEST_MODULE = /(^|\/)(test[^/]*|[^/]*_test)\.py$/;
+const SETTINGS = /^(pyproject\.toml|setup\.(cfg|py)|tox\.ini|.*requirements.*\.txt)$/;
+/** Both pytest and unittest exit with it when they find no test. */
+const NO_TESTS = 5;
+
+export async function runnerOf({
+  fix: { base },
+  directory,
+}: Project): Promise<"pytest" | "django" | "unittest" | undefined> {
+  const files = await filesBelow(base, directory);
+  const modules = files.filter((file) => TEST_MODULE.test(file));
+  if (modules.length === 0) return undefined;
+  if (files.some((file) => /(^|\/)conftest\.py$|^pytest\.ini$/.test(file))) return "pytest";
+  const texts = (paths: string[]): Promise<string[]> => Promise.all(paths.map((file) => textOf(base, directory, file)));
+  const settings = (await texts(files.filter((file) => SETTINGS.test(file)))).join("\n");
+  // pytest can run Django's tests only when it is told the settings.
+  if (files.includes("manage.py") && !settings.includes("DJANGO_SETTINGS_MODULE")) return "django";
+  if (settings.includes("pytest")) return "pytest";
+  return (await texts(modules)).some((text) => /^(import pytest|(async )?def test)/m.test(text))
+    ? "pytest"
+    : "unittest";
+}
+
+export async function tests(project: Project, _revision: Revision, results: string): Promise<TestCommand[]> {
+  const runner = await runnerOf(project);
+  if (!runner) return [];
+  const script = {
+    pytest: "python3 -m pytest",
+    django: "python3 manage.py test --noinput -v 2",
+    unittest: `python3 -m unittest discover -v${await startFolder(project)}`,
+  }[runner];
+  return [{ directory: project.directory, label: script, noTestsCode: NO_TESTS, ...reportingScript(script, results) }];
+}
+
+/** unittest looks only into packages, so a plain folder of tests has to be named. */
+async function startFolder({ fix, directory }: Project): Promise<string> {
+  const files = await filesBelow(fix.base, directory);
+  const [folder = ""] = files
+    .filter((file) => TEST_MODULE.test(file))
+    .map(folderOf)
+    .sort();
+  return folder && !files.includes(inRepository(folder, "__init__.py")) ? ` -s ${quote(folder)}` : "";
+}
+
+export function reportingScript(script: string, results: string): Pick<TestCommand, "argv" | "cases"> {
+  if (!script.includes("pytest")) return { argv: shell(script), cases: unittestCases };
+  const options = `--continue-on-collection-errors -o junit_family=xunit1 --junitxml=${quote(join(results, "pytest.xml"))}`;
+  return { argv: shell(`export PYTEST_ADDOPTS=${quote(options)}; ${script}`), cases: junitCases };
+}
+
+/** Reads verbose output. A test's own output can come between its name and its result, so failures come from the summary. */
+function unittestCases({ output }: TestOutput): TestCase[] {
+  if (!/^Ran \d+ tests? in /m.test(output)) return [];
+  const nameOf = (method = "", owner = ""): string => (owner.endsWith(`.${method}`) ? owner : `${owner}.${method}`);
+  const cases = new Map<string, TestCase>();
+  for (const [, method, owner, skipped] of output.matchAll(/^(\w+) \(([\w.]+)\)(?:\n.*?)?? \.\.\. (skipped)?/gm)) {
+    const name = nameOf(method, owner);
+    cases.set(name, { name, file: null, status: skipped ? "skipped" : "passed", message: "" });
+  }
+  for (const [, method, owner, trace = ""] of output.matchAll(/^(?:FAIL|ERROR): (\w+) \(([\w.]+)\)([^]*?)\n\n/gm)) {
+    const name = nameOf(method, owner);
+    cases.set(name, {
+      name,
+      file: null,
+      status: "failed",
+      message: /^\w*(Error|Exception)\b.*/m.exec(trace)?.[0] ?? "",
+    });
+  }
+  return [...cases.values()];
+}
