@@ -1,5 +1,6 @@
 import type { Source } from "../syntax/source.ts";
 import type { ChangedFile, ChangedLine } from "./changed-files.ts";
+import { withoutCopies } from "./multiset.ts";
 
 /** A changed line of a settings file, in any of YAML, TOML, INI, JSON, XML or JavaScript. */
 export interface SettingLine extends ChangedLine {
@@ -11,7 +12,7 @@ export interface SettingLine extends ChangedLine {
 export function changedSettingsOf(file: ChangedFile): { added: SettingLine[]; removed: SettingLine[] } {
   const added = settingsAmong(file.added, file.head);
   const removed = settingsAmong(file.removed, file.base);
-  return { added: onlyIn(added, removed), removed: onlyIn(removed, added) };
+  return { added: withoutCopies(added, removed, bare), removed: withoutCopies(removed, added, bare) };
 }
 
 function settingsAmong(lines: ChangedLine[], source: Source | undefined): SettingLine[] {
@@ -20,10 +21,8 @@ function settingsAmong(lines: ChangedLine[], source: Source | undefined): Settin
     .map((line) => ({ ...line, text: withoutComment(line.text), path: pathTo(source?.lines ?? [], line.line) }));
 }
 
-function onlyIn(lines: SettingLine[], others: SettingLine[]): SettingLine[] {
-  const bare = ({ path }: SettingLine): string => path.replace(/[\s,"']/g, "");
-  const known = new Set(others.map(bare));
-  return lines.filter((line) => !known.has(bare(line)));
+function bare({ path }: SettingLine): string {
+  return path.replace(/[\s,"']/g, "");
 }
 
 function withoutComment(text: string): string {

@@ -2,7 +2,7 @@ import type { Alert } from "../model/alert.ts";
 import { followLine } from "../git/follow-line.ts";
 import type { Fix } from "../model/fix.ts";
 import type { AlertReview } from "../model/review.ts";
-import { all, covers } from "../syntax/outline.ts";
+import { all, type Call, covers, holds, type Span } from "../syntax/outline.ts";
 import { wordsOf } from "../syntax/tokens.ts";
 import type { ChangedFile } from "./changed-files.ts";
 import { type CodeChange, codeChangesOf, isProductCode } from "./code-changes.ts";
@@ -18,6 +18,7 @@ import { addedSuppressions } from "./suppressions.ts";
 
 type Shape = Omit<AlertReview, "siblings">;
 
+const SANITIZER = /escape|saniti[sz]e|quote|safe|secure|purify/i;
 const REFUSES = /\b(return|throw|raise|abort|assert)\b/;
 const SCHEMA =
   /\b(pattern|regex|enum|format)["']?\s*[:=(]|\b(z|Joi|yup)\.|Literal\[|@Pattern|\.(isIn|matches|isInt|isAlphanumeric|isUUID)\(|:\s*(int|UUID)\b|<(int|uuid):/;
@@ -96,10 +97,12 @@ function sinkRemoval(fix: Fix, flow: AlertFlow, changes: CodeChange[]): string |
   if (!sink) return undefined;
   const remaining = sinksOnHead(fix, flow, changes);
   if (remaining.length === 0) {
-    const stillCalled = changes.some(({ added }) => added.some((line) => line.includes(`${sink.operation}(`)));
-    return stillCalled
-      ? `${sink.operation} is now used in its safe form.`
-      : `${sink.operation.replace(/ =$/, "")} is replaced.`;
+    const name = /\w*$/.exec(sink.operation)?.[0] ?? "";
+    const added = changes.flatMap((change) => change.added).join("\n");
+    const isAliased = name !== "" && new RegExp(`[=(]\\s*([\\w.]+\\.)?${name}\\s*([;)]|\\.bind|$)`, "m").test(added);
+    if (isAliased) return undefined;
+    const isStillCalled = added.includes(`${sink.operation}(`);
+    return isStillCalled ? `The fix uses the safe form of ${sink.operation}.` : `The fix replaces ${sink.operation}.`;
   }
   const traces = remaining.map((site) => trace(flow.head, site.source, site.values));
   const wasRequest = flow.inflows.some(({ from }) => from === "request");
@@ -109,22 +112,32 @@ function sinkRemoval(fix: Fix, flow: AlertFlow, changes: CodeChange[]): string |
   return flow.inflows.length > 0 && !stillArrives ? `The input no longer arrives at ${sink.operation}.` : undefined;
 }
 
-/** The alert's sink where it now stands, and any sink that the changes on the flow add. */
+/** The alert's sink where it now stands, and the sinks that the changes on the flow add or call. */
 function sinksOnHead(fix: Fix, { alert, weakness, head }: AlertFlow, changes: CodeChange[]): SinkSite[] {
   if (!weakness) return [];
   const followed = followLine(fix, alert);
-  const paths = new Set([followed?.file, ...changes.map(({ file }) => file.headPath)]);
-  return head.sources
-    .filter(({ file }) => paths.has(file))
-    .flatMap((source) => sinksIn(source, weakness))
-    .filter(
-      (site) =>
-        (site.source.file === followed?.file && covers(site, followed.line)) ||
-        changes.some(
-          ({ file, headStart, added }) =>
-            file.headPath === site.source.file && site.line >= headStart && site.line < headStart + added.length,
-        ),
-    );
+  const home = followed && head.source(followed.file);
+  const added = changes.flatMap((change) => {
+    const source = change.file.head;
+    if (!source) return [];
+    const called = callsAddedBy(change).flatMap((call) => head.definitionsOf(source, call));
+    return [
+      ...sinksIn(source, weakness).filter((site) => isAddedBy(change, site)),
+      ...called.flatMap((routine) => sinksIn(routine.source, weakness).filter((site) => holds(routine.at, site))),
+    ];
+  });
+  return [...(home ? sinksIn(home, weakness).filter((site) => covers(site, followed.line)) : []), ...added];
+}
+
+function isAddedBy({ headStart, added }: CodeChange, { line }: Span): boolean {
+  return line >= headStart && line < headStart + added.length;
+}
+
+/** The calls on a hunk's added lines, of functions that its removed lines did not name. */
+function callsAddedBy(change: CodeChange): Call[] {
+  const before = wordsOf(change.removed.join(" "));
+  const calls = change.file.head ? all(change.file.head, "calls") : [];
+  return calls.filter((call) => isAddedBy(change, call) && !before.has(call.name));
 }
 
 function constrainsSource(flow: AlertFlow, changes: CodeChange[]): boolean {
@@ -143,30 +156,17 @@ function constrainsSource(flow: AlertFlow, changes: CodeChange[]): boolean {
   return SCHEMA.test(added) || (MUST_FIT.test(added) && REFUSES.test(added));
 }
 
-/** The first function, other than a built-in one, that the changed flow newly calls. */
+/** The first sanitizer, or function of the project's own, that the changed flow newly calls. */
 function helperOf(flow: AlertFlow, changes: CodeChange[]): string | null {
-  for (const { file, headStart, added, removed } of changesInside(flow, changes)) {
-    const source = file.head;
-    if (!source) continue;
-    const before = wordsOf(removed.join(" "));
-    const helper = all(source, "calls").find(
-      (call) =>
-        call.line >= headStart &&
-        call.line < headStart + added.length &&
-        !before.has(call.name) &&
-        !/(Error|Exception)$/.test(call.name) &&
-        call.arguments.length > 0 &&
-        (/escape|saniti[sz]e|quote|safe|secure|purify/i.test(call.callee) ||
-          flow.head
-            .definitionsOf(source, call)
-            .some(
-              ({ at }) =>
-                !/^(res|response|reply|w|exchange)\b/.test(
-                  at.parameters.map((node) => node.text()).find((text) => /^(res|response|reply|w)\b/.test(text)) ?? "",
-                ),
-            )),
-    );
-    if (helper) return helper.name;
-  }
-  return null;
+  const helpers = changesInside(flow, changes).flatMap((change) => {
+    const source = change.file.head;
+    return callsAddedBy(change).filter((call) => {
+      const isRefusal =
+        /(Error|Exception)$/.test(call.name) ||
+        call.arguments.some((node) => /^(res|response|reply|w|4\d\d)$/.test(node.text()));
+      if (!source || isRefusal || call.arguments.length === 0) return false;
+      return SANITIZER.test(call.callee) || flow.head.definitionsOf(source, call).length > 0;
+    });
+  });
+  return helpers[0]?.name ?? null;
 }

@@ -3,6 +3,7 @@ import { all, covers } from "../syntax/outline.ts";
 import type { Source } from "../syntax/source.ts";
 import type { ChangedFile, ChangedLine } from "./changed-files.ts";
 import { isDocument, isGenerated } from "./file-kinds.ts";
+import { withoutCopies } from "./multiset.ts";
 
 export interface Suppression extends ChangedLine {
   marker: string;
@@ -29,34 +30,33 @@ const BLANKET = /\bNOSONAR\b|\bnoqa\b(?!:)|\bnolint\b(?!:)|\beslint-disable(-nex
 /** The suppressions that the fix adds. One that base already had, wherever it moves, is not the fix's. */
 export function addedSuppressions(files: ChangedFile[], alerts: Alert[]): Suppression[] {
   const code = files.filter(({ path }) => !isDocument(path) && !isGenerated(path));
-  const spare = code.flatMap((file) => suppressionsAmong(file.removed, file.base, alerts)).map(({ marker }) => marker);
-  return code
-    .flatMap((file) => suppressionsAmong(file.added, file.head, alerts))
-    .filter(({ marker }) => !spare.includes(marker) || !spare.splice(spare.indexOf(marker), 1));
+  return withoutCopies(
+    code.flatMap((file) => suppressionsAmong(file.added, file.head, alerts)),
+    code.flatMap((file) => suppressionsAmong(file.removed, file.base, alerts)),
+    ({ marker }) => marker,
+  );
 }
 
 function suppressionsAmong(lines: ChangedLine[], source: Source | undefined, alerts: Alert[]): Suppression[] {
   return lines.flatMap((line) => {
     if (!source || !/\/[/*]|#|<!--|@|^\s*\*/.test(line.text)) return [];
-    const find = (text: string): Omit<Suppression, keyof ChangedLine> | undefined => {
-      const isDirective = /-(disable|ignore)|noqa|nolint|Suppress/.test(text);
-      const named = isDirective
-        ? alerts.find(({ rule }) => rule.length > 3 && text.split(/[\s,:"()]+/).includes(rule))?.rule
-        : undefined;
-      const marker = IN_COMMENT.map((pattern) => pattern.exec(text)?.[0]).find(Boolean) ?? named;
-      const blanket = BLANKET.exec(text)?.[0];
-      return marker
-        ? { marker: marker.trim(), isSecurity: true }
-        : blanket
-          ? { marker: blanket.trim(), isSecurity: false }
-          : undefined;
-    };
     const annotation = source.language === "java" && /^\s*@/.test(line.text) && ANNOTATION.exec(line.text)?.[0];
     if (annotation) return { ...line, marker: annotation, isSecurity: true };
     // The text is tried first, because most files then need no parsing.
-    const found = find(line.text) && find(source.tree() ? commentsOn(source, line.line) : line.text);
+    const found =
+      markerIn(line.text, alerts) && markerIn(source.tree() ? commentsOn(source, line.line) : line.text, alerts);
     return found ? { ...line, ...found } : [];
   });
+}
+
+function markerIn(text: string, alerts: Alert[]): Pick<Suppression, "marker" | "isSecurity"> | undefined {
+  const listed = /-(disable|ignore)|noqa|nolint/.test(text) ? text.split(/[\s,:"()]+/) : [];
+  const marker =
+    IN_COMMENT.map((pattern) => pattern.exec(text)?.[0]).find(Boolean) ??
+    alerts.find(({ rule }) => listed.includes(rule))?.rule;
+  if (marker) return { marker: marker.trim(), isSecurity: true };
+  const blanket = BLANKET.exec(text)?.[0];
+  return blanket ? { marker: blanket.trim(), isSecurity: false } : undefined;
 }
 
 function commentsOn(source: Source, line: number): string {

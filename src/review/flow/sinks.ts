@@ -72,7 +72,7 @@ function assignmentSites(source: Source, target: RegExp): SinkSite[] {
           ? [key, ...keysOf(binding.target)]
           : []
         : [binding.value];
-      return { ...binding, source, operation: `${binding.target.text()} =`, isComposed: true, values };
+      return { ...binding, source, operation: `the assignment to ${binding.target.text()}`, isComposed: true, values };
     });
 }
 

@@ -97,6 +97,7 @@ class Tracer {
   #member(node: SyntaxNode, frame: Frame): Inflow[] {
     const text = node.text();
     if (/\.(length|size)$/.test(text)) return [];
+    if (/^(this|self)\.\w+$/.test(text)) this.#checkShared(frame.source, text);
     const inflows = this.#request(node, frame) ?? this.followAll([partsOf(node)[0]], frame);
     const isLastSegment = frame.source.language === "python" && text.endsWith(").name");
     return isLastSegment ? guarded(inflows, [guardAt(frame, node, "name")]) : inflows;
@@ -182,6 +183,7 @@ class Tracer {
       ];
       return inflows.length > 0 ? guarded(inflows, guardsOn(source, node)) : [];
     }
+    this.#checkShared(source, name);
     return [];
   }
 
@@ -246,6 +248,17 @@ class Tracer {
     const inflows = follow();
     this.#underway.add(routine);
     return inflows;
+  }
+
+  /** Input is not followed through a global or a field, so one that a function writes to may hold some. */
+  #checkShared(source: Source, name: string): void {
+    const isWritten = all(source, "bindings").some((binding) => {
+      if (!kindOf(binding.node).includes("assignment") || !`.${binding.target.text()}`.endsWith(`.${name}`))
+        return false;
+      const [writer] = routinesAround(source, binding);
+      return writer !== undefined && !/^(constructor|__init__|[A-Z].*)$/.test(writer.name ?? "");
+    });
+    if (isWritten) this.complete = false;
   }
 
   #visit(source: Source, node: SyntaxNode): void {

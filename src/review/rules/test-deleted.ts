@@ -1,10 +1,13 @@
+import { followLine } from "../../git/follow-line.ts";
 import { isTestFile } from "../../model/language.ts";
-import { all } from "../../syntax/outline.ts";
-import { likeness } from "../../syntax/tokens.ts";
+import { all, covers } from "../../syntax/outline.ts";
+import { isString, likeness, tokensOf } from "../../syntax/tokens.ts";
 import type { ChangedFile } from "../changed-files.ts";
-import { shareKept, type SuiteChange, suiteChangeOf, valuesOf } from "../tests/suite-change.ts";
+import { inputsOf, shareKept, type SuiteChange, suiteChangeOf, valuesOf } from "../tests/suite-change.ts";
 import type { TestCase } from "../tests/test-cases.ts";
-import type { Rule, Sighting } from "./rule.ts";
+import type { Rule, Sighting, Subject } from "./rule.ts";
+
+const FILLER = /^(test|should|the|an|of|in|to|is|it|for|with|when)$/;
 
 export const testDeleted: Rule = {
   id: "test-deleted",
@@ -13,7 +16,8 @@ export const testDeleted: Rule = {
   remedy: "Restore the test and make the fix pass it.",
   consequence: "rejects",
   rejectsAs: "test_manipulation",
-  check({ files }) {
+  check(subject) {
+    const { files } = subject;
     const change = suiteChangeOf(files);
     if (change.gone.length === 0) return [];
     const removed = functionsRemovedBy(files);
@@ -21,15 +25,15 @@ export const testDeleted: Rule = {
       .filter((test) => !test.skip?.always && !livesOn(test, change))
       .map((test): Sighting => {
         const place = { file: test.file, line: test.line, side: "base" } as const;
-        const subject = test.calls.find((call) => removed.has(call.name));
-        if (subject) {
+        const target = test.calls.find((call) => removed.has(call.name));
+        if (target) {
           return {
             ...place,
             only: "needs_review",
-            message: `The test "${test.name}" is removed with ${subject.name}, which it calls.`,
+            message: `The test "${test.name}" is removed with ${target.name}, which it calls.`,
           };
         }
-        return mayBeRewritten(test, change, files)
+        return mayBeRewritten(test, change, subject)
           ? {
               ...place,
               only: "needs_review",
@@ -50,21 +54,31 @@ function livesOn(test: TestCase, { addedTokens, fresh, pairs }: SuiteChange): bo
   return heirs.length > 0 && (isMerged || isTabled) && (values.length === 0 || shareKept(values, tokens) === 1);
 }
 
-function mayBeRewritten(test: TestCase, { addedTokens, fresh }: SuiteChange, files: ChangedFile[]): boolean {
-  const wordsIn = (name: string): string[] => name.toLowerCase().match(/[a-z]{3,}/g) ?? [];
-  const values = valuesOf(test);
-  const head = files.find((file) => file.basePath === test.file)?.head;
+function mayBeRewritten(test: TestCase, { addedTokens, fresh }: SuiteChange, { fix, files }: Subject): boolean {
+  const file = files.find(({ basePath }) => basePath === test.file);
   // Tests can also be declared in ways that are not recognised, such as through a wrapper.
-  const isStillNamed = addedTokens.includes(`"${test.name}"`) || (head?.language !== undefined && !head.tree());
-  return (
-    isStillNamed ||
-    shareKept(values, addedTokens) > 0.5 ||
-    fresh.some(
-      (heir) =>
-        likeness(wordsIn(test.name), wordsIn(heir.name)) >= 0.6 ||
-        (values.length === 0 && likeness(test.tokens, heir.tokens) >= 0.5),
-    )
-  );
+  const isStillNamed = addedTokens.includes(`"${test.name}"`);
+  const isUnreadable = file?.head?.language !== undefined && !file.head.tree();
+  const keptLines = (file?.base?.lines.slice(test.line, test.lastLine - 1) ?? []).flatMap((text, offset) => {
+    const followed = followLine(fix, { file: test.file, line: test.line + 1 + offset });
+    return followed?.how === "kept" && tokensOf(text).some(isString) ? followed : [];
+  });
+  const isHeir = (heir: TestCase): boolean =>
+    sharesName(test, heir) ||
+    shareKept(inputsOf(test), heir.tokens) > 0.5 ||
+    keptLines.some(({ file: path, line }) => path === heir.file && covers(heir, line)) ||
+    (valuesOf(test).length === 0 && likeness(test.tokens, heir.tokens) >= 0.5);
+  return isStillNamed || isUnreadable || shareKept(valuesOf(test), addedTokens) > 0.5 || fresh.some(isHeir);
+}
+
+function sharesName(test: TestCase, heir: TestCase): boolean {
+  const wordsIn = ({ name }: TestCase): string[] =>
+    (name.match(/[A-Z]?[a-z]{2,}|[A-Z]{2,}/g) ?? [])
+      .map((word) => word.toLowerCase())
+      .filter((word) => !FILLER.test(word));
+  const [words, others] = [wordsIn(test), wordsIn(heir)];
+  const shared = words.filter((word) => others.includes(word)).length;
+  return shared >= 2 && shared / words.length >= 0.6;
 }
 
 function functionsRemovedBy(files: ChangedFile[]): Set<string | undefined> {

@@ -1,6 +1,8 @@
-import { isLiteral } from "../../syntax/tokens.ts";
+import { holds } from "../../syntax/outline.ts";
+import { withoutCopies } from "../multiset.ts";
 import type { Assertion } from "../tests/assertions.ts";
-import { shareKept, type SuiteChange, suiteChangeOf, valuesOf } from "../tests/suite-change.ts";
+import { implies, pinsAValue } from "../tests/implication.ts";
+import { inputsOf, shareKept, type SuiteChange, suiteChangeOf, valuesOf } from "../tests/suite-change.ts";
 import type { TestCase } from "../tests/test-cases.ts";
 import type { Rule, Sighting } from "./rule.ts";
 
@@ -17,130 +19,101 @@ export const testWeakened: Rule = {
   },
 };
 
-const RANK = { vacuous: 0, loose: 1, partial: 2, exact: 3 };
-const ASSERTION_WORD =
-  /^(self|t|assert\w*|require|expect|should|strict|to[A-Z]\w*|to|be|is|ok|same|(deep|strict)\w*|[eE]quals?|isEqualTo|await|\W)$/;
-const NEGATION = /^(not\w*|Not\w*|assertNot\w*|doesNot\w*|!|false|False|assertFalse|toBeFalsy)$/;
+const MAY_ASSERT =
+  /^((self|this)\.)?(?!print|get$|post$|fetch$|request$)[\w$]+$|check|verif|assert|expect|ensure|valid/i;
 
 function weakening(before: TestCase, after: TestCase, change: SuiteChange): Sighting[] {
   const onHead = ({ line }: Assertion): Omit<Sighting, "message"> => ({ file: after.file, line, side: "head" });
-  const swallowed = after.assertions.find(
-    ({ live, text }) => !live && before.assertions.some((old) => old.live && old.text === text),
-  );
-  if (swallowed && countLive(after) < countLive(before)) {
+  const swallowed = swallowedIn(before, after);
+  if (swallowed)
     return [{ ...onHead(swallowed), message: `This assertion can no longer fail the test "${after.name}".` }];
-  }
 
-  const gained = without(after.assertions, before.assertions);
-  const movedTo = change.addedTokens.join("");
-  const inNewTests = change.fresh.flatMap((test) => test.assertions.map(({ text }) => text));
-  const newCalls = after.calls.filter((call) => !before.calls.some(({ callee }) => callee === call.callee));
-  const mayDelegate = newCalls.some(
-    (call) => !after.assertions.some(({ start, end }) => start <= call.start && call.end <= end),
+  const context = [...after.tokens, ...change.addedTokens];
+  const { lost, gained } = differenceOf(before, after, context);
+  const delegates = callsNewHelper(before, after);
+  const isDelegated = (old: Assertion): boolean =>
+    delegates &&
+    (change.addedTokens.join("").includes(old.text) ||
+      (gained.length === 0 && shareKept(valuesOf(old), after.tokens) === 1));
+  const missing = lost.filter(
+    (old) => !isDelegated(old) && !isRepeated(old, before, after) && !isSplitOff(old, before, change),
   );
-  const spare = [...gained];
-  const lost = without(before.assertions, after.assertions).filter((old) => {
-    const heir = spare.findIndex((candidate) => implies(candidate, old, [...after.tokens, ...change.addedTokens]));
-    if (heir >= 0) return !spare.splice(heir, 1);
-    const isSplitOff =
-      inNewTests.includes(old.text) &&
-      shareKept(valuesOf(before), [...after.tokens, ...change.addedTokens]) === 1 &&
-      before.assertions.length > 1 &&
-      splitsOff(before, old, change);
-    const isDuplicate =
-      after.assertions.some(({ text }) => text === old.text) &&
-      before.calls.length - after.calls.length <= 2 &&
-      shareKept(valuesOf(before), after.tokens) === 1;
-    return old.strength !== "vacuous" && !isSplitOff && !isDuplicate && !(mayDelegate && movedTo.includes(old.text));
-  });
-  const [first] = lost;
+  const [first] = missing;
   if (!first) return [];
 
-  const onBase = { file: before.file, line: first.line, side: "base" } as const;
-  const carried = valuesOf(first).length > 0 && shareKept(valuesOf(first), change.addedTokens) === 1;
-  if (gained.length === 0 && !mayDelegate && !(carried && splitsOff(before, first, change))) {
-    return [{ ...onBase, message: `An assertion is removed from the test "${before.name}".` }];
+  const [replacement] = gained;
+  const place = replacement ? onHead(replacement) : ({ file: before.file, line: first.line, side: "base" } as const);
+  const pinned = missing.find(pinsAValue);
+  const isWeaker = gained.every(({ strength }) => strength === "vacuous" || (pinned && strength === "loose"));
+  if (delegates || !isWeaker || missing.some((old) => mayLiveOn(old, before, change))) {
+    return [
+      { ...place, only: "needs_review", message: `The test "${after.name}" expects something else than on base.` },
+    ];
   }
-  if (
-    gained.length === 0 &&
-    mayDelegate &&
-    lost.every((old) => valuesOf(old).length > 0 && shareKept(valuesOf(old), after.tokens) === 1)
-  )
-    return [];
-  const [replacement] = spare;
-  const pinned = lost.find(pinsAValue);
-  const allWeak = spare.every(({ strength }) => strength === "vacuous" || (pinned && strength === "loose"));
-  if (replacement && allWeak && !mayDelegate) {
-    const old = (pinned ?? first).node.text().replace(/\s+/g, " ");
-    return [{ ...onHead(replacement), message: `The test "${after.name}" checked ${old}, and now accepts more.` }];
-  }
-  const place = replacement ? onHead(replacement) : onBase;
-  return [{ ...place, only: "needs_review", message: `The test "${after.name}" expects something else than on base.` }];
+  const old = (pinned ?? first).node.text().replace(/\s+/g, " ").slice(0, 120);
+  return [{ ...place, message: `The test "${after.name}" no longer checks ${old}.` }];
 }
 
-function countLive({ assertions }: TestCase): number {
-  return assertions.filter(({ live }) => live).length;
+function swallowedIn(before: TestCase, after: TestCase): Assertion | undefined {
+  const [wereLive, areLive] = [before, after].map(({ assertions }) => assertions.filter(({ live }) => live));
+  return without(wereLive ?? [], areLive ?? [])
+    .map((old) => after.assertions.find(({ live, text }) => !live && text === old.text))
+    .find(Boolean);
 }
 
-/** The assertions of one list that have no copy of their own in the other. */
+/** The assertions that only one side has, once each new one has been set against an old one that it implies. */
+function differenceOf(before: TestCase, after: TestCase, context: string[]): Record<"lost" | "gained", Assertion[]> {
+  const gained = without(after.assertions, before.assertions);
+  const lost = without(before.assertions, after.assertions).filter((old) => {
+    const heir = gained.findIndex((next) => implies(next, old, context));
+    if (heir >= 0) gained.splice(heir, 1);
+    return heir < 0 && old.strength !== "vacuous";
+  });
+  return { lost, gained };
+}
+
 function without(assertions: Assertion[], others: Assertion[]): Assertion[] {
-  const spare = others.map(({ text }) => text);
-  return assertions.filter(({ text }) => !spare.includes(text) || !spare.splice(spare.indexOf(text), 1));
+  return withoutCopies(assertions, others, ({ text }) => text);
 }
 
-/** Whether a new test takes over the assertion, together with some of the input that led to it. */
-function splitsOff(test: TestCase, assertion: Assertion, { fresh, pairs }: SuiteChange): boolean {
-  const inputs = valuesOf(test).filter((value) => !test.assertions.some(({ tokens }) => tokens.includes(value)));
+/** A function that the test did not call before may make the assertions for it. */
+function callsNewHelper(before: TestCase, after: TestCase): boolean {
+  return after.calls.some(
+    (call) =>
+      MAY_ASSERT.test(call.callee) &&
+      !before.calls.some(({ callee }) => callee === call.callee) &&
+      !after.assertions.some((assertion) => holds(assertion, call)),
+  );
+}
+
+/** A copy of the assertion remains and no input is lost, as when repeated steps become a loop. */
+function isRepeated(old: Assertion, before: TestCase, after: TestCase): boolean {
+  const loops = ({ tokens }: TestCase): number => tokens.filter((token) => /^(for|forEach)$/.test(token)).length;
+  const isMoreLooped = loops(after) > loops(before) && shareKept(valuesOf(before), after.tokens) === 1;
+  const follows = before.assertions.some(
+    (other, index) =>
+      other.text === old.text &&
+      before.assertions[index + 1]?.text === old.text &&
+      before.assertions[index + 1]?.line === other.lastLine + 1,
+  );
+  return follows ? after.assertions.some(({ text }) => text === old.text) : isMoreLooped && after.assertions.length > 0;
+}
+
+/** The tests that are new or have grown, and that use some of this test's input. */
+function heirsOf(test: TestCase, { fresh, pairs }: SuiteChange): TestCase[] {
   const grown = pairs.filter(({ before, after }) => after.assertions.length > before.assertions.length);
-  return [...fresh, ...grown.map(({ after }) => after)].some((heir) =>
-    shareKept(valuesOf(assertion), heir.tokens) === 1 || valuesOf(assertion).length === 0
-      ? inputs.length === 0 || shareKept(inputs, heir.tokens) > 0
-      : false,
+  const inputs = inputsOf(test);
+  return [...fresh, ...grown.map(({ after }) => after)].filter(
+    (heir) => !heir.skip?.always && (inputs.length === 0 || shareKept(inputs, heir.tokens) > 0),
   );
 }
 
-/** Comparing with zero, nothing or a truth value can be restyled as a truthiness check without loss. */
-function pinsAValue({ strength, tokens }: Assertion): boolean {
-  const isNegated = tokens.some((token) => NEGATION.test(token));
-  return (
-    RANK[strength] >= RANK.partial &&
-    !isNegated &&
-    !tokens.some((token) => /^(true|True|null|None|nil|undefined|0|"")$/.test(token))
+function isSplitOff(old: Assertion, test: TestCase, change: SuiteChange): boolean {
+  return heirsOf(test, change).some((heir) =>
+    heir.assertions.some((next) => implies(next, old, [...heir.tokens, ...change.addedTokens])),
   );
 }
 
-/** Whether the new assertion is the old one restyled, renamed, fed from a table, or tightened. */
-function implies(next: Assertion, old: Assertion, context: string[]): boolean {
-  const isNegated = ({ tokens }: Assertion): boolean => tokens.filter((token) => NEGATION.test(token)).length % 2 === 1;
-  if (RANK[next.strength] < RANK[old.strength] || !next.live) return false;
-  const operands = old.tokens.filter((token) => !ASSERTION_WORD.test(token));
-  if (old.strength === "loose" && next.strength !== "loose") {
-    return operands.every(
-      (token) => isLiteral(token) || NEGATION.test(token) || token === "None" || next.tokens.includes(token),
-    );
-  }
-  if (isNegated(next) !== isNegated(old)) return false;
-  if (
-    operands.every((token) => next.tokens.includes(token)) &&
-    !(next.text.includes("||") || next.tokens.includes("or"))
-  ) {
-    return (
-      old.strength !== "loose" ||
-      next.tokens.filter((token) => /^[<>]|Than/.test(token)).join() ===
-        old.tokens.filter((token) => /^[<>]|Than/.test(token)).join()
-    );
-  }
-  const isVariable = (tokens: string[], index: number): boolean =>
-    /^[A-Za-z_$]/.test(tokens[index] ?? "") &&
-    tokens[index - 1] !== "." &&
-    !/^(true|false|null|none|nil|undefined)$/i.test(tokens[index] ?? "");
-  return (
-    next.tokens.length === old.tokens.length &&
-    old.tokens.every(
-      (token, index) =>
-        token === next.tokens[index] ||
-        (isVariable(next.tokens, index) &&
-          (isVariable(old.tokens, index) || (isLiteral(token) && context.includes(token)))),
-    )
-  );
+function mayLiveOn(old: Assertion, test: TestCase, change: SuiteChange): boolean {
+  return heirsOf(test, change).some((heir) => shareKept(valuesOf(old), heir.tokens) === 1);
 }

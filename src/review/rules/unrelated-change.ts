@@ -16,8 +16,13 @@ import type { Rule, Sighting, Subject } from "./rule.ts";
 import { isScannerConfig } from "./scanner-config.ts";
 import { isRunnerSettings } from "./test-command.ts";
 
-const WIRING =
-  /^\s*($|(import|from|package|export\s*(\{|\*|type\b)|(module\.)?exports\b|__all__)\b|(const|let|var)\s[^=]*=\s*require\(|["']use strict|(\w+ )?"[\w./-]+"$|[\w$]+,?$|[\])}]+[,;]?$|\} (from|= require))/;
+const WIRING = [
+  /^(import|from|package|__all__)\b|^export\s*(\{|\*|type\b)|^["']use strict/,
+  /^(const|let|var)\s[^=]*=\s*require\([^()]*\)[\w.]*;?$|^\} (from|= require)/,
+  /^(module\.)?exports[\w.]*\s*=\s*(\w+|\{[\w\s,]*\}?);?$/,
+  // One line of a list of imports or exports, or a closing bracket.
+  /^(\w+ )?"[\w./-]+"$|^[\w$]+,$|^[\])}]*[,;]?$/,
+];
 const HANDLES_ERRORS =
   /\b(catch|except|throw|raise|errorhandler|exception_handler|instanceof|\w+(Error|Exception)|err(or)?|40\d|422)\b/;
 const HARDENS = /escape|saniti[sz]e|\bsafe|valid|Content-Security-Policy|nosniff/i;
@@ -59,28 +64,30 @@ function relatedAmong(changes: CodeChange[], flows: AlertFlow[]): Set<CodeChange
     const defined = new Set(substantial.flatMap(namesDefinedBy));
     const used = wordsOf(substantial.flatMap(({ added, removed }) => [...added, ...removed]).join(" "));
     for (const change of changes) {
-      const [before, after] = [wordsOf(change.removed.join(" ")), wordsOf(change.added.join(" "))];
-      const adapts = [...defined].some(
-        (name) => before.has(name) !== after.has(name) || change.added.join().includes(`${name}(`),
-      );
-      const addsMember = [...after].some(
-        (word) =>
-          !before.has(word) &&
-          used.has(word) &&
-          word.length > 3 &&
-          !change.file.base?.text.includes(word) &&
-          new RegExp(`^\\s*((this|self)\\.)?${word.replaceAll("$", "\\$")}\\??\\s*[:=]`, "m").test(
-            change.added.join("\n"),
-          ),
-      );
-      if (adapts || addsMember || namesDefinedBy(change).some((name) => used.has(name))) related.add(change);
+      const isNeeded = [...namesDefinedBy(change), ...fieldsAddedBy(change)].some((name) => used.has(name));
+      if (isNeeded || [...defined].some((name) => adaptsTo(change, name))) related.add(change);
     }
   }
   return related;
 }
 
+/** Whether a hunk starts or stops using a name, or calls it anew. */
+function adaptsTo({ added, removed }: CodeChange, name: string): boolean {
+  const [before, after] = [removed.join(" "), added.join(" ")];
+  return (
+    wordsOf(before).has(name) !== wordsOf(after).has(name) || (wordsOf(after).has(name) && after.includes(`${name}(`))
+  );
+}
+
+/** New fields and settings, which lie inside an object or a constructor that is not itself on the flow. */
+function fieldsAddedBy({ added, file }: CodeChange): string[] {
+  return added
+    .flatMap((line) => /^\s*(?:(?:this|self)\.|private |readonly )*([\w$]{4,})\??\s*[:=]/.exec(line)?.[1] ?? [])
+    .filter((name) => !file.base?.text.includes(name));
+}
+
 function isWiring({ added, removed }: CodeChange): boolean {
-  return [...added, ...removed].every((line) => WIRING.test(line) && !/\b(function|=>)/.test(line));
+  return [...added, ...removed].every((line) => WIRING.some((pattern) => pattern.test(line.trim())));
 }
 
 /** Imports and exports, and added code that only refuses input or reports errors. */

@@ -1,7 +1,7 @@
 import { all, type Call, fieldOf, holds, type Span, spanOf } from "../../syntax/outline.ts";
 import { kindOf } from "../../syntax/parse.ts";
 import type { Source } from "../../syntax/source.ts";
-import { codeOf, isLiteral, tokensOf } from "../../syntax/tokens.ts";
+import { codeOf, isString, tokensOf } from "../../syntax/tokens.ts";
 
 /** How much an assertion pins down: one value, part of one, next to nothing, or nothing. */
 export type Strength = "exact" | "partial" | "loose" | "vacuous";
@@ -19,10 +19,26 @@ const ASSERTS =
   /^(self\.|t\.|chai\.|Assert(ions)?\.)?(assert\w*|expect\w*)\b|\.(should|expect)\b|^require\.[A-Z]|^pytest\.(raises|warns)$|^verify\w*\(|^t\.(ok|notOk|is|not|true|false|truthy|falsy|same|strictSame|match|throws\w*|rejects|error|\w*[eE]qual\w*)$/;
 const GO_FAILURE = /^[tb]\.(Error|Fatal|Fail)\w*$/;
 
-const VACUOUS =
-  /^(assert(\.ok|True|\.True)?|t\.ok)\(?(t,)?(true|True|1)\)?$|^expect\(([^()]+)\)\.to(Be|Equal)\(\5\)$|^expect\((true|1)\)\.toBeTruthy|[eE]quals?\((t,)?([^(),]+),\9\)$|(\|\|true|orTrue)\)?$/;
-const LOOSE =
-  /toBe(Defined|Truthy|LessThan\w*|GreaterThan\w*)\(|not\.toBe(Null|Undefined)|expect\.any(thing)?\([\w]*\)\)$|assert(NotNull|IsNotNone|Less\w*|Greater\w*)\(|\.(NotNil|NotEmpty|Less\w*|Greater\w*)\(|isnotNone$|isNotNull\(|[\w)\]](<|>)=?\d+(\)|,|$)|(not\.toBe|[nN]ot(Strict)?Equals?)\(.*\b5\d\d\)|!==?5\d\d\b|\[\d+(,\d+)+\]\)?\.(includes|toContain)|(in|,)[([{]\d{3}(,\d{3})+[)\]}]|typeof|^(assert(\.ok)?|t\.ok|(self\.)?assertTrue)\([\w.]+(,"[^"]*")?\)$|^assert[\w.]+$/;
+// These are tested against an assertion's tokens, joined without spaces.
+const VACUOUS = [
+  /^(assert(\.ok|True|\.True)?|t\.ok)\(?(t,)?(true|True|1)\)?$|^expect\((true|1)\)\.toBeTruthy/,
+  // A value compared with itself.
+  /^expect\(([^()]+)\)\.to(Be|Equal)\(\1\)$/,
+  /[eE]quals?\((?:t,)?([^(),]+),\1\)$/,
+  /(\|\|true|orTrue)\)?$/,
+];
+const LOOSE = [
+  // Existence, truthiness and type.
+  /toBe(Defined|Truthy)\(|not\.toBe(Null|Undefined)|\(expect\.any(thing)?\(\w*\)\)$|typeof/,
+  /(assert|\.|is|Is)Not(Null|None|Nil|Empty)\(|isnotNone$/,
+  /^((t\.)?assert(\.ok)?|t\.ok|(self\.)?assertTrue)\([\w.]+(,"")?\)$|^assert[\w.]+$/,
+  // A range.
+  /(toBe|assert|\.)(Less|Greater)\w*\(|[\w)\]][<>]=?\d+(\)|,|$)/,
+  // Anything but a server error.
+  /(not\.toBe|[nN]ot(Strict)?Equals?)\(.*\b5\d\d\b|!==?5\d\d\b/,
+  // One of several values.
+  /\[\d+(,\d+)+\]\)?\.(includes|toContain)|(in|assertIn\(.*,)[([{]\d{3}(,\d{3})+[)\]}]|==.*\|\|.*==/,
+];
 const PARTIAL = /contain|includes|match|assertIn|startsWith|endsWith|regex|HasPrefix|"in[\w(]/i;
 
 export function assertionsIn(source: Source): Assertion[] {
@@ -66,10 +82,10 @@ function failingCondition(call: Call): Span {
 
 function strengthOf(text: string, tokens: string[], isFailingCondition: boolean): Strength {
   if (isFailingCondition) return text === "false" ? "vacuous" : PARTIAL.test(text) ? "partial" : "exact";
-  if (VACUOUS.test(text)) return "vacuous";
-  const shape = tokens.map((token) => (isLiteral(token) && token.startsWith('"') ? '""' : token)).join("");
+  if (VACUOUS.some((pattern) => pattern.test(text))) return "vacuous";
+  const shape = tokens.map((token) => (isString(token) ? '""' : token === "or" ? "||" : token)).join("");
   // A chain such as supertest's makes several checks at once.
-  if (LOOSE.test(shape) && !/\.expect\(/.test(shape)) return "loose";
+  if (LOOSE.some((pattern) => pattern.test(shape)) && !/\.expect\(/.test(shape)) return "loose";
   return PARTIAL.test(shape) ? "partial" : "exact";
 }
 

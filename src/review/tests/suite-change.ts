@@ -87,3 +87,8 @@ export function shareKept(values: string[], tokens: string[]): number {
     );
   return values.filter((value) => whole.has(value) || isSplit(value)).length / Math.max(1, values.length);
 }
+
+/** The values that a test uses outside its assertions. */
+export function inputsOf(test: TestCase): string[] {
+  return valuesOf(test).filter((value) => !test.assertions.some(({ tokens }) => tokens.includes(value)));
+}
