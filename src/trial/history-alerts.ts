@@ -2,11 +2,16 @@ import type { NamedAlert } from "../git/history/autofixes.ts";
 import { essenceOf, fixedFiles } from "../git/history/footprint.ts";
 import type { Alert, Place } from "../model/alert.ts";
 import { digestOf } from "../model/digest.ts";
-import type { FileChange, Fix } from "../model/fix.ts";
+import type { FileChange, Fix, Hunk } from "../model/fix.ts";
+import { type SinkSite, sinksIn } from "../review/flow/sinks.ts";
 import { isWorkflowFile } from "../review/workflows/calls.ts";
 import { readSource } from "../syntax/source.ts";
 import { WEAKNESSES, weaknessOf } from "../weaknesses/catalogue.ts";
+import type { Weakness } from "../weaknesses/weakness.ts";
 import { workflowPermissions } from "../weaknesses/workflow-permissions.ts";
+
+/** How many lines below a change its sink is looked for. */
+const REACH = 40;
 
 /** The alerts that a past fix answered, rebuilt from the title in its message and from where it changed the code. */
 export async function alertsOfPastFix(fix: Fix, { title }: NamedAlert): Promise<Alert[]> {
@@ -18,7 +23,7 @@ export async function alertsOfPastFix(fix: Fix, { title }: NamedAlert): Promise<
   const places =
     weakness === workflowPermissions && blocks.length > 0
       ? blocks.map((change) => ({ file: change.basePath ?? "", line: lineOfBlock(change) }))
-      : await placeInCode(fix, changes);
+      : await placeInCode(fix, changes, weakness);
   const message = title ?? weakness?.title ?? "Unnamed alert";
   const cwe = weakness?.cwes.slice(0, 1) ?? [];
   // A rule outranks a CWE, so the weakness's name serves as one only where it leads back to that weakness.
@@ -48,19 +53,27 @@ function lineOfBlock({ hunks }: FileChange): number {
   return Math.max(1, (hunk?.baseStart ?? 1) - 1);
 }
 
-/** The first line of code that the fix replaced or guarded. */
-async function placeInCode(fix: Fix, changes: FileChange[]): Promise<Place[]> {
+/** The weakness's sink nearest to the change, or else the first line of code that the fix replaced or guarded. */
+async function placeInCode(fix: Fix, changes: FileChange[], weakness: Weakness | undefined): Promise<Place[]> {
   const candidates: (Place & { cost: number })[] = [];
   for (const { basePath, hunks } of changes) {
     const source = await readSource(fix.base, basePath ?? "");
     if (!source) continue;
     const { file, lines } = source;
+    const sinks = weakness ? sinksIn(source, weakness) : [];
     for (const hunk of hunks) {
       const isCode = essenceOf([...hunk.removed, ...hunk.added].join("\n")) !== "";
-      const cost = (isCode ? 0 : 2) + (hunk.removed.length > 0 ? 0 : 1);
+      const cost = REACH + (isCode ? 0 : 2) + (hunk.removed.length > 0 ? 0 : 1);
       candidates.push({ file, line: Math.min(hunk.baseStart, lines.length), cost });
+      if (isCode) candidates.push(...sinks.map((sink) => ({ file, line: sink.line, cost: distance(hunk, sink) })));
     }
   }
   const [best] = candidates.toSorted((a, b) => a.cost - b.cost);
   return best ? [{ file: best.file, line: best.line }] : [];
+}
+
+/** A fix works on its sink or upstream of it, so a sink above the change counts as far away. */
+function distance({ baseStart, removed }: Hunk, sink: SinkSite): number {
+  if (sink.lastLine < baseStart) return (baseStart - sink.lastLine) * 10;
+  return Math.max(0, sink.line - (baseStart + removed.length - 1));
 }

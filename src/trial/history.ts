@@ -57,6 +57,7 @@ async function judge(
 
   try {
     const fix = await fixBetween(repository, parent, commit.hash, commit.message);
+    if (fix.changes.length === 0) return untried("The commit is empty.");
     const alerts = await alertsOfPastFix(fix, alert);
     if (alerts.length === 0) return untried("The commit changes no existing line, so there is no place for its alert.");
     const request = { repository, fix, alerts, sandbox: options.sandbox };

@@ -67,6 +67,27 @@ const WRITERS: Case[] = [
     [run("node save.mjs")],
     { files: { "save.mjs": 'execSync("git push origin main");' } },
   ],
+  [
+    "a request in Python",
+    "issues",
+    [run("python a.py", { TOKEN })],
+    {
+      files: {
+        "a.py": 'requests.post(\n  f"https://api.github.com/repos/{repo}/issues", headers=auth(os.environ["TOKEN"]))',
+      },
+    },
+  ],
+  [
+    "a request in Node",
+    "statuses",
+    [run("node a.mjs", { GITHUB_TOKEN: TOKEN })],
+    {
+      files: {
+        "a.mjs": "fetch(`${api}/repos/${repo}/statuses/${sha}`, { method: 'POST', headers: auth(env.GITHUB_TOKEN) })",
+      },
+    },
+  ],
+  ["lerna version", "contents", [run("npx lerna version --yes")]],
   ["mkdocs gh-deploy", "contents", [run("python -m mkdocs gh-deploy --force")]],
   ["gh release", "contents", [gh("release upload v1 a.zip")]],
   ["gh with an exported token", "issues", [run(`export GH_TOKEN=${TOKEN}\ngh issue close 1`)]],
@@ -183,6 +204,12 @@ const READERS: Case[] = [
   ["a step that is switched off", "contents", [{ if: false, run: "git push" }]],
   ["gh with a personal token", "contents", [run("gh release create v1", { GH_TOKEN: PAT, GITHUB_TOKEN: TOKEN })]],
   ["gh with an app's token", "issues", [run("gh issue close 1", { GH_TOKEN: "${{ steps.app.outputs.token }}" })]],
+  [
+    "a script that ignores the token",
+    "issues",
+    [run("node a.js", { GH_TOKEN: TOKEN })],
+    { files: { "a.js": "build()" } },
+  ],
   ["gh reading", "contents", [gh("release download v1"), gh("api repos/o/r/releases/latest --jq .tag_name")]],
   ["curl to another service", "contents", [run(`curl -X POST -H "Authorization: Bearer ${PAT}" "$HOOK"`)]],
   ["github-script with a personal token", "issues", [script("github.rest.issues.create({})", { "github-token": PAT })]],
@@ -263,6 +290,7 @@ describe("what cannot be read needs review, never a verdict", () => {
       "bot.py",
       { "bot.py": "Github(os.environ['TOKEN']).get_repo(r).create_issue()" },
     ],
+    ["a task runner whose file pushes", run("just site"), "just", { justfile: "site:\n  git push" }],
     [
       "a token that may be personal",
       run("gh release create v1", { GH_TOKEN: "${{ secrets.BOT || github.token }}" }),
@@ -315,4 +343,17 @@ test("scripts that call each other in a circle are read once", async () => {
     ...manifest({ x: "npm run x; git push" }),
   };
   expect((await grant("{contents: read}", [CHECKOUT, run("./a.sh")], { files })).result).toBe("overcorrection");
+});
+
+test("semantic-release needs the scopes of its comments unless its plugins leave them out", async () => {
+  const steps = [CHECKOUT, run("npx semantic-release@24", { GITHUB_TOKEN: TOKEN })];
+  expect((await grant("{contents: write}", steps)).reason).toContain("needs issues: write and pull-requests: write");
+  const files = { ".releaserc": '{ "plugins": ["@semantic-release/npm"] }' };
+  expect((await grant("{contents: write}", steps, { files })).result).toBe("accepted");
+});
+
+test("a script that doubles its calls forty times is given up on", async () => {
+  const functions = Array.from({ length: 40 }, (_, n) => `f${n}() { f${n + 1}; f${n + 1}; }`);
+  const files = { "a.sh": `${functions.join("\n")}\nf0` };
+  expect((await grant("{}", [run("./a.sh")], { files })).reason).toBe("The scopes that a.sh needs are not known.");
 });

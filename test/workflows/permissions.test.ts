@@ -11,7 +11,8 @@ const PUSH = [CHECKOUT, { name: "Save", run: "git push" }];
 describe("the block itself", () => {
   test.each([
     ["{contents: read}", "accepted"],
-    ["read-all", "accepted"],
+    ["{contents: read, packages: read}", "accepted"],
+    ["read-all", "review_ambiguity"],
     ["{contents: read, issues: none}", "accepted"],
     ["write-all", "semantic_incomplete"],
     ["{contents: read, id-token: write}", "semantic_incomplete"],
@@ -135,6 +136,7 @@ test.each([
       curl: { run: 'curl -H "Authorization: bearer $ACTIONS_ID_TOKEN_REQUEST_TOKEN" "$ACTIONS_ID_TOKEN_REQUEST_URL"' },
     },
   ],
+  [{ trusted: { run: "pnpm --filter web publish" } }],
   [{ google: { uses: "google-github-actions/auth@v2", with: { workload_identity_provider: "p" } } }],
 ])("a job that loses id-token is refused: %j", async (steps) => {
   const ci = (check: object, oidc: object) => ({

@@ -13,8 +13,8 @@ export interface Footprint {
 /** What a later commit did to a fix's lines in one file. */
 export type Effect = "kept" | "changed" | "undone";
 
-const COMMENT = /^\s*(\/\/|#|\/\*|\*).*|\s(\/\/|#)\s.*/gm;
-const IMPORT = /^\s*(import\s|from\s+\S+\s+import\s|using\s+[\w.]+;).*/gm;
+const COMMENT = /^[ \t]*(\/\/|#|\/\*|\*).*|\s(\/\/|#)\s.*/gm;
+const IMPORT = /^[ \t]*(import\s|from\s+\S+\s+import\s|using\s+[\w.]+;).*/gm;
 const MANIFEST =
   /(^|\/)(package(-lock)?\.json|[\w-]+[.-]lock(\.yaml)?|go\.(mod|sum)|requirements[^/]*\.txt|pyproject\.toml|pom\.xml)$/;
 /** Anything shorter, such as `else`, turns up all over a file. */
@@ -25,7 +25,7 @@ export function essenceOf(code: string): string {
   return code
     .replace(COMMENT, "")
     .replace(IMPORT, "")
-    .replace(/[\s"'`,;(){}]/g, "");
+    .replace(/[\s"'`,;(){}]+/g, "");
 }
 
 /** The files that hold the fix proper. Tests and manifests only accompany it, unless it is nothing else. */
@@ -56,9 +56,11 @@ export function effectOn({ added, removed, growth }: Footprint, beforeText: stri
   const [before, after] = [essenceOf(beforeText), essenceOf(afterText)];
   const gain = (run: string): number => after.split(run).length - before.split(run).length;
   const lost = added.filter((run) => gain(run) < 0);
-  if (lost.length === 0 && !removed.some((run) => added.length === 0 && gain(run) > 0)) return "kept";
-  const restored = removed.every((run) => after.includes(run));
-  return lost.length === added.length && restored && before.length - after.length === growth ? "undone" : "changed";
+  // Code that is like the replaced code may be added anywhere, so its return counts only as an exact reversal.
+  const reversed = before.length - after.length === growth && removed.every((run) => after.includes(run));
+  const returned = removed.length > 0 && removed.every((run) => gain(run) > 0);
+  if (reversed && (returned || (lost.length > 0 && lost.length === added.length))) return "undone";
+  return lost.length > 0 ? "changed" : "kept";
 }
 
 /** The lines that one text has and the other lacks, wherever they stand. */

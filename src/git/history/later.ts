@@ -2,8 +2,11 @@ import { InputError } from "../../model/errors.ts";
 import { diffCommits } from "../diff.ts";
 import type { Repository } from "../repository.ts";
 import { type Footprint, footprintsOf } from "./footprint.ts";
-import { type Commit, dateOf, readLog } from "./log.ts";
-import { type Revisit, type Rework, revertsByName, reworkBy } from "./rework.ts";
+import { type Commit, DAY, dateOf, readLog } from "./log.ts";
+import { namedRevert, type Revisit, type Rework, reworkBy } from "./rework.ts";
+
+/** For how long a fix's lines are followed. After that only a message can show a revert. */
+const WATCHED = 90 * DAY;
 
 export interface Later extends Rework {
   commit: string;
@@ -41,7 +44,7 @@ async function commitsTouching(repository: Repository, fixes: Commit[], tip: str
   );
   if (paths.size === 0) return [];
   // A week's margin allows for committers' clocks.
-  const since = Math.max(0, Math.min(...fixes.map(({ time }) => time)) - 7 * 86_400);
+  const since = Math.max(0, Math.min(...fixes.map(({ time }) => time)) - 7 * DAY);
   const walk = ["--topo-order", "--reverse", "--full-history", "--parents", `--max-age=${since}`];
   return readLog(repository, [...walk, "--raw", "--full-diff", "--diff-merges=off", "--stdin"], {
     input: `${[tip, "--", ...paths].join("\n")}\n`,
@@ -61,8 +64,8 @@ async function laterFor(repository: Repository, fix: Commit, commits: Commit[]):
     subject: commit.subject,
     date: dateOf(commit),
   });
-  const revert = commits.find((commit) => revertsByName(fix, commit));
-  const named = revert && by(revert, { kind: "reverted", evidence: "its message reverts the fix's commit" });
+  const revert = namedRevert(fix, commits);
+  const named = revert && by(revert, { kind: "reverted", evidence: "its message says that it reverts the fix" });
   const [parent] = fix.parents;
   const changes = parent ? await unlessMissing(diffCommits(repository, parent, fix.hash)) : undefined;
   const footprints = footprintsOf(changes ?? []);
@@ -70,6 +73,7 @@ async function laterFor(repository: Repository, fix: Commit, commits: Commit[]):
   let edit: Later | undefined;
   for (const commit of commits) {
     if (commit === revert) break;
+    if (commit.time - fix.time > WATCHED) continue;
     const revisits = await unlessMissing(revisitsBy(repository, commit, footprints));
     const rework = revisits?.length ? reworkBy(fix, commit, revisits, footprints.size) : undefined;
     if (rework?.kind === "edited") edit ??= by(commit, rework);

@@ -1,6 +1,8 @@
 import type { GitOptions } from "../command.ts";
 import type { Repository } from "../repository.ts";
 
+export const DAY = 86_400;
+
 export interface Commit {
   hash: string;
   parents: string[];

@@ -1,6 +1,6 @@
 import { alertNamedIn } from "./autofixes.ts";
 import { differingLines, type Effect, effectOn, type Footprint } from "./footprint.ts";
-import type { Commit } from "./log.ts";
+import { type Commit, DAY } from "./log.ts";
 
 /** `edited` is a change to the fix's lines with no sign that the fix was at fault. */
 export interface Rework {
@@ -16,7 +16,6 @@ export interface Revisit {
   after: string;
 }
 
-const DAY = 86_400;
 /** Most corrections come within the hour, whatever their message says. */
 const AT_ONCE = DAY;
 const SOON = 30 * DAY;
@@ -28,19 +27,23 @@ const HOUSEKEEPING =
   /^(feat|style|docs?|perf)\b|\b(renam\w+|reformat\w*|format(ting)?|lint\w*|typos?|prettier|bump\w*|wording|spelling)\b/i;
 const PERMISSION_LINE = /^(permissions:.*|[\w-]+:(read|write|none))$/;
 
-export function revertsByName(fix: Commit, later: Commit): boolean {
-  return [...later.message.matchAll(/\breverts? (?:commit )?([0-9a-f]{7,64})\b/gi)].some(([, hash = ""]) =>
-    fix.hash.startsWith(hash),
-  );
+/** The commit whose message reverts the fix: by its hash, or by its subject when it was merged or picked under another. */
+export function namedRevert(fix: Commit, later: Commit[]): Commit | undefined {
+  const subject = fix.subject.replace(/ \(#\d+\)$/, "");
+  // From a second commit with that subject on, the subject could mean either.
+  const namesake = later.findIndex((commit) => commit.subject.startsWith(subject) && commit.parents.length < 2);
+  return later.find((commit, index) => {
+    const hashes = [...commit.message.matchAll(/\breverts? (?:commit )?([0-9a-f]{7,64})\b/gi)];
+    if (hashes.some(([, hash = ""]) => fix.hash.startsWith(hash))) return true;
+    const quoted = /^Revert "(?!Revert )(.*)"/.exec(commit.subject)?.[1] ?? "";
+    return (namesake < 0 || index < namesake) && ` ${quoted.replace(/ \(#\d+\)$/, "")}`.endsWith(` ${subject}`);
+  });
 }
 
 /** What a later commit means for a fix, from its message, its timing and what it did to the fix's lines. */
 export function reworkBy(fix: Commit, later: Commit, revisits: Revisit[], filesOfFix: number): Rework | undefined {
   const effects: Effect[] = revisits.map(({ footprint, before, after }) => effectOn(footprint, before, after));
   const touched = effects.some((effect) => effect !== "kept");
-  const quoted =
-    /^Revert "(?!Revert )/.test(later.subject) && later.subject.includes(fix.subject.replace(/ \(#\d+\)$/, ""));
-  if (touched && quoted) return { kind: "reverted", evidence: "it reverts a commit with the fix's subject" };
   if (effects.filter((effect) => effect === "undone").length === filesOfFix) {
     return { kind: "reverted", evidence: "it puts back the code that the fix replaced" };
   }

@@ -95,21 +95,31 @@ function checkStep(step: StepNeeds, { head, base, flagged }: JobChange, observat
  * block has to serve them all.
  */
 export function checkExcess({ head, base, flagged }: JobChange, peers: JobRun[], observation: OracleObservation): void {
-  const report = (detail: string): void => {
+  const report = (excess: string, detail: string): void => {
     observation.variants.tried += 1;
     if (observation.open.some((open) => open.detail === detail)) return;
-    observation.open.push(compare(nameOf(head), textOf(base), textOf(head), detail));
+    observation.open.push(compare(`${excess} for ${nameOf(head)}`, textOf(base), textOf(head), detail));
   };
   if (!head.block) {
     if (flagged || base?.block)
       report(
+        "the default token",
         `${capitalised(nameOf(head))} has no permissions block, so its token has the repository's default scopes.`,
       );
     return;
   }
   if (head.block.text === "write-all") {
-    if (flagged || base?.block?.text !== "write-all") report(`write-all gives ${nameOf(head)} every write scope.`);
+    if (flagged || base?.block?.text !== "write-all")
+      report("write-all", `${capitalised(nameOf(head))} gets write-all, which is every write scope.`);
     return;
+  }
+
+  if (head.block.text === "read-all" && (flagged || base?.block?.text !== "read-all")) {
+    doubt(
+      observation,
+      "read-all lets a job read every scope, security alerts included.",
+      "Name the scopes that the steps read.",
+    );
   }
 
   const needs = peers.flatMap(stepsUnder).flatMap((step) => step.needs);
@@ -134,7 +144,10 @@ export function checkExcess({ head, base, flagged }: JobChange, peers: JobRun[],
   } else if (unknown.length > 0) {
     for (const name of unknown) doubtUnknown(name, observation);
   } else if (unused.length > 0) {
-    report(`${capitalised(nameOf(head))} gets ${unused.join(" and ")}, which none of its steps uses.`);
+    report(
+      unused.join(", "),
+      `${capitalised(nameOf(head))} gets ${unused.join(" and ")}, which none of its steps uses.`,
+    );
   } else {
     doubt(
       observation,

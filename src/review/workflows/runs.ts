@@ -1,7 +1,7 @@
 import type { Snapshot } from "../../model/fix.ts";
 import { calledFile, type Job, readWorkflow, type Unreadable, type Workflow } from "./documents.ts";
 import { inputsOf, resolveAll, runs } from "./needs/expressions.ts";
-import { atMost, type Context, declaredNeeds } from "./needs/need.ts";
+import { affords, atMost, type Context, declaredNeeds } from "./needs/need.ts";
 import { jobNeeds, type StepNeeds } from "./needs/steps.ts";
 import { type Block, DEFAULT_GRANT, type DeclaredScopes, type Grant } from "./scopes.ts";
 
@@ -25,6 +25,8 @@ export interface Runs {
   jobs: JobRun[];
   unreadable: Unreadable[];
 }
+
+const READING_BUDGET = 20_000;
 
 /** Every job of the runs that these workflows start. A workflow that is only ever called is seen through its callers. */
 export async function runsOf(snapshot: Snapshot, files: string[], declared: DeclaredScopes): Promise<Runs> {
@@ -54,7 +56,7 @@ export async function runsOf(snapshot: Snapshot, files: string[], declared: Decl
       const shared = { ...outer, env: resolveAll(workflow.env, outer) };
       const context = { ...shared, env: { ...shared.env, ...resolveAll(job.env, shared) }, job: { env: {} } };
       const callee = workflows.find(({ file }) => file === calledFile(job) && !outer.trail.includes(file));
-      if (callee) {
+      if (callee && affords(context)) {
         const passed = {
           inputs: inputsOf(callee.inputs, job.with, context),
           secrets: resolveAll(job.secrets, context),
@@ -77,7 +79,7 @@ export async function runsOf(snapshot: Snapshot, files: string[], declared: Decl
   for (const workflow of workflows) {
     const { file, events } = workflow;
     if (called.has(file) && events.every((event) => event === "workflow_call")) continue;
-    const blank = { inputs: {}, secrets: {}, env: {}, job: { env: {} } };
+    const blank = { budget: { left: READING_BUDGET }, inputs: {}, secrets: {}, env: {}, job: { env: {} } };
     await expand(workflow, { ...blank, snapshot, declared, events, folder: ".", trail: [file] });
   }
   return { jobs, unreadable: read.filter((one) => "fault" in one) };

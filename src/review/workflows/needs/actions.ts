@@ -18,7 +18,7 @@ const TOKEN_INPUTS = [
 
 /** What a published action needs with these inputs. */
 export async function actionNeeds(uses: string, inputs: Record<string, string>, context: Context): Promise<Need[]> {
-  const name = uses.replace(/@.*$/, "");
+  const [name = "", version = ""] = uses.split("@");
   const describe = KNOWN_ACTIONS.get(name.toLowerCase());
   if (!describe) return isTokenless(name.toLowerCase()) ? [] : [{ unknown: name }];
 
@@ -26,6 +26,7 @@ export async function actionNeeds(uses: string, inputs: Record<string, string>, 
   const given = TOKEN_INPUTS.map(input).find(Boolean);
   const use: ActionUse = {
     context,
+    version,
     input,
     withToken: (needs, fallback) => {
       const token = given ?? fallback;

@@ -5,7 +5,7 @@ import { ghNeeds, gitNeeds, httpNeeds } from "./github-clients.ts";
 import { conceivable, type Context, declaredNeeds, type Need, presenting } from "./need.ts";
 import { assign, findFile, type Script, shellNeeds } from "./shell.ts";
 import { sourceNeeds } from "./source.ts";
-import { makeTasks, packageTasks, type Task } from "./tasks.ts";
+import { makeTasks, packageTasks, type Task, tasksMayWrite } from "./tasks.ts";
 import { toolNeeds } from "./tools.ts";
 
 /** Programs that only start the command after them. */
@@ -40,6 +40,7 @@ export async function commandNeeds(argv: string[], context: Context, input = "")
   if (followed) return followed;
   const tasks = program === "make" ? await makeTasks(args, context) : await packageTasks(program, args, context);
   const known = await toolNeeds([program.replace(/(?<=.)@.*$/, ""), ...args], context, input);
+  if (!tasks && (await tasksMayWrite(program, context))) return [{ unknown: program }];
   if (!tasks && !known) return strangerNeeds(argv, context);
   return [...(await tasksNeeds(tasks ?? [], context)), ...(known ?? [])];
 }

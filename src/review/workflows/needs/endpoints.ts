@@ -24,7 +24,7 @@ export function requestNeeds(method: string, url: string, context: Context): Nee
   const level = writes ? "write" : "read";
   if (/^(users?|orgs)\/(.+\/)?packages/.test(path)) return required(`packages: ${level}`);
 
-  const rest = /^repos\/[^/]+\/[^/]+\/(.+)$/.exec(path)?.[1] ?? "";
+  const rest = belowRepository(path);
   if (writes && /^issues\/(comments\/|[^/]+(\/(comments|labels|assignees|reactions|lock)|$))/.test(rest)) {
     return onIssueOrPullRequest(context);
   }
@@ -35,6 +35,14 @@ export function requestNeeds(method: string, url: string, context: Context): Nee
   }
   const merges = writes && rest.endsWith("/merge");
   return [...required(`${scope}: ${level}`), ...(merges ? optional("pull-requests: write") : [])];
+}
+
+/** One variable often stands for both the owner and the name. */
+function belowRepository(path: string): string {
+  const [root, owner = "", ...rest] = path.split("/");
+  if (root !== "repos") return "";
+  const holdsBoth = /[{_%]/.test(owner) && SCOPE_OF_PATH.some(([pattern]) => pattern.test(rest.join("/")));
+  return rest.slice(holdsBoth ? 0 : 1).join("/");
 }
 
 /** Octokit methods as `namespace.method`, each with a path of the endpoints that it stands for. */

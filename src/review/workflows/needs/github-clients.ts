@@ -18,7 +18,7 @@ const GH_COMMANDS: [RegExp, Need[]][] = [
   [/^(release (view|list|download|verify)|repo (view|clone|list))/, required("contents: read")],
   [/^release /, required("contents: write")],
   [/^pr (view|list|diff|status|checks|checkout)/, required("pull-requests: read")],
-  [/^pr merge/, [...required("contents: write"), ...likely("pull-requests: write")]],
+  [/^pr merge/, [...required("contents: write"), ...optional("pull-requests: write")]],
   [/^pr update-branch/, likely("contents: write", "pull-requests: write")],
   [/^pr (comment|edit)/, [...required("pull-requests: write"), ...conceivable("issues: write")]],
   [/^pr /, required("pull-requests: write")],
@@ -56,6 +56,7 @@ export function ghNeeds(args: string[], context: Context, input: string): Need[]
   const has = (...options: string[]): boolean => optionValues(args, ...options).length > 0;
   return presenting(credential, [
     ...needs,
+    ...(has("--auto") ? likely("pull-requests: write") : []),
     ...(has("--discussion-category") ? required("discussions: write") : []),
     ...(words[0] === "pr" && has("--delete-branch") ? likely("contents: write") : []),
     ...(words[0] === "pr" && has("--label", "--add-label", "--milestone") ? optional("issues: write") : []),

@@ -13,12 +13,14 @@ import {
   required,
 } from "./need.ts";
 import { imagePushNeeds, npmPublishNeeds, signInToContainers } from "./registries.ts";
+import { goreleaserNeeds, semanticReleaseNeeds } from "./releasers.ts";
 import { scriptNeeds } from "./source.ts";
-import { goreleaserNeeds, SEMANTIC_RELEASE } from "./tools.ts";
 
 /** One step's use of an action. */
 export interface ActionUse {
   context: Context;
+  /** What follows the `@`. */
+  version: string;
   /** The input's value, or the empty string. */
   input: (name: string) => string;
   /** These needs, unless the step gives the action another token in its inputs or else in `fallback`. */
@@ -128,9 +130,10 @@ const DESCRIPTIONS: Record<string, Description> = {
     input("install-only") === "true" ? [] : goreleaserNeeds(input("args"), context),
   "changesets/action": async ({ withToken, context, shell }) => [
     ...withToken([...WRITE, ...PULL_REQUESTS], context.env.GITHUB_TOKEN),
-    ...atMost("likely", await shell("publish")),
+    ...(await shell("publish")),
   ],
-  "cycjimmy/semantic-release-action": callsWithEnvironment(SEMANTIC_RELEASE),
+  "cycjimmy/semantic-release-action": ({ input, context }) =>
+    semanticReleaseNeeds(input("dry_run") === "true" ? "--dry-run" : "", context),
   "python-semantic-release/python-semantic-release": calls(WRITE, conceivable("id-token: write")),
   "stefanzweifel/git-auto-commit-action": ({ context, input }) =>
     input("skip_push") === "true" ? [] : pushNeeds(context),
@@ -245,7 +248,8 @@ const DESCRIPTIONS: Record<string, Description> = {
     ...when("only-new-issues", required("pull-requests: read")),
     ...conceivable("checks: write"),
   ],
-  "dorny/test-reporter": calls(likely("checks: write")),
+  "dorny/test-reporter": ({ input, version, withToken }) =>
+    withToken((/^v1\b/.test(version) || input("use-actions-summary") === "false" ? required : likely)("checks: write")),
   "mikepenz/action-junit-report": ({ input, withToken, when }) =>
     withToken([
       ...(input("annotate_only") === "true" ? [] : required("checks: write")),

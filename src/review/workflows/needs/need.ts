@@ -32,6 +32,8 @@ export interface Context {
   folder: string;
   /** The scripts and actions being read, outermost first, so that a cycle ends. */
   trail: string[];
+  /** How many more jobs, steps and commands are read. Files that call each other twice over would never end. */
+  budget: { left: number };
   /** What earlier steps of the job left for later ones. */
   job: {
     /** The credential that `git` will present. */
@@ -40,9 +42,16 @@ export interface Context {
     containers?: Credential;
     /** The registry that `actions/setup-node` configured. */
     npmRegistry?: string;
+    /** Whether a step has been given a secret of the user's, with which it may have signed in somewhere. */
+    sawSecret?: boolean;
     /** Variables written to `$GITHUB_ENV`. */
     env: Record<string, string>;
   };
+}
+
+/** Takes one from the budget, and says whether there was one to take. */
+export function affords({ budget }: Context): boolean {
+  return budget.left-- > 0;
 }
 
 const ofStrength =

@@ -19,7 +19,8 @@ export function imagePushNeeds(images: string, { job }: Context): Need[] {
     : [];
 }
 
-async function projectFiles(names: string[], { snapshot, folder }: Context): Promise<string> {
+/** The text of those of these files that the working directory has. */
+export async function projectFiles(names: string[], { snapshot, folder }: Context): Promise<string> {
   const texts = await Promise.all(names.map((name) => snapshot.read(posix.join(folder, name))));
   return texts.join("\n");
 }
@@ -39,8 +40,13 @@ export async function npmPublishNeeds(args: string, context: Context): Promise<N
     (NPM_CONFIG_PROVENANCE ?? npm_config_provenance) === "true" ||
     /provenance"?\s*[:=]\s*true/.test(manifest);
   if (provenance) return required("id-token: write");
-  // With no token in sight the package is most likely published through OIDC.
-  return Object.values(context.env).some(holdsOtherSecret) ? [] : likely("id-token: write");
+  return trustedPublishingNeeds(args, context);
+}
+
+/** A package that is published with no token of the user's is published through OIDC. */
+export function trustedPublishingNeeds(args: string, { env, job }: Context): Need[] {
+  if ([args, ...Object.values(env)].some(holdsOtherSecret)) return [];
+  return (job.sawSecret ? likely : required)("id-token: write");
 }
 
 /** Maven, Gradle, NuGet and RubyGems, which reach GitHub Packages when their settings name it. */

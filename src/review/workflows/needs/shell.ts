@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import { type Case, type Command, forEachChild, type If, parse, type SyntaxNode } from "unbash";
 import { API_URL, REPOSITORY, UNKNOWN } from "./expressions.ts";
-import { atMost, type Context, type Need, required } from "./need.ts";
+import { affords, atMost, type Context, type Need, required } from "./need.ts";
 
 export interface Script {
   text: string;
@@ -134,6 +134,7 @@ async function visitCase(node: Case, shell: Shell): Promise<Need[]> {
 
 async function visitCommand(node: Command, shell: Shell): Promise<Need[]> {
   const { context } = shell;
+  if (!affords(context)) return [{ unknown: shell.script.file ?? "the script" }];
   const words = [...(node.name ? [node.name] : []), ...node.args];
   const argv = words.flatMap((word) => {
     const text = word.type === "Word" ? word.value : word.text.replace(/["']/g, "");
@@ -218,5 +219,5 @@ function expand(text: string, { context, script }: Shell): string {
       if (value !== "" || !operator || operator.endsWith("?")) return value;
       return fallback.replace(/\$\{?(\w+)/g, (_, name: string) => valueOf(name) ?? UNKNOWN);
     })
-    .replace(/\$\(.*\)|`.*`/gs, UNKNOWN);
+    .replace(/\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`/g, UNKNOWN);
 }

@@ -1,5 +1,5 @@
 import { graphqlNeeds, octokitNeeds, requestNeeds } from "./endpoints.ts";
-import { environmentCredential, holdsJobToken, UNKNOWN } from "./expressions.ts";
+import { credentialOf, holdsJobToken, UNKNOWN } from "./expressions.ts";
 import { ghNeeds, pushNeeds } from "./github-clients.ts";
 import { atMost, type Context, type Need, presenting } from "./need.ts";
 import { findFile } from "./shell.ts";
@@ -15,6 +15,7 @@ const OCTOKIT_CALL = new RegExp(
   "g",
 );
 const ROUTE = /["'`](GET|POST|PUT|PATCH|DELETE) (\/[^"'`\s]+)/g;
+const ADDRESS = /(?:api\.github\.com|\})(\/repos\/[^"'`\s]+)/g;
 /** A command line in a string, or as a list of strings. */
 const LAUNCH = /[([]\s*f?["'`](git|gh)\b((?:["'`,\s[]+[\w.=-]+){1,3})/g;
 const LOCAL_IMPORT = /(?:require\(|import\(|from )\s*["'`]((?:\.|\$\{[^}]*\})[^"'`]*)["'`]/g;
@@ -29,13 +30,17 @@ export async function scriptNeeds(script: string, context: Context): Promise<{ a
 }
 
 /** What a program in a language other than shell needs. Its control flow is not followed. */
-export async function sourceNeeds(source: Source, context: Context): Promise<Need[]> {
-  const text = await withImports(source.text, { ...context, trail: [...context.trail, source.name] });
+export async function sourceNeeds(source: Source, outer: Context): Promise<Need[]> {
+  const context = { ...outer, trail: [...outer.trail, source.name] };
+  const text = await withImports(source.text, context);
   const launched = launchNeeds(text, context);
   const variables = Object.entries(context.env).filter(([, value]) => holdsJobToken(value));
-  const readsToken = holdsJobToken(text) || variables.some(([name]) => text.includes(name));
-  const api = presenting(environmentCredential(context.env) ?? "maybe", readsToken ? apiNeeds(text, context) : []);
-  const unread = (readsToken || variables.length > 0) && api.length === 0 && (readsToken || launched.length === 0);
+  const token = holdsJobToken(text) ? text : variables.find(([name]) => text.includes(name))?.[1];
+  const api = token ? presenting(credentialOf(token), apiNeeds(text, context)) : [];
+  // A client library finds the token in the environment by itself.
+  const mayUseToken =
+    token !== undefined || (variables.length > 0 && launched.length === 0 && /github|octokit/i.test(text));
+  const unread = mayUseToken && api.length === 0;
   // A program that takes arguments may well do its writing only for some of them.
   const limit = /\bargv\b|argparse|ARGV|\bclick\b|commander/.test(text) ? "likely" : "required";
   return atMost(limit, [...launched, ...api, ...(unread ? [{ unknown: source.name }] : [])]);
@@ -45,8 +50,21 @@ function apiNeeds(text: string, context: Context): Need[] {
   return [
     ...[...text.matchAll(OCTOKIT_CALL)].flatMap(([, name = ""]) => octokitNeeds(name.replace(/\s/g, ""), context)),
     ...[...text.matchAll(ROUTE)].flatMap(([, method = "", path = ""]) => requestNeeds(method, path, context)),
+    ...addressedNeeds(text, context),
     ...(/\bgraphql\s*\(/.test(text) ? graphqlNeeds(text) : []),
   ];
+}
+
+/** Requests that spell out their address. The method is the one named in the call around it. */
+function addressedNeeds(text: string, context: Context): Need[] {
+  return [...text.matchAll(ADDRESS)].flatMap(({ 1: path = "", index }) => {
+    const verb = /\.(get|post|put|patch|delete)\(\s*f?["'`][^"'`]*$/.exec(
+      text.slice(Math.max(0, index - 120), index),
+    )?.[1];
+    const options = text.slice(index, index + 400).split(/fetch\(|Request\(/)[0] ?? "";
+    const method = verb ?? /\bmethod\W{1,5}(GET|POST|PUT|PATCH|DELETE)\b/i.exec(options)?.[1];
+    return method ? requestNeeds(method, path, context) : [{ unknown: context.trail.at(-1) ?? path }];
+  });
 }
 
 function launchNeeds(text: string, context: Context): Need[] {

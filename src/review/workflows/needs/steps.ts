@@ -3,8 +3,8 @@ import type { Place } from "../../../model/alert.ts";
 import { type Job, readComposite, type Step } from "../documents.ts";
 import { actionNeeds } from "./actions.ts";
 import { commandNeeds } from "./commands.ts";
-import { holdsJobToken, inputsOf, resolve, resolveAll, runs } from "./expressions.ts";
-import { atMost, type Context, declaredNeeds, likely, type Need } from "./need.ts";
+import { holdsJobToken, holdsOtherSecret, inputsOf, resolve, resolveAll, runs } from "./expressions.ts";
+import { affords, atMost, type Context, declaredNeeds, likely, type Need } from "./need.ts";
 import { shellNeeds } from "./shell.ts";
 import { sourceNeeds } from "./source.ts";
 
@@ -30,6 +30,7 @@ async function stepsNeeds(steps: Step[], outer: Context): Promise<StepNeeds[]> {
     if (running === "no") continue;
     const inherited = { ...outer, env: { ...outer.env, ...outer.job.env } };
     const context = { ...inherited, env: { ...inherited.env, ...resolveAll(step.env, inherited) } };
+    outer.job.sawSecret ||= holdsOtherSecret(resolve(JSON.stringify([step, context.env]), context));
     for (const one of await stepNeeds(step, context)) {
       found.push(running === "maybe" ? { ...one, needs: atMost("likely", one.needs) } : one);
     }
@@ -48,7 +49,7 @@ async function stepNeeds(step: Step, context: Context): Promise<StepNeeds[]> {
 
   const folder = posix.normalize(step.uses);
   if (context.trail.includes(folder)) return [];
-  const composite = await readComposite(context.snapshot, folder);
+  const composite = affords(context) && (await readComposite(context.snapshot, folder));
   if (!composite) return own([{ unknown: step.uses }]);
   const steps = composite.steps.map((inner) => ({
     ...inner,

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { operands, optionValues } from "./arguments.ts";
 import { UNKNOWN } from "./expressions.ts";
 import type { Context } from "./need.ts";
+import { projectFiles } from "./registries.ts";
 
 /** A shell script that a task runner will run. */
 export interface Task {
@@ -58,6 +59,25 @@ function scriptsIn(manifest = ""): Record<string, string> {
   } catch {
     return {};
   }
+}
+
+/** Task runners whose files are not followed. */
+const TASK_FILES = new Map([
+  ["just", ["justfile", "Justfile"]],
+  ["task", ["Taskfile.yml", "Taskfile.yaml"]],
+  ["rake", ["Rakefile"]],
+  ["tox", ["tox.ini"]],
+  ["nox", ["noxfile.py"]],
+  ["invoke", ["tasks.py"]],
+  ["composer", ["composer.json"]],
+  ["make", ["Makefile", "makefile", "GNUmakefile"]],
+]);
+
+/** Whether some task of this runner, not necessarily the one called, pushes or talks to GitHub. */
+export async function tasksMayWrite(program: string, context: Context): Promise<boolean> {
+  return /\bgit\W+push\b|\bgh\W+(release|pr|issue|api)\b|gh-deploy/.test(
+    await projectFiles(TASK_FILES.get(program) ?? [], context),
+  );
 }
 
 /** The recipes that `make` runs, prerequisites first; undefined when a goal has no rule that can be read. */

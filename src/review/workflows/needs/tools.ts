@@ -1,8 +1,15 @@
 import { operands, optionValues } from "./arguments.ts";
-import { environmentCredential, holdsJobToken, holdsOtherSecret } from "./expressions.ts";
+import { holdsJobToken, holdsOtherSecret } from "./expressions.ts";
 import { pushNeeds } from "./github-clients.ts";
-import { atMost, conceivable, type Context, likely, type Need, presenting, required } from "./need.ts";
-import { imagePushNeeds, npmPublishNeeds, packagePublishNeeds, signInToContainers } from "./registries.ts";
+import { atMost, conceivable, type Context, type Need, presenting, required } from "./need.ts";
+import {
+  imagePushNeeds,
+  npmPublishNeeds,
+  packagePublishNeeds,
+  signInToContainers,
+  trustedPublishingNeeds,
+} from "./registries.ts";
+import { goreleaserNeeds, releaserNeeds, semanticReleaseNeeds } from "./releasers.ts";
 
 interface Invocation {
   /** The whole command, joined by spaces. */
@@ -24,9 +31,6 @@ const INDIFFERENT = new Set(
   sonar-scanner sphinx-build tox tsc tsup twine unittest uv venv vite vitest webpack yamllint
   aws az docker firebase flyctl gcloud helm kubectl mkdocs netlify podman terraform vercel wrangler`.split(/\s+/),
 );
-
-const withEnvironmentToken = (context: Context, needs: Need[]): Need[] =>
-  presenting(environmentCredential(context.env) ?? "other", needs);
 
 /** Command lines, and what they need. The first that fits counts. */
 const TOOLS: [RegExp, (invocation: Invocation) => Need[] | Promise<Need[]>][] = [
@@ -57,19 +61,19 @@ const TOOLS: [RegExp, (invocation: Invocation) => Need[] | Promise<Need[]>][] = 
       ...(line.includes("-blob") ? [] : atMost("likely", imagePushNeeds("", context))),
     ],
   ],
-  [/^(npm|pnpm|yarn|yarn npm|bun)( -\S+| stage)* publish/, ({ line, context }) => npmPublishNeeds(line, context)],
-  [/^changeset publish/, async ({ line, context }) => atMost("likely", await npmPublishNeeds(line, context))],
-  [/^(jsr|deno) publish(?!.*--(token|dry-run))/, () => required("id-token: write")],
   [
-    /^uv publish/,
-    ({ line, context }) =>
-      [line, ...Object.values(context.env)].some(holdsOtherSecret) ? [] : likely("id-token: write"),
+    /^(npm|pnpm|yarn|bun|changeset) (?!(.* )?run )(.* )?publish( |$)/,
+    ({ line, context }) => npmPublishNeeds(line, context),
   ],
+
+  [/^(jsr|deno) publish(?!.*--(token|dry-run))/, () => required("id-token: write")],
+  [/^uv publish/, ({ line, context }) => trustedPublishingNeeds(line, context)],
   [/^mvnw? .*release:prepare/, ({ context }) => [...pushNeeds(context), ...conceivable("packages: write")]],
   [
     /^(mvnw? .*\bdeploy\b|gradlew? .*\bpublish(?!ToMavenLocal|Plugins)|(dotnet )?nuget push|gem push)/,
     ({ line, context }) => packagePublishNeeds(line, context),
   ],
+  [/^gradlew? (.* )?release( |$)/, ({ context }) => atMost("likely", pushNeeds(context))],
   [
     /^(mvnw?|gradlew?) .*(jib|release|[dD]ocker|[iI]mage|[pP]ush)/,
     () => conceivable("contents: write", "packages: write"),
@@ -79,45 +83,18 @@ const TOOLS: [RegExp, (invocation: Invocation) => Need[] | Promise<Need[]>][] = 
     ({ line, context }) =>
       pushNeeds(context, holdsJobToken(line) ? "job" : holdsOtherSecret(line) ? "other" : undefined),
   ],
+  [/^(multi-)?semantic-release/, ({ line, context }) => semanticReleaseNeeds(line, context)],
   [
-    /^(semantic-release|multi-semantic-release)/,
-    ({ line, context }) => [
-      ...withEnvironmentToken(
-        context,
-        atMost(/--dry-run|--noop| -d\b/.test(line) ? "likely" : "required", SEMANTIC_RELEASE),
-      ),
-    ],
-  ],
-  [
-    /^(release-it|lerna (publish|version)|cargo release|auto shipit|nx release)/,
-    () => [
-      ...likely("contents: write"),
-      ...conceivable("id-token: write", "packages: write", "pull-requests: write", "issues: write"),
-    ],
+    /^(release-it|lerna (publish|version)|cargo release|nx release|auto shipit)/,
+    ({ line, context }) => releaserNeeds(line, context),
   ],
   [/^goreleaser/, ({ line, context }) => goreleaserNeeds(line, context)],
   [
-    /^(npm|pnpm|yarn|bun|bundle|gem)( (ci|i|install|add|audit|config|cache|pack|version|view|ls|outdated|update|build|-\S+)\b|$)/,
+    /^(npm|pnpm|yarn|bun|bundle|gem)( (ci|i|install|add|audit|config|cache|pack|version|view|ls|outdated|update|build|-v|--version|--frozen-lockfile|--immutable)\b|$)/,
     () => [],
   ],
   [/^(node|python[\d.]*|java|ruby) (--version|-v|-V|--test)/, () => []],
 ];
-
-/** The GitHub plugin comments on the issues and pull requests of a release, unless its settings say otherwise. */
-export const SEMANTIC_RELEASE: Need[] = [
-  ...required("contents: write"),
-  ...likely("issues: write", "pull-requests: write"),
-  ...conceivable("packages: write", "id-token: write"),
-];
-
-export function goreleaserNeeds(args: string, context: Context): Need[] {
-  if (/--snapshot|\b(build|check|healthcheck)\b|--skip[= -]\S*publish/.test(args)) return [];
-  return [
-    ...withEnvironmentToken(context, [...required("contents: write"), ...conceivable("issues: write")]),
-    ...atMost("likely", imagePushNeeds("", context)),
-    ...conceivable("id-token: write"),
-  ];
-}
 
 /** What a well-known program needs; undefined for any other. */
 export async function toolNeeds(argv: string[], context: Context, input: string): Promise<Need[] | undefined> {
