@@ -28,7 +28,7 @@ export const Untested = z.object({ what: z.string(), covered_by: z.string() });
 export type Untested = z.infer<typeof Untested>;
 
 /** A stage that did not run is null. */
-export const Outcome = z.object({
+const Outcome = z.object({
   generated: z.boolean(),
   applied_cleanly: z.boolean().nullable(),
   build_passed: z.boolean().nullable(),
@@ -38,7 +38,6 @@ export const Outcome = z.object({
   /** Known only later, in a ledger. */
   human_decision: z.string().nullable(),
 });
-export type Outcome = z.infer<typeof Outcome>;
 
 /** The judgment of one fix for one alert. */
 export const Attempt = z.object({

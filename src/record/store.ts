@@ -45,7 +45,8 @@ export function readRecord(file: string): StoredRecord {
       throw new InputError(`${file} is a record of version ${json.version}. Update Fixtrial to read it.`);
     }
     const parsed = TrialRecord.safeParse(json);
-    if (json && parsed.success) return { record: parsed.data, intact: isSealed(json) };
+    // The schema's own copy would lack `__proto__` keys, which a prototype-pollution input is made of.
+    if (json && parsed.success) return { record: json as TrialRecord, intact: isSealed(json) };
     const [issue] = parsed.error?.issues ?? [];
     throw new InputError(
       `${file} is not a Fixtrial record (${issue?.path.join(".") || "top"}: ${issue?.message}). ${REMEDY}`,

@@ -7,7 +7,7 @@ import { maskText } from "../../src/record/mask.ts";
 import { recordSchema } from "../../src/record/record.ts";
 import { signatureFault, signerWith } from "../../src/record/signature.ts";
 import { readIntactRecord, readRecord, storeRecord } from "../../src/record/store.ts";
-import { observations, recordOf } from "../support/observations.ts";
+import { comparison, observations, oracle, recordOf, seen } from "../support/observations.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "records-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -27,6 +27,13 @@ test("a stored record reads back whole, and leaves no draft behind", async () =>
   const file = await storeRecord(record, join(folder, "state"));
   expect(readRecord(file)).toEqual({ record, intact: true });
   expect(readdirSync(join(folder, "state"))).toHaveLength(1);
+});
+
+test("an input with a __proto__ key reads back as it was sent", () => {
+  const replay = '{"__proto__":{"marker":"1"}}';
+  const stopped = [{ ...comparison("POST /settings", "polluted", "400"), replay: JSON.parse(replay) }];
+  const file = saved(JSON.stringify(recordOf(observations({ alerts: [seen({ oracle: oracle({ stopped }) })] }))));
+  expect(JSON.stringify(readIntactRecord(file).observations.alerts[0].oracle.stopped[0].replay)).toBe(replay);
 });
 
 test("saving it in another form is no edit", () => {
