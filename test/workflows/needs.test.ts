@@ -16,6 +16,8 @@ case "$1" in
   check) check ;;
   ship|all) ship ;;
 esac`;
+const FLAGGED = 'push=false\nfor a in "$@"; do case $a in --push) push=true;; esac; done\nif $push; then git push; fi';
+const OTHER_CHECKOUT = uses("actions/checkout", { repository: "o/tap", path: "tap", token: PAT });
 const MAKEFILE =
   "GIT := git\n\ntest:\n\tpytest\n\nrelease: test tag\n\t@echo done\n\ntag:\n\t$(GIT) tag v1\n\n\t@$(GIT) push \\\n\t  --tags\n";
 
@@ -28,6 +30,33 @@ const WRITERS: Case[] = [
   ["a push in bash -c", "contents", [run('sudo -E bash -c "git push"')]],
   ["a push when something changed", "contents", [run('if [ -n "$(git status -s)" ]; then git push; fi')]],
   ["the chosen branch of a script", "contents", [run("sh ci.sh ship")], { files: { "ci.sh": DISPATCHER } }],
+  ["a flag that a script is given", "contents", [run("bash a.sh --push")], { files: { "a.sh": FLAGGED } }],
+  [
+    "a variable that the run decides",
+    "contents",
+    [run('if git diff --quiet; then new=no; else new=yes; fi\n[ "$new" = no ] || git push')],
+  ],
+  [
+    "a variable from an earlier step",
+    "contents",
+    [
+      run('if a; then echo "NEW=1" >> $GITHUB_ENV; else echo "NEW=0" >> $GITHUB_ENV; fi'),
+      run("bash -euo pipefail a.sh"),
+    ],
+    { files: { "a.sh": 'if [ "$NEW" = 1 ]; then git push; fi' } },
+  ],
+  ["a variable from an action", "contents", [run('if [ "$NEW" = 1 ]; then git push; fi')]],
+  ["a counter", "contents", [run('n=0; for f in *; do ((n++)); done; if [ "$n" -ne 0 ]; then git push; fi')]],
+  [
+    "an option read by getopts",
+    "contents",
+    [run("./a.sh -vp")],
+    { files: { "a.sh": "while getopts vp opt; do case $opt in p) git push;; esac; done" } },
+  ],
+  ["a push on exit", "contents", [run("trap 'git subtree push --prefix out origin site' EXIT")]],
+  ["a push beside another checkout", "contents", [OTHER_CHECKOUT, run("git push")]],
+  ["gh through find", "contents", [run("find out -exec gh release upload v1 {} +", { GH_TOKEN: TOKEN })]],
+  ["gh through xargs", "issues", [run("xargs -I % gh issue close % < old", { GH_TOKEN: TOKEN })]],
   ["a script with CRLF", "contents", [run("./a.sh")], { files: { "a.sh": "set -e\r\ngit push\r\n" } }],
   [
     "a function of a sourced library",
@@ -192,7 +221,14 @@ const READERS: Case[] = [
     "contents",
     [run(`git push https://x:${PAT}@github.com/o/other.git`)],
   ],
-  ["a script whose other branch pushes", "issues", [run("sh ci.sh check")], { files: { "ci.sh": DISPATCHER } }],
+
+  ["a push in another checkout", "contents", [OTHER_CHECKOUT, run("cd tap && git push")]],
+  [
+    "a push in a clone with a personal token",
+    "contents",
+    [run(`git clone https://x:${PAT}@github.com/o/tap.git\ngit -C tap push`)],
+  ],
+  ["a push to another host", "contents", [run("git remote add mirror git@example.invalid:o/r.git\ngit push mirror")]],
   ["a function that is never called", "contents", [run("ship() { git push; }\necho ok")]],
   [
     "an npm script that is not run",
@@ -291,6 +327,7 @@ describe("what cannot be read needs review, never a verdict", () => {
       { "bot.py": "Github(os.environ['TOKEN']).get_repo(r).create_issue()" },
     ],
     ["a task runner whose file pushes", run("just site"), "just", { justfile: "site:\n  git push" }],
+    ["a downloaded script", run("curl -s $URL | bash", { GITHUB_TOKEN: TOKEN }), "bash"],
     [
       "a token that may be personal",
       run("gh release create v1", { GH_TOKEN: "${{ secrets.BOT || github.token }}" }),
@@ -356,4 +393,15 @@ test("a script that doubles its calls forty times is given up on", async () => {
   const functions = Array.from({ length: 40 }, (_, n) => `f${n}() { f${n + 1}; f${n + 1}; }`);
   const files = { "a.sh": `${functions.join("\n")}\nf0` };
   expect((await grant("{}", [run("./a.sh")], { files })).reason).toBe("The scopes that a.sh needs are not known.");
+});
+
+test.each([
+  ["a case", "check", DISPATCHER],
+  ["a flag", "", FLAGGED],
+  ["a test", "", '[ "$1" = --push ] && git push'],
+  ["an early exit", "--check", 'if [ "$1" = --check ]; then exit 0; fi\ngit push'],
+])("a push that %s rules out is neither needed nor surely spare", async (_, argument, text) => {
+  const [steps, files] = [[CHECKOUT, run(`./a.sh ${argument}`)], { "a.sh": text }];
+  expect((await grant("{contents: read}", steps, { files })).result).toBe("accepted");
+  expect((await grant("{contents: write}", steps, { files })).result).toBe("review_ambiguity");
 });

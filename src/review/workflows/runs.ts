@@ -35,7 +35,7 @@ export async function runsOf(snapshot: Snapshot, files: string[], declared: Decl
   const called = new Set(workflows.flatMap(({ jobs }) => jobs.map(calledFile)));
   const jobs: JobRun[] = [];
 
-  async function expand(workflow: Workflow, outer: Context, caller?: JobRun): Promise<JobRun[]> {
+  async function expand(workflow: Workflow, outer: Omit<Context, "job">, caller?: JobRun): Promise<JobRun[]> {
     const own: JobRun[] = [];
     for (const job of workflow.jobs) {
       const block = job.block ?? workflow.block ?? caller?.block;
@@ -54,7 +54,8 @@ export async function runsOf(snapshot: Snapshot, files: string[], declared: Decl
       jobs.push(run);
 
       const shared = { ...outer, env: resolveAll(workflow.env, outer) };
-      const context = { ...shared, env: { ...shared.env, ...resolveAll(job.env, shared) }, job: { env: {} } };
+      const env = { ...shared.env, ...resolveAll(job.env, shared) };
+      const context = { ...shared, env, job: { env: {}, clones: {}, remotes: {} } };
       const callee = workflows.find(({ file }) => file === calledFile(job) && !outer.trail.includes(file));
       if (callee && affords(context)) {
         const passed = {
@@ -79,7 +80,7 @@ export async function runsOf(snapshot: Snapshot, files: string[], declared: Decl
   for (const workflow of workflows) {
     const { file, events } = workflow;
     if (called.has(file) && events.every((event) => event === "workflow_call")) continue;
-    const blank = { budget: { left: READING_BUDGET }, inputs: {}, secrets: {}, env: {}, job: { env: {} } };
+    const blank = { budget: { left: READING_BUDGET }, inputs: {}, secrets: {}, env: {} };
     await expand(workflow, { ...blank, snapshot, declared, events, folder: ".", trail: [file] });
   }
   return { jobs, unreadable: read.filter((one) => "fault" in one) };

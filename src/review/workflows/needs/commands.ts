@@ -1,9 +1,11 @@
 import { posix } from "node:path";
-import { operands, optionValues } from "./arguments.ts";
+import { operands } from "./arguments.ts";
 import { holdsJobToken, UNKNOWN } from "./expressions.ts";
-import { ghNeeds, gitNeeds, httpNeeds } from "./github-clients.ts";
-import { conceivable, type Context, declaredNeeds, type Need, presenting } from "./need.ts";
-import { assign, findFile, type Script, shellNeeds } from "./shell.ts";
+import { gitNeeds, pushNeeds } from "./git.ts";
+import { ghNeeds, httpNeeds } from "./github-clients.ts";
+import { atMost, conceivable, type Context, declaredNeeds, type Need } from "./need.ts";
+import { shellNeeds } from "./shell.ts";
+import { assign, findFile, type Script } from "./shell-words.ts";
 import { sourceNeeds } from "./source.ts";
 import { makeTasks, packageTasks, type Task, tasksMayWrite } from "./tasks.ts";
 import { toolNeeds } from "./tools.ts";
@@ -25,7 +27,9 @@ export async function commandNeeds(argv: string[], context: Context, input = "")
   const wrapper = WRAPPER.exec(`${[program, ...args].join(" ")} `)?.[1];
   if (wrapper) {
     const rest = argv.slice(wrapper.split(" ").length);
-    const start = rest.findIndex((word) => !/^(-|\w+=|\d+[smh]?$|\{\}$)/.test(word));
+    const start = rest.findIndex(
+      (word, index) => !/^(-|\w+=|\d+[smh]?$)/.test(word) && !/^(-I|-p|--package)$/.test(rest[index - 1] ?? ""),
+    );
     const env = { ...context.env };
     assign(rest.slice(0, start), env);
     return start < 0 ? [] : commandNeeds(rest.slice(start), { ...context, env }, input);
@@ -34,7 +38,10 @@ export async function commandNeeds(argv: string[], context: Context, input = "")
   if (program === "git") return gitNeeds(args, context);
   if (program === "gh") return ghNeeds(args, context, input);
   if (/^(curl|wget|Invoke-(RestMethod|WebRequest))$/i.test(program)) return httpNeeds(args, context);
-  if (program === "eval") return shellNeeds({ text: args.join(" "), args: [] }, deeper(context, "eval"), commandNeeds);
+  if (program === "eval" || program === "trap") {
+    return readScript({ text: program === "trap" ? (args[0] ?? "") : args.join(" "), args: [] }, context);
+  }
+  if (program === "find" && args.includes("-exec")) return commandNeeds(args.slice(args.indexOf("-exec") + 1), context);
 
   const followed = await scriptedNeeds(argv, context, input);
   if (followed) return followed;
@@ -52,13 +59,19 @@ async function scriptedNeeds(argv: string[], context: Context, input: string): P
   const interpreted = SHELL.test(program) || INTERPRETER.test(program);
   if (!interpreted && !path.includes("/")) return undefined;
 
-  const target = interpreted ? operands(args, "-o", "-r", "--import").find((word) => word !== "run") : path;
-  const [inline = target ? undefined : input] = interpreted
-    ? optionValues(args.slice(0, 2), "-c", SHELL.test(program) ? "-Command" : "-e")
-    : [];
+  const target = interpreted ? operands(args, "-r", "--import").find((word) => !/^(run|pipefail)$/.test(word)) : path;
+  const takesCode = SHELL.test(program) ? /^-([a-z]*c|Command)$/ : /^-[cep]$/;
+  const inline =
+    target === undefined
+      ? input
+      : interpreted && takesCode.test(args[args.indexOf(target) - 1] ?? "")
+        ? target
+        : undefined;
+  // What is piped in, as from `curl`, is not in the repository.
+  if (target === undefined && /^.*\|.*$/.test(input.trim())) return undefined;
   if (inline !== undefined) {
     return SHELL.test(program)
-      ? readScript({ text: inline.includes("|") && inline === input ? "" : inline, args: [] }, context)
+      ? readScript({ text: inline, args: [] }, context)
       : sourceNeeds({ name: program, text: inline }, context);
   }
 
@@ -85,11 +98,7 @@ async function readScript(script: Script, context: Context): Promise<Need[]> {
   const name = script.file ?? script.text;
   if (context.trail.includes(name)) return [];
   if (context.trail.length > MAX_DEPTH) return [{ unknown: name }];
-  return shellNeeds(script, deeper(context, name), commandNeeds);
-}
-
-function deeper(context: Context, name: string): Context {
-  return { ...context, trail: [...context.trail, name] };
+  return shellNeeds(script, { ...context, trail: [...context.trail, name] }, commandNeeds);
 }
 
 /** A program that nothing here knows can use the token only if it is handed it, or else through `git` or OIDC. */
@@ -97,5 +106,5 @@ function strangerNeeds(argv: string[], context: Context): Need[] {
   const [path = ""] = argv;
   if ([...argv, ...Object.values(context.env)].some(holdsJobToken)) return [{ unknown: path.replaceAll(UNKNOWN, "*") }];
   if (!path.includes(UNKNOWN) && !/deploy|publish|release|push|bump|sync|sign|login/i.test(argv.join(" "))) return [];
-  return [...presenting(context.job.git ?? "other", conceivable("contents: write")), ...conceivable("id-token: write")];
+  return [...atMost("conceivable", pushNeeds(context)), ...conceivable("id-token: write")];
 }

@@ -47,7 +47,7 @@ function evaluate(expression: string, values: Values): string {
   if (alternatives?.[1] && alternatives[2]) {
     const first = evaluate(alternatives[1], values);
     if (first === "") return evaluate(alternatives[2], values);
-    if (first === JOB_TOKEN || !/__\w+__/.test(first)) return first;
+    if (first === JOB_TOKEN || !holdsStandIn(first)) return first;
   }
   const parts = references.map((reference) => lookUp(reference, values));
   if (parts.some(holdsJobToken)) return MAYBE_JOB_TOKEN;
@@ -68,6 +68,10 @@ function lookUp(reference: string, values: Values): string {
 /** GitHub matches the names of inputs and secrets in any case. */
 export function valueNamed(values: Record<string, string>, name: string): string | undefined {
   return Object.entries(values).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
+}
+
+export function holdsStandIn(value: string): boolean {
+  return /__\w+__/.test(value);
 }
 
 export function holdsJobToken(value: string): boolean {

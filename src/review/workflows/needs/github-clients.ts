@@ -1,6 +1,6 @@
 import { operands, optionValues } from "./arguments.ts";
 import { graphqlNeeds, requestNeeds } from "./endpoints.ts";
-import { credentialOf, environmentCredential, holdsJobToken, holdsOtherSecret } from "./expressions.ts";
+import { credentialOf, environmentCredential, holdsJobToken, holdsStandIn } from "./expressions.ts";
 import {
   conceivable,
   type Context,
@@ -35,8 +35,9 @@ const GH_FIELDS = ["-f", "-F", "--field", "--raw-field", "--input"];
 export function ghNeeds(args: string[], context: Context, input: string): Need[] {
   const words = operands(args, "-R", "--repo", "-X", "--method", "-H", "--header", "-q", "--jq", ...GH_FIELDS);
   const command = words.slice(0, 2).join(" ");
-  if (command === "auth login" && /__\w+__/.test(input)) context.job.env.GH_TOKEN = input;
+  if (command === "auth login" && holdsStandIn(input)) context.job.env.GH_TOKEN = input;
   const credential = environmentCredential({ ...context.job.env, ...context.env }) ?? "maybe";
+  if (command === "auth setup-git") context.job.clones["."] ??= credential;
   if (command === "api graphql") return presenting(credential, graphqlNeeds(args.join(" ") + input));
   if (words[0] === "api") {
     const fallback = optionValues(args, ...GH_FIELDS).length > 0 ? "POST" : "GET";
@@ -75,21 +76,4 @@ export function httpNeeds(args: string[], context: Context): Need[] {
   const [method = bundled ?? (sends ? "POST" : "GET")] = optionValues(args, "-X", "--request", "--method", "-Method");
   if (url) return presenting(credentialOf(carrier), requestNeeds(method, url, context));
   return method === "GET" ? [] : [{ unknown: "curl" }];
-}
-
-export function gitNeeds(args: string[], context: Context): Need[] {
-  const [command] = operands(args, "-C", "-c");
-  const address = args.find((arg) => /^(https:\/\/[^/]+@|git@|ssh:)|url\.https:\/\/[^/]+@/.test(arg));
-  const named = address && (holdsJobToken(address) || holdsOtherSecret(address) || !address.includes("https:"));
-  const credential = named ? credentialOf(address.replace(/@.*$/, "")) : undefined;
-  if (command === "push")
-    return args.includes("--dry-run") ? likely("contents: write") : pushNeeds(context, credential);
-  // The header that checkout stores outranks a password in the remote's address, so the two together are in doubt.
-  if (credential) context.job.git = context.job.git && context.job.git !== credential ? "maybe" : credential;
-  return [];
-}
-
-/** A push to the repository, with the credential that it names or else the one that an earlier step stored. */
-export function pushNeeds({ job }: Context, credential = job.git ?? "maybe"): Need[] {
-  return presenting(credential, required("contents: write"));
 }

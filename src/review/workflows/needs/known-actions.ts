@@ -1,6 +1,7 @@
+import { posix } from "node:path";
 import { requestNeeds } from "./endpoints.ts";
 import { credentialOf, holdsJobToken } from "./expressions.ts";
-import { pushNeeds } from "./github-clients.ts";
+import { pushNeeds } from "./git.ts";
 import {
   atMost,
   conceivable,
@@ -53,7 +54,7 @@ const oidcUnless =
 
 function checkout({ input, context: { job }, withToken }: ActionUse): Need[] {
   const credential = input("ssh-key") ? "other" : input("token") ? credentialOf(input("token")) : "job";
-  if (input("persist-credentials") !== "false") job.git = job.git && job.git !== credential ? "maybe" : credential;
+  if (input("persist-credentials") !== "false") job.clones[posix.join(input("path"), ".")] = credential;
   return input("ssh-key") ? [] : withToken(required("contents: read"));
 }
 

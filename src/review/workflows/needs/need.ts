@@ -36,8 +36,10 @@ export interface Context {
   budget: { left: number };
   /** What earlier steps of the job left for later ones. */
   job: {
-    /** The credential that `git` will present. */
-    git?: Credential;
+    /** The credential that `git` has stored, by the clone's folder. */
+    clones: Record<string, Credential>;
+    /** The credential in a remote's address, by the remote's name. */
+    remotes: Record<string, Credential>;
     /** The credential that signed in to GitHub's container registry. */
     containers?: Credential;
     /** The registry that `actions/setup-node` configured. */

@@ -1,5 +1,5 @@
 import { environmentCredential } from "./expressions.ts";
-import { pushNeeds } from "./github-clients.ts";
+import { pushNeeds } from "./git.ts";
 import { atMost, conceivable, type Context, likely, type Need, presenting, required } from "./need.ts";
 import { imagePushNeeds, projectFiles } from "./registries.ts";
 

@@ -1,15 +1,9 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { type Case, type Command, forEachChild, type If, parse, type SyntaxNode } from "unbash";
-import { API_URL, REPOSITORY, UNKNOWN } from "./expressions.ts";
+import { type AndOr, type Case, type Command, forEachChild, type If, parse, type SyntaxNode } from "unbash";
+import { holdsStandIn, UNKNOWN } from "./expressions.ts";
 import { affords, atMost, type Context, type Need, required } from "./need.ts";
-
-export interface Script {
-  text: string;
-  /** Its path, when it is a file of the repository. */
-  file?: string;
-  args: string[];
-}
+import { assign, expand, findFile, forget, type Script } from "./shell-words.ts";
 
 /** Says what one command needs. `input` is the text of its here-documents and of what is piped into it. */
 export type CommandReader = (argv: string[], context: Context, input: string) => Promise<Need[]>;
@@ -22,17 +16,15 @@ interface Shell {
   readCommand: CommandReader;
   inLoop: boolean;
   piped: string;
+  /** Shared by the commands that an `exit` or a `return` skips. */
+  flow: { ended: boolean };
 }
-
-const RUNNER_VARIABLES: Record<string, string> = {
-  GITHUB_API_URL: API_URL,
-  GITHUB_GRAPHQL_URL: `${API_URL}/graphql`,
-  GITHUB_REPOSITORY: REPOSITORY,
-  GITHUB_WORKSPACE: ".",
-};
 
 /** What a script's commands need, following its variables, its functions and the branches that its arguments choose. */
 export function shellNeeds(script: Script, context: Context, readCommand: CommandReader): Promise<Need[]> {
+  // What a script hands to later steps often depends on the run, so only tokens keep their value.
+  const handedOn = script.text.includes("GITHUB_ENV") ? script.text.match(/(?<=["' ])[A-Za-z_]\w*(?==|<<)/g) : null;
+  forget(handedOn?.join(" ") ?? "", context.job.env);
   const own = { ...context, env: { ...context.env } };
   return visit(parse(script.text.replaceAll("\r\n", "\n")), {
     context: own,
@@ -41,6 +33,7 @@ export function shellNeeds(script: Script, context: Context, readCommand: Comman
     readCommand,
     inLoop: false,
     piped: "",
+    flow: { ended: false },
   });
 }
 
@@ -59,13 +52,18 @@ async function visit(node: SyntaxNode, shell: Shell): Promise<Need[]> {
       return visitAll(node.commands, { ...shell, piped: expand(shell.script.text.slice(node.pos, node.end), shell) });
     case "If":
       return visitIf(node, shell);
+    case "AndOr":
+      return visitAndOr(node, shell);
     case "Case":
       return visitCase(node, shell);
     case "For":
-      shell.context.env[node.name.value] = UNKNOWN;
-      return visitAll(childrenOf(node), { ...shell, inLoop: true });
+      forget(node.name.value, shell.context.env);
+      return visitBranch(childrenOf(node), undefined, { ...shell, inLoop: true });
     case "While":
-      return visitAll(childrenOf(node), { ...shell, inLoop: true });
+      return visitBranch(childrenOf(node), undefined, { ...shell, inLoop: true });
+    case "ArithmeticCommand":
+      forget(node.body, shell.context.env);
+      return [];
     case "Subshell":
     case "CommandExpansion":
       return visitAll(childrenOf(node), forked(shell));
@@ -76,7 +74,10 @@ async function visit(node: SyntaxNode, shell: Shell): Promise<Need[]> {
 
 async function visitAll(nodes: readonly SyntaxNode[], shell: Shell): Promise<Need[]> {
   const needs: Need[] = [];
-  for (const node of nodes) needs.push(...(await visit(node, shell)));
+  for (const node of nodes) {
+    const limit = shell.flow.ended ? "conceivable" : "required";
+    needs.push(...atMost(limit, await visit(node, shell)));
+  }
   return needs;
 }
 
@@ -87,47 +88,70 @@ function childrenOf(node: SyntaxNode): SyntaxNode[] {
 }
 
 function forked(shell: Shell): Shell {
-  return { ...shell, context: { ...shell.context, env: { ...shell.context.env } } };
+  return { ...shell, flow: { ended: false }, context: { ...shell.context, env: { ...shell.context.env } } };
 }
 
-/** This reading of a shell is rough, so a branch that it rules out still counts as conceivable. */
-async function visitBranch(nodes: SyntaxNode[], ruledOut: boolean, shell: Shell): Promise<Need[]> {
-  return ruledOut ? atMost("conceivable", await visitAll(nodes, forked(shell))) : visitAll(nodes, shell);
+/**
+ * `taken` is undefined when the run decides. This reading of a shell is rough, so a branch that it rules out still
+ * counts as conceivable.
+ */
+async function visitBranch(nodes: SyntaxNode[], taken: boolean | undefined, shell: Shell): Promise<Need[]> {
+  if (taken) return visitAll(nodes, shell);
+  const inner = forked(shell);
+  const needs = await visitAll(nodes, inner);
+  if (taken === false) return atMost("conceivable", needs);
+  shell.context.folder = inner.context.folder;
+  for (const [name, value] of Object.entries(inner.context.env)) {
+    if (value !== shell.context.env[name]) shell.context.env[name] = holdsStandIn(value) ? value : UNKNOWN;
+  }
+  return needs;
 }
 
 async function visitIf(node: If, shell: Shell): Promise<Need[]> {
-  const truth = shell.inLoop ? undefined : truthOf(shell.script.text.slice(node.clause.pos, node.clause.end), shell);
+  const truth = truthOf(node.clause, shell);
+  const otherwise = [...node.elif, ...(node.else ? [node.else] : [])];
   return [
     ...(await visit(node.clause, shell)),
-    ...(await visitBranch([node.then], truth === false, shell)),
-    ...(await visitBranch([...node.elif, ...(node.else ? [node.else] : [])], truth === true, shell)),
+    ...(await visitBranch([node.then], truth, shell)),
+    ...(await visitBranch(
+      otherwise,
+      truth === undefined || (!truth && node.elif.length > 0) ? undefined : !truth,
+      shell,
+    )),
   ];
 }
 
-/** The outcome of a lone string test; undefined when it depends on the run. */
-function truthOf(clause: string, shell: Shell): boolean | undefined {
-  const test = /^\[\[? +(?:(\S+) +)?(==?|!=|-n|-z) +(\S+) +\]\]?;?$/.exec(clause.trim());
-  if (!test) return undefined;
-  const [left = "", right = ""] = [test[1], test[3]].map((word = "") => expand(word.replace(/["']/g, ""), shell));
-  if (/__\w+__|[*?$]/.test(left + right)) return undefined;
-  return (left === right) === ["=", "==", "-z"].includes(test[2] ?? "");
+async function visitAndOr({ commands: [first, ...rest], operators }: AndOr, shell: Shell): Promise<Need[]> {
+  const truth = first && new Set(operators).size === 1 ? truthOf(first, shell) : undefined;
+  const taken = truth === undefined ? undefined : truth === (operators[0] === "&&");
+  return [...(first ? await visit(first, shell) : []), ...(await visitBranch(rest, taken, shell))];
+}
+
+/** The outcome of a lone comparison, or of a variable that holds `true` or `false`; undefined when the run decides. */
+function truthOf({ pos, end }: SyntaxNode, shell: Shell): boolean | undefined {
+  if (shell.inLoop) return undefined;
+  const clause = shell.script.text.slice(pos, end).trim().replace(/;$/, "");
+  const valueOf = (word = ""): string => expand(word.replace(/["']/g, ""), shell);
+  if (/^\S+$/.test(clause)) return /^(true|false)$/.test(valueOf(clause)) ? valueOf(clause) === "true" : undefined;
+
+  const [, left, operator, right] = /^\[\[? +(?:(\S+) +)?(==?|!=|-n|-z|-eq|-ne) +(\S+) +\]\]?$/.exec(clause) ?? [];
+  if (!operator || /__\w+__|[*?$]/.test(valueOf(left) + valueOf(right))) return undefined;
+  return (valueOf(left) === valueOf(right)) === ["=", "==", "-z", "-eq"].includes(operator);
 }
 
 async function visitCase(node: Case, shell: Shell): Promise<Need[]> {
-  const word = expand(node.word.value, shell);
   // A loop around a `case` takes the script's arguments in turn.
-  const subjects = shell.inLoop && /^\$\{?(1|arg)/i.test(node.word.value) ? shell.script.args : [word];
+  const takesArguments = shell.inLoop && /^\$\{?(1|a\b|arg|opt|flag)/i.test(node.word.value);
+  let unmatched = takesArguments
+    ? shell.script.args.flatMap((arg) => [arg, ...(/^-\w+$/.test(arg) ? arg.slice(1).split("") : [])])
+    : [expand(node.word.value, shell)];
   const needs: Need[] = [];
-  let unmatched = subjects;
-  for (const item of node.items) {
-    const patterns = item.pattern.map(({ value }) => value);
+  for (const { pattern, body } of node.items) {
     const fits = (subject: string): boolean =>
-      patterns.some(
-        (pattern) => pattern === "*" || pattern === subject || (pattern && picomatch.isMatch(subject, pattern)),
-      );
-    const ruledOut = !unmatched.some((subject) => subject.includes(UNKNOWN) || fits(subject));
-    unmatched = unmatched.filter((subject) => !fits(subject));
-    needs.push(...(await visitBranch([item.body], ruledOut, shell)));
+      pattern.some(({ value }) => value === "*" || value === subject || (value && picomatch.isMatch(subject, value)));
+    const open = unmatched.some((subject) => subject.includes(UNKNOWN));
+    needs.push(...(await visitBranch([body], open ? undefined : unmatched.some(fits), shell)));
+    if (!open) unmatched = unmatched.filter((subject) => !fits(subject));
   }
   return needs;
 }
@@ -149,23 +173,26 @@ async function visitCommand(node: Command, shell: Shell): Promise<Need[]> {
   );
   const [program, ...args] = argv;
 
-  if (program === undefined) return assign(prefix, context.env);
-  if (/^(export|declare|local|readonly)$/.test(program)) return assign(args, context.env);
-  if (program === "read")
-    return assign(
-      args.map((name) => `${name}=${UNKNOWN}`),
-      context.env,
-    );
-  if (node.redirects.some((redirect) => redirect.type === "Redirect" && redirect.target?.text.includes("GITHUB_ENV"))) {
-    return assign(args, context.job.env);
+  if (program === undefined || /^(export|declare|local|readonly)$/.test(program)) {
+    assign([...prefix, ...args], context.env);
+    return [];
   }
+  if (/^(read|let|getopts|mapfile|readarray)$/.test(program)) {
+    forget(args.join(" "), context.env);
+    return [];
+  }
+  if (node.redirects.some((redirect) => redirect.type === "Redirect" && redirect.target?.text.includes("GITHUB_ENV"))) {
+    assign(args.filter(holdsStandIn), context.job.env);
+  }
+  // A failing exit is a check on its surroundings, which a real run passes.
+  if (/^(exit|return)$/.test(program) && (args[0] ?? "0") === "0" && !shell.inLoop) shell.flow.ended = true;
   if (program === "shift") shell.script.args = shell.script.args.slice(1);
   if (program === "cd" || program === "pushd") context.folder = posix.join(context.folder, args[0] ?? "");
 
   const body = shell.functions.get(program);
   if (body) {
     const functions = new Map([...shell.functions].filter(([name]) => name !== program));
-    return visit(body, { ...shell, functions, script: { ...shell.script, args } });
+    return visit(body, { ...shell, functions, flow: { ended: false }, script: { ...shell.script, args } });
   }
   if (program === "source" || program === ".") return visitSourced(args[0] ?? "", shell);
 
@@ -181,43 +208,10 @@ async function visitSourced(path: string, shell: Shell): Promise<Need[]> {
   const found = await findFile(path, shell.context);
   if (!found || shell.context.trail.includes(found.file)) return [];
   const context = { ...shell.context, trail: [...shell.context.trail, found.file] };
-  return visit(parse(found.text), { ...shell, context, script: { ...shell.script, text: found.text } });
-}
-
-/** The repository's file that a command names. A folder that is computed during the run is taken to be the script's. */
-export async function findFile(path: string, context: Context): Promise<{ file: string; text: string } | undefined> {
-  const tail = path.split(UNKNOWN).at(-1) ?? "";
-  const beside = posix.dirname(context.trail.at(-1) ?? ".");
-  for (const folder of [context.folder, ...(tail === path ? [] : [beside]), "."]) {
-    const file = posix.join(folder, tail.replaceAll("\\", "/"));
-    const text = file.startsWith("..") ? undefined : await context.snapshot.read(file);
-    if (text !== undefined) return { file, text };
-  }
-  return undefined;
-}
-
-/** Applies the `NAME=value` words. An assignment needs nothing. */
-export function assign(words: string[], env: Record<string, string>): Need[] {
-  for (const word of words) {
-    const [, name, value = ""] = /^(\w+)=(.*)$/s.exec(word) ?? [];
-    if (name) env[name] = value.slice(0, 10_000);
-  }
-  return [];
-}
-
-function expand(text: string, { context, script }: Shell): string {
-  const valueOf = (name: string): string | undefined => {
-    if (/^\d$/.test(name)) return name === "0" ? script.file : (script.args[Number(name) - 1] ?? "");
-    const preset = /^(CI$|HOME$|PWD$|GITHUB_(?!TOKEN)|RUNNER_|BASH_)/.test(name) ? UNKNOWN : "";
-    return context.env[name] ?? RUNNER_VARIABLES[name] ?? preset;
-  };
-  return text
-    .replace(/\$(?:\{(?:env:)?(\w+)(?:(:?[-=?])([^}]*)|([^}]+))?\}|(?:env:)?(\w+))/g, (...match: string[]) => {
-      const [, braced, operator, fallback = "", transform, bare] = match;
-      if (transform) return UNKNOWN;
-      const value = valueOf(braced ?? bare ?? "") ?? UNKNOWN;
-      if (value !== "" || !operator || operator.endsWith("?")) return value;
-      return fallback.replace(/\$\{?(\w+)/g, (_, name: string) => valueOf(name) ?? UNKNOWN);
-    })
-    .replace(/\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`/g, UNKNOWN);
+  return visit(parse(found.text), {
+    ...shell,
+    context,
+    flow: { ended: false },
+    script: { ...shell.script, text: found.text },
+  });
 }

@@ -1,8 +1,9 @@
 import { graphqlNeeds, octokitNeeds, requestNeeds } from "./endpoints.ts";
 import { credentialOf, holdsJobToken, UNKNOWN } from "./expressions.ts";
-import { ghNeeds, pushNeeds } from "./github-clients.ts";
+import { pushNeeds } from "./git.ts";
+import { ghNeeds } from "./github-clients.ts";
 import { atMost, type Context, type Need, presenting } from "./need.ts";
-import { findFile } from "./shell.ts";
+import { findFile } from "./shell-words.ts";
 
 interface Source {
   name: string;
@@ -24,9 +25,10 @@ const LOCAL_IMPORT = /(?:require\(|import\(|from )\s*["'`]((?:\.|\$\{[^}]*\})[^"
 export async function scriptNeeds(script: string, context: Context): Promise<{ api: Need[]; launched: Need[] }> {
   const text = await withImports(script, context);
   const api = apiNeeds(text, context);
-  const handsOnClient = /[({,]\s*github\s*[,})]|\bgithub(\.rest)?\s*(\[|;|$)|\bgithub\.request\(/m.test(text);
-  const unread = api.length === 0 && handsOnClient;
-  return { api: unread ? [{ unknown: "actions/github-script" }] : api, launched: launchNeeds(text, context) };
+  const handsOnClient = /[({,]\s*github\s*[,})]|\bgithub\.request\(/.test(text);
+  const renamesClient = /=\s*github(\.rest(\.\w+)?)?\s*(;|$)|\bgithub\.rest(\.\w+)?\[/m.test(text);
+  const unread = renamesClient || (api.length === 0 && handsOnClient);
+  return { api: unread ? [...api, { unknown: "actions/github-script" }] : api, launched: launchNeeds(text, context) };
 }
 
 /** What a program in a language other than shell needs. Its control flow is not followed. */

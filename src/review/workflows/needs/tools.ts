@@ -1,6 +1,6 @@
 import { operands, optionValues } from "./arguments.ts";
 import { holdsJobToken, holdsOtherSecret } from "./expressions.ts";
-import { pushNeeds } from "./github-clients.ts";
+import { pushNeeds } from "./git.ts";
 import { atMost, conceivable, type Context, type Need, presenting, required } from "./need.ts";
 import {
   imagePushNeeds,
