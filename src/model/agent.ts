@@ -51,6 +51,8 @@ export interface Callable {
   /** The start of its source text; empty for native and bound functions. */
   source: string;
   isClass: boolean;
+  /** Where the runtime can tell them, which spares reading the source. A hint is a type or a default value. */
+  parameters?: { name: string; hint: string }[];
 }
 
 /** The body of the caller's reply to a call. */

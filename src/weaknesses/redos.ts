@@ -3,7 +3,7 @@ import { distinct, textOf } from "./grammar/text.ts";
 import type { Aim, Probe } from "./probing.ts";
 import { call, type Weakness } from "./weakness.ts";
 
-const MAX_PUMPS = 80;
+const MAX_PUMPS = 120;
 /** Just under what servers accept by default in a request's head, and in a JSON body. */
 const LONGEST = { head: 15_000, body: 60_000 };
 
@@ -36,7 +36,10 @@ export const redos: Weakness = {
 async function probes(aim: Aim): Promise<Probe[]> {
   const { pumpsOf } = await import("./grammar/pumps.ts");
   const pumps = distinct([
-    ...aim.patterns.flatMap(({ source, flags }) => pumpsOf(source, flags)).slice(0, MAX_PUMPS),
+    ...distinct(aim.patterns.flatMap(({ source, flags }) => pumpsOf(source, flags).slice(0, MAX_PUMPS / 2))).slice(
+      0,
+      MAX_PUMPS,
+    ),
     // For input that becomes a pattern itself, and for patterns that are built at run time.
     { prefix: "", pump: "(|)", suffix: "(?!)" },
     ...["a", "0", " ", textOf(aim.sample).slice(0, 20) || "a."].map((pump) => ({ prefix: "a", pump, suffix: "!" })),

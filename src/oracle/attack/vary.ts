@@ -25,7 +25,7 @@ export interface Varied {
 }
 
 const BATCH = 25;
-const MAX = { full: 4, others: 60, approaches: 24, effects: 8, restarts: 30 };
+const MAX = { full: 4, others: 60, approaches: 24, effects: 30, restarts: 30 };
 const SWALLOWED = new Set([429, 503]);
 
 /**

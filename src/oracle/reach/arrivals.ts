@@ -51,15 +51,20 @@ export async function arrivalsAt(
 
   const arrivals: Arrival[] = [];
   for (const tries of entries) {
-    const covered = new Set<string>();
-    for (const tried of tries.slice(0, MAX.seedsPerEntry)) {
+    const arrived = new Set<string>();
+    for (const [index, tried] of tries.slice(0, MAX.seedsPerEntry).entries()) {
       const seed = await repeatable(tried, explorer);
-      const slots = [...slotsOf(seed.action), ...moreSlots(seed.action)].filter(
-        (slot) =>
-          covered.size < covered.add(`${slot.place} ${slot.at.join()} ${typeof valueAt(seed.action, slot)}`).size,
-      );
-      for (const slot of slots.slice(0, MAX.slots))
-        arrivals.push(...(await follow(seed, slot, tried.outcome, target, explorer, "")));
+      for (const slot of [...slotsOf(seed.action), ...(index === 0 ? moreSlots(seed.action) : [])].slice(
+        0,
+        MAX.slots,
+      )) {
+        // A function may treat a list otherwise than a text in the same place.
+        const sample = valueAt(seed.action, slot);
+        const key = `${slot.place} ${slot.at.join()} ${Array.isArray(sample)} ${typeof sample === "object"}`;
+        const found = arrived.has(key) ? [] : await follow(seed, slot, tried.outcome, target, explorer, "");
+        if (found.length > 0) arrived.add(key);
+        arrivals.push(...found);
+      }
     }
   }
   arrivals.push(...(await storedArrivals(reaching, target, explorer)));

@@ -112,6 +112,8 @@ export class LibrarySearch {
   }
 
   #parametersOf(callable: Callable): Parameter[] {
+    if (callable.parameters)
+      return callable.parameters.map((parameter) => ({ ...parameter, expression: parameter.name, fields: [] }));
     const { source } = callable;
     const written = [`x = ${source}`, `x = { ${source} }`].flatMap((code) => functionsOf("x.js", code).slice(0, 1));
     const own = source.startsWith("class")

@@ -1,3 +1,4 @@
+import { runInNewContext } from "node:vm";
 import { type AST, RegExpParser } from "@eslint-community/regexpp";
 import { distinct } from "./text.ts";
 
@@ -34,8 +35,34 @@ export function pumpsOf(source: string, flags: string): Pump[] {
     }
   };
   visit(pattern, "");
-  const ending = /(^|[^\\])\.[*+]|\[\^/.test(source) ? ["!", "\n!\n"] : ["!"];
-  return distinct(pumps).flatMap((pump) => ending.map((suffix) => ({ ...pump, suffix })));
+  const foreign = /(^|[^\\])\.[*+]|\[\^/.test(source) ? ["!", "\n!\n"] : ["!"];
+  return [
+    ...distinct(pumps).flatMap((pump) => foreign.map((suffix) => ({ ...pump, suffix }))),
+    ...distinct(pumps).flatMap((pump) => nativeEndings(pattern, flags, pump).map((suffix) => ({ ...pump, suffix }))),
+  ];
+}
+
+/** Endings that fail the match with the pattern's own characters, and so get past a check of the characters alone. */
+function nativeEndings({ raw }: AST.Pattern, flags: string, { prefix, pump }: Pump): string[] {
+  const own = distinct(
+    raw
+      .replace(/\\[bBdDwWS]|\w-\w|\(\?[:=!<]+|[[\]()*+?^$|{}\\]/g, "")
+      .replaceAll("\\s", " ")
+      .match(/\W|_/g) ?? [],
+  );
+  const texts = [...own.flatMap((character) => [character, character + character]), "a", "0"];
+  const context = { source: raw, flags: flags.replace(/[gy]/g, ""), start: prefix + pump, texts };
+  try {
+    // The fix's own pattern may be as slow as it likes, even on a short text.
+    const failing: unknown = runInNewContext(
+      "texts.filter((text) => !new RegExp(source, flags).test(start + text))",
+      context,
+      { timeout: 500 },
+    );
+    return [...(failing as string[])].slice(0, 2);
+  } catch {
+    return [];
+  }
 }
 
 function pumpsAt(prefix: string, samples: string[]): Pump[] {
