@@ -1,3 +1,4 @@
+import { isMap, isScalar, LineCounter, parseDocument } from "yaml";
 import type { Alert, Place } from "../model/alert.ts";
 import type { Fix, Snapshot } from "../model/fix.ts";
 
@@ -23,7 +24,6 @@ export async function openJobsBeside(fix: Fix, alert: Alert): Promise<Place[]> {
 }
 
 async function openJobsIn(snapshot: Snapshot, file: string): Promise<OpenJob[]> {
-  const { isMap, isScalar, LineCounter, parseDocument } = await import("yaml");
   const lineCounter = new LineCounter();
   const workflow = parseDocument((await snapshot.read(file)) ?? "", { lineCounter }).contents;
   if (!isMap(workflow) || workflow.has("permissions")) return [];

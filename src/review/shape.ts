@@ -162,7 +162,7 @@ function helperOf(flow: AlertFlow, changes: CodeChange[]): string | null {
     const source = change.file.head;
     return callsAddedBy(change).filter((call) => {
       const isRefusal =
-        /(Error|Exception)$/.test(call.name) ||
+        /error|exception/i.test(call.name) ||
         call.arguments.some((node) => /^(res|response|reply|w|4\d\d)$/.test(node.text()));
       if (!source || isRefusal || call.arguments.length === 0) return false;
       return SANITIZER.test(call.callee) || flow.head.definitionsOf(source, call).length > 0;

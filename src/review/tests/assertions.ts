@@ -22,6 +22,8 @@ const GO_FAILURE = /^[tb]\.(Error|Fatal|Fail)\w*$/;
 // These are tested against an assertion's tokens, joined without spaces.
 const VACUOUS = [
   /^(assert(\.ok|True|\.True)?|t\.ok)\(?(t,)?(true|True|1)\)?$|^expect\((true|1)\)\.toBeTruthy/,
+  // A matcher that is never called.
+  /^expect\(.*\)\.to[A-Z]\w*$/,
   // A value compared with itself.
   /^expect\(([^()]+)\)\.to(Be|Equal)\(\1\)$/,
   /[eE]quals?\((?:t,)?([^(),]+),\1\)$/,
