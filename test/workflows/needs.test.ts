@@ -361,6 +361,11 @@ describe("what cannot be read needs review, never a verdict", () => {
   });
 });
 
+test("an action's dry run needs no write", async () => {
+  const tag = (inputs: object) => grant("{contents: read}", [uses("mathieudutour/github-tag-action", inputs)]);
+  expect([(await tag({})).result, (await tag({ dry_run: true })).result]).toEqual(["overcorrection", "accepted"]);
+});
+
 test("a declaration settles an unknown action either way", async () => {
   const steps = [uses("Acme/deploy")];
   expect((await grant("{}", steps)).gaps[0]?.next_step).toContain('action_scopes: { "Acme/deploy":');

@@ -16,7 +16,7 @@ export interface Commit {
 }
 
 /** A blob id is undefined on the side where the file does not exist. */
-export interface TouchedFile {
+interface TouchedFile {
   path: string;
   before: string | undefined;
   after: string | undefined;

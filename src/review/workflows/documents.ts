@@ -153,7 +153,9 @@ function parseYaml<Fields>(
   }
   const result = schema.safeParse(data);
   if (result.success) return { fields: result.data, data, lineOf: (...path) => lineAt(offsetOf(document, path)) };
-  return { fault: result.error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; ") };
+  return {
+    fault: result.error.issues.map(({ path, message }) => `${path.join(".") || "the document"}: ${message}`).join("; "),
+  };
 }
 
 /** Where a key or an item starts. Behind an alias, that is the alias's own place. */

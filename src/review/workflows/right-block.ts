@@ -2,7 +2,7 @@ import { type JobRun, requestsUnder, stepsUnder } from "./runs.ts";
 import { type Grant, grantOf, linesOf } from "./scopes.ts";
 
 /** The least grant that covers the known needs of these runs of one job. */
-export function leastGrant(runs: JobRun[]): Grant {
+function leastGrant(runs: JobRun[]): Grant {
   const needs = runs
     .flatMap(stepsUnder)
     .flatMap((step) => step.needs)

@@ -35,7 +35,7 @@ export interface Block {
   unfamiliar: string[];
 }
 
-export function scopeOf(permission: Permission): string {
+function scopeOf(permission: Permission): string {
   return permission.slice(0, permission.indexOf(":"));
 }
 

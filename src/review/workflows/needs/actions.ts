@@ -38,5 +38,6 @@ export async function actionNeeds(uses: string, inputs: Record<string, string>, 
     },
     shell: (key) => shellNeeds({ text: input(key), args: [] }, context, commandNeeds),
   };
-  return describe(use);
+  const isRehearsal = ["dry_run", "dry-run"].some((key) => input(key) === "true");
+  return atMost(isRehearsal ? "conceivable" : "required", await describe(use));
 }

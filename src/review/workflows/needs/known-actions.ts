@@ -62,7 +62,7 @@ const READ = required("contents: read");
 const WRITE = required("contents: write");
 const PULL_REQUESTS = required("pull-requests: write");
 
-/** What actions need, from their own documentation. A key lists the actions that behave alike. */
+/** What actions need. A key lists the actions that behave alike. */
 const DESCRIPTIONS: Record<string, Description> = {
   "actions/checkout": checkout,
   "actions/setup-node": ({ input, context }) => {
@@ -110,7 +110,7 @@ const DESCRIPTIONS: Record<string, Description> = {
     callsWithEnvironment(WRITE),
   "taiki-e/create-gh-release-action taiki-e/upload-rust-binary-action ad-m/github-push-action peter-evans/repository-dispatch":
     callsWithEnvironment(WRITE),
-  "mathieudutour/github-tag-action": ({ input, withToken }) => withToken(input("dry_run") === "true" ? READ : WRITE),
+  "mathieudutour/github-tag-action": calls(WRITE),
   "anothrnick/github-tag-action tauri-apps/tauri-action": callsWithEnvironment(likely("contents: write")),
   "helm/chart-releaser-action": ({ withToken, context }) => withToken(WRITE, context.env.CR_TOKEN),
   "googleapis/release-please-action google-github-actions/release-please-action": calls(
@@ -133,8 +133,7 @@ const DESCRIPTIONS: Record<string, Description> = {
     ...withToken([...WRITE, ...PULL_REQUESTS], context.env.GITHUB_TOKEN),
     ...(await shell("publish")),
   ],
-  "cycjimmy/semantic-release-action": ({ input, context }) =>
-    semanticReleaseNeeds(input("dry_run") === "true" ? "--dry-run" : "", context),
+  "cycjimmy/semantic-release-action": ({ context }) => semanticReleaseNeeds("", context),
   "python-semantic-release/python-semantic-release": calls(WRITE, conceivable("id-token: write")),
   "stefanzweifel/git-auto-commit-action": ({ context, input }) =>
     input("skip_push") === "true" ? [] : pushNeeds(context),
@@ -181,7 +180,7 @@ const DESCRIPTIONS: Record<string, Description> = {
     input("creds") || input("auth-type") === "IDENTITY" ? [] : required("id-token: write"),
   "hashicorp/vault-action": ({ input }) =>
     input("method") === "jwt" && !input("jwtPrivateKey") ? required("id-token: write") : [],
-  "sigstore/gh-action-sigstore-python": () => [...required("id-token: write"), ...optional("contents: write")],
+  "sigstore/gh-action-sigstore-python": (use) => [...oidcUnless("identity-token")(use), ...optional("contents: write")],
   "rust-lang/crates-io-auth-action nuget/login": oidcUnless(),
   "codecov/codecov-action codecov/test-results-action": ({ when }) => when("use_oidc", required("id-token: write")),
 
@@ -256,7 +255,8 @@ const DESCRIPTIONS: Record<string, Description> = {
       ...(input("annotate_only") === "true" ? [] : required("checks: write")),
       ...when("comment", PULL_REQUESTS),
     ]),
-  "enricomi/publish-unit-test-result-action": calls(likely("checks: write"), optional("pull-requests: write")),
+  "enricomi/publish-unit-test-result-action": ({ input, withToken }) =>
+    withToken([...likely("checks: write"), ...(input("comment_mode") === "off" ? [] : likely("pull-requests: write"))]),
   "actions-rs/clippy-check actions-rs/audit-check rustsec/audit-check": calls(
     likely("checks: write"),
     optional("issues: write"),
