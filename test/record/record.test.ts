@@ -19,7 +19,7 @@ function saved(content, name = "saved.json") {
   return join(folder, name);
 }
 
-test("the published schema is that of the code (npx vitest run -u test/record writes it anew)", async () => {
+test("the published schema is that of the code (npx vitest run test/record -u writes it anew)", async () => {
   await expect(`${JSON.stringify(recordSchema(), null, 2)}\n`).toMatchFileSnapshot("../../schemas/record.schema.json");
 });
 
