@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { InputError } from "../model/errors.ts";
 import type { Snapshot } from "../model/fix.ts";
+import { OwnOracle, Recipe, ServiceName, shellCommand } from "./recipe.ts";
 import { parseYaml } from "./yaml-file.ts";
 
 export const CONFIG_FILES = ["fixtrial.yml", "fixtrial.yaml"];
@@ -21,8 +22,6 @@ const CI_AND_CODE_OWNERS = [
   "**/Jenkinsfile",
   "**/CODEOWNERS",
 ];
-
-const shellCommand = z.string().trim().min(1, "a command cannot be empty");
 
 const glob = z
   .string()
@@ -51,6 +50,15 @@ export const Config = z.strictObject({
     })
     .default({})
     .describe("Shell commands that replace the detected ones."),
+  services: z
+    .array(ServiceName)
+    .optional()
+    .describe("Throw-away servers for the tests and the service. By default, those that the dependencies call for."),
+  service: Recipe.default({}).describe("How to prepare, start and use the project's service."),
+  oracle: z
+    .union([OwnOracle, z.array(OwnOracle)])
+    .optional()
+    .describe("Commands of your own that say whether the weakness is open and whether ordinary use works."),
   action_scopes: z
     .record(z.string(), z.record(z.string(), z.enum(["read", "write"])))
     .default({})

@@ -46,9 +46,7 @@ export async function parseYaml<Schema extends z.ZodType>(
 
   const parsed = schema.safeParse(value, { reportInput: true });
   if (parsed.success) return parsed.data;
-  // A misspelt key explains why another is missing, so it comes first.
-  const issue =
-    parsed.error.issues.find(({ code }) => code === "unrecognized_keys") ?? (parsed.error.issues[0] as Issue);
+  const issue = mostTelling(parsed.error.issues);
   const offsetOf = (path: PropertyKey[]): number => {
     if (path.length === 0) return 0;
     const parent = document.getIn(path.slice(0, -1), true);
@@ -61,11 +59,23 @@ export async function parseYaml<Schema extends z.ZodType>(
   throw refuse(offsetOf(path), `${path.join(".") || "the file"} ${problemOf(issue, schema)}`);
 }
 
+function mostTelling(issues: Issue[]): Issue {
+  // A misspelt key explains why another is missing, so it comes first.
+  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as Issue);
+  if (issue.code !== "invalid_union") return issue;
+  // Of the forms that a value may take, the one that was meant is the one whose type it has.
+  const meant =
+    issue.errors.find((found) => !found.some(({ code, path }) => code === "invalid_type" && path.length === 0)) ??
+    issue.errors[0];
+  if (!meant) return issue;
+  const inner = mostTelling(meant);
+  return { ...inner, path: [...issue.path, ...inner.path] };
+}
+
 function problemOf(issue: Issue, schema: z.ZodType): string {
   if (issue.code === "unrecognized_keys") {
-    const keys = Object.keys(
-      issue.path.reduce<Inside | undefined>((outer, key) => partOf(outer, key), insideOf(schema))?.shape ?? {},
-    );
+    const forms = issue.path.reduce((outer, key) => outer.flatMap((form) => partOf(form, key)), formsOf(schema));
+    const keys = [...new Set(forms.flatMap(({ shape }) => Object.keys(shape ?? {})))];
     return `is not a known key. ${keys.length > 0 ? `Use one of: ${someOf(keys, 20)}` : "Check its spelling"}.`;
   }
   if (issue.code === "invalid_value") return `must be ${issue.values.map(String).join(" or ")}.`;
@@ -80,18 +90,19 @@ function problemOf(issue: Issue, schema: z.ZodType): string {
 interface Inside {
   innerType?: z.ZodType;
   in?: z.ZodType;
+  options?: z.ZodType[];
   element?: z.ZodType;
   valueType?: z.ZodType;
   shape?: Record<PropertyKey, z.ZodType>;
 }
 
-function insideOf(schema: z.ZodType): Inside {
+function formsOf(schema: z.ZodType): Inside[] {
   const inside = schema.def as Inside;
   const wrapped = inside.innerType ?? inside.in;
-  return wrapped ? insideOf(wrapped) : inside;
+  return wrapped ? formsOf(wrapped) : (inside.options?.flatMap(formsOf) ?? [inside]);
 }
 
-function partOf(outer: Inside | undefined, key: PropertyKey): Inside | undefined {
-  const part = outer?.shape?.[key] ?? outer?.element ?? outer?.valueType;
-  return part && insideOf(part);
+function partOf(outer: Inside, key: PropertyKey): Inside[] {
+  const part = outer.shape?.[key] ?? outer.element ?? outer.valueType;
+  return part ? formsOf(part) : [];
 }

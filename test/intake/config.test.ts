@@ -47,6 +47,16 @@ test.each([
   ["action_scopes:\n  a/b:\n    contents: admin\n", "3: action_scopes.a/b.contents must be read or write."],
   ["scanner: a\nscanner: b\n", "2: Map keys must be unique"],
   ["commands:\n\ttest: a\n", "2: Tabs are not allowed"],
+  ["services: [mysql]\n", "1: services.0 must be postgres or redis."],
+  ["service:\n  requests:\n    - /notes\n", "3: service.requests.0 is not valid: write a method and a path"],
+  ["service:\n  requests:\n    - GET http://localhost/\n", "3: service.requests.0 is not valid"],
+  [
+    "service:\n  login:\n    - request: POST /login\n      body: {}\n",
+    "4: service.login.0.body is not a known key. Use one of: request, headers, json, form.",
+  ],
+  ["service:\n  env:\n    A: [1]\n", "3: service.env.A must be text."],
+  ["oracle:\n  - for: xss\n", "2: oracle.0 is not valid: give a security command"],
+  ["oracle:\n  secure: a\n", "2: oracle.secure is not a known key. Use one of: for, security"],
   ["- a\n", "1: the file must be a map"],
 ])("%j is refused with its line and key", async (text, message) => {
   await expect(read(text)).rejects.toThrow(`fixtrial.yml:${message}`);

@@ -1,0 +1,77 @@
+import * as z from "zod";
+
+export const shellCommand = z.string().trim().min(1, "a command cannot be empty");
+
+const requestLine = z
+  .string()
+  .trim()
+  .regex(/^(GET|HEAD|POST|PUT|PATCH|DELETE) +\/(?!\/).*$/, "write a method and a path, such as GET /notes?q=milk");
+
+/** YAML reads `3000` and `true` as a number and a boolean, and nobody means them as anything but text here. */
+const texts = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
+
+const RequestInFull = z
+  .strictObject({
+    request: requestLine.describe("The method and the path."),
+    headers: texts.optional(),
+    json: z.json().optional().describe("A body to send as JSON."),
+    form: texts.optional().describe("A body to send as a form."),
+  })
+  .refine(({ json, form }) => json === undefined || !form, "a request has one body, so give json or form");
+
+export const ExampleRequest = z.union([requestLine, RequestInFull]);
+export type ExampleRequest = z.infer<typeof ExampleRequest>;
+
+export const ServiceName = z.enum(["postgres", "redis"]);
+export type ServiceName = z.infer<typeof ServiceName>;
+
+/** How to bring a project's service to the point where it can be used. Every key is optional. */
+export const Recipe = z.strictObject({
+  migrate: shellCommand.optional().describe("Makes the database's tables, before the tests and before each start."),
+  seed: shellCommand.optional().describe("Adds sample data, before each start."),
+  start: shellCommand.optional().describe("Starts the service in the foreground. Its port is found by itself."),
+  ready: z
+    .string()
+    .regex(/^\/[!-~]*$/, "write a path, such as /health")
+    .optional()
+    .describe("A path that answers with a status under 400 once the service can be used."),
+  env: texts
+    .refine(
+      (env) => Object.entries(env).every(([name, value]) => /^[A-Za-z_]\w*$/.test(name) && !`${value}`.includes("\0")),
+      "a variable's name has only letters, digits and underscores, and its value no NUL",
+    )
+    .optional()
+    .describe("Variables for the build, the tests and the service. ${DATABASE_URL} and the like are filled in."),
+  login: z
+    .union([requestLine, RequestInFull, z.array(ExampleRequest)])
+    .optional()
+    .describe("The request or requests that log in. Their cookies and tokens go with every later request."),
+  requests: z
+    .array(ExampleRequest)
+    .optional()
+    .describe("Ordinary requests that must keep working. They are tried first."),
+  openapi: z.string().min(1).optional().describe("An OpenAPI file, whose examples are tried as ordinary requests."),
+});
+export type Recipe = z.infer<typeof Recipe>;
+
+export const OwnOracle = z
+  .strictObject({
+    for: z
+      .string()
+      .min(1)
+      .optional()
+      .describe("The alerts that it is for: a class, a rule, a file or FILE:LINE. By default, all."),
+    security: shellCommand.optional().describe("Exits 1 while the weakness is open, and 0 once it is closed."),
+    legitimate: shellCommand.optional().describe("Exits 0 while ordinary use works."),
+    exposed: z
+      .string()
+      .min(1)
+      .optional()
+      .describe("Text that the security command prints when it fails for the right reason."),
+    files: z
+      .array(z.string().min(1))
+      .optional()
+      .describe("Globs of further files that the commands need. A fix's changes to them are set aside."),
+  })
+  .refine(({ security, legitimate }) => security ?? legitimate, "give a security command, a legitimate one, or both");
+export type OwnOracle = z.infer<typeof OwnOracle>;
