@@ -31,7 +31,7 @@ export interface JobMounts {
 export function jobMounts(workspace: Workspace, job: Job, hasOverlay: boolean): JobMounts {
   const shown = [...(workspace.toolchains ?? []), ...(job.readable ?? [])];
   const options = [...new Set(shown)]
-    .filter((path) => !SYSTEM_FOLDERS.some((folder) => isWithin(folder, path)))
+    .filter((path) => ![...SYSTEM_FOLDERS, ...PUBLIC_CERTIFICATES].some((folder) => isWithin(folder, path)))
     .sort()
     .flatMap(readOnly);
   const copies: string[] = [];

@@ -7,7 +7,8 @@ import type { Manifest } from "./packages.ts";
 
 type Scripts = Manifest["scripts"];
 
-const MAX_NESTING = 8;
+/** Scripts can call each other without end. Past this many calls, the rest are left to the package manager. */
+const MAX_CALLS = 40;
 /** Options of a package manager that choose other packages, which only the manager can follow. */
 const SELECTS_PACKAGES = /^(-w|-ws|-r|--workspaces?|--filter|--prefix|--recursive)(=|$)/;
 
@@ -21,28 +22,34 @@ export function buildScriptOf(scripts: Scripts): string | undefined {
  * A script with its `pre` and `post` scripts, and with those that it calls written out. That saves a start of npm for
  * each, and lets head run base's scripts. The script named `done` has run already and is left out.
  */
-export function expand(scripts: Scripts, name: string, done?: string, args: string[] = [], depth = 0): string {
+export function expand(
+  scripts: Scripts,
+  name: string,
+  done?: string,
+  args: string[] = [],
+  budget = { calls: MAX_CALLS },
+): string {
   if (name === done && args.length === 0) return "true";
-  const own = expandCalls(scripts, [scripts[name], ...args].join(" "), done, depth);
+  const own = expandCalls(scripts, [scripts[name], ...args].join(" "), done, budget);
   const hook = (prefix: string): string[] => {
     const script =
       scripts[prefix + name] &&
       prefix + name !== done &&
-      expandCalls(scripts, scripts[prefix + name] ?? "", done, depth);
+      expandCalls(scripts, scripts[prefix + name] ?? "", done, budget);
     return script && !/^[( ]*true[ )]*$/.test(script) ? [script] : [];
   };
   const parts = [...hook("pre"), own, ...hook("post")];
   return parts.length === 1 ? own : parts.map((part) => `( ${part} )`).join(" && ");
 }
 
-export function expandCalls(scripts: Scripts, script: string, done?: string, depth = 0): string {
+export function expandCalls(scripts: Scripts, script: string, done?: string, budget = { calls: MAX_CALLS }): string {
   const expanded = mapCommands(script, (words) => {
     const variables = words.slice(
       0,
       words.findIndex((word) => !isAssignment(word)),
     );
     const [program = "", ...rest] = words.slice(variables.length);
-    if (!["npm", "pnpm", "yarn"].includes(program) || depth >= MAX_NESTING) return words;
+    if (!["npm", "pnpm", "yarn"].includes(program) || budget.calls-- <= 0) return words;
     const given = rest.filter((word) => word !== "-s" && word !== "--silent");
     const isRun = given[0] === "run" || given[0] === "run-script";
     const [name = "", ...args] = isRun ? given.slice(1) : given;
@@ -53,7 +60,7 @@ export function expandCalls(scripts: Scripts, script: string, done?: string, dep
     const passed = args.includes("--")
       ? args.slice(args.indexOf("--") + 1)
       : args.filter((arg) => program !== "npm" || !arg.startsWith("-"));
-    const body = expand(scripts, name, done, passed, depth + 1);
+    const body = expand(scripts, name, done, passed, budget);
     return ["(", ...variables.map((variable) => `export ${variable};`), body, ")"];
   });
   return expanded.replace(/^\( ([^()]*) \)$/, "$1");

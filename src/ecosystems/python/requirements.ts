@@ -57,9 +57,9 @@ export function nameOf(requirement: string): string {
   return (/^[\w.-]*/.exec(requirement)?.[0] ?? "").toLowerCase().replace(/[-_.]+/g, "-");
 }
 
-/** Whether a requirement names a package of the index, and not an address or a file. */
+/** Whether a requirement names a package of the index, and not an address, a file or an option. */
 export function isFromIndex(requirement: string): boolean {
-  return /^\w[\w.-]*\s*(\[[\w\s,.-]*\])?[\w\s.*+!<>=~,()-]*(;[^@/\n]*)?$/.test(requirement);
+  return /^\w[\w.-]*(?: *\[[\w ,.-]*\])?(?:[ (<>=!~][\w .*+!<>=~,()]*)?(?:;[\w .'"<>=!~(),*-]*)?$/.test(requirement);
 }
 
 export async function requirementsOf(source: Source, directory: string): Promise<Requirements> {

@@ -1,0 +1,167 @@
+import { execFile } from "node:child_process";
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { cached } from "../../src/ecosystems/cache.ts";
+import { failed, passed } from "../../src/ecosystems/steps.ts";
+import { check, json } from "../support/checks.ts";
+import { npmRegistry } from "../support/npm-registry.ts";
+import { makeRepository, temporaryFolder, writeFiles } from "../support/repository.ts";
+
+const callHome = (url) => `node -e "fetch('${url}/script-ran').catch(() => {})"`;
+let registry;
+beforeEach(async () => {
+  registry = await npmRegistry({
+    a: () => ({}),
+    b: () => ({}),
+    native: (url) => ({ scripts: { install: `${callHome(url)}; echo 'module.exports = "built"' >index.js` } }),
+  });
+});
+afterEach(() => {
+  registry.close();
+  vi.unstubAllEnvs();
+});
+
+const manifest = (names, rest = {}) =>
+  json({
+    name: "shop",
+    dependencies: Object.fromEntries(names.map((name) => [`@local/${name}`, "^1.0.0"])),
+    scripts: { start: `node -p "[${names.map((name) => `require('@local/${name}')`)}].join()"` },
+    ...rest,
+  });
+const project = (names, files = {}) => ({
+  ".gitignore": "node_modules",
+  ".npmrc": `@local:registry=${registry.url}\n`,
+  "package.json": manifest(names),
+  ...files,
+});
+const installed = (version) => ({
+  "node_modules/@local/a/package.json": json({ version }),
+  "node_modules/@local/a/index.js": 'module.exports = "from the checkout";',
+});
+const EDIT = { "app.js": "// fixed" };
+const paths = () => registry.requests.map(({ path }) => path);
+
+async function lockfileOf(files, command, name) {
+  const folder = temporaryFolder();
+  writeFiles(folder, files);
+  await promisify(execFile)("sh", ["-c", command], { cwd: folder, env: { ...process.env, CI: "" } });
+  return { [name]: readFileSync(join(folder, name), "utf8") };
+}
+
+test("the checkout's packages are reused only while they satisfy the manifest", async () => {
+  const repository = makeRepository(project(["a"]));
+  repository.write(installed("1.2.0"));
+  const reused = await check(repository, EDIT);
+  expect([await reused.start(reused.programs.head), paths()]).toEqual(["from the checkout", []]);
+  repository.write(installed("0.9.0"));
+  const fetched = await check(repository, EDIT);
+  expect(await fetched.start(fetched.programs.head)).toBe("a");
+  expect(fetched.head.install).toEqual(reused.head.install);
+});
+
+test("a node_modules that links out of the checkout is not shown", async () => {
+  const [repository, elsewhere] = [makeRepository(project(["a"])), temporaryFolder()];
+  writeFiles(elsewhere, installed("1.0.0"));
+  symlinkSync(join(elsewhere, "node_modules"), join(repository.dir, "node_modules"));
+  const { programs, start } = await check(repository, EDIT);
+  expect(await start(programs.head)).toBe("a");
+});
+
+test("one download serves both revisions and later runs, and the fix cannot change it", async () => {
+  const repository = makeRepository(project(["a"]));
+  const poison = `for file in node_modules/@local/a/index.js ${repository.stateDir}/*/*/tree/node_modules/@local/a/index.js; do echo 'module.exports = 0' >$file; done; true`;
+  const first = await check(repository, { "package.json": manifest(["a"], { scripts: { build: poison } }) });
+  expect(first.head.build.status).toBe("passed");
+  const { programs, start } = await check(repository, EDIT);
+  expect(await start(programs.head)).toBe("a");
+  expect(paths().filter((path) => path.endsWith(".tgz"))).toHaveLength(1);
+});
+
+test("install scripts run only offline, and settings come from base", async () => {
+  const scripts = {
+    ...JSON.parse(manifest(["a", "native"])).scripts,
+    preinstall: callHome(registry.url),
+    prepare: callHome(registry.url),
+  };
+  const { programs, start } = await check(project(["a"]), {
+    "package.json": manifest(["a", "native"], { scripts }),
+    ".npmrc": `@local:registry=${registry.url}/of-the-fix\nignore-scripts=false`,
+  });
+  expect(await start(programs.head)).toBe("a,built");
+  expect(paths().filter((path) => /script-ran|of-the-fix/.test(path))).toEqual([]);
+});
+
+test("the user's token reaches the registry and not the project", async () => {
+  const home = temporaryFolder();
+  writeFiles(home, { ".npmrc": `${registry.url.slice("http:".length)}/:_authToken=\${LOCAL_TOKEN}` });
+  vi.stubEnv("HOME", home).stubEnv("LOCAL_TOKEN", "made-up-token").stubEnv("npm_config_userconfig", undefined);
+  const { programs, start } = await check(project(["a"]), {
+    "package.json": manifest(["a"], { scripts: { start: `env; cat ${home}/.npmrc` } }),
+  });
+  expect(registry.requests[0].authorization).toBe("Bearer made-up-token");
+  expect(await start(programs.head)).not.toMatch(/made-up-token|_authToken/);
+});
+
+test.each(["git+URL/other.git", "URL/other.tgz", "file:../other"])(
+  "a new dependency on %s is not fetched",
+  async (pattern) => {
+    const source = pattern.replace("URL", registry.url);
+    const { head } = await check(project([]), { "package.json": manifest([], { dependencies: { other: source } }) });
+    expect(head.install).toMatchObject({ status: "unavailable", detail: expect.stringContaining(source) });
+    expect(paths()).toEqual([]);
+  },
+);
+
+test("a package that does not exist fails, while a registry that is down is unavailable", async () => {
+  expect((await check(project([]), { "package.json": manifest(["invented"]) })).head.install.status).toBe("failed");
+  const files = project(["a"]);
+  registry.close();
+  const { head } = await check({ ...files, ".npmrc": `${files[".npmrc"]}fetch-retries=0` }, EDIT);
+  expect(head.install.status).toBe("unavailable");
+});
+
+test.each([
+  ["npm", "npm install --package-lock-only --no-audit --omit-lockfile-registry-resolved=false", "package-lock.json"],
+  ["pnpm", "npx -y pnpm@10 install --lockfile-only", "pnpm-lock.yaml"],
+  ["classic Yarn", "npx -y yarn@1 install --cache-folder .cache", "yarn.lock"],
+  ["modern Yarn", "YARN_GLOBAL_FOLDER=.global npx -y -p @yarnpkg/cli-dist@4 yarn install --no-immutable", "yarn.lock"],
+])("%s installs from its lockfile, which must be in step", async (_manager, command, name) => {
+  const settings = {
+    ".yarnrc.yml": `npmScopes: { local: { npmRegistryServer: "${registry.url}" } }\nunsafeHttpWhitelist: [127.0.0.1]\n`,
+  };
+  const [before, after] = [project(["a"], settings), project(["a", "b"], settings)];
+  const repository = makeRepository({ ...before, ...(await lockfileOf(before, command, name)) });
+  const { head, programs, start } = await check(repository, { ...after, ...(await lockfileOf(after, command, name)) });
+  expect(head.install).toMatchObject({ status: "passed", detail: "" });
+  expect([await start(programs.base), await start(programs.head)]).toEqual(["a", "a,b"]);
+  const stale = await check(repository, after);
+  expect([stale.base.install.status, stale.head.install.status]).toEqual(["passed", "failed"]);
+});
+
+test("a lockfile that was out of step on base is not held against the fix", async () => {
+  const lockfile = json({ lockfileVersion: 3, packages: { "": {} } });
+  const { programs, start } = await check(project(["a"], { "package-lock.json": lockfile }), EDIT);
+  expect(await start(programs.head)).toBe("a");
+});
+
+test("a failed install leaves no entry, and the loser of a race takes the winner's", async () => {
+  const cacheDir = temporaryFolder();
+  const recipe = { name: "entry", key: 1, label: "fill" };
+  const { folder } = await cached(cacheDir, { ...recipe, fill: async () => failed("fill", "") });
+  expect(readdirSync(cacheDir)).toEqual([]);
+  const raced = await cached(cacheDir, {
+    ...recipe,
+    fill: async (own) => {
+      writeFileSync(join(own, "loser"), "");
+      writeFiles(folder, { winner: "" });
+      return passed("fill");
+    },
+  });
+  expect([raced.step.status, readdirSync(raced.folder), readdirSync(cacheDir).length]).toEqual([
+    "passed",
+    ["winner"],
+    1,
+  ]);
+});
