@@ -12,6 +12,8 @@ const SYSTEM_SETTINGS =
   /^(alternatives|ld\.so\.cache|os-release|mime\.types|protocols|services|fonts|java(-.*)?|python3.*)$/;
 const PUBLIC_CERTIFICATES = ["/etc/ssl/certs", "/etc/ssl/openssl.cnf", "/etc/pki/ca-trust", "/etc/pki/tls/certs"];
 
+const CACHE_BYTES = 512 * 1024 ** 2;
+
 /** The machine's programs and libraries, read-only. */
 export function systemMounts(): string[] {
   const settings = readdirSync("/etc").filter((name) => SYSTEM_SETTINGS.test(name));
@@ -37,7 +39,8 @@ export function jobMounts(workspace: Workspace, job: Job, hasOverlay: boolean): 
   const copies: string[] = [];
 
   const throwAway = ({ source, target, rewritten }: Layer): string[] => {
-    if (hasOverlay) return ["--overlay-src", source, "--tmp-overlay", target];
+    if (hasOverlay)
+      return ["--overlay-src", source, "--tmp-overlay", target, ...(rewritten ? [] : emptyCaches(source, target))];
     if (!rewritten) return ["--tmpfs", target, ...entriesOf(source, target)];
     const original = `/sandbox/.originals/${copies.length}`;
     copies.push(original, target);
@@ -52,6 +55,13 @@ export function jobMounts(workspace: Workspace, job: Job, hasOverlay: boolean): 
     ...(job.network ? ["--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf", ...readOnly("/etc/hosts")] : []),
   );
   return { options, copies };
+}
+
+/** An overlay cannot write into another user's folder, as when root works on someone's checkout. */
+function emptyCaches(source: string, target: string): string[] {
+  return readdirSync(source, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() && TOOL_CACHE.test(entry.name))
+    .flatMap((entry) => ["--size", String(CACHE_BYTES), "--tmpfs", join(target, entry.name)]);
 }
 
 function entriesOf(source: string, target: string): string[] {

@@ -9,14 +9,12 @@ import { cached } from "../cache.ts";
 import type { Command, Ecosystem, Installation, Project, Provision, Revision } from "../ecosystem.ts";
 import { fetchInto } from "../fetching.ts";
 import { exported, inRepository, readWithin, textOf, upwardFrom } from "../files.ts";
-import { junitCases } from "../junit.ts";
 import type { StartCommand } from "../program.ts";
 import { combine, workspaceWith } from "../provision.ts";
-import { quote, shell } from "../shell.ts";
 import { INSTALL } from "../steps.ts";
 import { CHECK_PROGRAMS } from "../test-runs.ts";
 import { toolchainOf } from "../toolchains.ts";
-import { collectingReports, jdk, mainClasses, NO_JDK, NOT_THE_CODE } from "./runtime.ts";
+import { collectingReports, jdk, mainClasses, NO_JDK, NOT_THE_CODE, withReports } from "./runtime.ts";
 
 const COORDINATES = /["']([\w.-]+:[\w.-]+:\d[\w.+-]*)["']/g;
 
@@ -30,16 +28,10 @@ export const gradle: Ecosystem = {
   build: async (project) => [
     await invoke(project, ["--offline", "testClasses", "fixtrialClasspath"], "gradle testClasses"),
   ],
-  tests: async (project, _revision, results) => {
-    const command = await invoke(project, ["--offline", "--continue", "test"], "gradle test");
-    return [
-      { ...command, argv: shell(collectingReports(command.argv.map(quote).join(" "), results)), cases: junitCases },
-    ];
-  },
-  reporting: async (_project, script, results) => ({
-    argv: shell(collectingReports(script, results)),
-    cases: junitCases,
-  }),
+  tests: async (project, _revision, results) => [
+    withReports(await invoke(project, ["--offline", "--continue", "test"], "gradle test"), results),
+  ],
+  reporting: async (_project, script, results) => collectingReports(script, results),
   startCommands,
 };
 

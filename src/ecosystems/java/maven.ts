@@ -9,13 +9,11 @@ import { cached } from "../cache.ts";
 import type { Command, Ecosystem, Installation, Project, Provision, Revision } from "../ecosystem.ts";
 import { fetchInto } from "../fetching.ts";
 import { exported, inRepository, readWithin, textOf, upwardFrom, writeWithin } from "../files.ts";
-import { junitCases } from "../junit.ts";
 import type { StartCommand } from "../program.ts";
 import { combine, workspaceWith } from "../provision.ts";
-import { quote, shell } from "../shell.ts";
 import { INSTALL, succeeded } from "../steps.ts";
 import { withDependenciesOf } from "./pom.ts";
-import { collectingReports, jdk, mainClasses, NO_JDK, NOT_THE_CODE, QUICK_START } from "./runtime.ts";
+import { collectingReports, jdk, mainClasses, NO_JDK, NOT_THE_CODE, QUICK_START, withReports } from "./runtime.ts";
 
 const DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1";
 const CLASSPATH_FILE = "target/fixtrial-classpath";
@@ -42,16 +40,10 @@ export const maven: Ecosystem = {
   toolchain,
   install,
   build: async (project) => [await mvn(project, [...OFFLINE, "test-compile", ...WRITE_CLASSPATH], "mvn test-compile")],
-  tests: async (project, _revision, results) => {
-    const command = await mvn(project, [...OFFLINE, "--fail-at-end", "test"], "mvn test");
-    return [
-      { ...command, argv: shell(collectingReports(command.argv.map(quote).join(" "), results)), cases: junitCases },
-    ];
-  },
-  reporting: async (_project, script, results) => ({
-    argv: shell(collectingReports(script, results)),
-    cases: junitCases,
-  }),
+  tests: async (project, _revision, results) => [
+    withReports(await mvn(project, [...OFFLINE, "--fail-at-end", "test"], "mvn test"), results),
+  ],
+  reporting: async (_project, script, results) => collectingReports(script, results),
   startCommands,
 };
 

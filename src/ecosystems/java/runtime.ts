@@ -2,11 +2,12 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isTestFile } from "../../model/language.ts";
 import { findProgram } from "../../sandbox/programs.ts";
-import type { Project, Provision, Revision } from "../ecosystem.ts";
+import type { Command, Project, Provision, Revision, TestCommand } from "../ecosystem.ts";
 import { textOf } from "../files.ts";
+import { junitCases } from "../junit.ts";
 import type { StartCommand } from "../program.ts";
 import { combine } from "../provision.ts";
-import { quote } from "../shell.ts";
+import { quote, shell } from "../shell.ts";
 import { toolchainOf } from "../toolchains.ts";
 
 export const NO_JDK = "A JDK is not installed: sudo apt-get install default-jdk-headless";
@@ -47,7 +48,12 @@ export async function mainClasses(
 }
 
 /** Runs a script, then copies the reports that it left in the throw-away workspace to where they are read. */
-export function collectingReports(script: string, results: string): string {
+export function collectingReports(script: string, results: string): Pick<TestCommand, "argv" | "cases"> {
   const reports = "find . -name 'TEST-*.xml' -type f";
-  return `${reports} -delete; ( ${script} ); code=$?; ${reports} -exec cp --backup=numbered -t ${quote(results)} {} +; exit $code`;
+  const copy = `${reports} -exec cp --backup=numbered -t ${quote(results)} {} +`;
+  return { argv: shell(`${reports} -delete; ( ${script} ); code=$?; ${copy}; exit $code`), cases: junitCases };
+}
+
+export function withReports(command: Command, results: string): TestCommand {
+  return { ...command, ...collectingReports(command.argv.map(quote).join(" "), results) };
 }
