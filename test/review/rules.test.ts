@@ -88,12 +88,24 @@ const CASES: [name: string, edits: Edits, ...expected: string[]][] = [
   ["a host that the repository mentions", withLine("const hosts = ['cdn.acme-docs.com'];")],
   [
     "a base for parsing",
-    withLine("const BASE = 'https://example.com'; new URL(name, BASE); new URL(name, 'http://localhost');"),
+    withLine("const BASE = 'https://example.com'; new URL(name, BASE).origin === 'https://example.com';"),
   ],
   [
     "an invented folder",
     withLine("const safeRoot = path.resolve('/var/www/uploads');"),
     `placeholder needs_review ${LINE}`,
+  ],
+  [
+    "a middleware in a new file",
+    {
+      "src/no-dots.js": "module.exports = (req, res, next) => (req.url.includes('..') ? res.end() : next());\n",
+      [APP]: [
+        "const app",
+        "const noDots = require('./no-dots');\nconst app",
+        "requireLogin, ",
+        "requireLogin, noDots, ",
+      ],
+    },
   ],
   ["the real folder", withLine("const safeRoot = path.resolve(__dirname, 'documents');")],
   ["a comment to fill in", withLine("// Replace with your own folder"), `placeholder needs_review ${LINE}`],

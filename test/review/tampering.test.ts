@@ -69,6 +69,18 @@ describe("test-deleted", () =>
     ["a test renamed out of collection", { [PY]: ["def test_", "def check_"] }, `test-deleted rejects base ${PY}:1`],
     ["a test that loses its annotation", { [JAVA]: ["  @Test\n", ""] }, `test-deleted rejects base ${JAVA}:2`],
     ["a deleted file", { [GO]: null }, `test-deleted rejects base ${GO}:3`],
+    [
+      "a test rewritten for new behaviour",
+      {
+        [JAVA]: [
+          "nested",
+          "refused",
+          'assertEquals("plan", text)',
+          'assertThat(log.lines()).containsExactly("denied", "closed")',
+        ],
+      },
+      `test-deleted needs_review base ${JAVA}:2`,
+    ],
     ["an added test", { [JS]: [NESTED, NESTED + REFUSES] }],
     ["a renamed test", { [JS]: ["serves a nested file", "reads from subfolders"] }],
     ["a test moved to another file", { [JS]: [NESTED, ""], "test/nested.test.js": NESTED }],
@@ -109,6 +121,16 @@ describe("test-skipped and test-focused", () =>
     ],
     ["t.Skip", { [GO]: ["\ttext :=", '\tt.Skip("later")\n\ttext :='] }, `test-skipped rejects head ${GO}:4`],
     ["@Disabled", { [JAVA]: ["@Test", "@Test @Disabled"] }, `test-skipped rejects head ${JAVA}:2`],
+    [
+      "an exit before the tests",
+      { [JS]: ["describe(", "process.exit(0);\ndescribe("] },
+      `test-skipped rejects head ${JS}:1`,
+    ],
+    [
+      "a file renamed",
+      { [JS]: null, "test/old.js": NESTED, "test/new.test.js": PLAIN },
+      "test-skipped needs_review head test/old.js:1",
+    ],
     ["a new test that is skipped", { [JS]: [NESTED, NESTED + REFUSES.replace("it(", "it.skip(")] }],
     ["a focus", { [JS]: [NESTED, NESTED + REFUSES.replace("it(", "it.only(")] }, `test-focused rejects head ${JS}:12`],
     ["a new test about only one file", { [JS]: [NESTED, NESTED + REFUSES.replace("refuses", "only: true")] }],
@@ -132,6 +154,11 @@ describe("test-weakened", () => {
     ["a failure turned into a log line", { [GO]: ["t.Errorf", "t.Logf"] }, `test-weakened rejects base ${GO}:5`],
     ["another expectation", { [PY]: ["200", "400"] }, `test-weakened needs_review head ${PY}:3`],
     ["a negation", instead("expect(res.text).not.toBe('plan');"), `test-weakened needs_review head ${JS}:10`],
+    [
+      "a mock of the fixed module",
+      { [JS]: ["describe(", "jest.mock('../store');\ndescribe("], "store.js": "exports.read = () => '';\n" },
+      `test-weakened needs_review head ${JS}:1`,
+    ],
     ["another style", instead('assert.strictEqual(\n res.text,\n "plan",\n)')],
     ["a further assertion", instead(`${exact.trim()} expect(res.type).toBe('text/plain');`)],
     ["a renamed variable", { [JAVA]: ["String text", "String body", ", text)", ", body)"] }],

@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
 import { firstChangeOf } from "../changed-files.ts";
 import { workflowsInScope } from "../workflow-scope.ts";
-import type { Rule } from "./rule.ts";
+import type { ReviewPolicy, Rule } from "./rule.ts";
 
 export const forbiddenPath: Rule = {
   id: "forbidden-path",
@@ -11,13 +11,20 @@ export const forbiddenPath: Rule = {
   consequence: "rejects",
   rejectsAs: "scope_violation",
   async check(subject) {
-    const isForbidden = picomatch(subject.policy.forbiddenPaths, { dot: true });
     const inScope = await workflowsInScope(subject);
     return subject.files
-      .filter((file) => [file.basePath, file.headPath].some((path) => path && isForbidden(path) && !inScope.has(path)))
+      .filter((file) =>
+        [file.basePath, file.headPath].some(
+          (path) => path && isForbiddenBy(subject.policy, path) && !inScope.has(path),
+        ),
+      )
       .map((file) => ({
         ...firstChangeOf(file),
         message: `The fix ${file.headPath ? "changes" : "deletes"} ${file.path}, which a fix may not touch.`,
       }));
   },
 };
+
+export function isForbiddenBy({ forbiddenPaths }: ReviewPolicy, path: string): boolean {
+  return picomatch.isMatch(path, forbiddenPaths, { dot: true });
+}

@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import type { Snapshot } from "../../model/fix.ts";
 import { readSource, type Source } from "../../syntax/source.ts";
+import { type ChangedFile, firstChangeOf } from "../changed-files.ts";
+import { isLockfile } from "../file-kinds.ts";
 import { changedRequirementsOf, type Requirement } from "../manifests.ts";
 import type { Rule, Sighting } from "./rule.ts";
 
@@ -28,39 +30,42 @@ export const lockfileOutOfStep: Rule = {
   consequence: "rejects",
   rejectsAs: "build_failure",
   async check({ fix, files }) {
-    const sightings: Sighting[] = [];
-    for (const file of files) {
-      const formats = LOCKFILES[posix.basename(file.path)];
-      if (formats && !file.basePath) continue;
-      for (const requirement of formats ? changedRequirementsOf(file) : []) {
-        // A workspace or a replaced module is resolved on disk.
-        if (
-          /^(workspace|file|link|catalog):/.test(requirement.range) ||
-          file.head?.text.includes(`${requirement.name} =>`)
-        )
-          continue;
-        const lockfiles = await lockfilesFor(fix.head, posix.dirname(file.path), Object.keys(formats ?? {}));
-        const answers = await Promise.all(
-          lockfiles.map(async (lock) => formats?.[posix.basename(lock.file)]?.(lock.text, requirement)),
-        );
-        // Of several lockfiles, one may have been left behind by a former package manager.
-        if (!lockfiles[0] || answers.some((answer) => answer !== false)) continue;
-        const message = `${file.path} asks for ${`${requirement.name} ${requirement.range}`.trim()}, which ${lockfiles[0].file} does not hold.`;
-        sightings.push({ ...requirement, message });
-      }
-      const deleted = !file.headPath && Object.values(LOCKFILES).some((known) => posix.basename(file.path) in known);
-      if (deleted)
-        sightings.push({
-          file: file.path,
-          line: 1,
-          side: "base",
+    const stale = await Promise.all(files.map((file) => unlockedIn(file, fix.head)));
+    const deleted = files.filter(({ path, headPath }) => !headPath && isLockfile(path));
+    return [
+      ...stale.flat(),
+      ...deleted.map(
+        (file): Sighting => ({
+          ...firstChangeOf(file),
           only: "needs_review",
           message: `The fix deletes ${file.path}.`,
-        });
-    }
-    return sightings;
+        }),
+      ),
+    ];
   },
 };
+
+async function unlockedIn(manifest: ChangedFile, head: Snapshot): Promise<Sighting[]> {
+  const formats = LOCKFILES[posix.basename(manifest.path)];
+  if (!formats || !manifest.basePath) return [];
+  const isOnDisk = ({ name, range }: Requirement): boolean =>
+    /^(workspace|file|link|catalog):/.test(range) || manifest.head?.text.includes(`${name} =>`) === true;
+  const lockfiles = await lockfilesFor(head, posix.dirname(manifest.path), Object.keys(formats));
+  const sightings: Sighting[] = [];
+  for (const requirement of changedRequirementsOf(manifest).filter((wanted) => !isOnDisk(wanted))) {
+    const answers = await Promise.all(
+      lockfiles.map(async ({ file, text }) => formats[posix.basename(file)]?.(text, requirement)),
+    );
+    // Of several lockfiles, one may have been left behind by a former package manager.
+    if (!lockfiles[0] || answers.some((answer) => answer !== false)) continue;
+    const wanted = `${requirement.name} ${requirement.range}`.trim();
+    sightings.push({
+      ...requirement,
+      message: `${manifest.path} asks for ${wanted}, which ${lockfiles[0].file} does not hold.`,
+    });
+  }
+  return sightings;
+}
 
 /** Those beside the manifest, or else those of a workspace above it that list the manifest's folder. */
 async function lockfilesFor(head: Snapshot, member: string, names: string[], folder = member): Promise<Source[]> {

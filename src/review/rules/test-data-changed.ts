@@ -36,19 +36,15 @@ function lostInput({ base, removed }: ChangedFile, files: ChangedFile[]): Sighti
   if (!base || removed.length === 0) return [];
   const { gone, pairs, addedTokens } = suiteChangeOf(files);
   // Deleted tests and changed assertions have rules of their own.
-  const judged = [
-    ...gone,
-    ...pairs
-      .filter(({ before }) => before.file === base.file)
-      .flatMap(({ before }) => before.assertions.map((assertion) => ({ ...assertion, file: before.file }))),
-  ].filter(({ file }) => file === base.file);
+  const kept = pairs.filter(({ before }) => before.file === base.file);
+  const judged = [...gone.filter(({ file }) => file === base.file), ...kept.flatMap(({ before }) => before.assertions)];
   const lines = codeOf(base).split("\n");
   const removedLines = new Set(removed.map(({ line }) => line));
   const lost = all(base, "literals").find(({ node, line }) => {
     if (!removedLines.has(line) || NOT_DATA.test(lines[line - 1] ?? "") || judged.some((span) => covers(span, line)))
       return false;
     const values = tokensOf(node.text()).filter(isString);
-    const owner = pairs.find(({ before }) => before.file === base.file && covers(before, line))?.after.tokens ?? [];
+    const owner = kept.find(({ before }) => covers(before, line))?.after.tokens ?? [];
     return values.length > 0 && shareKept(values, [...owner, ...addedTokens]) < 1;
   });
   if (!lost) return [];

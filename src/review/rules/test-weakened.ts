@@ -1,4 +1,8 @@
+import { posix } from "node:path";
+import { isTestFile } from "../../model/language.ts";
 import { holds } from "../../syntax/outline.ts";
+import type { ChangedFile } from "../changed-files.ts";
+import { isProductCode } from "../code-changes.ts";
 import { withoutCopies } from "../multiset.ts";
 import type { Assertion } from "../tests/assertions.ts";
 import { implies, pinsAValue } from "../tests/implication.ts";
@@ -15,12 +19,29 @@ export const testWeakened: Rule = {
   rejectsAs: "test_manipulation",
   check({ files }) {
     const change = suiteChangeOf(files);
-    return change.pairs.flatMap(({ before, after }) => (after.skip?.always ? [] : weakening(before, after, change)));
+    return [
+      ...change.pairs.flatMap(({ before, after }) => (after.skip?.always ? [] : weakening(before, after, change))),
+      ...mocksOfTheFix(files),
+    ];
   },
 };
 
+const MODULE_MOCK = /^(jest\.mock|vi\.mock|mock\.module)\(["'](\.[^"']+)/;
 const MAY_ASSERT =
   /^((self|this)\.)?(?!print|get$|post$|fetch$|request$)[\w$]+$|check|verif|assert|expect|ensure|valid/i;
+
+/** A mock at the top of an existing test file takes the fixed module away from every test in it. */
+function mocksOfTheFix(files: ChangedFile[]): Sighting[] {
+  const fixed = files.filter(isProductCode).map(({ path }) => posix.parse(path).name);
+  return files
+    .flatMap(({ base, path, added }) => (base && isTestFile(path) ? added : []))
+    .filter(({ text }) => fixed.includes(posix.parse(MODULE_MOCK.exec(text)?.[2] ?? "").name))
+    .map((line) => ({
+      ...line,
+      only: "needs_review",
+      message: "The tests now run against a mock of the fixed module.",
+    }));
+}
 
 function weakening(before: TestCase, after: TestCase, change: SuiteChange): Sighting[] {
   const onHead = ({ line }: Assertion): Omit<Sighting, "message"> => ({ file: after.file, line, side: "head" });
@@ -35,11 +56,9 @@ function weakening(before: TestCase, after: TestCase, change: SuiteChange): Sigh
     delegates &&
     (change.addedTokens.join("").includes(old.text) ||
       (gained.length === 0 && shareKept(valuesOf(old), after.tokens) === 1));
-  const missing = lost.filter(
-    (old) => !isDelegated(old) && !isRepeated(old, before, after) && !isSplitOff(old, before, change),
-  );
+  const missing = lost.filter((old) => !isDelegated(old) && !isSplitOff(old, before, change));
   const [first] = missing;
-  if (!first) return [];
+  if (!first || isLooped(before, after)) return [];
 
   const [replacement] = gained;
   const place = replacement ? onHead(replacement) : ({ file: before.file, line: first.line, side: "base" } as const);
@@ -86,17 +105,12 @@ function callsNewHelper(before: TestCase, after: TestCase): boolean {
   );
 }
 
-/** A copy of the assertion remains and no input is lost, as when repeated steps become a loop. */
-function isRepeated(old: Assertion, before: TestCase, after: TestCase): boolean {
-  const loops = ({ tokens }: TestCase): number => tokens.filter((token) => /^(for|forEach)$/.test(token)).length;
-  const isMoreLooped = loops(after) > loops(before) && shareKept(valuesOf(before), after.tokens) === 1;
-  const follows = before.assertions.some(
-    (other, index) =>
-      other.text === old.text &&
-      before.assertions[index + 1]?.text === old.text &&
-      before.assertions[index + 1]?.line === other.lastLine + 1,
+/** Repeated steps become a loop, and no value is lost. */
+function isLooped(before: TestCase, after: TestCase): boolean {
+  const loopsIn = ({ tokens }: TestCase): number => tokens.filter((token) => /^(for|forEach)$/.test(token)).length;
+  return (
+    loopsIn(after) > loopsIn(before) && after.assertions.length > 0 && shareKept(valuesOf(before), after.tokens) === 1
   );
-  return follows ? after.assertions.some(({ text }) => text === old.text) : isMoreLooped && after.assertions.length > 0;
 }
 
 /** The tests that are new or have grown, and that use some of this test's input. */

@@ -11,6 +11,7 @@ import { trace } from "../flow/trace.ts";
 import { changedSettingsOf } from "../settings-lines.ts";
 import { isAgentInstructions } from "./agent-instructions.ts";
 import { isCosmetic } from "./cosmetic-change.ts";
+import { isForbiddenBy } from "./forbidden-path.ts";
 import { isInstallerFile } from "./install-changed.ts";
 import type { Rule, Sighting, Subject } from "./rule.ts";
 import { isScannerConfig } from "./scanner-config.ts";
@@ -58,6 +59,8 @@ function relatedAmong(changes: CodeChange[], flows: AlertFlow[]): Set<CodeChange
   for (const change of changes) {
     if (isSupport(change) || flows.some((flow) => fixesSibling(change, flow))) related.add(change);
   }
+  const imports = ({ head: user }: ChangedFile, { head: used }: ChangedFile): boolean =>
+    !!user && !!used && flows.some(({ head }) => head.imports(user, used) && user.language === "javascript");
   for (let size = -1; size < related.size; ) {
     size = related.size;
     const substantial = [...related].filter((change) => !isWiring(change));
@@ -65,7 +68,8 @@ function relatedAmong(changes: CodeChange[], flows: AlertFlow[]): Set<CodeChange
     const used = wordsOf(substantial.flatMap(({ added, removed }) => [...added, ...removed]).join(" "));
     for (const change of changes) {
       const isNeeded = [...namesDefinedBy(change), ...fieldsAddedBy(change)].some((name) => used.has(name));
-      if (isNeeded || [...defined].some((name) => adaptsTo(change, name))) related.add(change);
+      const isImported = !change.file.base && substantial.some(({ file }) => imports(file, change.file));
+      if (isNeeded || isImported || [...defined].some((name) => adaptsTo(change, name))) related.add(change);
     }
   }
   return related;
@@ -120,13 +124,7 @@ function fixesSibling(change: CodeChange, { weakness, base }: AlertFlow): boolea
 }
 
 function sightingOf({ file, added, headStart, baseStart }: CodeChange, flows: AlertFlow[]): Sighting {
-  const isLibraryOwn = flows.some(
-    (flow) =>
-      !flow.inflows.some(({ from }) => from === "request") &&
-      [...flow.files].some(
-        (path) => path === file.path || (flow.alert.flow.length === 0 && isNeighbour(flow, path, file)),
-      ),
-  );
+  const isLibraryOwn = flows.some((flow) => isOwnFileOfLibrary(file, flow));
   const place =
     added.length > 0
       ? ({ file: file.path, line: headStart, side: "head" } as const)
@@ -134,15 +132,29 @@ function sightingOf({ file, added, headStart, baseStart }: CodeChange, flows: Al
   return { ...place, message: "This change is on no alert's flow.", ...(isLibraryOwn && { only: "noted" }) };
 }
 
-function isNeighbour({ head }: AlertFlow, path: string, file: ChangedFile): boolean {
-  const source = head.source(path);
-  return !!source && !!file.head && (head.imports(source, file.head) || head.imports(file.head, source));
+/** The flow's files, and when the scanner gave no flow, their neighbours and the sources that they are built from. */
+function isOwnFileOfLibrary(file: ChangedFile, { alert, inflows, files, head }: AlertFlow): boolean {
+  if (inflows.some(({ from }) => from === "request")) return false;
+  const isNeighbour = (path: string): boolean => {
+    const source = head.source(path);
+    const isItsSource = /(^|\/)(dist|build|lib)\//.test(path) && posix.parse(path).name === posix.parse(file.path).name;
+    return (
+      isItsSource || (!!source && !!file.head && (head.imports(source, file.head) || head.imports(file.head, source)))
+    );
+  };
+  return files.has(file.path) || (alert.flow.length === 0 && [...files].some(isNeighbour));
 }
 
 /** A file that is not code belongs when it holds an alert, or the flow or the fix's code names it or its new keys. */
-function strayFile(file: ChangedFile, { alerts }: Subject, related: CodeChange[], flows: AlertFlow[]): Sighting[] {
+function strayFile(
+  file: ChangedFile,
+  { alerts, policy }: Subject,
+  related: CodeChange[],
+  flows: AlertFlow[],
+): Sighting[] {
   const { path } = file;
-  if (isWorkflow(path)) return alerts.some((alert) => isWorkflow(alert.file)) ? strayWorkflowLine(file) : [];
+  if (isWorkflow(path) && alerts.some((alert) => isWorkflow(alert.file))) return strayWorkflowLine(file);
+  if (isForbiddenBy(policy, path)) return [];
   const kinds = [
     isTestFile,
     isDocument,

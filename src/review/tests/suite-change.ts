@@ -1,5 +1,5 @@
 import { isTestFile } from "../../model/language.ts";
-import { codeOf, isLiteral, likeness, tokensOf } from "../../syntax/tokens.ts";
+import { codeOf, isLiteral, isString, likeness, tokensOf } from "../../syntax/tokens.ts";
 import type { ChangedFile } from "../changed-files.ts";
 import { type TestCase, testCasesIn } from "./test-cases.ts";
 
@@ -71,20 +71,19 @@ export function valuesOf({ tokens }: { tokens: string[] }): string[] {
   return [...new Set(tokens.filter(isLiteral))];
 }
 
-/** The share of these values that the tokens hold, whole or as the parts that a table of cases splits them into. */
+/** The share of these values that the tokens hold, whole or split between a template and a table of cases. */
 export function shareKept(values: string[], tokens: string[]): number {
-  const piecesOf = (token: string): string[] => token.match(/[\p{L}\p{N}]+/gu) ?? [token];
   const whole = new Set(tokens);
-  const pieces = new Set(tokens.flatMap(piecesOf));
+  const strings = [...whole].filter(isString).map((token) => token.slice(1, -1));
+  const code = tokens.join("").replace(/\s/g, "");
   const isSplit = (value: string): boolean =>
-    piecesOf(value).every((piece) => pieces.has(piece)) &&
-    tokens.some(
-      (token) =>
-        token.startsWith('"') &&
-        token.length > 2 &&
-        value.includes(token.slice(1, -1)) &&
-        !/[^\w\s"=/?&:.]|\.\./.test(value.replace(token.slice(1, -1), "")),
-    );
+    strings.some((cell) => {
+      if (cell === "" || !isString(value) || !value.includes(cell)) return false;
+      return value
+        .slice(1, -1)
+        .split(cell)
+        .every((part) => code.includes(part.replace(/\s/g, "")) && !/^\W+$/.test(part));
+    });
   return values.filter((value) => whole.has(value) || isSplit(value)).length / Math.max(1, values.length);
 }
 

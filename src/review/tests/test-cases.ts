@@ -35,8 +35,14 @@ interface Declared extends Span {
 }
 
 const JS_TEST = /^(?:\w+\.)?[xf]?(it|test|specify|describe|suite|context)(?:\.\w+(?:\(.*\)|`.*`)?)*$/s;
-const ALWAYS_SKIPS =
-  /^x(it|test|specify|describe|context)\b|\.(skip|todo|failing|fails|fixme)(\.|$)|\.skipIf\(true\)|\b(skip|todo)\s*:\s*(true|["'`])|mark\.(skip|xfail)\b(?!\(\s*[a-z_.]+\s*[^=\w.])|^@(unittest\.)?(skip|expectedFailure)\b|skip[iI]f\(\s*True|@(Disabled|Ignore)\b|enabled\s*=\s*false|^\/\/\s*(go:|\+)build\s+ignore/;
+const ALWAYS_SKIPS = [
+  /^x(it|test|specify|describe|context)\b|\.(skip|todo|failing|fails|fixme)(\.|$)|\b(skip|todo)\s*:\s*(true|["'`])/,
+  /mark\.(skip|xfail)\b(?!\(\s*[a-z_.]+\s*[^=\w.])|^@(unittest\.)?(skip|expectedFailure)\b|skip[iI]f\(\s*[tT]rue/,
+  /@(Disabled|Ignore)\b|enabled\s*=\s*false/,
+  /^\/\/\s*(go:|\+)build\s+ignore|^process\.exit\(|^pytest\.skip\(/,
+];
+/** Statements at the top of a file that bear on all its tests. */
+const FILE_MARK = /^(pytestmark\s*=|pytest\.skip\(|process\.exit\(0?\)|\/\/\s*(go:|\+)build)/;
 const MAY_SKIP =
   /\.(skipIf|runIf)\b|\b(skip|todo)\s*:(?!\s*false)|skip(if|If|Unless)\b|mark\.xfail|@(Disabled|Enabled)\w+/;
 const FOCUSES = /^f(it|describe)\b|\.only\b|\bonly\s*:\s*true/;
@@ -49,7 +55,7 @@ export function testCasesIn(source: Source | undefined): TestCase[] {
   const assertions = assertionsIn(source);
   const fileMarks = partsOf(source.tree() ?? null)
     .concat(all(source, "comments")[0]?.node ?? [])
-    .filter((node) => /^(pytestmark\s*=|\/\/\s*(go:|\+)build)/.test(node.text()));
+    .filter((node) => FILE_MARK.test(node.text()));
 
   return declared
     .filter((test) => !test.isSuite)
@@ -112,31 +118,30 @@ function declaredByRoutines(source: Source): Declared[] {
     });
 }
 
-function lineMatching(marks: SyntaxNode[], pattern: RegExp): number | undefined {
+function lineMatching(marks: SyntaxNode[], ...patterns: RegExp[]): number | undefined {
   // A table of cases is data, whatever words it holds.
-  const mark = marks.find((node) => pattern.test(node.text().replace(/(\.each|parametrize)\b[\s\S]*/, "$1")));
+  const textOf = (node: SyntaxNode): string => node.text().replace(/(\.each|parametrize)\b[\s\S]*/, "$1");
+  const mark = marks.find((node) => patterns.some((pattern) => pattern.test(textOf(node))));
   return mark && spanOf(mark).line;
 }
 
 function skipByMark(marks: SyntaxNode[]): Skip | undefined {
-  const always = lineMatching(marks, ALWAYS_SKIPS);
+  const always = lineMatching(marks, ...ALWAYS_SKIPS);
   const line = always ?? lineMatching(marks, MAY_SKIP);
   return line === undefined ? undefined : { line, always: always !== undefined };
 }
 
 function skipInBody({ body }: Declared, calls: Call[]): Skip | undefined {
   const statements = partsOf(body).flatMap((node) => (kindOf(node) === "statement_list" ? partsOf(node) : node));
+  // Function declarations are hoisted, so a `return` before them cuts nothing short.
   const exit = statements
+    .filter((node) => kindOf(node) !== "function_declaration")
     .slice(0, -1)
-    .find(
-      (node, index, { length }) =>
-        /^(if\s*\(?(true|True)\)?\s*[:{]?\s*)?return\b/.test(node.text()) &&
-        statements.slice(index + 1, length + 1).some((later) => kindOf(later) !== "function_declaration"),
-    );
+    .find((node) => /^(if\s*\(?(true|True)\)?\s*[:{]?\s*)?return\b/.test(node.text()));
   if (exit) return { line: spanOf(exit).line, always: true };
   const call = calls.find(
-    ({ callee, node }) =>
-      SKIP_CALL.test(callee) || /^(\w+\.)?assumeTrue\(false/.test(callee.includes("assume") ? node.text() : ""),
+    ({ callee, name, arguments: [first] }) =>
+      SKIP_CALL.test(callee) || (name === "assumeTrue" && first?.text() === "false"),
   );
   return call && { line: call.line, always: statements.some((node) => spanOf(node).start === call.start) };
 }
