@@ -18,7 +18,7 @@ await Promise.all([
     splitting: true,
     mainFields: ["module", "main"],
     // Native code cannot be bundled.
-    external: ["@ast-grep/*"],
+    external: ["@ast-grep/*", "libsql", "pg-native"],
     // Bundled CommonJS packages still call `require` for Node's own modules.
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',

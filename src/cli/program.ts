@@ -1,7 +1,9 @@
 import { Command } from "commander";
 import { packageVersion } from "../process/installation.ts";
 import { registerAlerts } from "./commands/alerts.ts";
+import { registerCanary } from "./commands/canary.ts";
 import { registerHistory } from "./commands/history.ts";
+import { registerLedger } from "./commands/ledger.ts";
 import { registerReplay } from "./commands/replay.ts";
 import { registerReport } from "./commands/report.ts";
 import { registerTriage } from "./commands/triage.ts";
@@ -15,6 +17,8 @@ const COMMANDS: ((program: Command) => void)[] = [
   registerAlerts,
   registerReplay,
   registerReport,
+  registerLedger,
+  registerCanary,
 ];
 
 export function createProgram(): Command {

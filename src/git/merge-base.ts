@@ -40,3 +40,10 @@ export async function defaultBase(repository: Repository, head: string): Promise
     refs.length > 0 ? `The fix shares no history with ${refs[0]}` : `${repository.root} has no default branch`;
   throw new InputError(`${cause}. Name the revision that the alert is about with --base.`);
 }
+
+/** The default branch's newest commit: the local copy's when it is ahead of the remote's, and otherwise the remote's. */
+export async function defaultBranchTip(repository: Repository): Promise<string> {
+  const [first, local] = await Promise.all((await defaultBranchRefs(repository)).map((ref) => repository.commit(ref)));
+  if (!first) throw new InputError(`${repository.root} has no default branch. Name the revision with --rev.`);
+  return local && (await mergeBase(repository, local, [first])) === first ? local : first;
+}

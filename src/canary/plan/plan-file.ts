@@ -1,0 +1,56 @@
+import * as z from "zod";
+import { parseYaml } from "../../intake/yaml-file.ts";
+import { readInputFile } from "../../process/input-file.ts";
+
+/** A number, or the same with a percent sign. `whole` is what 100% stands for. */
+function amount(whole: number, inRange: z.ZodNumber): z.ZodType<number> {
+  return z.preprocess((value) => {
+    const [, digits, sign] = /^(\d+(?:\.\d+)?) ?(%?)$/.exec(typeof value === "string" ? value : "") ?? [];
+    if (digits === undefined) return value;
+    return sign ? Number(`${digits}e${Math.log10(whole) - 2}`) : Number(digits);
+  }, inRange);
+}
+
+const BETWEEN = "write a rate between 0 and 1 or with a percent sign, as in 0.7 or 70%";
+const rate = amount(1, z.number().gt(0, BETWEEN).lt(1, BETWEEN));
+const name = z.preprocess((value) => (typeof value === "number" ? String(value) : value), z.string().trim().min(1));
+const yesOrNo = z.preprocess(
+  (value) => (typeof value === "string" && /^(yes|no|true|false)$/i.test(value) ? /^[yt]/i.test(value) : value),
+  z.boolean(),
+);
+const paths = z.array(z.string().regex(/^[^!]/, "list only what is excluded, with no !")).default([]);
+
+const PlannedRepository = z.strictObject({
+  path: z.string().default("."),
+  name: name.optional(),
+  alerts: z.string(),
+  tier: name.optional(),
+  owners: z.array(name).optional(),
+  reversible_releases: yesOrNo,
+  deploys_candidates: yesOrNo,
+  excluded_paths: paths,
+});
+export type PlannedRepository = z.infer<typeof PlannedRepository>;
+
+export const PlanFile = z.strictObject({
+  name,
+  percent: amount(100, z.number().min(1, "give at least 1, which means 1%").max(100, "give at most 100")),
+  window_days: z.number().positive().max(365).default(14),
+  fixer: name.optional(),
+  classes: z.array(name).min(1).optional(),
+  excluded_paths: paths,
+  gates: z
+    .strictObject({
+      min_completed: z.int().positive().default(30),
+      min_fix_rate: rate.default(0.7),
+      max_escape_rate: rate.default(0.1),
+      max_infrastructure_rate: rate.default(0.1),
+    })
+    .prefault({}),
+  repositories: z.array(PlannedRepository).min(1),
+});
+export type PlanFile = z.infer<typeof PlanFile>;
+
+export function readPlanFile(file: string): Promise<PlanFile> {
+  return parseYaml(file, new TextDecoder().decode(readInputFile(file, "plan", 1)), PlanFile);
+}

@@ -1,0 +1,41 @@
+import { repairRates } from "../ledger/events.ts";
+import { snakeCase } from "../ledger/import/rows.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { readStanding } from "../ledger/standing.ts";
+import { groupBy } from "../model/groups.ts";
+import { WEAKNESSES } from "../weaknesses/catalogue.ts";
+import { everyAttempt, readEvidence } from "./report/members.ts";
+import { fixTrials } from "./report/trials.ts";
+import { share, type Share } from "./statistics/exact.ts";
+
+export const MIN_TRIALS = 30;
+
+export interface ClassRate {
+  alert_class: string;
+  /** Fixed, of the completed trials in the whole ledger. */
+  measured: Share;
+  published: number | null;
+  /** The team's rate that routing uses in place of the published one. */
+  in_use: number | null;
+}
+
+/** Routing changes only when a person asks, so the same fix gets the same route from one day to the next. */
+export async function teamRates(ledger: Ledger, use?: "measured" | "published"): Promise<ClassRate[]> {
+  const members = everyAttempt(await readEvidence(ledger));
+  const known = new Map(WEAKNESSES.map((weakness) => [snakeCase(weakness.id), weakness]));
+  const byClass = groupBy(members, ({ about }) => known.get(snakeCase(about.alert_class))?.id ?? about.alert_class);
+  const classes = [...byClass].map(([alert_class, group]) => {
+    const { fixed, failed, undecided } = fixTrials(group);
+    const published = known.get(snakeCase(alert_class))?.repairRate ?? null;
+    return { alert_class, measured: share(fixed, fixed + failed + undecided), published };
+  });
+  if (use) {
+    const adopted = classes.filter(({ measured }) => use === "measured" && measured.of >= MIN_TRIALS);
+    const rates = Object.fromEntries(
+      adopted.map(({ alert_class, measured }) => [alert_class, measured.count / measured.of]),
+    );
+    await ledger.append([repairRates.entry({ rates })]);
+  }
+  const inUse = new Map(Object.entries((await readStanding(ledger)).rates));
+  return classes.map((rate) => ({ ...rate, in_use: inUse.get(rate.alert_class) ?? null }));
+}

@@ -1,0 +1,94 @@
+import { InputError } from "../../model/errors.ts";
+import { type Row, snakeCase } from "./rows.ts";
+
+const EMPTY = /^(|null|~|n\/a|#n\/a|nan|-)$/i;
+const TRUE = /^(true|yes|y|t|1|1\.0|pass(ed)?|wahr|vrai|verdadero)$/i;
+const FALSE = /^(false|no|n|f|0|0\.0|fail(ed)?|falsch|faux|falso)$/i;
+const DATE = /^(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](\d\d?:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/;
+
+/** Reads a row's values as people and spreadsheets write them. An error names the row, the column and the value. */
+export class Cells {
+  constructor(private readonly row: Row) {}
+
+  /** The first of these columns that has a value. */
+  text(...names: string[]): string | undefined {
+    for (const name of names) {
+      const value = this.row.cells.get(name) ?? "";
+      if (typeof value === "object") throw this.refuse(`${name} must be a single value`);
+      const text = (typeof value === "string" ? value : JSON.stringify(value)).trim();
+      if (!EMPTY.test(text)) return text;
+    }
+    return undefined;
+  }
+
+  required(name: string): string {
+    return this.present(name, this.text(name));
+  }
+
+  present<T>(name: string, value: T | undefined): T {
+    if (value === undefined) throw this.refuse(`${name} is missing`);
+    return value;
+  }
+
+  has(...names: string[]): boolean {
+    return names.some((name) => this.row.cells.has(name));
+  }
+
+  flag(...names: string[]): boolean | undefined {
+    const text = this.text(...names);
+    if (text === undefined || /^(none|skipped|not.run)$/i.test(text)) return undefined;
+    if (TRUE.test(text) || FALSE.test(text)) return TRUE.test(text);
+    throw this.unreadable(names, text, "true, false or empty");
+  }
+
+  /** A comma may stand for the point, except before three digits, where it could as well group thousands. */
+  number(name: string, kind: "whole" | "any"): number | undefined {
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    const form = kind === "whole" ? /^\d{1,9}([.,]0{1,2})?$/ : /^\d{1,9}(\.\d+|,(?!\d{3}$)\d+)?$/;
+    if (form.test(text)) return Number(text.replace(",", "."));
+    throw this.unreadable([name], text, `a ${kind === "whole" ? "whole " : ""}number with no grouping of thousands`);
+  }
+
+  /** Year first, since 01/02 could be either month. Without a zone it is UTC. */
+  date(name: string): string | undefined {
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    const [, year, month, day, time = "00:00", zone = "Z"] = DATE.exec(text) ?? [];
+    const offset = zone.replace("UTC", "Z").replace(/^[+-]\d\d$/, "$&:00");
+    const date = new Date(`${year}-${month}-${day}T${time.replace(/^\d:/, "0$&")}${offset}`);
+    const exists = new Date(Date.UTC(Number(year), Number(month) - 1, Number(day))).getUTCDate() === Number(day);
+    if (exists && !Number.isNaN(date.getTime())) return date.toISOString();
+    throw this.unreadable([name], text, "a date such as 2026-03-31 or 2026-03-31T14:00Z");
+  }
+
+  choice<const Choice extends string>(name: string, choices: readonly Choice[]): Choice | undefined {
+    const text = this.text(name);
+    return text === undefined || /^none$/i.test(text) ? undefined : this.chosen(name, text, choices);
+  }
+
+  choices<const Choice extends string>(name: string, choices: readonly Choice[]): Choice[] {
+    return this.list(name).map((text) => this.chosen(name, text, choices));
+  }
+
+  /** A list, or one cell with commas or semicolons. */
+  list(name: string): string[] {
+    const value = this.row.cells.get(name);
+    const items = Array.isArray(value) ? value.map(String) : (this.text(name)?.split(/[,;]/) ?? []);
+    return items.map((item) => item.replace(/^[\s["']+|[\s\]"']+$/g, "")).filter(Boolean);
+  }
+
+  refuse(problem: string): InputError {
+    return new InputError(`${this.row.where}: ${problem}. Correct it; nothing was stored.`);
+  }
+
+  private chosen<Choice extends string>(name: string, text: string, choices: readonly Choice[]): Choice {
+    const found = choices.find((choice) => choice === text) ?? choices.find((choice) => choice === snakeCase(text));
+    if (found) return found;
+    throw this.unreadable([name], text, `one of ${choices.join(", ")}`);
+  }
+
+  private unreadable([name]: string[], text: string, expected: string): InputError {
+    return this.refuse(`${name} is ${JSON.stringify(text.slice(0, 60))}, and must be ${expected}`);
+  }
+}
