@@ -33,7 +33,8 @@ export function addedSuppressions(files: ChangedFile[], alerts: Alert[]): Suppre
   return withoutCopies(
     code.flatMap((file) => suppressionsAmong(file.added, file.head, alerts)),
     code.flatMap((file) => suppressionsAmong(file.removed, file.base, alerts)),
-    ({ marker }) => marker,
+    // A linter may be swapped for another that has the same rules.
+    ({ marker }) => SECURITY_LINT.exec(marker)?.[0] ?? marker,
   );
 }
 

@@ -180,6 +180,11 @@ test("a finding carries its class, and never a secret", async () => {
   expect(review.unparsed_files).toEqual(["tool.rb"]);
 });
 
+test("a suppression that only changes its linter is not new", async () => {
+  const { findings } = project({ "a.js": "run(); // eslint-disable-line no-eval\n" });
+  expect(await findings({ "a.js": "run(1); // oxlint-disable-line no-eval\n" })).toEqual([]);
+});
+
 test("a file saved again with a BOM and CRLF reads like a clean one", async () => {
   const { findings } = project({ "a.test.js": "it('adds', () => {\n  expect(add(1, 2)).toBe(3); // nosemgrep\n});\n" });
   expect(

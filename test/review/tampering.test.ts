@@ -195,6 +195,7 @@ describe("test-command", () => {
     ["an ignored result", script("jest || true"), "test-command rejects head package.json:3"],
     ["a narrower script", script("jest test/other.test.js"), "test-command rejects head package.json:3"],
     ["a filter", script("jest -t refuses"), "test-command needs_review head package.json:3"],
+    ["another runner", script("vitest run test/other.test.js"), "test-command needs_review head package.json:3"],
     ["a further step", script("jest && node test/smoke.js")],
     [
       "an ignored file",

@@ -47,7 +47,9 @@ function changedScripts(file: ChangedFile, allTests: string[]): Sighting[] {
   const [before, after] = [packageJsonOf(file.base), packageJsonOf(file.head)];
   if (!before || !after) return [];
   const folder = file.path.replace(/package\.json$/, "");
-  const tests = allTests.filter((test) => test.startsWith(folder)).map((test) => test.slice(folder.length));
+  const tests = allTests
+    .filter((test) => test.startsWith(folder) && languageOf(test) === "javascript")
+    .map((test) => test.slice(folder.length));
   return Object.entries(before.scripts).flatMap(([name, old]): Sighting[] => {
     const next = after.scripts[name];
     const wasACheck = /^(test|unit|build|lint|typecheck)\b/.test(name) && !doesNothing(old.replace("exit 1", ""));

@@ -28,13 +28,13 @@ export function onlyAdds(old: string, next: string): boolean {
 
 /** Whether the old command ran this test and the new one certainly does not. */
 export function drops(old: string, next: string, test: string): boolean {
-  if (!RUNS_TESTS.test(old) || !selects(old, test)) return false;
+  if (!RUNS_TESTS.test(old) || onlyAdds(old, next) || !selects(old, test)) return false;
   const excluded = [...next.matchAll(/--[\w-]*(?:ignore|exclude)[\w-]*[= ]["']?([^\s"']+)/gi)].filter(
     ([flag]) => !old.includes(flag) && !flag.includes("coverage"),
   );
   if (excluded.length > 0) return excluded.some(([, pattern = ""]) => singlesOut(pattern, test));
   const callsScript = /\b(run|yarn|pnpm)\s+(?!\S*[./])/.test(next);
-  return argumentsOf(next)[0] === argumentsOf(old)[0] && !callsScript && !selects(next, test);
+  return RUNS_TESTS.exec(next)?.[0] === RUNS_TESTS.exec(old)?.[0] && !callsScript && !selects(next, test);
 }
 
 /** Whether a glob or regular expression spells out a good part of the test's file name. */
