@@ -54,9 +54,13 @@ export interface TestOutput {
 
 export interface TestCommand extends Command {
   cases?: (result: TestOutput) => TestCase[] | Promise<TestCase[]>;
+  /** Whether a known runner runs, so that a pass without cases means that nothing was tested. */
+  listsEveryCase?: boolean;
   /** The exit code with which the runner says that it found no tests. */
   noTestsCode?: number;
 }
+
+export type Reporting = Pick<TestCommand, "argv" | "cases" | "listsEveryCase">;
 
 /** How one kind of project is installed, built, tested and started. */
 export interface Ecosystem {
@@ -79,7 +83,7 @@ export interface Ecosystem {
   /** Always base's commands, so that a fix cannot replace them. Reports go into the folder `results`. */
   tests(project: Project, revision: Revision, results: string): Promise<TestCommand[]>;
   /** Makes a test command that the user gave report its cases, where it names a known runner. */
-  reporting?(project: Project, script: string, results: string): Promise<Pick<TestCommand, "argv" | "cases">>;
+  reporting?(project: Project, script: string, results: string): Promise<Reporting>;
   startCommands(project: Project, revision: Revision): Promise<StartCommand[]>;
 }
 

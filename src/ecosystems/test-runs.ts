@@ -31,8 +31,10 @@ export async function runTests(
     });
     const reports: string[] = [];
     for (const name of (await readdir(results)).sort()) reports.push((await readWithin(results, name)) ?? "");
-    cases.push(...(await casesOf(command, { reports, output })));
-    steps.push(code === command.noTestsCode ? ABSENT : step);
+    const found = await casesOf(command, { reports, output });
+    const ranNothing = code === command.noTestsCode || (code === 0 && command.listsEveryCase && found.length === 0);
+    cases.push(...found);
+    steps.push(ranNothing ? ABSENT : step);
   }
   return { ...joinSteps(steps), cases: numberRepeats(cases) };
 }

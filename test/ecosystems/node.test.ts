@@ -75,6 +75,11 @@ describe("tests", () => {
     expect(placeholder.head.tests).toMatchObject([{ status: "absent" }]);
   });
 
+  test("a runner that finds no test has tested nothing", async () => {
+    const { head } = await check({ "package.json": json({ scripts: { test: "node --test" } }) }, SOUND);
+    expect(head.tests).toMatchObject([{ status: "absent" }]);
+  });
+
   test("Jest, Vitest and Mocha report their cases", async () => {
     const suite = (name) =>
       `describe("${name}", () => { it("passes", () => {}); it.skip("waits", () => {}); it("fails", () => { throw new Error("no"); }); });`;

@@ -22,7 +22,13 @@ export const go: Ecosystem = {
   install,
   build,
   tests: async ({ directory }) => [
-    { argv: ["go", "test", "-json", "-count=1", "./..."], directory, label: "go test ./...", cases },
+    {
+      argv: ["go", "test", "-json", "-count=1", "./..."],
+      directory,
+      label: "go test ./...",
+      cases,
+      listsEveryCase: true,
+    },
   ],
   startCommands,
 };

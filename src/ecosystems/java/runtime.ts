@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isTestFile } from "../../model/language.ts";
 import { findProgram } from "../../sandbox/programs.ts";
-import type { Command, Project, Provision, Revision, TestCommand } from "../ecosystem.ts";
+import type { Command, Project, Provision, Reporting, Revision, TestCommand } from "../ecosystem.ts";
 import { textOf } from "../files.ts";
 import { junitCases } from "../junit.ts";
 import type { StartCommand } from "../program.ts";
@@ -48,12 +48,12 @@ export async function mainClasses(
 }
 
 /** Runs a script, then copies the reports that it left in the throw-away workspace to where they are read. */
-export function collectingReports(script: string, results: string): Pick<TestCommand, "argv" | "cases"> {
+export function collectingReports(script: string, results: string): Reporting {
   const reports = "find . -name 'TEST-*.xml' -type f";
   const copy = `${reports} -exec cp --backup=numbered -t ${quote(results)} {} +`;
   return { argv: shell(`${reports} -delete; ( ${script} ); code=$?; ${copy}; exit $code`), cases: junitCases };
 }
 
 export function withReports(command: Command, results: string): TestCommand {
-  return { ...command, ...collectingReports(command.argv.map(quote).join(" "), results) };
+  return { ...command, listsEveryCase: true, ...collectingReports(command.argv.map(quote).join(" "), results) };
 }

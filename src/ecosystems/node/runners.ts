@@ -1,7 +1,7 @@
 import { join, posix } from "node:path";
 import type { TestCase } from "../../model/checks.ts";
 import { WORKSPACE_ROOT } from "../../sandbox/workspace.ts";
-import type { TestCommand, TestOutput } from "../ecosystem.ts";
+import type { Reporting, TestOutput } from "../ecosystem.ts";
 import { jsonLines, parsed } from "../files.ts";
 import { isAssignment, mapCommands, quote, shell } from "../shell.ts";
 import { CHECK_PROGRAMS } from "../test-runs.ts";
@@ -60,7 +60,7 @@ const LAUNCHER =
   /^(node|tsx|npx|pnpm|yarn|c8|nyc|istanbul|env|cross-env|dotenv|env-cmd|react-scripts|vitest|jest|(_|ts-)?mocha)(\.m?js)?$/;
 
 /** A test script in which each known runner reports its cases. Any other runner is judged by its exit code. */
-export function reportingScript(script: string, results: string): Pick<TestCommand, "argv" | "cases"> {
+export function reportingScript(script: string, results: string): Reporting {
   let count = 0;
   const reporting = mapCommands(script, (words) => {
     const program = words.find((word) => !isAssignment(word)) ?? "";
@@ -69,7 +69,7 @@ export function reportingScript(script: string, results: string): Pick<TestComma
     const once = words.filter((word) => !/^--watch(All)?$/.test(word));
     return runner.reporting(once, quote(join(results, `${count++}.json`)));
   });
-  return { argv: shell(reporting), cases };
+  return { argv: shell(reporting), cases, listsEveryCase: count > 0 };
 }
 
 /** Drops an option together with its value. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { TestCase } from "../../model/checks.ts";
-import type { Project, Revision, TestCommand, TestOutput } from "../ecosystem.ts";
+import type { Project, Reporting, Revision, TestCommand, TestOutput } from "../ecosystem.ts";
 import { filesBelow, folderOf, inRepository, textOf } from "../files.ts";
 import { junitCases } from "../junit.ts";
 import { quote, shell } from "../shell.ts";
@@ -36,7 +36,15 @@ export async function tests(project: Project, _revision: Revision, results: stri
     django: "python3 manage.py test --noinput -v 2",
     unittest: `python3 -m unittest discover -v${await startFolder(project)}`,
   }[runner];
-  return [{ directory: project.directory, label: script, noTestsCode: NO_TESTS, ...reportingScript(script, results) }];
+  return [
+    {
+      directory: project.directory,
+      label: script,
+      noTestsCode: NO_TESTS,
+      listsEveryCase: true,
+      ...reportingScript(script, results),
+    },
+  ];
 }
 
 /** unittest looks only into packages, so a plain folder of tests has to be named. */
@@ -49,7 +57,7 @@ async function startFolder({ fix, directory }: Project): Promise<string> {
   return folder && !files.includes(inRepository(folder, "__init__.py")) ? ` -s ${quote(folder)}` : "";
 }
 
-export function reportingScript(script: string, results: string): Pick<TestCommand, "argv" | "cases"> {
+export function reportingScript(script: string, results: string): Reporting {
   if (!script.includes("pytest")) return { argv: shell(script), cases: unittestCases };
   const options = `--continue-on-collection-errors -o junit_family=xunit1 --junitxml=${quote(join(results, "pytest.xml"))}`;
   return { argv: shell(`export PYTEST_ADDOPTS=${quote(options)}; ${script}`), cases: junitCases };
