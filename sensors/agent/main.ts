@@ -70,6 +70,7 @@ async function carryOut(order: Order): Promise<Result> {
 }
 
 async function answer(order: Order): Promise<Answer> {
+  yard.beginAction();
   const { ending, reply, cpuMs = 0 } = await carryOut(order);
   const events = await yard.takeEvents();
   // Output travels apart from the reply, and may still be waiting in its pipe.

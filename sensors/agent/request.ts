@@ -10,7 +10,9 @@ export interface Address {
 type Message = Pick<Extract<Order, { op: "request" }>, "method" | "target" | "headers" | "base64" | "timeoutMs">;
 
 const MAX_BODY_BYTES = 1 << 20;
-const connections = new http.Agent({ keepAlive: true });
+/** A server that writes head and body apart, as Django's and the JDK's do, waits this long on a reused connection. */
+const DELAYED_ACK_MS = 38;
+let connections = new http.Agent({ keepAlive: true });
 
 /** Sends the target as written: `fetch` would fold its dot segments and follow redirects. */
 export function send(address: Address, message: Message): Promise<Reply | "stalled" | "dropped"> {
@@ -32,6 +34,7 @@ export function send(address: Address, message: Message): Promise<Reply | "stall
     request.on("error", () => end(request.reusedSocket ? send(address, message) : "dropped"));
     request.once("response", (response) => {
       const chunks: Buffer[] = [];
+      const headArrived = performance.now();
       let size = 0;
       response.on("data", (chunk: Buffer) => {
         chunks.push(chunk);
@@ -39,6 +42,10 @@ export function send(address: Address, message: Message): Promise<Reply | "stall
         if (size > MAX_BODY_BYTES) response.destroy();
       });
       response.once("close", () => {
+        if (request.reusedSocket && performance.now() - headArrived > DELAYED_ACK_MS) {
+          connections.destroy();
+          connections = new http.Agent();
+        }
         const named = Object.entries(response.headersDistinct).map(([name, values]) => [name, values?.join("\n")]);
         const text = Buffer.concat(chunks).toString("utf8");
         end({ status: response.statusCode ?? 500, headers: Object.fromEntries(named), text });

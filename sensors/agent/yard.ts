@@ -1,4 +1,14 @@
-import { closeSync, existsSync, mkdirSync, openSync, readSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentSettings } from "../../src/model/agent.ts";
@@ -39,6 +49,11 @@ export class Yard {
     };
   }
 
+  /** A blank line tells sensors that cannot see requests begin that their allowance of events is renewed. */
+  beginAction(): void {
+    appendFileSync(join(this.folder, "events"), "\n");
+  }
+
   takeMarkerRan(): boolean {
     const ran = existsSync(this.#ran);
     if (ran) rmSync(this.#ran, { recursive: true });
@@ -60,7 +75,7 @@ export class Yard {
     const size = readSync(this.#events, this.#buffer);
     const lines = (this.#partial + this.#buffer.toString("utf8", 0, size)).split("\n");
     this.#partial = (lines.pop() ?? "").slice(0, MAX_EVENT_BYTES);
-    return lines.flatMap((line) => {
+    return lines.filter(Boolean).flatMap((line) => {
       try {
         return [Object(JSON.parse(line)) as SensorEvent];
       } catch {

@@ -89,7 +89,8 @@ async function begin(request: ChecksRequest): Promise<Sides> {
   const firstRun = base.then((prepared) => {
     if (!isBuilt(prepared)) return undefined;
     project.progress("Running the tests");
-    const { env, readable, writable } = recording ?? {};
+    const { readable, writable } = recording ?? {};
+    const env = recording?.env(prepared.workspace.env);
     return runTests(project, ecosystem, prepared, { env, readable, writable });
   });
   return { project, ecosystem, base, head, firstRun, isRecorded: recording !== undefined, plainBase, baseWith };

@@ -25,8 +25,8 @@ export interface Program {
 export interface Recording {
   /** New texts for files of base, written before its build. They keep every line's number. */
   edits: Map<string, string>;
-  /** For base's first test run only. */
-  env: Record<string, string>;
+  /** For base's first test run only. It adds to search paths such as `PYTHONPATH`, so it is given the workspace's. */
+  env(current: Record<string, string>): Record<string, string>;
   readable: string[];
   writable: string[];
 }

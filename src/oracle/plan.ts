@@ -79,10 +79,13 @@ export async function planOracle({ fix, targets, scratch, seed }: OracleRequest)
   await mkdir(folder, { recursive: true });
   const recordingFile = join(folder, "events");
   const languages = new Set<Language | undefined>(watched.map(({ place }) => languageOf(place.file)));
-  const sensors = [...languages].map((language) => runtimeFor(language)?.sensorEnvironment({}));
-  const recording = {
+  const recording: Recording = {
     edits: instrumented(watched, project, functionNames),
-    env: Object.assign({ FIXTRIAL_RECORDING: "1", FIXTRIAL_EVENTS: recordingFile }, ...sensors),
+    env: (current) =>
+      Object.assign(
+        { FIXTRIAL_RECORDING: "1", FIXTRIAL_EVENTS: recordingFile },
+        ...[...languages].map((language) => runtimeFor(language)?.sensorEnvironment(current)),
+      ),
     readable: [packagePath("dist/sensors")],
     writable: [folder],
   };

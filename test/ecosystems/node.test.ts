@@ -102,7 +102,7 @@ describe("tests", () => {
 describe("the recording", () => {
   const recordingOf = (text, rest = {}) => ({
     edits: new Map([["sum.js", text]]),
-    env: {},
+    env: () => ({}),
     readable: [],
     writable: [],
     ...rest,
@@ -114,7 +114,7 @@ describe("the recording", () => {
     writeFiles(folder, { "sensor.cjs": `process.hit = () => require("fs").appendFileSync("${folder}/hits", "hit");` });
     const edited = "exports.sum = (a, b) => (process.hit?.(), a + b);";
     const recording = recordingOf(edited, {
-      env: { NODE_OPTIONS: `--require ${folder}/sensor.cjs` },
+      env: () => ({ NODE_OPTIONS: `--require ${folder}/sensor.cjs` }),
       writable: [folder],
     });
     const { programs } = await check(project(), SOUND, { recording });

@@ -12,8 +12,12 @@ export async function npmRegistry(packages: Record<string, (url: string) => { sc
   const server = createServer(({ url = "", headers }, response) => {
     const path = decodeURIComponent(url);
     requests.push({ path, authorization: headers.authorization });
-    response.writeHead(answers.has(path) ? 200 : 404, { "content-type": "application/json" }).end(answers.get(path) ?? "{}");
-  }).listen(0, "127.0.0.1").unref();
+    response
+      .writeHead(answers.has(path) ? 200 : 404, { "content-type": "application/json" })
+      .end(answers.get(path) ?? "{}");
+  })
+    .listen(0, "127.0.0.1")
+    .unref();
   await once(server, "listening");
   const url = `http://127.0.0.1:${server.address().port}`;
 
@@ -27,7 +31,12 @@ export async function npmRegistry(packages: Record<string, (url: string) => { sc
     const tarball = gzipSync(await buffer(archive));
     const path = `/${manifest.name}/-/${short}-1.0.0.tgz`;
     const dist = { tarball: url + path, integrity: `sha512-${createHash("sha512").update(tarball).digest("base64")}` };
-    const listing = { name: manifest.name, time: { "1.0.0": "2020-01-01T00:00:00.000Z" }, "dist-tags": { latest: "1.0.0" }, versions: { "1.0.0": { ...manifest, dist } } };
+    const listing = {
+      name: manifest.name,
+      time: { "1.0.0": "2020-01-01T00:00:00.000Z" },
+      "dist-tags": { latest: "1.0.0" },
+      versions: { "1.0.0": { ...manifest, dist } },
+    };
     answers.set(path, tarball).set(`/${manifest.name}`, JSON.stringify(listing));
   }
   return { url, requests, close: () => server.close().closeAllConnections() };

@@ -95,9 +95,10 @@ export function parametersOf(node: SyntaxNode): Parameter[] {
   const listed = node
     .field("parameters")
     ?.children()
-    .filter((child) => child.isNamed() && kindOf(child) !== "comment");
+    .filter((child) => child.isNamed() && !/comment|_separator$/.test(kindOf(child)));
   return (listed ?? [node.field("parameter") ?? []].flat()).flatMap((parameter) => {
-    const pattern = parameter.field("pattern") ?? parameter.field("left") ?? parameter.field("name") ?? parameter;
+    const pattern =
+      parameter.field("pattern") ?? parameter.field("left") ?? parameter.field("name") ?? bareName(parameter);
     const hint = parameter.text().slice(pattern.text().length);
     if (kindOf(pattern) === "object_pattern") {
       const fields = pattern
@@ -108,4 +109,9 @@ export function parametersOf(node: SyntaxNode): Parameter[] {
     const name = /^[.*]*([\w$]+)/.exec(pattern.text())?.[1] ?? "undefined";
     return /^(this|self|cls)$/.test(name) ? [] : { name, expression: name, fields: [], hint };
   });
+}
+
+/** Python's `name: Type` has no field for its name. */
+function bareName(parameter: SyntaxNode): SyntaxNode {
+  return (kindOf(parameter) === "typed_parameter" && parameter.child(0)) || parameter;
 }

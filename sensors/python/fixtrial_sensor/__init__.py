@@ -1,0 +1,16 @@
+"""Reports raw events from inside a Python program and judges nothing. It needs only the standard library."""
+
+from __future__ import annotations
+
+import importlib
+import os
+
+SENSES = ("files", "processes", "sql", "network")
+
+
+def install() -> None:
+    recording = os.environ.get("FIXTRIAL_RECORDING") == "1"
+    senses = [sense for sense in os.environ.get("FIXTRIAL_SENSES", "").split(",") if sense in SENSES]
+    # Only what is asked for is imported, since every process of the project pays for it.
+    for name in ["lines", "django_client", *(["recorder"] if recording else ["marker", *senses])]:
+        importlib.import_module(f"{__name__}.{name}").install()

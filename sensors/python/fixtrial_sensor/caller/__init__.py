@@ -1,0 +1,1 @@
+"""A loopback server through which the oracle calls the modules of a project and mounts its applications."""

@@ -1,0 +1,56 @@
+"""Imports the project's files under the names that their users know them by."""
+
+from __future__ import annotations
+
+import os
+import sys
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+FOLDER = Path.cwd()
+NOT_THE_LIBRARY = {"test", "tests", "doc", "docs", "example", "examples", "setup", "conftest", "noxfile", "manage"}
+
+
+@cache
+def load(module: str) -> object:
+    """`.` is the project's package; or, when it has several, a module that holds them all."""
+    if module != ".":
+        return _import_file(FOLDER / module)
+    roots = [FOLDER / "src", FOLDER / "lib", FOLDER]
+    packages = [file.parent for root in roots for file in root.glob("*/__init__.py")]
+    scripts = [file for root in roots for file in root.glob("*.py")]
+    public = [[path for path in sorted(paths) if path.stem not in NOT_THE_LIBRARY] for paths in (packages, scripts)]
+    modules = {path.stem: _import_file(path) for path in public[0] or public[1]}
+    if len(modules) == 1:
+        return modules.popitem()[1]
+    everything = ModuleType("project")
+    vars(everything).update(modules)
+    return everything
+
+
+def _import_file(file: Path) -> ModuleType:
+    root = file.parent
+    while (root / "__init__.py").exists() and root != FOLDER.parent:
+        root = root.parent
+    # A folder without `__init__.py` is still a package when the project imports it as one.
+    if root != FOLDER and str(root) not in sys.path:
+        sys.path.append(str(root))
+        root = FOLDER if root.is_relative_to(FOLDER) and root == file.parent else root
+    if (FOLDER / "manage.py").exists():
+        _set_up_django()
+    return import_module(".".join(file.relative_to(root).with_suffix("").parts).removesuffix(".__init__"))
+
+
+@cache
+def _set_up_django() -> None:
+    for settings in sorted(FOLDER.glob("*/settings.py"))[:1]:
+        os.environ.setdefault("DJANGO_SETTINGS_MODULE", f"{settings.parent.name}.settings")
+        import_module("django").setup()
+
+
+def is_own(module: str | None) -> bool:
+    """Whether a module is the project's, and not one of its dependencies."""
+    file = getattr(sys.modules.get(module or ""), "__file__", None) or ""
+    return file.startswith(f"{FOLDER}/") and "-packages/" not in file

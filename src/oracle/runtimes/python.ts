@@ -1,0 +1,16 @@
+import { delimiter } from "node:path";
+import { packagePath } from "../../process/installation.ts";
+import { instrumentPython } from "./instrument-python.ts";
+import type { Runtime } from "./runtime.ts";
+
+export const python: Runtime = {
+  evidence: ["instrumented line", "Python sensor"],
+  instrument: instrumentPython,
+  readable: () => [],
+  sensorEnvironment: ({ PYTHONPATH }) => ({
+    PYTHONPATH: [packagePath("dist/sensors/python"), PYTHONPATH].filter(Boolean).join(delimiter),
+    // uvloop opens its sockets in C, out of the sensor's sight.
+    UVICORN_LOOP: "asyncio",
+  }),
+  callerCommands: () => [{ argv: ["python3", "-m", "fixtrial_sensor.caller"], env: {} }],
+};
