@@ -182,7 +182,7 @@ test.each([
   [{ dev: "tsx watch src/app.ts" }, ["tsx", "src/app.ts"]],
   [{ dev: "node --watch app.js" }, ["node", "app.js"]],
   [{ start: "node seed.js && node app.js" }, ["/bin/sh", "-c", "node seed.js && node app.js"]],
-  [{}, ["node", "server.js"]],
+  [{ dev: "vitest dev" }, ["node", "server.js"]],
 ])("the scripts %j start as %j", async (scripts, argv) => {
   const { programs } = await check(project({ test: "", ...scripts }, { "server.js": "app.listen(1);" }), SOUND);
   expect(programs.head.startCommands[0].argv).toEqual(argv);

@@ -8,6 +8,8 @@ import { buildScriptOf, expand, expandCalls, scriptVariables } from "./scripts.t
 
 const START_SCRIPTS = ["start", "start:prod", "serve", "server", "dev", "start:dev"];
 const USUAL_ENTRIES = ["server.js", "app.js", "index.js", "src/server.js", "src/app.js", "src/index.js", "bin/www"];
+/** A library's `dev` script runs its tests or its compiler. */
+const SERVES_NOTHING = /^(vitest|jest|mocha|ava|tsc|tsup|unbuild|rollup)\b[^&;|]*$/;
 const LISTENS = /\.listen\s*\(|\bserve\s*\(\s*[{\w]/;
 
 /** Watchers with the program that each one restarts. */
@@ -29,10 +31,9 @@ export async function startCommands(
   const manifest = await manifestOf(snapshot, directory);
   const { scripts, main, bin } = manifest;
   const done = buildScriptOf(scripts);
-  const found: Found[] = START_SCRIPTS.filter((name) => scripts[name]).map((name) => [
-    `the ${name} script`,
-    expand(scripts, name, done),
-  ]);
+  const found: Found[] = START_SCRIPTS.filter((name) => scripts[name] && !SERVES_NOTHING.test(scripts[name])).map(
+    (name) => [`the ${name} script`, expand(scripts, name, done)],
+  );
   for (const [origin, script] of await inProcfile(snapshot, directory))
     found.push([origin, expandCalls(scripts, script, done)]);
   for (const entry of [...(main ? [main, `${main}.js`] : []), ...USUAL_ENTRIES].map((file) => inRepository(file))) {
