@@ -1,6 +1,6 @@
 // Runs beside the program under test, inside its sandbox. It sends what it is told to and reports what it sees.
-import { writeFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentSettings, Answer, Greeting, Order, Server } from "../../src/model/agent.ts";
@@ -44,14 +44,15 @@ async function carryOut(order: Order): Promise<Result> {
       servers.get(order.server)?.stop();
       const program = startProgram(order.argv, order.env);
       servers.set(order.server, program);
-      if (await program.listens(order.timeoutMs)) return { ending: "answered" };
+      if (await program.listens(order.timeoutMs, order.ready)) return { ending: "answered" };
       program.stop();
       return { ending: "unstarted", reply: program.reply() };
     }
     case "request":
       return request(order);
     case "run": {
-      const program = startProgram(order.argv, order.env);
+      const url = servers.get("service")?.url();
+      const program = startProgram(order.argv, { ...order.env, ...(url && { FIXTRIAL_URL: url }) });
       program.write(order.input);
       const ended = await program.endsWithin(order.timeoutMs);
       const cpuMs = program.cpuMs();
@@ -59,7 +60,10 @@ async function carryOut(order: Order): Promise<Result> {
       return ended ? { ending: "answered", reply: program.reply() } : { ending: "stalled", cpuMs };
     }
     case "write":
-      writeFileSync(order.path, order.text);
+      // What is there may be a link to another file.
+      rmSync(order.path, { recursive: true, force: true });
+      mkdirSync(dirname(order.path), { recursive: true });
+      if (order.text !== null) writeFileSync(order.path, order.text, { mode: 0o755 });
       return { ending: "answered" };
     case "plant":
       markers.plant(order.files, order.linksIn);

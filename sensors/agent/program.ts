@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Reply } from "../../src/model/outcome.ts";
-import { type Address, speaksHttp } from "./request.ts";
+import { type Address, isReady, speaksHttp } from "./request.ts";
 
 const LISTENING = "0A";
 
@@ -32,7 +32,12 @@ export class Program {
   }
 
   reply(): Reply {
-    return { status: this.#child.exitCode === 0 ? 200 : 500, headers: {}, text: this.#stdout };
+    const { exitCode } = this.#child;
+    return { status: exitCode === 0 ? 200 : 500, headers: { "exit-code": `${exitCode}` }, text: this.#stdout };
+  }
+
+  url(): string | undefined {
+    return this.address && `http://${this.address.host.replace("::1", "[::1]")}:${this.address.port}`;
   }
 
   endsWithin(milliseconds: number): Promise<boolean> {
@@ -47,21 +52,22 @@ export class Program {
     }
   }
 
-  /** Waits until it serves HTTP on some port, since many projects hard-code theirs. */
-  async listens(timeoutMs: number): Promise<boolean> {
+  /** Waits until it serves HTTP on some port, since many projects hard-code theirs, and answers at `ready`. */
+  async listens(timeoutMs: number, ready?: string): Promise<boolean> {
     const deadline = performance.now() + timeoutMs;
     const mute = new Set<number>();
     while (!this.#ended && performance.now() < deadline) {
       for (const { pid, address } of this.#listeningSockets()) {
         if (mute.has(address.port)) continue;
         if (await speaksHttp(address, deadline - performance.now())) {
+          if (ready && !(await isReady(address, ready))) continue;
           this.address = address;
           this.#serving = pid;
           return true;
         }
         mute.add(address.port);
       }
-      await sleep(8);
+      await sleep(ready ? 40 : 8);
     }
     return false;
   }

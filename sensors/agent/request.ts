@@ -60,3 +60,8 @@ export async function speaksHttp(address: Address, timeoutMs: number): Promise<b
   const message = { method: "OPTIONS", target: "/", headers: {}, base64: "", timeoutMs: Math.min(timeoutMs, 2000) };
   return (await send(address, message)) !== "dropped";
 }
+
+export async function isReady(address: Address, target: string): Promise<boolean> {
+  const reply = await send(address, { method: "GET", target, headers: {}, base64: "", timeoutMs: 2000 });
+  return typeof reply === "object" && reply.status < 400;
+}

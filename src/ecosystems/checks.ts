@@ -1,13 +1,15 @@
 import { mkdir } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
+import type { Recipe, ServiceName } from "../intake/recipe.ts";
 import type { Checks } from "../model/checks.ts";
 import type { Fix } from "../model/fix.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { compare, type Sides } from "./compare.ts";
 import { type Commands, configure } from "./configured.ts";
-import type { Project, ServiceName } from "./ecosystem.ts";
+import type { Project } from "./ecosystem.ts";
 import { locate } from "./locate.ts";
 import type { Program, Recording } from "./program.ts";
+import { setupOf } from "./recipe/setup.ts";
 import { installFor, isBuilt, type Prepared, prepare, programOf } from "./revision.ts";
 import { runTests } from "./test-runs.ts";
 
@@ -22,8 +24,9 @@ export interface ChecksRequest {
   alertFiles: string[];
   recording?: Recording | undefined;
   commands?: Commands | undefined;
-  /** Servers that every build, test run and start gets afresh. */
+  /** Servers that every build, test run and start gets afresh. By default, those that the project needs. */
   services?: ServiceName[] | undefined;
+  recipe?: Recipe | undefined;
   progress?: ((text: string) => void) | undefined;
 }
 
@@ -72,7 +75,13 @@ async function begin(request: ChecksRequest): Promise<Sides> {
     cacheDir,
     directory: located.directory,
     affectedFiles,
-    services: request.services ?? [],
+    setup: await setupOf({
+      base: fix.base,
+      directory: located.directory,
+      isolation: request.sandbox.isolation,
+      services: request.services,
+      recipe: request.recipe ?? {},
+    }),
     progress: request.progress ?? (() => {}),
   };
 

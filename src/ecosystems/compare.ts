@@ -53,7 +53,9 @@ async function testBoth(sides: Sides): Promise<Tested> {
     () => Math.max(PATIENCE.minimumMs, PATIENCE.factor * (performance.now() - began)),
     () => 0,
   );
-  const testHead = async (): Promise<TestRun[]> => {
+  const testHead = async (onBase: Promise<unknown>): Promise<TestRun[]> => {
+    // Without a network each, the two suites could want the same port.
+    if (sides.project.sandbox.isolation === "none") await onBase;
     const head = await sides.head;
     if (!isBuilt(head)) return [];
     const deadline = new AbortController();
@@ -61,7 +63,7 @@ async function testBoth(sides: Sides): Promise<Tested> {
     return [await runTests(sides.project, sides.ecosystem, head, { deadline: deadline.signal })];
   };
 
-  const [{ base, runs: baseRuns }, headRuns] = await Promise.all([reference, testHead()]);
+  const [{ base, runs: baseRuns }, headRuns] = await Promise.all([reference, testHead(reference)]);
   const worthRepeating = (): boolean =>
     baseRuns.length > 0 &&
     headRuns.length > 0 &&
@@ -70,7 +72,8 @@ async function testBoth(sides: Sides): Promise<Tested> {
     looksLikeRegression(baseRuns, headRuns);
   while (worthRepeating()) {
     sides.project.progress("Running the tests again, to tell a regression from a flake");
-    const [onBase, onHead] = await Promise.all([runTests(sides.project, sides.ecosystem, base), testHead()]);
+    const again = runTests(sides.project, sides.ecosystem, base);
+    const [onBase, onHead] = await Promise.all([again, testHead(again)]);
     baseRuns.push(onBase);
     headRuns.push(...onHead);
   }

@@ -3,8 +3,7 @@ import type { Fix, Snapshot } from "../model/fix.ts";
 import type { Language } from "../model/language.ts";
 import type { Sandbox, Workspace } from "../sandbox/sandbox.ts";
 import type { StartCommand } from "./program.ts";
-
-export type ServiceName = "postgres" | "redis";
+import type { Setup } from "./recipe/setup.ts";
 
 /** What is the same for every revision of one trial. */
 export interface Project {
@@ -18,7 +17,7 @@ export interface Project {
   directory: string;
   /** The alerts' files, then the changed ones. */
   affectedFiles: string[];
-  services: ServiceName[];
+  setup: Setup;
   progress: (text: string) => void;
 }
 

@@ -8,6 +8,8 @@ export interface StartCommand {
   env: Record<string, string>;
   /** Where it was found: `the start script`. */
   origin: string;
+  /** A path that answers once the service can be used. */
+  ready?: string;
 }
 
 /** A revision that is installed and built, so that the oracle can run it. */

@@ -5,6 +5,7 @@ import type { ChangedFile, Ecosystem, Installation, Project, Provision, Revision
 import { exported, writeWithin } from "./files.ts";
 import type { Program } from "./program.ts";
 import { combine, workspaceWith } from "./provision.ts";
+import { provisionFor, startCommandsOf, withPreparations } from "./recipe/setup.ts";
 import { installServices } from "./services.ts";
 import { ABSENT, runCommands, succeeded, unavailable } from "./steps.ts";
 
@@ -30,7 +31,11 @@ export async function installFor(
     installServices(project),
   ]);
   const step = succeeded(servers.step) ? installation.step : servers.step;
-  return { step, services: servers.services, ...combine(servers, toolchain, installation) };
+  return {
+    step,
+    services: servers.services,
+    ...combine(servers, provisionFor(project.setup, servers), toolchain, installation),
+  };
 }
 
 /** Writes a revision into a new workspace, with any files replaced, and builds it. */
@@ -54,8 +59,9 @@ export async function prepare(
 
 export async function programOf(project: Project, ecosystem: Ecosystem, prepared: Prepared): Promise<Program | null> {
   if (!isBuilt(prepared)) return null;
-  const { snapshot, workspace } = prepared;
-  const startCommands = await ecosystem.startCommands(project, prepared);
+  const { snapshot } = prepared;
+  const workspace = withPreparations(prepared.workspace, project.setup.beforeStart);
+  const startCommands = startCommandsOf(project.setup, await ecosystem.startCommands(project, prepared));
   return { language: ecosystem.language, snapshot, workspace, directory: project.directory, startCommands };
 }
 

@@ -1,8 +1,10 @@
-import { readdir, realpath, stat } from "node:fs/promises";
+import { existsSync, readdirSync } from "node:fs";
+import { realpath, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import type { ServiceName } from "../intake/recipe.ts";
 import { findProgram } from "../sandbox/programs.ts";
 import { cached } from "./cache.ts";
-import type { Installation, Project, Provision, ServiceName } from "./ecosystem.ts";
+import type { Installation, Project, Provision } from "./ecosystem.ts";
 import { combine, workspaceWith } from "./provision.ts";
 import { quote, shell } from "./shell.ts";
 import { ABSENT, runCommand, succeeded, unavailable } from "./steps.ts";
@@ -15,13 +17,34 @@ interface Server extends Provision {
 }
 
 /** Each gives the server, or why the machine cannot run it. */
-const SERVERS: Record<ServiceName, (project: Project) => Promise<Server | string>> = { postgres, redis };
+const SERVERS: Record<ServiceName, (program: string, project: Project) => Promise<Server | string>> = {
+  postgres,
+  redis,
+};
+
+export const NOT_INSTALLED: Record<ServiceName, string> = {
+  postgres: "PostgreSQL is not installed: sudo apt-get install postgresql",
+  redis: "Redis is not installed: sudo apt-get install redis-server",
+};
+
+/** Debian keeps PostgreSQL's programs off the PATH, in a folder for each version. */
+const POSTGRES_VERSIONS = "/usr/lib/postgresql";
+
+/** The program that starts a server, if the machine has it. */
+export function findServer(name: ServiceName): string | undefined {
+  if (name === "redis") return findProgram("redis-server") ?? findProgram("valkey-server");
+  const versions = existsSync(POSTGRES_VERSIONS) ? readdirSync(POSTGRES_VERSIONS) : [];
+  const folders = versions
+    .sort((a, b) => Number(b) - Number(a))
+    .map((version) => join(POSTGRES_VERSIONS, version, "bin"));
+  return findProgram("pg_ctl") ?? findProgram("pg_ctl", folders.join(":"));
+}
 
 /** The exit code of a command that could not be run, so that a server's failure is never taken for the project's. */
 const NOT_STARTED = 127;
 
 export async function installServices(project: Project): Promise<Installation> {
-  if (project.services.length === 0) return { step: ABSENT };
+  if (project.setup.services.length === 0) return { step: ABSENT };
   if (project.sandbox.isolation === "none") {
     return {
       step: unavailable(
@@ -30,8 +53,9 @@ export async function installServices(project: Project): Promise<Installation> {
     };
   }
   const servers: Server[] = [];
-  for (const name of new Set(project.services)) {
-    const server = await SERVERS[name](project);
+  for (const name of new Set(project.setup.services)) {
+    const program = findServer(name);
+    const server = program ? await SERVERS[name](program, project) : NOT_INSTALLED[name];
     if (typeof server === "string") return { step: unavailable(server) };
     servers.push(server);
   }
@@ -41,13 +65,7 @@ export async function installServices(project: Project): Promise<Installation> {
   return { step: ABSENT, services, ...combine(...servers) };
 }
 
-async function postgres(project: Project): Promise<Server | string> {
-  // Debian keeps the server's programs off the PATH, in a folder for each version.
-  const versions = (await readdir("/usr/lib/postgresql").catch(() => [])).sort((a, b) => Number(b) - Number(a));
-  const found =
-    findProgram("pg_ctl") ??
-    findProgram("pg_ctl", versions.map((version) => `/usr/lib/postgresql/${version}/bin`).join(":"));
-  if (!found) return "PostgreSQL is not installed: sudo apt-get install postgresql";
+async function postgres(found: string, project: Project): Promise<Server | string> {
   const control = await realpath(found);
   const tools = toolchainOf(control);
 
@@ -78,22 +96,28 @@ async function postgres(project: Project): Promise<Server | string> {
 
   const port = 5432;
   const options = `-p ${port} -k /tmp -c fsync=off -c shared_buffers=32MB`;
+  const parts = { HOST: "127.0.0.1", PORT: `${port}`, USER: "postgres", PASSWORD: "postgres", DATABASE: "postgres" };
   const env = {
     DATABASE_URL: `postgresql://postgres:postgres@127.0.0.1:${port}/postgres`,
-    PGHOST: "127.0.0.1",
-    PGUSER: "postgres",
-    PGDATABASE: "postgres",
+    // Debian's psql is a wrapper that needs the machine's own settings.
+    PATH: dirname(control),
+    ...Object.fromEntries(
+      ["PG", "POSTGRES_", "DB_"].flatMap((prefix) =>
+        Object.entries(parts).map(([name, value]) => [prefix + name, value]),
+      ),
+    ),
+    POSTGRES_DB: parts.DATABASE,
+    DB_NAME: parts.DATABASE,
   };
   const start = `cp -a ${quote(join(folder, "data"))} /tmp/.postgres && ${quote(control)} start -w -D /tmp/.postgres -o ${quote(options)}`;
   return { start, port, ...combine(tools, { toolchains: [folder], env }) };
 }
 
-async function redis(): Promise<Server | string> {
-  const program = findProgram("redis-server") ?? findProgram("valkey-server");
-  if (!program) return "Redis is not installed: sudo apt-get install redis-server";
+async function redis(program: string): Promise<Server> {
   const port = 6379;
   const log = "/tmp/.redis.log";
   const server = `${quote(program)} --port ${port} --bind 127.0.0.1 --save '' --dir /tmp >${log} 2>&1`;
   const start = `{ ${server} & until grep -qsi 'ready to accept' ${log}; do kill -0 $! || break; sleep 0.01; done; cat ${log}; kill -0 $!; }`;
-  return { start, port, ...combine(toolchainOf(program), { env: { REDIS_URL: `redis://127.0.0.1:${port}` } }) };
+  const env = { REDIS_URL: `redis://127.0.0.1:${port}`, REDIS_HOST: "127.0.0.1", REDIS_PORT: `${port}` };
+  return { start, port, ...combine(toolchainOf(program), { env }) };
 }

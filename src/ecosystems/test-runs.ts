@@ -4,6 +4,7 @@ import { type Step, TestCase, type TestRun } from "../model/checks.ts";
 import { packagePath } from "../process/installation.ts";
 import type { Ecosystem, Project, Revision, TestCommand, TestOutput } from "./ecosystem.ts";
 import { readWithin } from "./files.ts";
+import { withPreparations } from "./recipe/setup.ts";
 import { ABSENT, joinSteps, runCommand, type RunOptions } from "./steps.ts";
 
 /** Reporters and other small programs that run beside the project's code. */
@@ -19,12 +20,13 @@ export async function runTests(
   options: RunOptions = {},
 ): Promise<TestRun> {
   const results = join(await mkdtemp(join(project.scratch, "tests-")), "results");
+  const workspace = withPreparations(revision.workspace, project.setup.beforeTests);
   const steps: Step[] = [];
   const cases: TestCase[] = [];
   for (const command of await ecosystem.tests(project, revision, results)) {
     await rm(results, { recursive: true, force: true });
     await mkdir(results);
-    const { step, code, output } = await runCommand(project.sandbox, revision.workspace, command, {
+    const { step, code, output } = await runCommand(project.sandbox, workspace, command, {
       ...options,
       readable: [CHECK_PROGRAMS, ...(options.readable ?? [])],
       writable: [results, ...(options.writable ?? [])],

@@ -74,5 +74,12 @@ export async function readConfig(base: Snapshot): Promise<Config> {
   if (second) throw new InputError(`The base revision has both ${found.file} and ${second.file}. Keep one.`);
   if (found.text.length > MAX_CHARACTERS)
     throw new InputError(`${found.file} is over the limit of 256 KB. Shorten it.`);
-  return parseYaml(found.file, found.text, Config);
+  const config = await parseYaml(found.file, found.text, Config);
+  const { openapi } = config.service;
+  if (openapi !== undefined && (await base.read(openapi)) === undefined) {
+    throw new InputError(
+      `${found.file}: service.openapi names ${openapi}, which the base revision lacks. Give its path from the repository's root.`,
+    );
+  }
+  return config;
 }

@@ -50,7 +50,12 @@ export const Recipe = z.strictObject({
     .array(ExampleRequest)
     .optional()
     .describe("Ordinary requests that must keep working. They are tried first."),
-  openapi: z.string().min(1).optional().describe("An OpenAPI file, whose examples are tried as ordinary requests."),
+  openapi: z
+    .string()
+    .min(1)
+    .overwrite((path) => path.replace(/^\.?\//, ""))
+    .optional()
+    .describe("An OpenAPI file, whose examples are tried as ordinary requests."),
 });
 export type Recipe = z.infer<typeof Recipe>;
 

@@ -25,7 +25,7 @@ export type Server = "service" | "caller";
 
 /** One JSON line each, answered by one line that holds an `Outcome`. */
 export type Order =
-  | { op: "launch"; server: Server; argv: string[]; env: Record<string, string>; timeoutMs: number }
+  | { op: "launch"; server: Server; argv: string[]; env: Record<string, string>; ready?: string; timeoutMs: number }
   | {
       op: "request";
       server: Server;
@@ -37,8 +37,10 @@ export type Order =
       /** How long to go on watching after the reply. */
       lingerMs: number;
     }
+  /** The reply's `exit-code` header has the code. Once the service is up, `FIXTRIAL_URL` is its address. */
   | { op: "run"; argv: string[]; env: Record<string, string>; input: string; timeoutMs: number }
-  | { op: "write"; path: string; text: string }
+  /** Null removes the file. */
+  | { op: "write"; path: string; text: string | null }
   /** Makes marker files and watches them, their folders, and any link to them under `linksIn`. */
   | { op: "plant"; files: { path: string; text: string }[]; linksIn: string[] }
   | { op: "stand-in"; port: number };

@@ -1,24 +1,40 @@
+import type { Alert, Place } from "../model/alert.ts";
 import type { OracleGap } from "../model/oracle.ts";
-import type { Alert } from "../model/alert.ts";
+import type { Outcome } from "../model/outcome.ts";
 import { at, counted } from "../model/wording.ts";
 import { weaknessOf } from "../weaknesses/catalogue.ts";
 import type { Approach } from "./attack/approach.ts";
 import { displayAction, displayOutcome } from "./inputs/display.ts";
 import type { OraclePlan, Target } from "./plan.ts";
-import type { Explorer } from "./reach/explorer.ts";
+import type { Explorer, Tried } from "./reach/explorer.ts";
+import { asksForLogin } from "./reach/visitor.ts";
+import { addToConfig, lackedBy, loginFor, requestFor } from "./recipe/suggest.ts";
 
-const OWN_ORACLE = "Add a command that fails while the weakness is open to fixtrial.yml, as `oracle: { security: … }`.";
 const EXAMPLE = "Add a test or a README example that uses this code in the ordinary way";
 
-function lastLines(output: string): string {
+/** The line of a program's output that says what went wrong. */
+export function complaintIn(output: string): string {
   const lines = output
     .split("\n")
     .map((line) => line.trim())
     .filter((line) => line && !/^at |^Node\.js v/.test(line));
-  return (
-    (lines.find((line) => /^[\w.]*(Error|Exception)\b/.test(line)) ?? lines.slice(-2).join(" ")).slice(0, 300) ||
-    "It printed nothing."
-  );
+  const error = lines.find((line) => /^(psql:\S+ )?[\w.]*(Error|Exception)\b/i.test(line));
+  return (error ?? lines.slice(-2).join(" ")).slice(0, 300) || "It printed nothing.";
+}
+
+function ownOracle(place: Place): string {
+  const oracle = { for: at(place), security: "COMMAND", legitimate: "COMMAND" };
+  return `${addToConfig({ oracle })}. The first command exits 1 while the weakness is open, the second 0 while ordinary use works.`;
+}
+
+/** The step that gives a program what it complains of lacking. */
+function supply(outcomes: Pick<Outcome, "output" | "replies">[], plan: OraclePlan): string | undefined {
+  const said = outcomes.flatMap(({ output, replies }) => [
+    output,
+    ...replies.filter(({ status }) => status >= 500).map(({ text }) => text),
+  ]);
+  const lacked = lackedBy(said.join("\n"), plan);
+  return lacked && `To give it what it lacks, ${addToConfig(lacked)}.`;
 }
 
 export function unsupported(alert: Alert): OracleGap {
@@ -26,7 +42,7 @@ export function unsupported(alert: Alert): OracleGap {
   const reason = weakness?.probing
     ? `The built-in oracle cannot run ${alert.file}.`
     : `The built-in oracle has no probes for ${weakness?.title.toLowerCase() ?? alert.rule}.`;
-  return { kind: "unsupported", reason, next_step: OWN_ORACLE };
+  return { kind: "unsupported", reason, next_step: `To decide it, ${ownOracle(alert)}` };
 }
 
 export function skipped(): OracleGap {
@@ -37,12 +53,49 @@ export function skipped(): OracleGap {
   };
 }
 
-export function didNotStart(output: string): OracleGap {
+export function didNotStart(output: string, plan: OraclePlan): OracleGap {
+  const [, key] = /(service\.(?:migrate|seed)) failed/.exec(output) ?? [];
+  const written = key ?? (plan.recipe.ready ? "service.start or service.ready" : plan.recipe.start && "service.start");
   return {
     kind: "broken",
-    reason: `The service does not start on base: ${lastLines(output)}`,
+    reason: `The service does not start on base: ${key ? `${key} failed. ` : ""}${complaintIn(output.replace(`${key} failed.`, ""))}`,
     next_step:
-      "Say how to start it in fixtrial.yml, as `service: { start: … }`, with `services: [postgres]` if it needs a database.",
+      supply([{ output, replies: [] }], plan) ??
+      (written
+        ? `Correct ${written} in fixtrial.yml on the base branch. fixtrial doctor tries it.`
+        : `To say how it starts, ${addToConfig({ service: { start: "COMMAND" } })}.`),
+  };
+}
+
+/** A 401 or a 500 says nothing about a fix, so a recipe that does not work on base stops the verdict. */
+export function recipeFails(
+  part: "login" | "session" | "requests",
+  { seed, outcome }: Tried,
+  plan: OraclePlan,
+): OracleGap {
+  const result = `${displayAction(seed.action)} gave ${displayOutcome(seed.action, outcome)} on base`;
+  const { login } = plan.recipe;
+  const [reason, step] = {
+    login: [`The login does not work: ${result}.`, "Correct service.login, or add its user with service.seed."],
+    session: login
+      ? [
+          `The login did not open a session: ${result} after it.`,
+          "Correct service.login, or log in as a user who may do this.",
+        ]
+      : [`${result}: it needs a login.`, `To log in, ${addToConfig({ service: { login: loginFor(plan.project) } })}.`],
+    requests: [
+      `A request of service.requests does not work: ${result}.`,
+      "Correct it, or add its data with service.seed.",
+    ],
+  }[part] as [string, string];
+  return { kind: "broken", reason, next_step: supply([outcome], plan) ?? step };
+}
+
+export function unreadableOpenApi(file: string, why: string): OracleGap {
+  return {
+    kind: "broken",
+    reason: `${file} cannot be read as OpenAPI: ${why.split("\n")[0]}`,
+    next_step: "Correct the file, or service.openapi in fixtrial.yml.",
   };
 }
 
@@ -51,20 +104,31 @@ export function unreached(target: Target, explorer: Explorer, plan: OraclePlan, 
     .flatMap((id) => plan.functionNames.get(id) ?? [])
     .filter((name) => target.flow.distances.has(name));
   const [nearest] = entered.sort((a, b) => Number(target.flow.distances.get(a)) - Number(target.flow.distances.get(b)));
-  const refusal = explorer.tried.find(({ outcome }) => /^40[13]$/.test(`${outcome.replies[0]?.status}`));
+  const refusal = plan.recipe.login
+    ? undefined
+    : explorer.tried.find(({ outcome }) => asksForLogin(outcome.replies[0]));
   const progress = [
     `No input reached ${at(target.place)} on base.`,
     nearest ? `The search got as far as ${nearest}().` : "The search entered no function on the way to it.",
     ...(refusal ? [`${displayAction(refusal.seed.action)} needs a login.`] : []),
     ...(explorer.tried.length === 0 && loadFailures[0]
-      ? [`The module does not load: ${lastLines(loadFailures[0])}`]
+      ? [`The module does not load: ${complaintIn(loadFailures[0])}`]
       : []),
   ];
-  const key = refusal ? "login" : "requests";
+  const complaints = [
+    ...explorer.tried.map(({ outcome }) => outcome),
+    { output: loadFailures.join("\n"), replies: [] },
+  ];
+  const requests = requestFor(target, plan.project);
+  const step = refusal
+    ? `To log in, ${addToConfig({ service: { login: loginFor(plan.project) } })}.`
+    : requests
+      ? `To show a request that gets there, ${addToConfig({ service: { requests } })}.`
+      : `${EXAMPLE}, or ${ownOracle(target.place)}`;
   return {
     kind: explorer.exhausted ? "broken" : "unreached",
     reason: progress.join(" "),
-    next_step: `${EXAMPLE}, or give it in fixtrial.yml as \`service: { ${key}: … }\`.`,
+    next_step: supply(complaints, plan) ?? step,
   };
 }
 
@@ -74,20 +138,18 @@ export function unexposed(target: Target, approaches: Approach[]): OracleGap {
     slots > 0
       ? `${counted(slots, "input")} got to ${at(target.place)}, and no probe had an effect on base`
       : `${at(target.place)} ran, but no input was seen to get there`;
-  return {
-    kind: "unexposed",
-    reason: `${how}. Base may have been safe already.`,
-    next_step: `If the alert is real: ${OWN_ORACLE}`,
-  };
+  return { kind: "unexposed", reason: `${how}.`, next_step: `If the alert is real, ${ownOracle(target.place)}` };
 }
 
-export function nothingKept(approach: Approach | undefined): OracleGap {
-  const example = approach
-    ? ` The closest was ${displayAction(approach.seed.action)}, which gave ${displayOutcome(approach.seed.action, approach.ordinary)} on base.`
-    : "";
+export function nothingKept(target: Target, { seed: { action }, ordinary }: Approach, plan: OraclePlan): OracleGap {
+  const closest = `The closest was ${displayAction(action)}, which gave ${displayOutcome(action, ordinary)} on base.`;
+  const requests = action.kind === "http" ? requestFor(target, plan.project) : undefined;
+  const suggestion = requests
+    ? { service: { requests } }
+    : { oracle: { for: at(target.place), legitimate: "COMMAND" } };
   return {
     kind: "nothing_kept",
-    reason: `No ordinary input works at the alert's line on both revisions.${example}`,
-    next_step: `${EXAMPLE}, or list one in fixtrial.yml as \`service: { requests: … }\`.`,
+    reason: `No ordinary input works at the alert's line on both revisions. ${closest}`,
+    next_step: supply([ordinary], plan) ?? `${EXAMPLE}, or ${addToConfig(suggestion)}.`,
   };
 }

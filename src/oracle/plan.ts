@@ -1,6 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Recording } from "../ecosystems/program.ts";
+import type { Recipe } from "../intake/recipe.ts";
 import type { Alert, Place } from "../model/alert.ts";
 import type { Fix } from "../model/fix.ts";
 import { type Language, languageOf } from "../model/language.ts";
@@ -18,6 +19,7 @@ export interface OracleRequest {
   targets: { alert: Alert; siblings: Place[] }[];
   scratch: string;
   seed: number;
+  recipe?: Recipe;
 }
 
 /** A line to reach and expose: an alert's own, or a sibling's. */
@@ -37,6 +39,7 @@ export interface OraclePlan {
   seed: number;
   mark: string;
   project: Project;
+  recipe: Recipe;
   /** One for each alert asked about; `target` is absent where there is no oracle for the weakness or language. */
   trials: { alert: Alert; target?: Target; siblings: Target[] }[];
   /** The function whose arguments each block id reports. */
@@ -49,7 +52,7 @@ const MAX_SIBLINGS = 12;
 const MAX_INSTRUMENTED = 12;
 
 /** Reads base, and says how to instrument it so that its one test run teaches the oracle how the project is used. */
-export async function planOracle({ fix, targets, scratch, seed }: OracleRequest): Promise<OraclePlan> {
+export async function planOracle({ fix, targets, scratch, seed, recipe = {} }: OracleRequest): Promise<OraclePlan> {
   const mark = markFor(seed);
   const places = targets.flatMap(({ alert, siblings }) => [alert, ...alert.flow, ...siblings.slice(0, MAX_SIBLINGS)]);
   const project = await readProject(fix.base, [...new Set(places.map(({ file }) => file))]);
@@ -89,7 +92,7 @@ export async function planOracle({ fix, targets, scratch, seed }: OracleRequest)
     readable: [packagePath("dist/sensors")],
     writable: [folder],
   };
-  return { fix, seed, mark, project, trials, functionNames, recording, recordingFile };
+  return { fix, seed, mark, project, recipe, trials, functionNames, recording, recordingFile };
 }
 
 function instrumented(

@@ -3,7 +3,7 @@ import { languageOf } from "../model/language.ts";
 import { blankObservation, type OracleObservation } from "../model/oracle.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import * as gaps from "./gaps.ts";
-import { Lab } from "./lab/lab.ts";
+import { labsFor } from "./lab/lab.ts";
 import { rigMaker } from "./lab/rig.ts";
 import type { OraclePlan } from "./plan.ts";
 import { readRecording } from "./reach/recording.ts";
@@ -40,7 +40,7 @@ export async function runOracle(plan: OraclePlan, context: OracleContext): Promi
   if (!base || !head) return plan.trials.map(() => null);
   const recorded = await readRecording(plan);
   const rigOf = await rigMaker(plan, targets, runtime, context.sandbox, recorded.environment);
-  const labs = { base: new Lab(rigOf(base)), head: new Lab(rigOf(head)) };
+  const labs = labsFor(rigOf(base), rigOf(head));
   try {
     const observations = await new Search(plan, labs, groups, recorded).run(context);
     return observations.map((observation, index) => observation ?? unsupported[index] ?? null);

@@ -94,7 +94,8 @@ export class Search {
       approachesOf(await this.#reacher.arrivals(line, thorough), line, this.#explorer);
     open.approaches = await approach(target, true);
     const { startFailure, loadFailures } = this.#reacher;
-    if (startFailure !== undefined) observation.gaps.push(gaps.didNotStart(startFailure));
+    if (startFailure !== undefined) observation.gaps.push(gaps.didNotStart(startFailure, this.#plan));
+    observation.gaps.push(...this.#reacher.recipeGaps);
     const [first] = [...open.approaches, ...this.#explorer.reaching(target)];
     if (!first) {
       observation.gaps.push(gaps.unreached(target, this.#explorer, this.#plan, loadFailures));
@@ -118,8 +119,8 @@ export class Search {
       return;
     }
     open.controls = (await keep(open.uses, target, this.#labs, observation)).map(({ use }) => use);
-    if (open.controls.length === 0 && observation.lost.length === 0 && seed)
-      observation.gaps.push(gaps.nothingKept(approaches[0]));
+    if (open.controls.length === 0 && observation.lost.length === 0 && approaches[0])
+      observation.gaps.push(gaps.nothingKept(target, approaches[0], this.#plan));
   }
 
   async #attack({ target, observation, approaches, controls, siblings }: Case): Promise<void> {

@@ -29,7 +29,7 @@ async function startJob(workspace: Workspace, job: Job): Promise<ChildProcess> {
   const relocate = (value: string): string => value.replaceAll(workspace.root, () => root);
   const env = Object.entries({ ...workspace.env, ...job.env }).map(([name, value]) => [name, relocate(value)] as const);
   const child = start({
-    argv: job.argv.map(relocate),
+    argv: [...(workspace.services?.launcher ?? []), ...job.argv].map(relocate),
     cwd: join(root, job.directory),
     env: environmentOf(home, temporary, Object.fromEntries(env)),
     stdio: job.stdio,

@@ -4,6 +4,7 @@ import type { Recording } from "../ecosystems/program.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Fix } from "../model/fix.ts";
 import { blankObservation, type OracleObservation } from "../model/oracle.ts";
+import { withOwnOracles } from "../oracle/command/join.ts";
 import type { OraclePlan } from "../oracle/plan.ts";
 import { runOracle } from "../oracle/run.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
@@ -32,6 +33,8 @@ export function startRevisions(bench: Bench, alertFiles: string[], recording?: R
     alertFiles,
     recording,
     commands: config.commands,
+    services: config.services,
+    recipe: config.service,
     progress,
   });
 }
@@ -43,12 +46,24 @@ export async function search(
   { sandbox, hasTime, progress }: Bench,
 ): Promise<(OracleObservation | null)[]> {
   try {
+    // Without a network each, the tests and the service could want the same port.
+    if (sandbox.isolation === "none") await revisions.observed;
     return await runOracle(plan, { ...revisions, sandbox, hasTime, progress });
   } catch (error) {
     const reason = `The search stopped on an error in Fixtrial: ${messageOf(error)}`;
     const gap = { kind: "broken", reason, next_step: "Report it, with this record." } as const;
     return plan.trials.map(() => ({ ...blankObservation("search"), gaps: [gap] }));
   }
+}
+
+/** The search, joined with the oracles that base's configuration gives. */
+export async function searchAndAsk(
+  plan: OraclePlan,
+  revisions: RunningChecks,
+  bench: Bench,
+): Promise<(OracleObservation | null)[]> {
+  const searched = await search(plan, revisions, bench);
+  return withOwnOracles(searched, [bench.config.oracle ?? []].flat(), plan, { ...bench, ...revisions });
 }
 
 /** Like `Promise.all`, but a fault waits for the other stages, whose workspaces must outlast them. */

@@ -37,6 +37,7 @@ async function inputsOpenedBy(alerts: Alert[], bench: Bench): Promise<(Compariso
     targets: alerts.map((alert) => ({ alert, siblings: [] })),
     scratch,
     seed,
+    recipe: bench.config.service,
   });
   const instrumented = { ...fix, head: withEdits(fix.head, plan.recording.edits) };
   const revisions = startRevisions(

@@ -7,7 +7,7 @@ import { planOracle } from "../oracle/plan.ts";
 import { withScratch } from "../process/scratch.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import { type Bench, search, sideBySide, startRevisions } from "./bench.ts";
+import { type Bench, searchAndAsk, sideBySide, startRevisions } from "./bench.ts";
 import { exposeNewAlerts } from "./new-alerts.ts";
 import { DEFAULT_SEED, type Settings } from "./options.ts";
 import { oracleMethodFor } from "./oracle-method.ts";
@@ -39,7 +39,7 @@ async function observe(read: Observations, searched: AlertObservations[], bench:
   const { fix, scratch, seed } = bench;
   bench.progress?.("Preparing both revisions");
   const targets = searched.map(({ alert, review }) => ({ alert, siblings: review?.siblings ?? [] }));
-  const plan = await planOracle({ fix, targets, scratch, seed });
+  const plan = await planOracle({ fix, targets, scratch, seed, recipe: bench.config.service });
   const revisions = startRevisions(
     bench,
     searched.map(({ alert }) => alert.file),
@@ -47,7 +47,7 @@ async function observe(read: Observations, searched: AlertObservations[], bench:
   );
   const [checks, oracles, rescan] = await sideBySide([
     revisions.observed,
-    search(plan, revisions, bench),
+    searchAndAsk(plan, revisions, bench),
     read.rescan ? Promise.resolve(read.rescan) : runScanner(revisions, bench),
   ]);
 

@@ -10,6 +10,8 @@ import type { Sandbox } from "../../sandbox/sandbox.ts";
 
 /** Beyond an order's own deadline: an agent that is this late has been starved or stopped by the program. */
 const GRACE_MS = 15_000;
+/** The servers, the migration and the seed come before the agent. */
+const PREPARATION_MS = 180_000;
 
 export function emptyOutcome(ending: Outcome["ending"], output = ""): Outcome {
   return { ending, replies: [], events: [], touched: [], markerRan: false, contacts: [], output, cpuMs: 0 };
@@ -45,7 +47,7 @@ export class AgentLink {
 
   /** Call once, before any order. Undefined when the agent did not come up. */
   async greeting(): Promise<Greeting | undefined> {
-    return (await this.#receive(0)) as Greeting | undefined;
+    return (await this.#receive(PREPARATION_MS)) as Greeting | undefined;
   }
 
   async order(order: Order): Promise<Answer> {

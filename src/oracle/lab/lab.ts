@@ -7,6 +7,7 @@ import type { Exchange, Seed } from "../inputs/seed.ts";
 import { valueAt, withValue } from "../inputs/slots.ts";
 import { emptyOutcome } from "./agent-link.ts";
 import { type Manner, type Performed, type Rig, Session } from "./session.ts";
+import { Turns } from "./turns.ts";
 
 /** The state of one session, which a restart throws away. */
 interface Bench {
@@ -27,8 +28,11 @@ export class Lab {
   readonly #preparations = new Map<string, Order>();
   #bench: Promise<Bench> | undefined;
 
-  constructor(rig: Rig) {
+  readonly #turns: Turns | undefined;
+
+  constructor(rig: Rig, turns?: Turns) {
     this.rig = rig;
+    this.#turns = turns;
   }
 
   get yard(): string {
@@ -39,8 +43,8 @@ export class Lab {
     this.#preparations.set(JSON.stringify(order), order);
   }
 
-  async launch(server: Server): Promise<Outcome> {
-    return (await this.#ready()).session.launch(server);
+  launch(server: Server): Promise<Outcome> {
+    return this.#inTurn(async () => (await this.#ready()).session.launch(server));
   }
 
   /** For an action that ran in this session before it became part of other seeds' set-up. */
@@ -49,15 +53,28 @@ export class Lab {
   }
 
   async restart(): Promise<void> {
+    if (this.#bench) this.restarts += 1;
+    await this.close();
+  }
+
+  /** Ends the session without counting it against the program. */
+  async close(): Promise<void> {
     const bench = this.#bench;
     this.#bench = undefined;
     this.used = false;
-    if (bench) this.restarts += 1;
     await (await bench)?.session.close();
   }
 
   /** Runs a seed's set-up if this session has not, then the action, then what reads it back. */
-  async play(seed: Seed, action: Action = seed.action, manner: Manner = {}): Promise<Performed> {
+  play(seed: Seed, action: Action = seed.action, manner: Manner = {}): Promise<Performed> {
+    return this.#inTurn(() => this.#play(seed, action, manner));
+  }
+
+  #inTurn(work: () => Promise<Performed>): Promise<Performed> {
+    return this.#turns?.take(this, work) ?? work();
+  }
+
+  async #play(seed: Seed, action: Action, manner: Manner): Promise<Performed> {
     const bench = await this.#ready();
     for (const exchange of seed.setup.filter((earlier) => !bench.played.has(earlier))) {
       bench.played.add(exchange);
@@ -118,4 +135,9 @@ function merged(first: Performed, next: Outcome): Performed {
 export interface Labs {
   base: Lab;
   head: Lab;
+}
+
+export function labsFor(base: Rig, head: Rig): Labs {
+  const turns = base.sandbox.isolation === "none" ? new Turns() : undefined;
+  return { base: new Lab(base, turns), head: new Lab(head, turns) };
 }

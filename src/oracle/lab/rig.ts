@@ -40,3 +40,17 @@ export async function rigMaker(
     root: program.workspace.root,
   });
 }
+
+const NO_SENSOR: Runtime = {
+  evidence: [],
+  instrument: (_file, text) => text,
+  readable: () => [],
+  sensorEnvironment: () => ({}),
+  callerCommands: () => [],
+};
+
+/** For running a revision as it is, in any language. */
+export function plainRig(sandbox: Sandbox, program: Program, environment: Record<string, string>): Rig {
+  const agent = { mark: "marker", programs: [] };
+  return { sandbox, program, runtime: NO_SENSOR, senses: [], environment, agent, root: program.workspace.root };
+}

@@ -1,5 +1,6 @@
 import { posix as path } from "node:path";
 import type { Program, StartCommand } from "../../ecosystems/program.ts";
+import { quote, shell } from "../../ecosystems/shell.ts";
 import type { Action, Call, Request, Run, Value } from "../../model/action.ts";
 import type { AgentSettings, CallResult, Order, Server } from "../../model/agent.ts";
 import type { Outcome, Sense } from "../../model/outcome.ts";
@@ -94,6 +95,17 @@ export class Session {
     return action.kind === "call" ? this.#call(action, manner) : this.#request(action, manner);
   }
 
+  /** Runs a shell command in the repository's root. The reply's text has both its streams. */
+  runScript(script: string, timeoutMs: number): Promise<Outcome> {
+    const argv = shell(`exec 2>&1; cd ${quote(this.#rig.root)}\n${script}`);
+    return this.order({ op: "run", argv, env: { NO_COLOR: "1", ...this.#environment({}) }, input: "", timeoutMs });
+  }
+
+  async isServing(): Promise<boolean> {
+    const message = { method: "OPTIONS", target: "/", headers: {}, body: Buffer.alloc(0) };
+    return !/died|dropped/.test((await this.#send("service", message, {})).ending);
+  }
+
   #localized<Data>(data: Data): Data {
     const rename = (text: string): string => {
       const alias = this.#aliases.find(([name]) => text.includes(name));
@@ -106,9 +118,9 @@ export class Session {
     const { runtime, senses, environment, sandbox, program } = this.#rig;
     // Without a network of its own, a fixed port could be taken.
     const port = sandbox.isolation === "none" ? "0" : "4310";
+    const guesses = Object.entries({ ...environment, PORT: port }).filter(([name]) => !(name in program.workspace.env));
     return {
-      ...environment,
-      PORT: port,
+      ...Object.fromEntries(guesses),
       ...own,
       FIXTRIAL_SENSES: senses.join(),
       ...runtime.sensorEnvironment({ ...program.workspace.env, ...own }),
@@ -120,12 +132,13 @@ export class Session {
     const commands: Omit<StartCommand, "origin">[] =
       server === "service" ? program.startCommands : runtime.callerCommands(program);
     const failures: Outcome[] = [];
-    for (const { argv, env } of commands) {
+    for (const { argv, env, ready } of commands) {
       const outcome = await this.order({
         op: "launch",
         server,
         argv,
         env: this.#environment(env),
+        ready,
         timeoutMs: TIMEOUT_MS.launch,
       });
       if (outcome.ending === "answered") return outcome;

@@ -1,11 +1,13 @@
 import { posix as path } from "node:path";
 import type { Action, Call, CallStep } from "../../model/action.ts";
+import type { OracleGap } from "../../model/oracle.ts";
 import { succeeded } from "../../model/outcome.ts";
 import { parseRequest } from "../inputs/requests.ts";
 import { seedOf } from "../inputs/seed.ts";
 import { type Slot, valueAt } from "../inputs/slots.ts";
 import type { Lab } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
+import { followRecipe } from "../recipe/follow.ts";
 import { type CallExample, callExamples } from "../survey/call-examples.ts";
 import { encloses } from "../survey/flow.ts";
 import { type Arrival, arrivalsAt } from "./arrivals.ts";
@@ -25,6 +27,8 @@ export class Reacher {
   startFailure: string | undefined;
   /** Why modules did not load. */
   readonly loadFailures: string[] = [];
+  /** Where the recipe does not work on base. */
+  readonly recipeGaps: OracleGap[] = [];
   readonly #explorer: Explorer;
   readonly #recorded: Recorded;
   readonly #head: Lab;
@@ -105,9 +109,12 @@ export class Reacher {
     const mount = started
       ? undefined
       : await this.#exportedApplication(servers.filter((file) => target.flow.files.includes(file)));
-    if (launched && !started && !mount && servers.length > 0) this.startFailure = launched.output;
+    if (launched && !started && !mount && (servers.length > 0 || plan.recipe.start))
+      this.startFailure = launched.output;
     if (!started && !mount) return undefined;
-    const search = new ServiceSearch(new Visitor(this.#explorer, mount));
+    const visitor = new Visitor(this.#explorer, mount);
+    this.recipeGaps.push(...(await followRecipe(visitor)));
+    const search = new ServiceSearch(visitor);
     await search.survey(this.#recorded.exchanges, target);
     return search;
   }

@@ -8,12 +8,14 @@ import { groupsIn } from "../survey/shipped-values.ts";
 import type { Explorer, Tried } from "./explorer.ts";
 
 const CREDENTIAL = /auth|token|key|session|csrf|xsrf|user/i;
-const ENDS_SESSION = /log-?out|sign-?out|shut-?down|reset/i;
+export const ENDS_SESSION = /log-?out|sign-?out|shut-?down|reset/i;
 const MAX_SETUP = 25;
 
 /** Uses a service as one person would: it stays logged in, and remembers the writes that later requests build on. */
 export class Visitor {
   readonly explorer: Explorer;
+  /** Send the credentials at once, without waiting to be asked for them. */
+  loggedIn = false;
   readonly #mount: Call | undefined;
   readonly #history: Exchange[] = [];
   readonly #writes = new Map<string, number>();
@@ -36,15 +38,20 @@ export class Visitor {
 
   async visit(given: Request, origin: string, vouched = false): Promise<Tried> {
     const request = this.#mount ? { ...given, mount: this.#mount } : given;
-    let tried = await this.#try(request, origin, vouched);
-    if (asksForLogin(tried.outcome.replies[0]) && (vouched || origin !== "recorded in the tests")) {
-      const { headers, cookies } = this.#credentials;
+    const { headers, cookies } = this.#credentials;
+    const isRecorded = origin === "recorded in the tests";
+    const first =
+      this.loggedIn && !isRecorded
+        ? { ...request, headers: { ...headers, ...request.headers }, cookies: { ...cookies, ...request.cookies } }
+        : request;
+    let tried = await this.#try(first, origin, vouched);
+    if (asksForLogin(tried.outcome.replies[0]) && (vouched || !isRecorded)) {
       const loggedIn = {
         ...request,
         headers: { ...request.headers, ...headers },
         cookies: { ...request.cookies, ...cookies },
       };
-      if (JSON.stringify(loggedIn) !== JSON.stringify(request)) tried = await this.#try(loggedIn, origin, vouched);
+      if (JSON.stringify(loggedIn) !== JSON.stringify(first)) tried = await this.#try(loggedIn, origin, vouched);
     }
     if (succeeded(tried.outcome)) await this.#learn(tried);
     return tried;
@@ -96,7 +103,7 @@ export class Visitor {
   }
 }
 
-function asksForLogin(reply: Reply | undefined): boolean {
+export function asksForLogin(reply: Reply | undefined): boolean {
   return reply?.status === 401 || reply?.status === 403 || /log-?in|sign-?in/i.test(reply?.headers.location ?? "");
 }
 

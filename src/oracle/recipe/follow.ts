@@ -1,0 +1,73 @@
+import type { ExampleRequest } from "../../intake/recipe.ts";
+import type { Value } from "../../model/action.ts";
+import { messageOf } from "../../model/errors.ts";
+import { isTestFile } from "../../model/language.ts";
+import type { OracleGap } from "../../model/oracle.ts";
+import { succeeded } from "../../model/outcome.ts";
+import * as gaps from "../gaps.ts";
+import { handedOut } from "../inputs/bindings.ts";
+import { worked } from "../keep/answers.ts";
+import type { OraclePlan } from "../plan.ts";
+import type { Tried } from "../reach/explorer.ts";
+import { asksForLogin, ENDS_SESSION, type Visitor } from "../reach/visitor.ts";
+import { requestOf } from "./examples.ts";
+import { type Example, OPENAPI_FILE, openApiExamples } from "./openapi.ts";
+
+const ORIGIN = "listed in fixtrial.yml";
+const MAX = { documents: 3, characters: 5_000_000, examples: 80 };
+
+/** Logs in and sends the recipe's requests, then the OpenAPI examples. Gives what does not work as the recipe says. */
+export async function followRecipe(visitor: Visitor): Promise<OracleGap[]> {
+  const { plan } = visitor.explorer;
+  const { login = [], requests = [], openapi } = plan.recipe;
+  const given = new Map<string, string>();
+  const send = async (example: ExampleRequest): Promise<Tried> => {
+    const tried = await visitor.visit(requestOf(example, given), ORIGIN, true);
+    for (const [where, value] of tried.seed.reply ? handedOut(tried.seed.reply) : [])
+      given.set(where.replace(/.*[ .]/, ""), value);
+    return tried;
+  };
+
+  const steps = [login].flat();
+  visitor.loggedIn = steps.length > 0;
+  for (const step of steps) {
+    const tried = await send(step);
+    if (!succeeded(tried.outcome)) return [gaps.recipeFails("login", tried, plan)];
+  }
+  const found: OracleGap[] = [];
+  for (const request of requests) {
+    const tried = await send(request);
+    const refused = asksForLogin(tried.outcome.replies[0]);
+    if (refused || !worked(tried.outcome)) found.push(gaps.recipeFails(refused ? "session" : "requests", tried, plan));
+  }
+
+  const unnamed = plan.project.files.filter((file) => OPENAPI_FILE.test(file) && !isTestFile(file));
+  for (const file of openapi === undefined ? unnamed.slice(0, MAX.documents) : [openapi]) {
+    const examples = await examplesIn(file, plan).catch(messageOf);
+    if (typeof examples !== "string")
+      for (const { request, vouched } of examples) await visitor.visit(request, `shown in ${file}`, vouched);
+    else if (openapi !== undefined) found.push(gaps.unreadableOpenApi(file, examples));
+  }
+  return found.slice(0, 1);
+}
+
+/** Logins come first, and of a large document the operations whose words the alerts' code has. */
+async function examplesIn(file: string, { fix, project, trials }: OraclePlan): Promise<Example[]> {
+  const text = (await fix.base.read(file)) ?? "";
+  if (text.length > MAX.characters) throw new Error("it is over the limit of 5 MB");
+  const { parse } = await import("yaml");
+  const examples = openApiExamples(parse(text, { merge: true, logLevel: "error" }) as Value);
+  if (examples.length === 0) throw new Error("it has no operations");
+
+  const files = trials.flatMap(({ target }) => target?.flow.files.slice(0, 4) ?? []);
+  const code = files.map((source) => project.sources.get(source)).join();
+  const pathOf = ({ request }: Example): string[] => request.path.map(String);
+  const rank = (example: Example): number =>
+    /log-?in|sign-?in|session|token/i.test(pathOf(example).join())
+      ? 2
+      : pathOf(example).filter((segment) => code.includes(`/${segment}`)).length / (pathOf(example).length + 1);
+  return examples
+    .filter((example) => !ENDS_SESSION.test(pathOf(example).join()))
+    .sort((a, b) => rank(b) - rank(a))
+    .slice(0, MAX.examples);
+}
