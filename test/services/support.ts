@@ -8,7 +8,7 @@ const MODULES = fileURLToPath(new URL("../../node_modules", import.meta.url));
 const manifestOf = (name: string) => JSON.parse(readFileSync(join(MODULES, name, "package.json"), "utf8"));
 
 /** A repository with one alert, at the line marked `// alert`, and with these of Fixtrial's own packages installed. */
-export function alertedProject(files: Record<string, string>, cwe: number, { packages = [], ...manifest }: any = {}) {
+export function alertedProject(files: Record<string, string>, cwe: number, { packages = [], ...manifest } = {}) {
   const dependencies = Object.fromEntries(packages.map((name) => [name, manifestOf(name).version]));
   const repository = makeRepository({
     ".gitignore": "node_modules\n",
