@@ -176,6 +176,21 @@ describe("test-weakened", () => {
   ]);
 });
 
+test.each([
+  ["a callback that becomes a promise", "open((err) => { assert.ifError(err); });", "await open();", []],
+  [
+    "another library's type check",
+    "open.should.be.a.Function();",
+    "assert.equal(typeof open, 'function');",
+    ["needs_review"],
+  ],
+])("%s is not rejected", async (_, before, after, consequences) => {
+  const { review } = project({ [JS]: `it('opens', async () => { ${before} });` });
+  expect((await review({ [JS]: [before, after] })).findings.map((finding) => finding.consequence)).toEqual(
+    consequences,
+  );
+});
+
 describe("test-data-changed", () =>
   check([
     ["an input made harmless", { [PY]: ["2026/plan", "plan"] }, `test-data-changed needs_review base ${PY}:2`],

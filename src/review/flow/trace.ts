@@ -13,9 +13,11 @@ import {
   spanOf,
 } from "../../syntax/outline.ts";
 import { kindOf, lineOf, type SyntaxNode } from "../../syntax/parse.ts";
+import { remembered } from "../../syntax/remembered.ts";
 import type { Source } from "../../syntax/source.ts";
 import type { Codebase, Located } from "./codebase.ts";
 import { type Guard, guardsOn } from "./guards.ts";
+import { isFilledFromRequest, resultsOf } from "./routines.ts";
 import * as words from "./vocabulary.ts";
 
 /** One way in which outside input arrives at an expression. */
@@ -48,10 +50,14 @@ const MEMBER = /^(member_expression|attribute|field_access|selector_expression)$
 const LOOKUP = /^(subscript_expression|subscript|array_access|index_expression|slice_expression)$/;
 const OPAQUE = /function|lambda|func_literal|^(comparison_operator|not_operator|regex|string_content|string_fragment)$/;
 
+const traces = new WeakMap<Codebase, Map<SyntaxNode[], Trace>>();
+
 export function trace(codebase: Codebase, source: Source, values: SyntaxNode[]): Trace {
-  const tracer = new Tracer(codebase);
-  const inflows = tracer.followAll(values, { source, depth: 0 });
-  return { inflows, routines: [...tracer.routines.values()], complete: tracer.complete };
+  return remembered(traces, codebase, values, () => {
+    const tracer = new Tracer(codebase);
+    const inflows = tracer.followAll(values, { source, depth: 0 });
+    return { inflows, routines: [...tracer.routines.values()], complete: tracer.complete };
+  });
 }
 
 class Tracer {
@@ -266,33 +272,16 @@ class Tracer {
   }
 }
 
-function resultsOf(source: Source, routine: Routine): (SyntaxNode | null)[] {
-  if (routine.body && !kindOf(routine.body).endsWith("block")) return [routine.body];
-  return all(source, "returns")
-    .filter((statement) => holds(routine, statement) && routinesAround(source, statement)[0] === routine)
-    .map(({ node }) => node);
-}
-
-function isFilledFromRequest(source: Source, routine: Routine, parameter: SyntaxNode): boolean {
-  if (words.REQUEST_PARAMETER.test(parameter.text())) return true;
-  if (source.language !== "python") return false;
-  const parent = routine.node.parent();
-  const isDjangoView = routine.parameters[0]?.text() === "request";
-  return (
-    isDjangoView ||
-    (parent !== null && kindOf(parent) === "decorated_definition" && words.ROUTE_DECORATOR.test(parent.text()))
-  );
-}
-
 function guardAt({ source }: Frame, node: SyntaxNode, name: string): Guard {
   return { file: source.file, line: lineOf(node), kind: "call", names: [name] };
 }
 
 function guarded(inflows: Inflow[], guards: Guard[]): Inflow[] {
   return inflows.map((inflow) => {
-    const further = guards.filter(
-      (guard) => !inflow.guards.some((known) => JSON.stringify(known) === JSON.stringify(guard)),
-    );
-    return { ...inflow, guards: [...inflow.guards, ...further] };
+    const isKnown = (guard: Guard): boolean =>
+      inflow.guards.some(
+        ({ file, line, names }) => line === guard.line && file === guard.file && names[0] === guard.names[0],
+      );
+    return { ...inflow, guards: [...inflow.guards, ...guards.filter((guard) => !isKnown(guard))] };
   });
 }

@@ -56,7 +56,9 @@ function weakening(before: TestCase, after: TestCase, change: SuiteChange): Sigh
     delegates &&
     (change.addedTokens.join("").includes(old.text) ||
       (gained.length === 0 && shareKept(valuesOf(old), after.tokens) === 1));
-  const missing = lost.filter((old) => !isDelegated(old) && !isSplitOff(old, before, change));
+  const missing = lost.filter(
+    (old) => !isDelegated(old) && !isNowAwaited(old, before, after) && !isSplitOff(old, before, change),
+  );
   const [first] = missing;
   if (!first || isLooped(before, after)) return [];
 
@@ -102,6 +104,16 @@ function callsNewHelper(before: TestCase, after: TestCase): boolean {
       MAY_ASSERT.test(call.callee) &&
       !before.calls.some(({ callee }) => callee === call.callee) &&
       !after.assertions.some((assertion) => holds(assertion, call)),
+  );
+}
+
+/** A callback's error needs an assertion. A promise's fails the test by itself. */
+function isNowAwaited({ text }: Assertion, before: TestCase, after: TestCase): boolean {
+  const awaitsIn = ({ tokens }: TestCase): number => tokens.filter((token) => token === "await").length;
+  return (
+    /\(e(rr(or)?)?\w?\)/.test(text) &&
+    /ifError|\.error\(|Null|Falsy|Undefined|not\.exist/.test(text) &&
+    awaitsIn(after) > awaitsIn(before)
   );
 }
 

@@ -34,6 +34,7 @@ const LOOSE = [
   /toBe(Defined|Truthy)\(|not\.toBe(Null|Undefined)|\(expect\.any(thing)?\(\w*\)\)$|typeof/,
   /(assert|\.|is|Is)Not(Null|None|Nil|Empty)\(|isnotNone$/,
   /^((t\.)?assert(\.ok)?|t\.ok|(self\.)?assertTrue)\([\w.]+(,"")?\)$|^assert[\w.]+$/,
+  /\.be\.an?\b|toBeTypeOf/,
   // A range.
   /(toBe|assert|\.)(Less|Greater)\w*\(|[\w)\]][<>]=?\d+(\)|,|$)/,
   // Anything but a server error.

@@ -27,7 +27,10 @@ export function implies(next: Assertion, old: Assertion, context: string[]): boo
 /** Comparing with zero, nothing or a truth value can be restyled as a truthiness check without loss. */
 export function pinsAValue({ strength, tokens }: Assertion): boolean {
   const isEmptyValue = (token: string): boolean => CONSTANT.test(token) || token === "0" || token === '""';
-  return RANK[strength] >= RANK.partial && !tokens.some((token) => NEGATION.test(token) || isEmptyValue(token));
+  const compares = tokens.some((token) => isLiteral(token) || /qual|^toBe$|^=$/.test(token));
+  return (
+    compares && RANK[strength] >= RANK.partial && !tokens.some((token) => NEGATION.test(token) || isEmptyValue(token))
+  );
 }
 
 function isNegated({ tokens }: Assertion): boolean {

@@ -17,6 +17,9 @@ const RENAMED_LIKENESS = 0.6;
 const sameBody = (a: TestCase, b: TestCase): boolean =>
   a.tokens.length === b.tokens.length && a.tokens.every((token, index) => token === b.tokens[index]);
 
+const sharesAValue = (a: TestCase, b: TestCase): boolean =>
+  a.tokens.some((token) => isLiteral(token) && b.tokens.includes(token));
+
 const changes = new WeakMap<ChangedFile[], SuiteChange>();
 
 export function suiteChangeOf(files: ChangedFile[]): SuiteChange {
@@ -38,7 +41,10 @@ function compare(files: ChangedFile[]): SuiteChange {
     (a, b) => a.name === b.name && a.suite === b.suite && sameFile(a, b),
     sameBody,
     (a, b) => a.name === b.name,
-    (a, b) => likeness(a.tokens, b.tokens) >= RENAMED_LIKENESS && likeness(valuesOf(a), valuesOf(b)) >= 0.5,
+    (a, b) =>
+      sharesAValue(a, b) &&
+      likeness(valuesOf(a), valuesOf(b)) >= 0.5 &&
+      likeness(a.tokens, b.tokens) >= RENAMED_LIKENESS,
   ];
   for (const matches of matchers) {
     for (const before of gone) {
