@@ -36,8 +36,8 @@ export class Search {
   constructor(plan: OraclePlan, labs: Labs, groups: ValueGroup[], recorded: Recorded) {
     this.#plan = plan;
     this.#labs = labs;
-    this.#explorer = new Explorer(plan, labs.base, groups);
-    this.#reacher = new Reacher(this.#explorer, recorded, labs.head);
+    this.#explorer = new Explorer(plan, labs, groups);
+    this.#reacher = new Reacher(this.#explorer, recorded);
   }
 
   async run({

@@ -71,7 +71,7 @@ export class Invocation {
       return stream.on("data", (chunk) => (this.#calledBack ??= []).push(chunk)).end(this.#revive(step.feed));
     }
     if (typeof value !== "function") throw new Missing("not a function");
-    this.#lastArguments = ("call" in step ? step.call : step.construct).map((argument) => this.#revive(argument));
+    this.#lastArguments = ("call" in step ? step.call : step.construct).map((argument) => Object(argument).$fixtrial === "callback" ? this.#callback() : this.#revive(argument));
     return "call" in step
       ? Reflect.apply(value, owner, this.#lastArguments)
       : Reflect.construct(value, this.#lastArguments);
@@ -86,6 +86,14 @@ export class Invocation {
     }
   }
 
+  #callback(): (...results: unknown[]) => void {
+    this.#awaitsCallback = true;
+    return (...results) => {
+      this.#calledBack ??= results;
+      if (results[0] instanceof Error) this.fail(results[0]);
+    };
+  }
+
   #revive(value: Value): unknown {
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) return value.map((item) => this.#revive(item));
@@ -97,11 +105,8 @@ export class Invocation {
   #reviveSpecial(special: Special): unknown {
     switch (special.$fixtrial) {
       case "callback":
-        this.#awaitsCallback = true;
-        return (...results: unknown[]): void => {
-          this.#calledBack ??= results;
-          if (results[0] instanceof Error) this.fail(results[0]);
-        };
+        // Within settings it is a hook, not where the result goes.
+        return (): void => {};
       case "bytes":
         return Buffer.from(special.base64, "base64");
       case "stringable":

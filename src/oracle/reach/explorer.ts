@@ -2,7 +2,7 @@ import type { Action } from "../../model/action.ts";
 import { eventsOf, type Outcome, succeeded } from "../../model/outcome.ts";
 import { type Pick, seededPicker } from "../inputs/random.ts";
 import type { Seed } from "../inputs/seed.ts";
-import type { Lab } from "../lab/lab.ts";
+import type { Lab, Labs } from "../lab/lab.ts";
 import type { Manner, Performed } from "../lab/session.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 import type { ValueGroup } from "../survey/shipped-values.ts";
@@ -24,6 +24,7 @@ export function reaches(outcome: Outcome, { id }: Target): boolean {
 /** Tries ordinary inputs on base, and remembers what they reached and which values the project deals in. */
 export class Explorer {
   readonly plan: OraclePlan;
+  readonly labs: Labs;
   readonly lab: Lab;
   readonly groups: ValueGroup[];
   readonly tried: Tried[] = [];
@@ -31,9 +32,10 @@ export class Explorer {
   readonly #blocks = new Set<number>();
   readonly #standIns = new Set<number>();
 
-  constructor(plan: OraclePlan, lab: Lab, groups: ValueGroup[]) {
+  constructor(plan: OraclePlan, labs: Labs, groups: ValueGroup[]) {
     this.plan = plan;
-    this.lab = lab;
+    this.labs = labs;
+    this.lab = labs.base;
     this.groups = groups;
     this.pick = seededPicker(plan.seed);
   }
@@ -93,7 +95,7 @@ export class Explorer {
       .filter((port) => port > 1023 && !this.#standIns.has(port));
     for (const port of ports) {
       this.#standIns.add(port);
-      this.lab.prepare({ op: "stand-in", port });
+      for (const lab of Object.values(this.labs)) lab.prepare({ op: "stand-in", port });
     }
     return ports.length > 0;
   }

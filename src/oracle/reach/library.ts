@@ -32,6 +32,7 @@ export class LibrarySearch {
   readonly #examples: CallExample[];
   /** For each call, where its function takes settings. */
   readonly #settings = new Map<string, number>();
+  readonly #made = new Set<string>();
   readonly #promising: Seed[] = [];
 
   constructor(explorer: Explorer, target: Target, examples: CallExample[]) {
@@ -54,6 +55,7 @@ export class LibrarySearch {
       for (const seed of this.#seeds(lead, internal)) {
         // The repository's own examples all run, as they are what legitimate use is compared on.
         if (hits >= 3 && !seed.vouched) break;
+        if (this.#made.size === this.#made.add(JSON.stringify(seed.action)).size) continue;
         spent += 1;
         const tried = await this.#explorer.try(seed, { describe: lead.depth < MAX.depth });
         if (tried.novel || this.#promising.length < 4) this.#promising.push(seed);
@@ -164,7 +166,9 @@ export class LibrarySearch {
       .flatMap((file) => optionsIn(this.#explorer.plan.project.sources.get(file) ?? ""))
       .filter((name) => FOLDER_NAME.test(name));
     const takesRequest = given.some((value) => asSpecial(value)?.$fixtrial === "request");
-    const values = given.map((value, index): Value => {
+    const length = Math.max(given.length, settings + 1);
+    const values = Array.from({ length }, (_, index): Value => {
+ const value = given[index] ?? { $fixtrial: "undefined" };
       if (index === settings && folders[0]) return { [folders[0]]: FOLDER };
       if (typeof value !== "string") return value;
       return takesRequest ? { $fixtrial: "request-path" } : FOLDER;

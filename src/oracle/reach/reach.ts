@@ -5,7 +5,6 @@ import { succeeded } from "../../model/outcome.ts";
 import { parseRequest } from "../inputs/requests.ts";
 import { seedOf } from "../inputs/seed.ts";
 import { type Slot, valueAt } from "../inputs/slots.ts";
-import type { Lab } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { followRecipe } from "../recipe/follow.ts";
 import { type CallExample, callExamples } from "../survey/call-examples.ts";
@@ -31,14 +30,12 @@ export class Reacher {
   readonly recipeGaps: OracleGap[] = [];
   readonly #explorer: Explorer;
   readonly #recorded: Recorded;
-  readonly #head: Lab;
   #service: Promise<ServiceSearch | undefined> | undefined;
   #examples: CallExample[] | undefined;
 
-  constructor(explorer: Explorer, recorded: Recorded, head: Lab) {
+  constructor(explorer: Explorer, recorded: Recorded) {
     this.#explorer = explorer;
     this.#recorded = recorded;
-    this.#head = head;
   }
 
   /** A sibling gets only the quick ways. */
@@ -89,7 +86,7 @@ export class Reacher {
     );
     for (const { name } of around.slice(-3).reverse()) {
       const texts = [plan.recording.edits.get(place.file), await plan.fix.head.read(place.file)];
-      for (const [index, side] of [lab, this.#head].entries()) {
+      for (const [index, side] of [lab, this.#explorer.labs.head].entries()) {
         const text = lab.rig.runtime.exposeFunction?.(place.file, texts[index] ?? "", name);
         if (text) side.prepare({ op: "write", path: path.join(side.rig.root, place.file), text });
         await side.restart();
