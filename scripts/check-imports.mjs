@@ -1,42 +1,38 @@
 // Data moves one way: a folder imports only from the folders listed before it.
-import { readdirSync } from "node:fs";
-import { cruise } from "dependency-cruiser";
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parse } from "@ast-grep/napi";
 
 const LAYERS = `model process syntax git weaknesses intake review sandbox ecosystems matrix oracle judge record report
   ledger trial canary memory repair github fleet dashboard mcp cli`.split(/\s+/);
+const IMPORT = { any: [{ kind: "import_statement" }, { kind: "export_statement" }, { pattern: "import($MODULE)" }] };
 
-const forbidden = [
-  ...LAYERS.slice(0, -1).map((layer, index) => ({
-    name: `${layer} imports a later folder`,
-    from: { path: `^src/${layer}/` },
-    to: { path: `^src/(${LAYERS.slice(index + 1).join("|")})/` },
-  })),
-  {
-    name: "only process/ starts processes",
-    from: { path: "^src/", pathNot: "^src/process/" },
-    to: { path: "^(node:)?child_process$", dependencyTypesNot: ["type-only"] },
-  },
-  {
-    name: "sensors take only types from the product",
-    from: { path: "^sensors/" },
-    to: { path: "^src/", dependencyTypesNot: ["type-only"] },
-  },
-].map((rule) => ({ ...rule, severity: "error" }));
+const layerOf = (file) => LAYERS.indexOf(/^src\/([^/]+)\//.exec(file)?.[1]);
 
-const { output } = await cruise(["src", "sensors"], {
-  validate: true,
-  ruleSet: { forbidden },
-  tsPreCompilationDeps: "specify",
-  doNotFollow: { path: "node_modules" },
-});
+function importsOf(file) {
+  const tree = parse(file.endsWith("x") ? "Tsx" : "TypeScript", readFileSync(file, "utf8")).root();
+  return tree.findAll({ rule: IMPORT }).flatMap((node) => {
+    const name = (node.field("source") ?? node.getMatch("MODULE"))?.text().slice(1, -1);
+    const typeOnly = /^(import|export) type /.test(node.text());
+    return name ? [{ file, target: name.startsWith(".") ? join(dirname(file), name) : name, typeOnly }] : [];
+  });
+}
 
-const problems = [
-  ...output.summary.violations.map(({ rule, from, to }) => `${from} -> ${to}: ${rule.name}`),
-  ...readdirSync("src", { withFileTypes: true })
-    .filter((entry) => entry.isDirectory() && !LAYERS.includes(entry.name))
-    .map((entry) => `src/${entry.name} has no place in the order of folders`),
-];
-if (!output.modules.some((module) => module.source.startsWith("src/"))) problems.push("no source file was read");
+function violation({ file, target, typeOnly }) {
+  if (file.startsWith("sensors/")) return target.startsWith("src/") && !typeOnly && "sensors take only types";
+  if (target === "node:child_process") return !typeOnly && !file.startsWith("src/process/") && "only process/ may";
+  if (file === "src/index.ts") return false;
+  return layerOf(file) < 0
+    ? "its folder has no place in the order"
+    : layerOf(target) > layerOf(file) && "a later folder";
+}
 
-console.log(problems.join("\n") || `import direction: ${output.summary.totalCruised} modules, no violation`);
+const imports = ["src", "sensors"]
+  .flatMap((top) => readdirSync(top, { recursive: true }).map((file) => join(top, file)))
+  .filter((file) => /\.tsx?$/.test(file))
+  .flatMap(importsOf);
+const problems = imports.filter(violation).map((found) => `${found.file} -> ${found.target}: ${violation(found)}`);
+if (imports.length === 0) problems.push("no import was read");
+
+console.log(problems.join("\n") || `import direction: ${imports.length} imports, no violation`);
 process.exitCode = problems.length > 0 ? 1 : 0;
