@@ -5,7 +5,8 @@ const { delimiter, dirname, join, resolve } = require("node:path");
 
 const TIMEOUT_MS = 10 * 60_000;
 const prefix = dirname(dirname(process.execPath));
-const nodeGyp = join(prefix, "lib/node_modules/npm/node_modules/@npmcli/run-script/lib/node-gyp-bin");
+const npmModules = join(prefix, "lib/node_modules/npm/node_modules");
+const nodeGyp = join(npmModules, "@npmcli/run-script/lib/node-gyp-bin");
 
 /** Links are not followed, so the workspace's own packages are left out. */
 function* packagesIn(modules) {
@@ -40,6 +41,7 @@ for (const folder of process.argv.slice(2).flatMap((modules) => [...packagesIn(r
     PATH: [...programs, nodeGyp, process.env.PATH].join(delimiter),
     // node-gyp would otherwise download the headers that come with Node.
     npm_config_nodedir: prefix,
+    npm_config_node_gyp: join(npmModules, "node-gyp/bin/node-gyp.js"),
     JOBS: "max",
   };
   scriptsOf(folder).every(

@@ -15,6 +15,14 @@ beforeEach(async () => {
   registry = await npmRegistry({
     a: () => ({}),
     b: () => ({}),
+    addon: () => ({
+      files: {
+        "binding.gyp": json({ targets: [{ target_name: "addon", sources: ["addon.c"] }] }),
+        "addon.c":
+          "#include <node_api.h>\nNAPI_MODULE_INIT() { napi_value v; napi_create_int32(env, 42, &v); return v; }",
+        "index.js": 'module.exports = require("./build/Release/addon.node");',
+      },
+    }),
     native: (url) => ({ scripts: { install: `${callHome(url)}; echo 'module.exports = "built"' >index.js` } }),
   });
 });
@@ -91,6 +99,11 @@ test("install scripts run only offline, and settings come from base", async () =
   });
   expect(await start(programs.head)).toBe("a,built");
   expect(paths().filter((path) => /script-ran|of-the-fix/.test(path))).toEqual([]);
+});
+
+test("a native addon is compiled", async () => {
+  const { programs, start } = await check(project(["addon"]), EDIT);
+  expect(await start(programs.head)).toBe("42");
 });
 
 test("the user's token reaches the registry and not the project", async () => {
