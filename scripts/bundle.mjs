@@ -17,6 +17,8 @@ await Promise.all([
     format: "esm",
     splitting: true,
     mainFields: ["module", "main"],
+    // Its Node build is CommonJS, whose named exports a bundled `import()` loses.
+    alias: { yaml: "./node_modules/yaml/browser/index.js" },
     // Native code cannot be bundled.
     external: ["@ast-grep/*", "libsql", "pg-native"],
     // Bundled CommonJS packages still call `require` for Node's own modules.
