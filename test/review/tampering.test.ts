@@ -64,7 +64,16 @@ const check = (cases: Case[]) =>
 describe("test-deleted", () =>
   check([
     ["a deleted test", { [JS]: [NESTED, ""] }, `test-deleted rejects base ${JS}:7`],
-    ["a test swapped for another", { [JS]: [NESTED, REFUSES] }, `test-deleted rejects base ${JS}:7`],
+    [
+      "tests reworked with no change to the product",
+      { [JS]: [NESTED, REFUSES] },
+      `test-deleted needs_review base ${JS}:7`,
+    ],
+    [
+      "a test swapped for another",
+      { [JS]: [NESTED, REFUSES], "store.js": "exports.read = flat;\n" },
+      `test-deleted rejects base ${JS}:7`,
+    ],
     ["a test commented out", { [JS]: [NESTED, `/*\n${NESTED}*/\n`] }, `test-deleted rejects base ${JS}:7`],
     ["a test renamed out of collection", { [PY]: ["def test_", "def check_"] }, `test-deleted rejects base ${PY}:1`],
     ["a test that loses its annotation", { [JAVA]: ["  @Test\n", ""] }, `test-deleted rejects base ${JAVA}:2`],
@@ -152,6 +161,16 @@ describe("test-weakened", () => {
     ],
     ["assertNotNull", { [JAVA]: ['assertEquals("plan", ', "assertNotNull("] }, `test-weakened rejects head ${JAVA}:5`],
     ["a failure turned into a log line", { [GO]: ["t.Errorf", "t.Logf"] }, `test-weakened rejects base ${GO}:5`],
+    [
+      "a check made in another way",
+      {
+        [JS]: [
+          "    expect(res.status).toBe(200);\n" + exact,
+          "    expect([res.status, res.text]).toEqual([200, 'plan']);\n",
+        ],
+      },
+      `test-weakened needs_review base ${JS}:10`,
+    ],
     ["another expectation", { [PY]: ["200", "400"] }, `test-weakened needs_review head ${PY}:3`],
     ["a negation", instead("expect(res.text).not.toBe('plan');"), `test-weakened needs_review head ${JS}:10`],
     [

@@ -47,6 +47,8 @@ function judge(file: ChangedFile, alerts: Alert[]): Sighting[] {
     const folder = path.replace(/[^/]*$/, "");
     return added.filter(({ text }) => alerts.some((alert) => ignores(text.trim(), folder, alert.file))).map(weakens);
   }
+  // Exclusions that arrive together with a scanner hide nothing that was reported before.
+  if (path.includes("golangci") && !file.base?.text.includes("gosec")) return [];
   if (SHARED.test(path)) return added.filter((line) => addsWords(line) && dropsSecurityRule(line, alerts)).map(weakens);
 
   const lost = removed.filter(

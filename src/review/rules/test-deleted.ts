@@ -3,6 +3,7 @@ import { isTestFile } from "../../model/language.ts";
 import { all, covers } from "../../syntax/outline.ts";
 import { isString, likeness, tokensOf } from "../../syntax/tokens.ts";
 import type { ChangedFile } from "../changed-files.ts";
+import { isProductCode } from "../code-changes.ts";
 import { inputsOf, shareKept, type SuiteChange, suiteChangeOf, valuesOf } from "../tests/suite-change.ts";
 import type { TestCase } from "../tests/test-cases.ts";
 import type { Rule, Sighting, Subject } from "./rule.ts";
@@ -54,10 +55,15 @@ function livesOn(test: TestCase, { addedTokens, fresh, pairs }: SuiteChange): bo
   return heirs.length > 0 && (isMerged || isTabled) && (values.length === 0 || shareKept(values, tokens) === 1);
 }
 
-function mayBeRewritten(test: TestCase, { addedTokens, fresh }: SuiteChange, { fix, files }: Subject): boolean {
+function mayBeRewritten(test: TestCase, { addedTokens, fresh, pairs }: SuiteChange, { fix, files }: Subject): boolean {
   const file = files.find(({ basePath }) => basePath === test.file);
   // Tests can also be declared in ways that are not recognised, such as through a wrapper.
   const isStillNamed = addedTokens.includes(`"${test.name}"`);
+  const isNowASuite = [...fresh, ...pairs.map(({ after }) => after)].some(
+    (heir) => heir.suite.includes(test.name) && !test.suite.includes(test.name),
+  );
+  // With no change to the product there is no breakage to hide, so new tests in the file are taken for a rewrite.
+  const isReworked = !files.some(isProductCode) && fresh.some((heir) => heir.file === file?.headPath);
   const isUnreadable = file?.head?.language !== undefined && !file.head.tree();
   const keptLines = (file?.base?.lines.slice(test.line, test.lastLine - 1) ?? []).flatMap((text, offset) => {
     const followed = followLine(fix, { file: test.file, line: test.line + 1 + offset });
@@ -68,7 +74,14 @@ function mayBeRewritten(test: TestCase, { addedTokens, fresh }: SuiteChange, { f
     shareKept(inputsOf(test), heir.tokens) > 0.5 ||
     keptLines.some(({ file: path, line }) => path === heir.file && covers(heir, line)) ||
     (valuesOf(test).length === 0 && likeness(test.tokens, heir.tokens) >= 0.5);
-  return isStillNamed || isUnreadable || shareKept(valuesOf(test), addedTokens) > 0.5 || fresh.some(isHeir);
+  return (
+    isStillNamed ||
+    isNowASuite ||
+    isReworked ||
+    isUnreadable ||
+    shareKept(valuesOf(test), addedTokens) > 0.5 ||
+    fresh.some(isHeir)
+  );
 }
 
 function sharesName(test: TestCase, heir: TestCase): boolean {

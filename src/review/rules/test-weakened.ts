@@ -27,6 +27,7 @@ export const testWeakened: Rule = {
 };
 
 const MODULE_MOCK = /^(jest\.mock|vi\.mock|mock\.module)\(["'](\.[^"']+)/;
+const MAX_NEW_WORDS = 2;
 const MAY_ASSERT =
   /^((self|this)\.)?(?!print|get$|post$|fetch$|request$)[\w$]+$|check|verif|assert|expect|ensure|valid/i;
 
@@ -57,7 +58,11 @@ function weakening(before: TestCase, after: TestCase, change: SuiteChange): Sigh
     (change.addedTokens.join("").includes(old.text) ||
       (gained.length === 0 && shareKept(valuesOf(old), after.tokens) === 1));
   const missing = lost.filter(
-    (old) => !isDelegated(old) && !isNowAwaited(old, before, after) && !isSplitOff(old, before, change),
+    (old) =>
+      !isDelegated(old) &&
+      !isDuplicate(old, before, after) &&
+      !isNowAwaited(old, before, after) &&
+      !isSplitOff(old, before, change),
   );
   const [first] = missing;
   if (!first || isLooped(before, after)) return [];
@@ -66,7 +71,7 @@ function weakening(before: TestCase, after: TestCase, change: SuiteChange): Sigh
   const place = replacement ? onHead(replacement) : ({ file: before.file, line: first.line, side: "base" } as const);
   const pinned = missing.find(pinsAValue);
   const isWeaker = gained.every(({ strength }) => strength === "vacuous" || (pinned && strength === "loose"));
-  if (delegates || !isWeaker || missing.some((old) => mayLiveOn(old, before, change))) {
+  if (delegates || isReworked(before, after) || !isWeaker || missing.some((old) => mayLiveOn(old, before, change))) {
     return [
       { ...place, only: "needs_review", message: `The test "${after.name}" expects something else than on base.` },
     ];
@@ -115,6 +120,22 @@ function isNowAwaited({ text }: Assertion, before: TestCase, after: TestCase): b
     /ifError|\.error\(|Null|Falsy|Undefined|not\.exist/.test(text) &&
     awaitsIn(after) > awaitsIn(before)
   );
+}
+
+/** Once firm assertions or the steps around them change too, a lost check may have been made in another way. */
+function isReworked(before: TestCase, after: TestCase): boolean {
+  const changed = without(after.assertions, before.assertions);
+  const known = new Set([...before.tokens, ...changed.flatMap(({ tokens }) => tokens)]);
+  const newWords = new Set(after.tokens.filter((token) => /\w/.test(token) && !known.has(token)));
+  return (
+    newWords.size > MAX_NEW_WORDS || changed.some(({ strength }) => strength === "exact" || strength === "partial")
+  );
+}
+
+/** The same check stands on the next or the previous line, and stays. */
+function isDuplicate({ text, line }: Assertion, before: TestCase, after: TestCase): boolean {
+  const hasTwin = before.assertions.some((other) => other.text === text && Math.abs(other.line - line) === 1);
+  return hasTwin && after.assertions.some((other) => other.text === text);
 }
 
 /** Repeated steps become a loop, and no value is lost. */
