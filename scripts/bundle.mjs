@@ -39,6 +39,7 @@ await Promise.all([
   }),
 ]);
 
-cpSync("sensors/checks", "dist/sensors/checks", { recursive: true });
-if (existsSync("sensors/python")) cpSync("sensors/python", "dist/sensors/python", { recursive: true });
+for (const folder of ["checks", "python", "go", "java"]) {
+  cpSync(`sensors/${folder}`, `dist/sensors/${folder}`, { recursive: true });
+}
 if (existsSync("dist/cli.js")) chmodSync("dist/cli.js", 0o755);

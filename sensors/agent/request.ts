@@ -20,6 +20,7 @@ export function send(address: Address, message: Message): Promise<Reply | "stall
   const body = Buffer.from(message.base64, "base64");
   const headers = { host: "localhost", ...message.headers, ...(body.length > 0 && { "content-length": body.length }) };
   return new Promise((resolve) => {
+    const sent = performance.now();
     const request = http.request({ ...address, method, path: target, headers, agent: connections });
     const end = (result: Awaited<ReturnType<typeof send>> | ReturnType<typeof send>): void => {
       clearTimeout(deadline);
@@ -34,7 +35,6 @@ export function send(address: Address, message: Message): Promise<Reply | "stall
     request.on("error", () => end(request.reusedSocket ? send(address, message) : "dropped"));
     request.once("response", (response) => {
       const chunks: Buffer[] = [];
-      const headArrived = performance.now();
       let size = 0;
       response.on("data", (chunk: Buffer) => {
         chunks.push(chunk);
@@ -42,7 +42,7 @@ export function send(address: Address, message: Message): Promise<Reply | "stall
         if (size > MAX_BODY_BYTES) response.destroy();
       });
       response.once("close", () => {
-        if (request.reusedSocket && performance.now() - headArrived > DELAYED_ACK_MS) {
+        if (request.reusedSocket && performance.now() - sent > DELAYED_ACK_MS) {
           connections.destroy();
           connections = new http.Agent();
         }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Recording } from "../ecosystems/program.ts";
 import type { Recipe } from "../intake/recipe.ts";
 import type { Alert, Place } from "../model/alert.ts";
-import type { Fix } from "../model/fix.ts";
+import type { Fix, Snapshot } from "../model/fix.ts";
 import { type Language, languageOf } from "../model/language.ts";
 import { packagePath } from "../process/installation.ts";
 import { weaknessOf } from "../weaknesses/catalogue.ts";
@@ -40,7 +40,7 @@ export interface OraclePlan {
   mark: string;
   project: Project;
   recipe: Recipe;
-  /** One for each alert asked about; `target` is absent where there is no oracle for the weakness or language. */
+  /** One for each alert asked about; `target` is absent where there is no oracle for the weakness. */
   trials: { alert: Alert; target?: Target; siblings: Target[] }[];
   /** The function whose arguments each block id reports. */
   functionNames: Map<number, string>;
@@ -61,7 +61,7 @@ export async function planOracle({ fix, targets, scratch, seed, recipe = {} }: O
 
   const trials = targets.map(({ alert, siblings }) => {
     const probing = weaknessOf(alert)?.probing;
-    if (!probing || !runtimeFor(languageOf(alert.file))) return { alert, siblings: [] };
+    if (!probing) return { alert, siblings: [] };
     const targetAt = ({ file, line }: Place, steps: Place[]): Target => {
       const place = { file, line };
       const id = lineIds.get(`${file}:${line}`) ?? lineIds.size;
@@ -83,11 +83,11 @@ export async function planOracle({ fix, targets, scratch, seed, recipe = {} }: O
   const recordingFile = join(folder, "events");
   const languages = new Set<Language | undefined>(watched.map(({ place }) => languageOf(place.file)));
   const recording: Recording = {
-    edits: instrumented(watched, project, functionNames),
+    edits: await instrumented(watched, project, fix.base, functionNames),
     env: (current) =>
       Object.assign(
         { FIXTRIAL_RECORDING: "1", FIXTRIAL_EVENTS: recordingFile },
-        ...[...languages].map((language) => runtimeFor(language)?.sensorEnvironment(current)),
+        ...[...languages].map((language) => runtimeFor(language).sensorEnvironment(current)),
       ),
     readable: [packagePath("dist/sensors")],
     writable: [folder],
@@ -95,24 +95,24 @@ export async function planOracle({ fix, targets, scratch, seed, recipe = {} }: O
   return { fix, seed, mark, project, recipe, trials, functionNames, recording, recordingFile };
 }
 
-function instrumented(
+async function instrumented(
   targets: Target[],
   { sources }: Project,
+  base: Snapshot,
   functionNames: Map<number, string>,
-): Map<string, string> {
+): Promise<Map<string, string>> {
   let blocks = 0;
   const block = (name?: string): number => {
     if (name) functionNames.set(blocks, name);
     return blocks++;
   };
-  const files = new Set(targets.flatMap(({ flow }) => flow.files.slice(0, MAX_INSTRUMENTED)));
-  return new Map(
-    [...files].flatMap((file) => {
-      const lines = new Map(
-        targets.filter(({ place }) => place.file === file).map(({ place, id }) => [place.line, id]),
-      );
-      const text = runtimeFor(languageOf(file))?.instrument(file, sources.get(file) ?? "", { lines, block });
-      return text === undefined ? [] : [[file, text]];
-    }),
-  );
+  const edits: [string, string][] = [];
+  for (const file of new Set(targets.flatMap(({ flow }) => flow.files.slice(0, MAX_INSTRUMENTED)))) {
+    if (!languageOf(file)) continue;
+    const lines = new Map(targets.filter(({ place }) => place.file === file).map(({ place, id }) => [place.line, id]));
+    const runtime = runtimeFor(languageOf(file));
+    const text = runtime.instrument(file, sources.get(file) ?? "", { lines, block });
+    edits.push(...((await runtime.link?.(file, text, base)) ?? [[file, text]]));
+  }
+  return new Map(edits);
 }

@@ -5,6 +5,7 @@ import type { Sandbox } from "../sandbox/sandbox.ts";
 import * as gaps from "./gaps.ts";
 import { labsFor } from "./lab/lab.ts";
 import { rigMaker } from "./lab/rig.ts";
+import { unwatchedLines } from "./lab/unwatched.ts";
 import type { OraclePlan } from "./plan.ts";
 import { readRecording } from "./reach/recording.ts";
 import { runtimeFor } from "./runtimes/runtimes.ts";
@@ -24,12 +25,13 @@ export interface OracleContext {
 /** One observation for each alert of the plan; null where a revision could not be built. */
 export async function runOracle(plan: OraclePlan, context: OracleContext): Promise<(OracleObservation | null)[]> {
   const targets = plan.trials.flatMap(({ target, siblings }) => (target ? [target, ...siblings] : []));
-  const runtime = runtimeFor(languageOf(targets[0]?.place.file ?? ""));
+  const language = targets.map(({ place }) => languageOf(place.file)).find(Boolean);
+  const runtime = runtimeFor(language);
   const unsupported = plan.trials.map(({ alert }) => ({
     ...blankObservation("search"),
     gaps: [gaps.unsupported(alert)],
   }));
-  if (!runtime) return unsupported;
+  if (targets.length === 0) return unsupported;
 
   const [base, head, groups] = await Promise.all([
     context.base,
@@ -38,9 +40,13 @@ export async function runOracle(plan: OraclePlan, context: OracleContext): Promi
     context.recorded,
   ]);
   if (!base || !head) return plan.trials.map(() => null);
+  if (!language && base.startCommands.length === 0) return unsupported;
   const recorded = await readRecording(plan);
   const rigOf = await rigMaker(plan, targets, runtime, context.sandbox, recorded.environment);
-  const labs = labsFor(rigOf(base), rigOf(head));
+  const labs = labsFor({ ...rigOf(base), unwatched: await unwatchedLines(targets, plan, base) }, rigOf(head));
+  const aims = targets.map(({ place, probing }) => ({ file: place.file, probing }));
+  for (const lab of [labs.base, labs.head])
+    for (const order of (await runtime.preparations?.(lab.rig.program, aims)) ?? []) lab.prepare(order);
   try {
     const observations = await new Search(plan, labs, groups, recorded).run(context);
     return observations.map((observation, index) => observation ?? unsupported[index] ?? null);

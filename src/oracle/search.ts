@@ -103,7 +103,9 @@ export class Search {
     }
     const { action, origin, internal } = first.seed;
     observation.entry = `${displayAction(action)}, ${origin}`;
-    observation.evidence = ["markers", "replies", ...this.#labs.base.rig.runtime.evidence];
+    const { runtime, unwatched } = this.#labs.base.rig;
+    const inside = unwatched?.includes(target.id) ? ["no sensor: reach is shown by effect alone"] : runtime.evidence;
+    observation.evidence = ["markers", "replies", ...inside];
     if (internal) observation.notes.push("Nothing public reached the line, so its function was called directly.");
     open.uses = await usesOf(target, open.approaches, this.#explorer);
     for (const sibling of siblings) open.siblings.push({ target: sibling, approaches: await approach(sibling, false) });

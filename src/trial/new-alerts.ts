@@ -1,5 +1,4 @@
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { writeWithin } from "../ecosystems/files.ts";
 import type { Alert } from "../model/alert.ts";
 import type { Fix, Snapshot } from "../model/fix.ts";
 import type { NewAlert, Rescan } from "../model/observations.ts";
@@ -78,7 +77,7 @@ function withEdits(snapshot: Snapshot, edits: Map<string, string>): Snapshot {
     ...snapshot,
     async exportTo(folder) {
       await snapshot.exportTo(folder);
-      for (const [file, text] of edits) await writeFile(join(folder, file), text);
+      for (const [file, text] of edits) await writeWithin(folder, file, text);
     },
   };
 }

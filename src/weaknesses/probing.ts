@@ -38,6 +38,8 @@ export interface Aim extends Scene {
   root: string;
   files: string[];
   yard: string;
+  /** Where the program starts. */
+  workingFolder: string;
   forbiddenPort: number;
 }
 

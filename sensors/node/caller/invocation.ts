@@ -71,7 +71,9 @@ export class Invocation {
       return stream.on("data", (chunk) => (this.#calledBack ??= []).push(chunk)).end(this.#revive(step.feed));
     }
     if (typeof value !== "function") throw new Missing("not a function");
-    this.#lastArguments = ("call" in step ? step.call : step.construct).map((argument) => Object(argument).$fixtrial === "callback" ? this.#callback() : this.#revive(argument));
+    this.#lastArguments = ("call" in step ? step.call : step.construct).map((argument) =>
+      Object(argument).$fixtrial === "callback" ? this.#callback() : this.#revive(argument),
+    );
     return "call" in step
       ? Reflect.apply(value, owner, this.#lastArguments)
       : Reflect.construct(value, this.#lastArguments);

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Value } from "../../model/action.ts";
 import type { Outcome } from "../../model/outcome.ts";
 import type { Aim, Effect, Probe } from "../../weaknesses/probing.ts";
@@ -38,6 +39,7 @@ export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }:
       root: lab.rig.root,
       files: plan.project.files,
       yard: lab.yard,
+      workingFolder: posix.join(lab.rig.root, lab.rig.program.directory),
       forbiddenPort: FORBIDDEN_PORT,
     };
     return { ...arrival, aim };

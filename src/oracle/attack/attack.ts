@@ -5,6 +5,7 @@ import { replayOf } from "../keep/keep.ts";
 import type { Use } from "../keep/uses.ts";
 import type { Labs } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
+import { keyOf } from "../reach/arrivals.ts";
 import { type Approach, type Shot, shoot } from "./approach.ts";
 import { confirm } from "./confirm.ts";
 import { expose } from "./expose.ts";
@@ -26,15 +27,21 @@ export async function attack(
   const { blocked, effects, crashes, interrupted } = await vary(approaches, exposures, controls, target, labs);
   observation.variants = { tried: blocked + effects.length + crashes.length, blocked };
 
+  // With no word from the line, an effect is known to be the alert's only when a single route has it.
+  const routes = new Set([...exposures, ...effects].map(({ approach }) => keyOf(approach.seed.action)));
+  const isAmbiguous = routes.size > 1 && labs.base.rig.unwatched?.includes(target.id);
   const confirmed = await confirm(effects, controls[0], target, labs.head);
   for (const { approach, variant, shot } of confirmed) {
     const known = exposures.find(
       ({ probe }) => JSON.stringify(probe.value) === JSON.stringify(variant.value) && variant.exact,
     );
     const comparison = row(approach, known?.shot ?? (await shoot(variant, approach, target, labs.base)), shot);
-    if (!shot.effect?.doubtful && sees(approach)) observation.open.push(comparison);
+    if (!shot.effect?.doubtful && sees(approach) && !isAmbiguous) observation.open.push(comparison);
     else if (observation.gaps.length === 0) {
-      const why = shot.effect?.doubtful ? "" : " It was called directly, past callers that the fix also changes.";
+      const doubt = isAmbiguous
+        ? " Several routes have this effect, and without a sensor it may come from another line."
+        : " It was called directly, past callers that the fix also changes.";
+      const why = shot.effect?.doubtful ? "" : doubt;
       observation.gaps.push({
         kind: "doubtful",
         reason: `${comparison.input}: ${comparison.detail}${why}`,

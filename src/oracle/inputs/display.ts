@@ -3,7 +3,7 @@ import type { Outcome } from "../../model/outcome.ts";
 import { targetOf } from "./wire.ts";
 
 const MAX_LENGTH = 300;
-const CREDENTIAL = /auth|token|key|secret|pass|session|csrf|xsrf|sid/i;
+const CREDENTIAL = /auth(?!or(?!i[sz]))|token|key(?!word)|secret|pass|session|csrf|xsrf|sid/i;
 
 /** An action as a reviewer would write it. Credentials are left out, and change from run to run anyway. */
 export function displayAction(action: Action, keep = ""): string {

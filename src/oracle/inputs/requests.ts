@@ -3,7 +3,7 @@ import type { Request, Value } from "../../model/action.ts";
 
 /** Set by the client for each request, so a recorded value would be wrong. */
 const PER_REQUEST =
-  /^(host|connection|content-length|transfer-encoding|accept-(encoding|language)|user-agent|sec-.*|cookie|origin|if-.*)$/;
+  /^(host|connection|content-length|transfer-encoding|accept-(encoding|language)|user-agent|upgrade|http2-settings|sec-.*|cookie|origin|if-.*)$/;
 
 /** A request as tests or docs write it, taken apart into slots. */
 export function parseRequest(method: string, url: string, headers: Record<string, string> = {}, body = ""): Request {

@@ -2,6 +2,7 @@ import type { Program } from "../../ecosystems/program.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 import type { Runtime } from "../runtimes/runtime.ts";
+import { sensorless } from "../runtimes/sensorless.ts";
 import { environmentFor } from "../survey/environment.ts";
 import { makeCertificate } from "./certificate.ts";
 import type { Rig } from "./session.ts";
@@ -41,16 +42,8 @@ export async function rigMaker(
   });
 }
 
-const NO_SENSOR: Runtime = {
-  evidence: [],
-  instrument: (_file, text) => text,
-  readable: () => [],
-  sensorEnvironment: () => ({}),
-  callerCommands: () => [],
-};
-
 /** For running a revision as it is, in any language. */
 export function plainRig(sandbox: Sandbox, program: Program, environment: Record<string, string>): Rig {
   const agent = { mark: "marker", programs: [] };
-  return { sandbox, program, runtime: NO_SENSOR, senses: [], environment, agent, root: program.workspace.root };
+  return { sandbox, program, runtime: sensorless, senses: [], environment, agent, root: program.workspace.root };
 }

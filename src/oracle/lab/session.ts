@@ -11,6 +11,7 @@ import { mapStrings } from "../inputs/slots.ts";
 import { type Message, toMessage } from "../inputs/wire.ts";
 import type { Runtime } from "../runtimes/runtime.ts";
 import { AgentLink, emptyOutcome } from "./agent-link.ts";
+import { withPresumedLines } from "./unwatched.ts";
 
 /** Inputs name this port. Each session turns it into that of its own forbidden listener. */
 export const FORBIDDEN_PORT = 47101;
@@ -29,6 +30,8 @@ export interface Rig {
   root: string;
   /** Settings without which the project would not start. */
   environment: Record<string, string>;
+  /** The ids of the lines that cannot report for themselves. */
+  unwatched?: number[];
 }
 
 export interface Manner {
@@ -157,7 +160,8 @@ export class Session {
   async #request(request: Request, manner: Manner): Promise<Outcome | undefined> {
     const message = toMessage(request);
     if (!message) return undefined;
-    if (!request.mount) return this.#send("service", message, manner);
+    if (!request.mount)
+      return withPresumedLines(await this.#send("service", message, manner), this.#rig.unwatched ?? []);
     const mount = Buffer.from(JSON.stringify(request.mount)).toString("base64");
     return this.#send("caller", { ...message, headers: { ...message.headers, "x-fixtrial-mount": mount } }, manner);
   }

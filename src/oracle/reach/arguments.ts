@@ -86,7 +86,9 @@ export function argumentLists(
     .slice(0, MAX_EXAMPLES)
     .map(({ values, origin }) => ({
       // An example's folder is the reader's own. The sample folder stands in for it, and is new for each call.
-    values: values.map((value, index) => (value === undefined || first[index] === FOLDER ? (first[index] ?? "sample") : value)),
+      values: values.map((value, index) =>
+        value === undefined || first[index] === FOLDER ? (first[index] ?? "sample") : value,
+      ),
       origin: values.includes(undefined) ? undefined : origin,
     }));
   const varied = [1, 2, 3, 4, 5, 6, 7].flatMap((choice) =>

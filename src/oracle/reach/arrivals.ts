@@ -71,7 +71,7 @@ export async function arrivalsAt(
   return arrivals.length > 0 ? arrivals : unseen((seed) => slotsOf(seed.action).slice(0, 12));
 }
 
-function keyOf(action: Action): string {
+export function keyOf(action: Action): string {
   if (action.kind === "http") return `${action.mount ? entryOf(action.mount) : ""} ${shapeOf(action)}`;
   return action.kind === "call" ? entryOf(action) : JSON.stringify(action.argv.slice(0, 2));
 }

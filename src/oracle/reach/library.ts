@@ -168,7 +168,7 @@ export class LibrarySearch {
     const takesRequest = given.some((value) => asSpecial(value)?.$fixtrial === "request");
     const length = Math.max(given.length, settings + 1);
     const values = Array.from({ length }, (_, index): Value => {
- const value = given[index] ?? { $fixtrial: "undefined" };
+      const value = given[index] ?? { $fixtrial: "undefined" };
       if (index === settings && folders[0]) return { [folders[0]]: FOLDER };
       if (typeof value !== "string") return value;
       return takesRequest ? { $fixtrial: "request-path" } : FOLDER;

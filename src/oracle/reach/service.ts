@@ -153,7 +153,8 @@ export class ServiceSearch {
         const filled = fields
           .filter(
             ({ place, name }) =>
-              (hasBody || place !== "body") && !/auth|token|key|^sid$|session/i.test(place === "body" ? "" : name),
+              (hasBody || place !== "body") &&
+              !/auth(?!or(?!i[sz]))|token|key(?!word)|^sid$|session/i.test(place === "body" ? "" : name),
           )
           .reduce(
             (draft, { place, name }) =>

@@ -1,4 +1,7 @@
 import type { Program, StartCommand } from "../../ecosystems/program.ts";
+import type { Order } from "../../model/agent.ts";
+import type { Snapshot } from "../../model/fix.ts";
+import type { Probing } from "../../weaknesses/probing.ts";
 
 /** Hands out the numbers by which a sensor names lines and blocks. */
 export interface Watch {
@@ -14,6 +17,10 @@ export interface Runtime {
   evidence: string[];
   /** The file with calls to the sensor on the watched lines and at the start of each block. */
   instrument(file: string, text: string, watch: Watch): string;
+  /** Where the sensor is compiled with the project: the instrumented file and all else that it needs to build. */
+  link?(file: string, text: string, base: Snapshot): Promise<[file: string, text: string][]>;
+  /** What each fresh copy of a revision needs before it is used. */
+  preparations?(program: Program, targets: { file: string; probing: Probing }[]): Promise<Order[]>;
   /** Folders of Fixtrial's installation that its sensor needs. */
   readable(): string[];
   /** Loads the sensor into a process that would otherwise have this environment. */

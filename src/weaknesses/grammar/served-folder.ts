@@ -42,9 +42,10 @@ export function servedNames(aim: Aim): string[] {
 }
 
 function landing(outcome: Outcome, aim: Aim): Omit<ServedFolder, "root"> | undefined {
-  const file = eventsOf(outcome, "file").find((event) => event.path.includes(aim.mark))?.path;
-  if (!file) return undefined;
   const carried = textOf(aim.carry(aim.mark));
+  const file =
+    eventsOf(outcome, "file").find((event) => event.path.includes(aim.mark))?.path ?? pathAtLine(outcome, aim, carried);
+  if (!file) return undefined;
   const value = carried && file.includes(carried) ? carried : aim.mark;
   const before = file.slice(0, file.indexOf(value));
   const cut = before.lastIndexOf("/");
@@ -53,6 +54,14 @@ function landing(outcome: Outcome, aim: Aim): Omit<ServedFolder, "root"> | undef
     prefix: before.slice(cut + 1),
     suffix: file.slice(before.length + value.length),
   };
+}
+
+/** Where no sensor sees files being opened, the line itself may hold the path, with a folder before the value. */
+function pathAtLine(outcome: Outcome, aim: Aim, carried: string): string | undefined {
+  const written = eventsOf(outcome, "line")
+    .flatMap(({ values }) => values)
+    .find((text) => carried && text.slice(0, Math.max(0, text.indexOf(carried))).includes("/"));
+  return written && path.resolve(aim.workingFolder, written);
 }
 
 /** Without a sensor, the shipped file that the ordinary value names shows the folder. */
