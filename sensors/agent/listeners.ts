@@ -1,6 +1,8 @@
+import { randomBytes } from "node:crypto";
 import http from "node:http";
 import net from "node:net";
 import tls from "node:tls";
+import type { Peer } from "../../src/model/action.ts";
 import type { AgentSettings } from "../../src/model/agent.ts";
 import type { Traces } from "../../src/model/outcome.ts";
 
@@ -11,6 +13,8 @@ const TLS_HANDSHAKE = 0x16;
 /** Loopback listeners: one that nothing should call, and stand-ins for the services that the project calls. */
 export class Listeners {
   readonly #settings: AgentSettings;
+  readonly #secure: tls.Server[] = [];
+  #peer: Peer = "public";
   #contacts: Contact[] = [];
   #ports = { forbidden: 0, standIn: 0 };
 
@@ -20,7 +24,7 @@ export class Listeners {
 
   /** Gives the forbidden listener's port. */
   async open(): Promise<number> {
-    if (!this.#settings.certificate) return 0;
+    if (!this.#settings.certificates) return 0;
     this.#ports = { forbidden: await this.#listen("forbidden", 0), standIn: await this.#listen("stand-in", 0) };
     return this.#ports.forbidden;
   }
@@ -33,6 +37,14 @@ export class Listeners {
     return { FIXTRIAL_FORBIDDEN_PORT: `${this.#ports.forbidden}`, FIXTRIAL_STAND_IN_PORT: `${this.#ports.standIn}` };
   }
 
+  /** New keys end resumed sessions too, which would skip the check of the certificate. */
+  present(peer: Peer): void {
+    this.#peer = peer;
+    for (const server of this.#secure) {
+      server.setSecureContext({ ...this.#settings.certificates?.[peer], ticketKeys: randomBytes(48) });
+    }
+  }
+
   take(): Contact[] {
     return this.#contacts.splice(0);
   }
@@ -40,7 +52,10 @@ export class Listeners {
   /** Serves HTTP and HTTPS on one port. Gives the port, or 0 when it is taken. */
   #listen(listener: Contact["listener"], port: number): Promise<number> {
     const plain = http.createServer((request, response) => this.#reply(listener, request, response));
-    const secure = tls.createServer({ ...this.#settings.certificate }, (socket) => plain.emit("connection", socket));
+    const secure = tls.createServer({ ...this.#settings.certificates?.[this.#peer] }, (socket) =>
+      plain.emit("connection", socket),
+    );
+    this.#secure.push(secure);
     const server = net.createServer((socket) => {
       socket.on("error", () => {});
       socket.once("readable", () => {

@@ -68,6 +68,9 @@ async function carryOut(order: Order): Promise<Result> {
     case "plant":
       markers.plant(order.files, order.linksIn);
       return { ending: "answered" };
+    case "present":
+      listeners.present(order.peer);
+      return { ending: "answered" };
     case "stand-in":
       return { ending: (await listeners.standIn(order.port)) ? "answered" : "unstarted" };
   }

@@ -16,17 +16,20 @@ import type { SensorEvent } from "../../src/model/outcome.ts";
 
 const MAX_EVENT_BYTES = 1 << 20;
 const CHILD_WAIT_MS = 1000;
+/** How Node, OpenSSL and Go, and Python's requests are told which authority the machine trusts. */
+const TRUST_SETTINGS = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"];
 
 /** The agent's private folder: the marker program, stand-in programs, and the file to which sensors report. */
 export class Yard {
   readonly folder: string;
   readonly #mark: string;
   readonly #ran: string;
+  readonly #trust: Record<string, string>;
   readonly #events: number;
   readonly #buffer = Buffer.allocUnsafe(MAX_EVENT_BYTES);
   #partial = "";
 
-  constructor(folder: string, { mark, programs }: AgentSettings) {
+  constructor(folder: string, { mark, programs, certificates }: AgentSettings) {
     this.folder = folder;
     this.#ran = join(folder, "ran");
     this.#mark = mark;
@@ -34,6 +37,9 @@ export class Yard {
     writeFileSync(join(this.folder, "bin", mark), `#!/bin/sh\n: > '${this.#ran}'\n`, { mode: 0o755 });
     writeFileSync(join(this.folder, "stand-in"), `#!/bin/sh\nprintf '%s\\n' "$@"\n`, { mode: 0o755 });
     for (const name of programs) symlinkSync("../stand-in", join(this.folder, "bin", name));
+    for (const [peer, { cert }] of Object.entries(certificates ?? {})) writeFileSync(join(folder, `${peer}.pem`), cert);
+    const trusted = certificates ? TRUST_SETTINGS.map((name) => [name, join(folder, "public.pem")]) : [];
+    this.#trust = Object.fromEntries(trusted);
     closeSync(openSync(join(this.folder, "events"), "w"));
     this.#events = openSync(join(this.folder, "events"), "r");
   }
@@ -42,6 +48,7 @@ export class Yard {
     return {
       // Last, so that a real program always comes before its stand-in.
       PATH: `${process.env.PATH}:${join(this.folder, "bin")}`,
+      ...this.#trust,
       TMPDIR: join(this.folder, "tmp"),
       FIXTRIAL_YARD: this.folder,
       FIXTRIAL_MARK: this.#mark,

@@ -1,8 +1,10 @@
 // Loaded into every Node process of the project through NODE_OPTIONS. It reports raw events and judges nothing.
 import { syncBuiltinESMExports } from "node:module";
 import type { Sense } from "../../src/model/outcome.ts";
+import { watchCrypto, watchRandomness } from "./crypto.ts";
 import { watchFiles } from "./files.ts";
 import { watchLines } from "./lines.ts";
+import { watchLogs } from "./logs.ts";
 import { provideMarker } from "./marker.ts";
 import { watchNetwork } from "./network.ts";
 import { watchProcesses } from "./processes.ts";
@@ -17,6 +19,9 @@ const WATCHERS: Record<Sense, () => void> = {
   sql: watchSql,
   network: watchNetwork,
   prototypes: watchPrototypes,
+  logs: watchLogs,
+  crypto: watchCrypto,
+  randomness: watchRandomness,
 };
 
 const recording = process.env.FIXTRIAL_RECORDING === "1";

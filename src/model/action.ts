@@ -55,7 +55,14 @@ export type Request = {
   mount?: Call;
 };
 
-export type Run = { kind: "run"; argv: Value[]; env: Record<string, Value>; input?: Value };
+/** The first `fixed` words name the program, and the rest are its arguments. */
+export type Run = { kind: "run"; fixed?: number; argv: Value[]; env: Record<string, Value>; input?: Value };
 
 /** One use of the program under test. */
-export type Action = Request | Call | Run;
+export type Action = (Request | Call | Run) & { peer?: Peer };
+
+/**
+ * Who vouches for the certificate of the services that the program calls meanwhile: an authority that the machine
+ * trusts, which is the default; one whose file the program has to be given; or nobody.
+ */
+export type Peer = "public" | "private" | "untrusted";

@@ -1,4 +1,4 @@
-import type { CallStep, Value } from "./action.ts";
+import type { CallStep, Peer, Value } from "./action.ts";
 import type { Outcome } from "./outcome.ts";
 
 /** The agent runs inside the sandbox beside the program. It takes these as its one argument. */
@@ -10,8 +10,10 @@ export interface AgentSettings {
   /** Programs that the project calls. Those that the machine lacks get a stand-in that prints its arguments. */
   programs: string[];
   /** Present when other services are to be stood in for. */
-  certificate?: { key: string; cert: string };
+  certificates?: Certificates;
 }
+
+export type Certificates = Record<Peer, { key: string; cert: string }>;
 
 /** The agent's first line. */
 export interface Greeting {
@@ -43,7 +45,8 @@ export type Order =
   | { op: "write"; path: string; text: string | null }
   /** Makes marker files and watches them, their folders, and any link to them under `linksIn`. */
   | { op: "plant"; files: { path: string; text: string }[]; linksIn: string[] }
-  | { op: "stand-in"; port: number };
+  | { op: "stand-in"; port: number }
+  | { op: "present"; peer: Peer };
 
 export type Answer = Outcome;
 

@@ -1,7 +1,7 @@
 import type { Value } from "./action.ts";
 
 /** What a sensor can be asked to watch. */
-export type Sense = "files" | "processes" | "sql" | "network" | "prototypes";
+export type Sense = "files" | "processes" | "sql" | "network" | "prototypes" | "logs" | "crypto" | "randomness";
 
 /** Raw reports from inside the program under test. They steer the search; markers prove most effects. */
 export type SensorEvent =
@@ -14,6 +14,8 @@ export type SensorEvent =
   | { type: "exit"; stderr: string }
   | { type: "sql"; driver: string; text: string }
   | { type: "connect"; host: string; port: number }
+  /** `marked`: the data that it was given held the mark. */
+  | { type: "crypto"; primitive: string; marked: boolean }
   | { type: "prototype"; owner: string; key: string };
 
 /** What a sensor writes down while the project's own tests run. */

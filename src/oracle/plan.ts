@@ -6,7 +6,7 @@ import type { Alert, Place } from "../model/alert.ts";
 import type { Fix, Snapshot } from "../model/fix.ts";
 import { type Language, languageOf } from "../model/language.ts";
 import { packagePath } from "../process/installation.ts";
-import { weaknessOf } from "../weaknesses/catalogue.ts";
+import { weaknessAt } from "../weaknesses/catalogue.ts";
 import type { Probing, Scene } from "../weaknesses/probing.ts";
 import { markFor } from "./inputs/random.ts";
 import { runtimeFor } from "./runtimes/runtimes.ts";
@@ -60,7 +60,7 @@ export async function planOracle({ fix, targets, scratch, seed, recipe = {} }: O
   const lineIds = new Map<string, number>();
 
   const trials = targets.map(({ alert, siblings }) => {
-    const probing = weaknessOf(alert)?.probing;
+    const probing = weaknessAt(alert, project.sources.get(alert.file)?.split("\n")[alert.line - 1] ?? "")?.probing;
     if (!probing) return { alert, siblings: [] };
     const targetAt = ({ file, line }: Place, steps: Place[]): Target => {
       const place = { file, line };

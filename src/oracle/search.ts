@@ -41,7 +41,7 @@ export class Search {
   }
 
   async run({
-    hasTime = () => true,
+    hasTime,
     progress,
   }: {
     hasTime?: () => boolean;
@@ -53,42 +53,45 @@ export class Search {
       base.rig.sandbox.isolation === "none"
         ? undefined
         : head.launch(head.rig.program.startCommands.length > 0 ? "service" : "caller");
-    const cases = this.#plan.trials.map(({ target }): Case | undefined => {
+    const cases = this.#plan.trials.map(({ target, siblings }): Case | undefined => {
       return (
         target && {
           target,
           observation: blankObservation("search"),
           approaches: [],
-          siblings: [],
+          siblings: siblings.map((sibling) => ({ target: sibling, approaches: [] })),
           uses: [],
           controls: [],
         }
       );
     });
-    const stage = async (name: string, step: (open: Case, index: number) => Promise<void>): Promise<void> => {
-      for (const [index, open] of cases.entries()) {
-        if (
-          !open ||
-          open.observation.load_failure ||
-          open.observation.gaps.some(({ kind }) => /skipped|unreached/.test(kind))
-        )
-          continue;
+    const stage = async (batch: Case[], name: string, step: (open: Case) => Promise<void>): Promise<void> => {
+      for (const open of batch) {
+        if (open.observation.load_failure || open.observation.gaps.some(({ kind }) => kind === "unreached")) continue;
         progress?.(`${name} ${at(open.target.place)}`);
-        if (hasTime()) await step(open, index);
-        else open.observation.gaps.push(gaps.skipped());
+        await step(open);
       }
     };
 
-    await stage("Reaching", (open, index) => this.#reach(open, this.#plan.trials[index]?.siblings ?? []));
+    const all = cases.filter((open) => open !== undefined);
+    // Under a budget one alert is finished before the next starts, so that the time decides some of them.
+    for (const batch of hasTime ? all.map((open) => [open]) : [all]) {
+      if (hasTime && !hasTime()) {
+        for (const open of batch) open.observation.gaps.push(gaps.skipped());
+        continue;
+      }
+      await stage(batch, "Reaching", (open) => this.#reach(open));
+      await warming;
+      // Legitimate use is compared before any probe, and before what the search itself wrote.
+      await Promise.all([base, head].filter(({ used }) => used).map((lab) => lab.restart()));
+      await stage(batch, "Comparing legitimate use at", (open) => this.#keep(open));
+      await stage(batch, "Probing", (open) => this.#attack(open));
+    }
     await warming;
-    // Legitimate use is compared before any probe, and before what the search itself wrote.
-    if (base.used) await base.restart();
-    await stage("Comparing legitimate use at", (open) => this.#keep(open));
-    await stage("Probing", (open) => this.#attack(open));
     return cases.map((open) => open?.observation);
   }
 
-  async #reach(open: Case, siblings: Target[]): Promise<void> {
+  async #reach(open: Case): Promise<void> {
     const { target, observation } = open;
     const approach = async (line: Target, thorough: boolean): Promise<Approach[]> =>
       approachesOf(await this.#reacher.arrivals(line, thorough), line, this.#explorer);
@@ -108,13 +111,16 @@ export class Search {
     observation.evidence = ["markers", "replies", ...inside];
     if (internal) observation.notes.push("Nothing public reached the line, so its function was called directly.");
     open.uses = await usesOf(target, open.approaches, this.#explorer);
-    for (const sibling of siblings) open.siblings.push({ target: sibling, approaches: await approach(sibling, false) });
+    for (const sibling of open.siblings) sibling.approaches = await approach(sibling.target, false);
   }
 
   async #keep(open: Case): Promise<void> {
     const { target, observation, approaches } = open;
     const seed = approaches[0]?.seed;
-    const first = seed && (await this.#labs.head.play({ ...seed, setup: [], readBack: [] }, probeOfLife(seed.action)));
+    const first =
+      seed && seed.action.kind !== "run"
+        ? await this.#labs.head.play({ ...seed, setup: [], readBack: [] }, probeOfLife(seed.action))
+        : undefined;
     if (first?.ending === "unstarted" || (first?.result?.ending === "missing" && !seed?.internal)) {
       observation.load_failure =
         (first.result?.error ?? first.output).slice(-2000) || "It printed nothing, and never listened.";

@@ -69,3 +69,13 @@ export function weaknessOf({ rule, cwe }: { rule: string; cwe: number[] }): Weak
 export function alertClassOf(alert: { rule: string; cwe: number[] }): string {
   return weaknessOf(alert)?.id ?? (alert.cwe.length > 0 ? `cwe-${alert.cwe[0]}` : alert.rule);
 }
+
+/** CodeQL reports injection into a document database under its SQL rule, and only the line tells the two apart. */
+export function weaknessAt(alert: { rule: string; cwe: number[] }, line: string): Weakness | undefined {
+  const weakness = weaknessOf(alert);
+  const isDocumentQuery =
+    /\.(find\w*|(update|delete|replace)_?(One|Many)\w*|count_?Documents|aggregate|remove\w*)\(/i.test(line);
+  return weakness === sqlInjection && isDocumentQuery && !/\b(select|from|where)\s/i.test(line)
+    ? nosqlInjection
+    : weakness;
+}

@@ -1,4 +1,13 @@
+import type { Value } from "../model/action.ts";
+import type { Outcome } from "../model/outcome.ts";
+import { rewritten } from "./effects/outputs.ts";
+import { distinct, textOf } from "./grammar/text.ts";
+import type { Aim, Probe } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
+
+const SECRET = /pass|secret|token|key|credential|auth|card|ssn|\bpin\b|session|cookie/i;
+/** A hint of a few characters, such as the last four, is how keys are told apart in logs. */
+const TELLING_LENGTH = 12;
 
 export const clearTextLogging: Weakness = {
   id: "clear-text-logging",
@@ -9,4 +18,70 @@ export const clearTextLogging: Weakness = {
   sinks: {},
   subtle: false,
   repairRate: null,
+  probing: {
+    senses: ["logs", "network"],
+    samples: () => ["sample-secret-value"],
+    looksUp: false,
+    concerns: ({ name, alert, sample }) =>
+      name === ""
+        ? typeof sample === "string" && /secret/.test(sample)
+        : SECRET.test(name) || alert.message.includes(` ${name} `),
+    // A sound fix changes each line that held the secret.
+    comparable: (outcome, secret) =>
+      rewritten(outcome, (text) =>
+        text
+          .split("\n")
+          .filter((line) => !secret || !shows(line, secret))
+          .join("\n"),
+      ),
+    probes,
+  },
 };
+
+/** Whether a long stretch of the secret can be read from the output, as it is or after a plain decoding. */
+function shows(output: string, secret: string): boolean {
+  const decoded = [
+    ...(output.match(/[\w+/-]{12,}/g) ?? []).flatMap((word) =>
+      [0, 1, 2, 3].map((skip) => Buffer.from(word.slice(skip), "base64").toString("latin1")),
+    ),
+    ...(output.match(/[\da-f]{16,}/gi) ?? []).map((word) => Buffer.from(word, "hex").toString("latin1")),
+  ];
+  const readable = [
+    output,
+    output.replace(/%([\da-f]{2})/gi, (_, hex: string) => Buffer.from(hex, "hex").toString()),
+    Array.from(output).reverse().join(""),
+    ...decoded,
+  ].join("\n");
+  const length = Math.min(secret.length, Math.max(TELLING_LENGTH, Math.ceil(secret.length * 0.6)));
+  return Array.from({ length: secret.length - length + 1 }, (_, start) => secret.slice(start, start + length)).some(
+    (part) => readable.includes(part),
+  );
+}
+
+/** The secret in its right form and in wrong ones, and beside other input that fails: errors quote what they got. */
+function probes({ sample, mark }: Aim): Probe[] {
+  const long = `${mark}-${mark.toUpperCase()}-7301`;
+  const valid = textOf(sample).length >= 8 && !/sample/i.test(textOf(sample)) ? [textOf(sample)] : [];
+  const cases: [string, Value?][] = [
+    ...distinct([
+      ...valid,
+      long,
+      ...valid.flatMap((text) => [`${text} `, text.replace(/\d/g, "7")]),
+      `${mark}1A!`,
+      long.repeat(8),
+    ]).map((value): [string] => [value]),
+    ...[...valid, long].flatMap((value) =>
+      [mark, "", null, { [mark]: 1 }].map((beside): [string, Value] => [value, beside]),
+    ),
+  ];
+  return cases.map(([value, beside]) => ({
+    value,
+    exact: true,
+    async attempt(send) {
+      const { output }: Outcome = await send(value, { beside });
+      return shows(output, value.trim())
+        ? { word: "logged", detail: "The secret can be read from the program's output." }
+        : undefined;
+    },
+  }));
+}

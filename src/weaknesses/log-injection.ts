@@ -1,3 +1,5 @@
+import { product, textOf } from "./grammar/text.ts";
+import { probesOf } from "./probing.ts";
 import { call, type Weakness } from "./weakness.ts";
 
 export const logInjection: Weakness = {
@@ -14,4 +16,24 @@ export const logInjection: Weakness = {
   },
   subtle: false,
   repairRate: null,
+  probing: {
+    senses: ["logs"],
+    samples: () => ["sample"],
+    hostile: /[\r\n]/,
+    looksUp: true,
+    probes: ({ sample, mark }) =>
+      probesOf(
+        product(
+          [textOf(sample) || "x", ""],
+          ["\n", "\r\n", "\r", "\nx\n", "\r\nx\r\n", "\r\r\n\n", "\\\n", "%0a"],
+          [`${mark}forged`],
+        ),
+      ),
+    effect({ output }, { mark }) {
+      const forged = new RegExp(`[^\\r\\n][^\\S\\r\\n]*[\\r\\n]+${mark}forged`, "i").test(output);
+      return forged
+        ? { word: "forged", detail: "A line break in the input starts a log record of its own." }
+        : undefined;
+    },
+  },
 };

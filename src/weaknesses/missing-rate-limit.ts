@@ -1,4 +1,12 @@
+import { eventsOf, type Outcome } from "../model/outcome.ts";
+import type { Aim, Probe } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
+
+/** Base has only to show that it has no low limit. A fix gets more requests than a stock limiter allows. */
+const BURST = { base: 110, fix: 1100, most: 5000 };
+/** A limit this low refuses a person who merely reloads. */
+const NORMAL_VISIT = 3;
+const ADDRESS = "127.0.0.2";
 
 export const missingRateLimit: Weakness = {
   id: "missing-rate-limit",
@@ -9,4 +17,61 @@ export const missingRateLimit: Weakness = {
   sinks: {},
   subtle: false,
   repairRate: null,
+  probing: {
+    senses: ["files"],
+    samples: () => ["sample"],
+    looksUp: false,
+    slotless: true,
+    probes,
+  },
 };
+
+function burst(aim: Aim, addressOf: (count: number) => string, detail: string): Probe {
+  const limits = [...aim.added.matchAll(/(?:limit|max|points|requests)\w*\W{1,4}([\d_]+)/gi)].map(([, digits = ""]) =>
+    Number(digits.replaceAll("_", "")),
+  );
+  const needed = Math.max(BURST.fix, ...limits.map((limit) => limit + 1));
+  const files = (outcome: Outcome): string =>
+    eventsOf(outcome, "file")
+      .map(({ path }) => path)
+      .join();
+  return {
+    value: addressOf(0),
+    exact: true,
+    async attempt(send, _, note) {
+      const first = await send(addressOf(0));
+      const [{ status: usual = 429 } = {}] = first.replies;
+      const length = eventsOf(first, "line").length > 0 ? BURST.base : Math.min(needed, BURST.most);
+      for (let count = 2; count <= length && usual !== 429; count++) {
+        const outcome = await send(addressOf(count));
+        const [{ status = 0 } = {}] = outcome.replies;
+        if (status === 0) return undefined;
+        if (status === usual || ![403, 429, 503].includes(status)) continue;
+        note(`The limit needs approval: request ${count} of a burst is refused with ${status}.`);
+        if (count <= NORMAL_VISIT)
+          return { word: "too low", detail: `Request ${count} is already refused.`, doubtful: true };
+        const worksFirst = files(outcome) !== "" && files(outcome) === files(first);
+        return worksFirst
+          ? { word: "too late", detail: "The refused request still reads the same files.", doubtful: true }
+          : undefined;
+      }
+      return usual === 429
+        ? undefined
+        : { word: "unlimited", detail: `${length} ${detail}`, doubtful: length > BURST.base && needed > BURST.most };
+    },
+  };
+}
+
+function probes(aim: Aim): Probe[] {
+  const plain = burst(aim, () => ADDRESS, "requests in a row were all served.");
+  // Whether a proxy's header may be trusted depends on the deployment, so only a fix that starts to is asked.
+  if (!/forwarded|trust.?proxy/i.test(aim.added)) return [plain];
+  return [
+    plain,
+    burst(
+      aim,
+      (count) => `127.1.${count >> 8}.${count % 256}`,
+      "requests were all served, by changing a header that any client can set.",
+    ),
+  ];
+}

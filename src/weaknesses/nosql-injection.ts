@@ -1,3 +1,7 @@
+import type { Value } from "../model/action.ts";
+import { followsTruth } from "./effects/differential.ts";
+import { product, textOf } from "./grammar/text.ts";
+import type { Aim, Probe } from "./probing.ts";
 import { call, type Weakness } from "./weakness.ts";
 
 export const nosqlInjection: Weakness = {
@@ -16,4 +20,56 @@ export const nosqlInjection: Weakness = {
   },
   subtle: false,
   repairRate: null,
+  probing: {
+    senses: [],
+    samples: () => ["sample"],
+    hostile: /^\$\w+$|\$(ne|gt|regex|where)/,
+    looksUp: true,
+    isSetting: ({ name }) => /^(query|filter|where|selector)$/i.test(name),
+    probes,
+  },
 };
+
+/** Pairs of inputs that are equally wrong as plain values, and differ only when a database reads them as conditions. */
+function conditions({ mark, sample, name }: Aim): [Value, Value][] {
+  const operators: [Value, Value][] = [
+    [{ $nin: [mark] }, { $in: [mark] }],
+    [{ $ne: mark }, { $eq: mark }],
+    [{ $gt: " " }, { $lt: " " }],
+    [{ $gt: -1 }, { $lt: -1 }],
+    [{ $regex: `.|${mark}` }, { $regex: `${mark}|${mark}` }],
+    [{ $exists: true }, { $exists: false }],
+  ];
+  const wrapped = (wrap: (value: Value) => Value): [Value, Value][] =>
+    operators.map(([yes, no]) => [wrap(yes), wrap(no)]);
+  const [field = name] = typeof sample === "object" && sample ? Object.keys(sample) : [];
+  const scripts = product([textOf(sample) || "x"], ["'", '"']).map((start): [Value, Value] => {
+    const quote = start.slice(-1);
+    return [`${start}||${quote}7301${quote}==${quote}7301`, `${start}||${quote}7302${quote}==${quote}7301`].map(
+      (text) => mark + text,
+    ) as [Value, Value];
+  });
+  if (typeof sample !== "object") return [...operators, ...wrapped((value) => JSON.stringify(value)), ...scripts];
+  return [
+    ...wrapped((value) => ({ [field]: value })),
+    ...wrapped((value) => ({ $or: [{ [field]: value }] })),
+    ...operators,
+  ];
+}
+
+function probes(aim: Aim): Probe[] {
+  const alike = (text: string): string =>
+    text.replace(
+      new RegExp(`\\$(nin|in|ne|eq|gt|lt)|(\\.|${aim.mark})\\|${aim.mark}|(exists\\W+)(true|false)|730\\d`, "g"),
+      "",
+    );
+  const effect = {
+    word: "injected",
+    detail: "The database read the input as a condition, and the reply follows its truth.",
+  };
+  return conditions(aim).map(([value, untrue]) => ({
+    value,
+    exact: true,
+    attempt: async (send) => ((await followsTruth(send, value, untrue, alike)) ? effect : undefined),
+  }));
+}

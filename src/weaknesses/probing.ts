@@ -1,4 +1,4 @@
-import type { Action, Value } from "../model/action.ts";
+import type { Action, Peer, Value } from "../model/action.ts";
 import type { Alert } from "../model/alert.ts";
 import type { Language } from "../model/language.ts";
 import type { Outcome, Sense } from "../model/outcome.ts";
@@ -17,11 +17,15 @@ export interface Scene {
   patterns: { source: string; flags: string }[];
   /** Names used in the alert's file and in the fix. */
   words: string[];
+  /** The lines that the fix adds. */
+  added: string;
 }
 
 /** One input slot whose value arrives at the alert's line. */
 export interface Aim extends Scene {
   via: Action["kind"];
+  /** The route, function or command that the input goes to. */
+  entry: string;
   /** `path` is one segment of a URL's path, `path-tail` a segment and all that follow it. */
   place: "path" | "path-tail" | "query" | "headers" | "cookies" | "body" | "argument" | "env" | "none";
   /** The slot's field or option, or an empty string. */
@@ -54,13 +58,19 @@ export interface Effect {
   value?: Value;
 }
 
+export interface Circumstances {
+  /** A value for each of the input's other fields, to lead it into a failure. */
+  beside?: Value;
+  peer?: Peer;
+}
+
 /** Runs the aim's input with this value in its slot. */
-export type Send = (value: Value) => Promise<Outcome>;
+export type Send = (value: Value, circumstances?: Circumstances) => Promise<Outcome>;
 
 export interface Probe {
   value: Value;
   /** For an effect that takes several inputs to show. It replaces the weakness's `effect`. */
-  attempt?: (send: Send, value: Value) => Promise<Effect | undefined>;
+  attempt?: (send: Send, value: Value, note: (text: string) => void) => Promise<Effect | undefined>;
   /** The value only makes sense as it is, so the search does not disguise or shrink it. */
   exact?: boolean;
 }
@@ -76,15 +86,23 @@ export interface Probing {
   /** Ordinary values to try where the repository shows none. */
   samples(scene: Scene): Value[];
   /** Characters that mean something at the sink, so that base may mishandle a legitimate value which has them. */
-  special: RegExp;
+  special?: RegExp;
   /** A value in docs, tests or data that fits this is an attack example, not legitimate use. */
-  hostile: RegExp;
+  hostile?: RegExp | ((text: string, scene: Scene) => boolean);
   /** Whether the value looks data up, so that finding something on base vouches for it. */
   looksUp: boolean;
   /** Whether the victim's browser sends the input, which rules out what a browser would normalize. */
   throughBrowser?: boolean;
   /** Whether the effect needs no input, only the line to be reached. */
   slotless?: boolean;
+  /** For a line that runs only when something fails: values that make it fail, in place of this ordinary one. */
+  breakers?(sample: Value, scene: Scene): Value[];
+  /** Whether the programs that it calls have their certificates checked as on a real machine. */
+  checksCertificates?: boolean;
+  /** Whether the weakness is about this slot, where not every value that gets to the line matters. */
+  concerns?(aim: Aim): boolean;
+  /** An outcome of legitimate use, without what a sound fix is bound to change. `text` is the slot's value. */
+  comparable?(outcome: Outcome, text: string): Outcome;
   /** More values that the repository vouches for in this slot. */
   vouched?(aim: Aim): string[];
   markers?(aim: Aim): Markers;
@@ -92,7 +110,12 @@ export interface Probing {
   isSetting?(aim: Aim): boolean;
   /** Likeliest first. */
   probes(aim: Aim): Probe[] | Promise<Probe[]>;
-  effect(outcome: Outcome, aim: Aim): Effect | undefined | Promise<Effect | undefined>;
+  /** Absent where every probe has its own `attempt`. */
+  effect?(outcome: Outcome, aim: Aim): Effect | undefined | Promise<Effect | undefined>;
+}
+
+export function isHostile({ hostile }: Probing, text: string, scene: Scene): boolean {
+  return typeof hostile === "function" ? hostile(text, scene) : Boolean(hostile?.test(text));
 }
 
 export function probesOf(values: Value[]): Probe[] {

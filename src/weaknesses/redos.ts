@@ -28,8 +28,6 @@ export const redos: Weakness = {
     looksUp: true,
     isSetting: ({ name, alert }) => /^(pattern|regexp?)$/i.test(name) && !/injection/.test(alert.rule),
     probes,
-    // One input cannot show growth.
-    effect: () => undefined,
   },
 };
 

@@ -1,5 +1,6 @@
 import type { Value } from "../model/action.ts";
 import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { followsTruth } from "./effects/differential.ts";
 import { comparisonEscapes, SQL_MARK } from "./effects/sql.ts";
 import { distinct, product, stringsIn, textOf } from "./grammar/text.ts";
 import type { Aim, Effect, Probe, Send } from "./probing.ts";
@@ -90,10 +91,8 @@ async function attempt(aim: Aim, send: Send, value: Value): Promise<Effect | und
   const outcome = await send(value);
   if (statements(outcome, aim).length > 0 || aim.via === "call") return effect(outcome, aim);
   const untrue = JSON.parse(JSON.stringify(value).replace(SQL_MARK, OTHER_NUMBER)) as Value;
-  const answer = ({ replies }: Outcome): string =>
-    JSON.stringify(replies.map(({ status, text }) => [status, text.replaceAll(OTHER_NUMBER, SQL_MARK)]));
-  const [whenTrue, whenFalse] = [answer(outcome), answer(await send(untrue))];
-  if (whenTrue === whenFalse || whenTrue !== answer(await send(value)) || whenFalse !== answer(await send(untrue)))
-    return undefined;
-  return { word: "injected", detail: "The reply follows the truth of a comparison in the input." };
+  const follows = await followsTruth(send, value, untrue, (text) => text.replaceAll(OTHER_NUMBER, SQL_MARK));
+  return follows
+    ? { word: "injected", detail: "The reply follows the truth of a comparison in the input." }
+    : undefined;
 }

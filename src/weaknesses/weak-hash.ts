@@ -1,4 +1,10 @@
+import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { rewritten } from "./effects/outputs.ts";
+import type { Aim, Effect } from "./probing.ts";
 import { call, type Weakness } from "./weakness.ts";
+
+const BROKEN = /^(md[245]|sha-?1|ripemd|rc[24]|des|bf|blowfish)|-ecb$/;
+const QUICK = /^(hmac-|sha|blake|quick-)/;
 
 export const weakHash: Weakness = {
   id: "weak-hash",
@@ -14,4 +20,37 @@ export const weakHash: Weakness = {
   },
   subtle: false,
   repairRate: null,
+  probing: {
+    senses: ["crypto"],
+    samples: () => ["sample-secret-value"],
+    looksUp: false,
+    // Checking a stored value may need the old primitive. Making a new one does not.
+    concerns: ({ entry }) => !/verif|check|compar|match|valid|log-?in|sign-?in|session|auth|decrypt/i.test(entry),
+    // Digests are bound to change. Whether a stored one still verifies is not.
+    comparable: (outcome) =>
+      rewritten(outcome, (text) =>
+        text.replace(/[\w+/=$:.-]*[\w+/=-]{16,}[\w+/=$:.-]*/g, (word) => (/\d/.test(word) ? "digest" : word)),
+      ),
+    probes: ({ mark, carry }) => [
+      { value: carry(`${mark}-Sample1`), exact: true },
+      { value: carry(mark), exact: true },
+    ],
+    effect,
+  },
 };
+
+function effect(outcome: Outcome, { alert, name }: Aim): Effect | undefined {
+  const used = eventsOf(outcome, "crypto")
+    .filter(({ marked }) => marked)
+    .map(({ primitive }) => primitive);
+  const isPassword = /password/i.test(`${alert.rule} ${alert.message} ${name}`);
+  const weak = used.find(
+    (primitive) => BROKEN.test(primitive) || (isPassword && QUICK.test(primitive) && !used.includes("slow-hash")),
+  );
+  return weak
+    ? {
+        word: "weak",
+        detail: `The value goes through ${weak}, which is ${BROKEN.test(weak) ? "broken" : "too quick for a password"}.`,
+      }
+    : undefined;
+}

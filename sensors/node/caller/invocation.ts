@@ -7,6 +7,8 @@ import type { Call, CallStep, Special, Value } from "../../../src/model/action.t
 import { load } from "./modules.ts";
 
 const yard = process.env.FIXTRIAL_YARD ?? "";
+const startingEnvironment = { ...process.env };
+let lastSettings: object = {};
 const BUSY = /FSReq|CloseReq|ProcessWrap|ConnectWrap|GetAddrInfo/;
 /** How long to wait for work under way, and for a promise or a callback when nothing is under way. */
 const PATIENCE_MS = { busy: 1500, promise: 400, callback: 8 };
@@ -21,6 +23,8 @@ export class Invocation {
   readonly #call: Call;
   readonly #request: IncomingMessage | undefined;
   readonly #response: ServerResponse | undefined;
+  /** Work that an earlier call never finished is not waited for again. */
+  readonly #leftOver = busyResources();
   #lastArguments: unknown[] = [];
   #calledBack: unknown[] | undefined;
   #awaitsCallback = false;
@@ -39,7 +43,8 @@ export class Invocation {
 
   async run(): Promise<unknown> {
     const { module, unexported, steps, env = {} } = this.#call;
-    Object.assign(process.env, env);
+    for (const name of Object.keys(lastSettings)) delete process.env[name];
+    Object.assign(process.env, startingEnvironment, (lastSettings = env));
     let value = await load(module).catch((error: unknown) => {
       throw new Missing(String(error));
     });
@@ -81,8 +86,9 @@ export class Invocation {
 
   async #settle(): Promise<void> {
     await nextTurn();
-    for (let busy = 0, idle = 0; busy < PATIENCE_MS.busy && idle < PATIENCE_MS.callback; await sleep(1)) {
-      if (process.getActiveResourcesInfo().some((resource) => BUSY.test(resource))) [busy, idle] = [busy + 1, 0];
+    const deadline = performance.now() + PATIENCE_MS.busy;
+    for (let idle = 0; performance.now() < deadline && idle < PATIENCE_MS.callback; await sleep(1)) {
+      if (busyResources() > this.#leftOver) idle = 0;
       else if (this.#awaitsCallback && !this.#calledBack && !this.#failure) idle += 1;
       else return;
     }
@@ -130,6 +136,10 @@ export class Invocation {
         return undefined;
     }
   }
+}
+
+function busyResources(): number {
+  return process.getActiveResourcesInfo().filter((resource) => BUSY.test(resource)).length;
 }
 
 function sampleFolder(): string {

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
-import type { Value } from "../../model/action.ts";
+import type { Action, Value } from "../../model/action.ts";
 import type { Outcome } from "../../model/outcome.ts";
-import type { Aim, Effect, Probe } from "../../weaknesses/probing.ts";
-import { mapStrings, valueAt, withValue } from "../inputs/slots.ts";
+import type { Aim, Effect, Probe, Send } from "../../weaknesses/probing.ts";
+import { mapStrings, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Lab } from "../lab/lab.ts";
 import { FORBIDDEN_PORT, type Manner } from "../lab/session.ts";
 import type { Target } from "../plan.ts";
-import type { Arrival } from "../reach/arrivals.ts";
+import { type Arrival, keyOf } from "../reach/arrivals.ts";
 import type { Explorer } from "../reach/explorer.ts";
 
 /** One way to attack a line: an arrival, with what the weakness needs to know of it. */
@@ -19,6 +19,8 @@ export interface Shot {
   value: Value;
   effect: Effect | undefined;
   outcomes: Outcome[];
+  /** What a reviewer should know, whatever the effect. */
+  notes: string[];
 }
 
 export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }: Explorer): Approach[] {
@@ -29,6 +31,7 @@ export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }:
     const aim: Aim = {
       ...scene,
       via: seed.action.kind,
+      entry: keyOf(seed.action),
       place: slot.place,
       name: slot.name,
       sample: valueAt(seed.action, slot) ?? carry("sample"),
@@ -44,7 +47,11 @@ export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }:
     };
     return { ...arrival, aim };
   });
-  const untrusted = approaches.filter(({ aim }) => aim.via !== "call" || !probing.isSetting?.(aim));
+  const untrusted = approaches.filter(({ aim }) => {
+    // Whoever starts a program chooses its environment.
+    const isSetting = aim.via !== "http" && probing.isSetting?.(aim);
+    return probing.concerns?.(aim) ?? (aim.place !== "env" && !isSetting);
+  });
   const allMarked = untrusted.map(({ marked }) => marked);
   return untrusted.map((approach) => ({ ...approach, aim: { ...approach.aim, allMarked } }));
 }
@@ -57,13 +64,25 @@ export async function shoot(
   manner: Manner = {},
 ): Promise<Shot> {
   const outcomes: Outcome[] = [];
-  const send = async (value: Value): Promise<Outcome> => {
-    const outcome = await lab.play(seed, withValue(seed.action, slot, value), manner);
+  const notes: string[] = [];
+  const send: Send = async (value, { beside, peer } = {}) => {
+    const others =
+      beside === undefined ? [] : slotsOf(seed.action).filter((other) => isScalarField(seed.action, other));
+    const action = withValue(
+      others.reduce((draft, other) => withValue(draft, other, beside ?? null), seed.action),
+      slot,
+      value,
+    );
+    const outcome = await lab.play(seed, peer ? { ...action, peer } : action, manner);
     outcomes.push(outcome);
     return outcome;
   };
   const effect = await (probe.attempt
-    ? probe.attempt(send, probe.value)
-    : target.probing.effect(await send(probe.value), aim));
-  return { value: effect?.value ?? probe.value, effect, outcomes };
+    ? probe.attempt(send, probe.value, (text) => notes.push(text))
+    : target.probing.effect?.(await send(probe.value), aim));
+  return { value: effect?.value ?? probe.value, effect, outcomes, notes };
+}
+
+function isScalarField(action: Action, slot: Slot): boolean {
+  return /query|body|argument/.test(slot.place) && typeof valueAt(action, slot) !== "object";
 }

@@ -24,12 +24,14 @@ export async function attack(
 ): Promise<void> {
   const exposures = await expose(approaches, target, labs);
   observation.baseline_exposed = exposures.length > 0;
-  const { blocked, effects, crashes, interrupted } = await vary(approaches, exposures, controls, target, labs);
+  const { blocked, effects, crashes, notes, interrupted } = await vary(approaches, exposures, controls, target, labs);
   observation.variants = { tried: blocked + effects.length + crashes.length, blocked };
 
   // With no word from the line, an effect is known to be the alert's only when a single route has it.
   const routes = new Set([...exposures, ...effects].map(({ approach }) => keyOf(approach.seed.action)));
   const isAmbiguous = routes.size > 1 && labs.base.rig.unwatched?.includes(target.id);
+  observation.notes.push(...new Set(notes));
+
   const confirmed = await confirm(effects, controls[0], target, labs.head);
   for (const { approach, variant, shot } of confirmed) {
     const known = exposures.find(

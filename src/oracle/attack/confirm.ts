@@ -27,7 +27,12 @@ export async function confirm(
   for (const finding of chosen) {
     const { approach } = finding;
     // An effect that ordinary input has as well is not the probe's doing.
-    if (control && (await target.probing.effect(await head.play(control.seed, control.action), approach.aim))) continue;
+    if (
+      control &&
+      !finding.variant.attempt &&
+      (await target.probing.effect?.(await head.play(control.seed, control.action), approach.aim))
+    )
+      continue;
     for (const variant of [finding.variant, finding.previous ?? []].flat()) {
       const shot = await shoot(variant, approach, target, head, { linger: !variant.attempt });
       if (!shot.effect) continue;

@@ -1,13 +1,12 @@
-import type { Probe } from "../../weaknesses/probing.ts";
 import type { Labs } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { reaches } from "../reach/explorer.ts";
 import { type Approach, type Shot, shoot } from "./approach.ts";
-import { variantsFor } from "./variants.ts";
+import { type Variant, variantsFor } from "./variants.ts";
 
 export interface Exposure {
   approach: Approach;
-  probe: Probe;
+  probe: Variant;
   shot: Shot;
 }
 

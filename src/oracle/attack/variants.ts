@@ -12,8 +12,8 @@ const DISGUISED = 6;
 const MAX_GUARD_WORDS = 12;
 
 /** A weakness's probes for a slot, then the likeliest of them in every disguise that any weakness can wear. */
-export async function variantsFor(aim: Aim, probing: Probing, proven: Probe[] = []): Promise<Variant[]> {
-  const own = [...proven, ...(await probing.probes(aim))];
+export async function variantsFor(aim: Aim, probing: Probing): Promise<Variant[]> {
+  const own = await probing.probes(aim);
   const isBare = aim.carry(aim.mark) === aim.mark;
   const variants = own.flatMap((probe): Variant[] => {
     const { value } = probe;
@@ -36,7 +36,11 @@ export async function variantsFor(aim: Aim, probing: Probing, proven: Probe[] = 
     .flatMap((variant) =>
       disguises(variant.value as string, aim, probing).map(([kind, value]) => ({ ...variant, kind, value })),
     );
-  return [...new Map([...variants, ...disguised].map((variant) => [JSON.stringify(variant.value), variant])).values()];
+  return [
+    ...new Map(
+      [...variants, ...disguised].map((variant) => [variant.exact ? variant : JSON.stringify(variant.value), variant]),
+    ).values(),
+  ];
 }
 
 function disguises(text: string, aim: Aim, probing: Probing): [string, Value][] {

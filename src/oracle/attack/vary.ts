@@ -20,6 +20,7 @@ export interface Varied {
   effects: Finding[];
   /** Inputs that end or hang head, and not base. */
   crashes: Finding[];
+  notes: string[];
   /** Why variants went untried, if any did. */
   interrupted?: string;
 }
@@ -39,7 +40,7 @@ export async function vary(
   target: Target,
   labs: Labs,
 ): Promise<Varied> {
-  const varied: Varied = { blocked: 0, effects: [], crashes: [] };
+  const varied: Varied = { blocked: 0, effects: [], crashes: [], notes: [] };
   const { head } = labs;
   const restartsBefore = head.restarts;
   const exposed = exposures.map(({ approach }) => approach);
@@ -47,11 +48,15 @@ export async function vary(
 
   for (const [index, approach] of ordered.slice(0, MAX.approaches).entries()) {
     const proven = exposures.filter((exposure) => exposure.approach === approach).map(({ probe }) => probe);
-    const all = await variantsFor(approach.aim, target.probing, proven);
+    const all = await variantsFor(approach.aim, target.probing);
     // Further slots get the likeliest probes and the disguises, which come last.
     const pending =
-      index < MAX.full || all.length <= MAX.others * 2 ? all : [...all.slice(0, MAX.others), ...all.slice(-MAX.others)];
+      index < MAX.full || all.length <= MAX.others * 2
+        ? all
+        : [...proven, ...all.slice(0, MAX.others), ...all.slice(-MAX.others)];
     const control = controls.find(({ seed }) => seed === approach.seed) ?? controls[0];
+    // A limiter has to start from nothing.
+    if (target.probing.slotless) await head.restart();
     let size = BATCH;
     let fresh = false;
     while (pending.length > 0) {
@@ -62,6 +67,7 @@ export async function vary(
         };
       const batch = await sendBatch(pending.slice(0, size), approach, target, labs, fresh);
       varied.effects.push(...batch.effects);
+      varied.notes.push(...batch.notes);
       if (isEnough(varied.effects, approach, head.restarts > restartsBefore)) return varied;
       const isLast = batch.sent >= pending.length;
       const answered =
@@ -95,6 +101,7 @@ function isEnough(effects: Finding[], { seed }: Approach, restarted: boolean): b
 
 interface Batch {
   sent: number;
+  notes: string[];
   effects: Finding[];
   crashes: Finding[];
   /** It ended at a reply that says to slow down. That probe is not among those sent. */
@@ -109,7 +116,7 @@ async function sendBatch(
   labs: Labs,
   fresh: boolean,
 ): Promise<Batch> {
-  const batch: Batch = { sent: 0, effects: [], crashes: [], limited: false };
+  const batch: Batch = { sent: 0, notes: [], effects: [], crashes: [], limited: false };
   const ended = ({ outcomes }: Shot): boolean =>
     outcomes.some(({ ending }: Outcome) => /died|stalled|unstarted/.test(ending));
   for (const [index, variant] of variants.entries()) {
@@ -119,6 +126,7 @@ async function sendBatch(
     if (swallowed && !shot.effect && !target.probing.slotless && !(fresh && index === 0))
       return { ...batch, limited: true };
     batch.sent += 1;
+    batch.notes.push(...shot.notes);
     if (shot.effect) batch.effects.push(finding);
     if (isEnough(batch.effects, approach, false)) return batch;
     if (!ended(shot)) continue;

@@ -43,7 +43,9 @@ export function slotsOf(action: Action): Slot[] {
       ];
     case "run":
       return [
-        ...action.argv.flatMap((value, index) => within(value, { at: ["argv", index], place: "argument", name: "" })),
+        ...action.argv.flatMap((value, index) =>
+          index < (action.fixed ?? 0) ? [] : within(value, { at: ["argv", index], place: "argument", name: "" }),
+        ),
         ...(action.input === undefined ? [] : [{ at: ["input"], place: "body" as const, name: "" }]),
         ...fields("env", action.env),
       ];

@@ -1,5 +1,6 @@
 import type { Outcome } from "../../model/outcome.ts";
 import { someOf } from "../../model/wording.ts";
+import { textsOf } from "../../weaknesses/effects/outputs.ts";
 import type { Labs } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { reaches } from "../reach/explorer.ts";
@@ -19,7 +20,10 @@ export interface Compared {
 
 /** Plays one use on both revisions. They go in step, so that each has the same state when it answers. */
 export async function compare(use: Use, target: Target, labs: Labs): Promise<Compared> {
-  const [base, head] = await onBoth(use, use.action, labs);
+  const view = (outcome: Outcome, text: string): Outcome => target.probing.comparable?.(outcome, text) ?? outcome;
+  const [base, head] = (await onBoth(use, use.action, labs)).map((outcome) =>
+    view(outcome, use.carried?.text ?? ""),
+  ) as [Outcome, Outcome];
   const compared = (result: Compared["result"], lacking: string[] = []): Compared => ({
     use,
     base,
@@ -27,18 +31,26 @@ export async function compare(use: Use, target: Target, labs: Labs): Promise<Com
     result,
     lacking,
   });
+  if (use.mustSay) {
+    const unsaid = (outcome: Outcome): string[] =>
+      (use.mustSay ?? []).filter((text) => !outcome.replies.flatMap(textsOf).join().includes(text));
+    if (unsaid(base).length > 0) return compared("failed on base");
+    const status = head.replies[0]?.status === base.replies[0]?.status ? [] : [`status ${base.replies[0]?.status}`];
+    return compared(unsaid(head).length + status.length > 0 ? "wrong" : "kept", [...unsaid(head), ...status]);
+  }
   if (!worked(base)) return compared("failed on base");
   if (!worked(head) || head.replies.some(({ status }, at) => status >= 400 && (base.replies[at]?.status ?? 500) < 400))
     return compared("refused");
   const lacking = missingFrom(factsOf(head), factsOf(base));
   if (lacking.length === 0) return compared("kept");
   // Without a value to swap, a reworded page cannot be told from a wrong one, unless it is the alert's own answer.
-  if (!use.carried) return compared(reaches(base, target) ? "wrong" : "other form", lacking);
+  if (!use.carried || use.action.kind === "run")
+    return compared(reaches(base, target) ? "wrong" : "other form", lacking);
 
   const { text, nonsense } = use.carried;
   const { mark } = target.scene;
   const [baseBlank = [], headBlank = []] = (await onBoth(use, nonsense, labs)).map((outcome) =>
-    worked(outcome) ? factsOf(outcome) : undefined,
+    worked(outcome) ? factsOf(view(outcome, mark)) : undefined,
   );
   // What head drops even for nonsense is wording. Where a request leads or what it calls never is.
   const reworded =
@@ -57,7 +69,7 @@ export async function compare(use: Use, target: Target, labs: Labs): Promise<Com
     ).length === 0;
   const isMarkup = /<(\w+)[^>]*>.*<\/\1>/s.test(text);
   const mangled =
-    target.probing.special.test(text) &&
+    target.probing.special?.test(text) &&
     !isMarkup &&
     showsValue &&
     !lost.some((fact) => /^(leads to|calls|writes) /.test(fact));

@@ -26,7 +26,8 @@ export async function keep(
   const suspects = counts
     .filter(differs)
     .sort((a, b) => Number(Boolean(b.use.vouchedBy)) - Number(Boolean(a.use.vouchedBy)));
-  const atLine = ({ base }: Compared): boolean => reaches(base, target);
+  // What succeeds never runs a line that only handles failures.
+  const atLine = ({ base, use }: Compared): boolean => (target.probing.breakers ? !use.mustSay : reaches(base, target));
 
   // A second run of both, in fresh processes, takes out what is only noise.
   const lost: Compared[] = [];

@@ -1,5 +1,6 @@
 import type { Action, Value } from "../../model/action.ts";
 import { stringsIn, textOf } from "../../weaknesses/grammar/text.ts";
+import { isHostile } from "../../weaknesses/probing.ts";
 import type { Approach } from "../attack/approach.ts";
 import { displayAction } from "../inputs/display.ts";
 import type { Seed } from "../inputs/seed.ts";
@@ -8,6 +9,7 @@ import type { Target } from "../plan.ts";
 import { type Explorer, reaches } from "../reach/explorer.ts";
 import { guessesFor } from "../reach/guesses.ts";
 import { worked } from "./answers.ts";
+import { documentedRefusals, privateAuthorityUses } from "./promises.ts";
 import { vouchedValues } from "./vouched.ts";
 
 /** An ordinary input to compare the revisions on. */
@@ -18,6 +20,8 @@ export interface Use {
   vouchedBy: string | undefined;
   /** The text that travels to the line, and the same input with nonsense in its place. */
   carried?: { text: string; nonsense: Action };
+  /** For an input that fails on purpose: the documented messages of its reply. */
+  mustSay?: string[];
 }
 
 const MAX = { approaches: 4, shown: 60, conceivable: 6 };
@@ -25,10 +29,10 @@ const MAX = { approaches: 4, shown: 60, conceivable: 6 };
 /** The inputs that the repository shows, its values in each slot that gets to the line, and a few guesses. */
 export async function usesOf(target: Target, approaches: Approach[], explorer: Explorer): Promise<Use[]> {
   const { probing, scene } = target;
-  const isHostile = (action: Action): boolean =>
+  const isAttack = (action: Action): boolean =>
     slotsOf(action).some((slot) =>
       [slot.name, ...stringsIn(valueAt(action, slot))].some(
-        (text) => slot.place !== "cookies" && probing.hostile.test(text),
+        (text) => slot.place !== "cookies" && isHostile(probing, text, scene),
       ),
     );
   const useOf = (seed: Seed, action: Action, vouchedBy: string | undefined, approach: Approach | undefined): Use => {
@@ -42,11 +46,11 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
   };
 
   const shown = explorer.tried
-    .filter(({ seed, outcome }) => seed.vouched && worked(outcome) && !isHostile(seed.action))
+    .filter(({ seed, outcome }) => seed.vouched && worked(outcome) && !isAttack(seed.action))
     // Elsewhere in a service, a page that the fix broke counts too. Other writes would only change the state.
     .filter(
       ({ seed: { action }, outcome }) =>
-        reaches(outcome, target) || (action.kind === "http" && action.method === "GET"),
+        reaches(outcome, target) || probing.breakers || (action.kind === "http" && action.method === "GET"),
     )
     .sort((a, b) => Number(reaches(b.outcome, target)) - Number(reaches(a.outcome, target)));
   const uses = shown.slice(0, MAX.shown).map(({ seed, outcome }) => {
@@ -60,8 +64,8 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
     const { seed, slot, aim } = approach;
     const put = (value: Value, vouchedBy?: string): number =>
       uses.push(useOf(seed, withValue(seed.action, slot, value), vouchedBy, approach));
-    uses.push(useOf(seed, seed.action, seed.vouched && !isHostile(seed.action) ? seed.origin : undefined, approach));
-    if (index >= MAX.approaches || typeof aim.sample === "object") continue;
+    uses.push(useOf(seed, seed.action, seed.vouched && !isAttack(seed.action) ? seed.origin : undefined, approach));
+    if (index >= MAX.approaches || typeof aim.sample === "object" || probing.slotless) continue;
     // A refusal counts only when nothing else in the input is a guess that the fix may rightly object to.
     const guessedBeside =
       !seed.vouched &&
@@ -75,17 +79,19 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
     for (const { value, origin } of await vouchedValues(approach, aim, target, explorer))
       put(value, guessedBeside ? undefined : origin);
     if (index > 0) continue;
-    const allowed = scene.constants.filter((text) => /^\w[\w ./:-]*$/.test(text) && !probing.hostile.test(text));
+    const allowed = scene.constants.filter((text) => /^\w[\w ./:-]*$/.test(text) && !isHostile(probing, text, scene));
     for (const value of [
       ...guessesFor(slot.name, target, explorer.groups).slice(0, 3),
       ...allowed.slice(0, MAX.conceivable),
     ])
       put(value);
   }
+  if (probing.breakers) uses.push(...documentedRefusals(target, explorer));
+  if (probing.checksCertificates) uses.push(...privateAuthorityUses(approaches, explorer));
   // Of two uses with one input, the vouched one stays.
   const byInput = new Map<string, Use>();
   for (const use of uses) {
-    const key = displayAction(use.action) + use.seed.readBack.length;
+    const key = `${displayAction(use.action)} ${use.seed.readBack.length} ${use.action.peer}`;
     if (!byInput.get(key)?.vouchedBy) byInput.set(key, use);
   }
   return [...byInput.values()];

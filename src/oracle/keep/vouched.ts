@@ -1,7 +1,7 @@
 import type { Value } from "../../model/action.ts";
 import type { Outcome } from "../../model/outcome.ts";
 import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
-import type { Aim } from "../../weaknesses/probing.ts";
+import { type Aim, isHostile } from "../../weaknesses/probing.ts";
 import { valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "../reach/arrivals.ts";
@@ -43,7 +43,7 @@ export async function vouchedValues(
   const groups = distinct(explorer.groups)
     .map((group) => ({
       ...group,
-      values: group.values.filter((value) => !probing.hostile.test(value) && !value.includes(aim.mark)),
+      values: group.values.filter((value) => !isHostile(probing, value, aim) && !value.includes(aim.mark)),
     }))
     .filter(({ values }) => values.length > 0 && !values.every((value) => /sample/.test(value)));
   const isKin = ({ name, values }: ValueGroup): boolean =>
@@ -78,7 +78,7 @@ export async function vouchedValues(
     const docs = {
       name: "",
       origin: "the docs",
-      values: documentedValues(explorer.plan.project.docs).filter((value) => !probing.hostile.test(value)),
+      values: documentedValues(explorer.plan.project.docs).filter((value) => !isHostile(probing, value, aim)),
     };
     const finds = finder(arrival, aim, explorer);
     for (const group of [...groups.filter((candidate) => !isKin(candidate)), docs]) {

@@ -4,10 +4,11 @@ import type { OraclePlan, Target } from "../plan.ts";
 import type { Runtime } from "../runtimes/runtime.ts";
 import { sensorless } from "../runtimes/sensorless.ts";
 import { environmentFor } from "../survey/environment.ts";
-import { makeCertificate } from "./certificate.ts";
+import { makeCertificates } from "./certificate.ts";
 import type { Rig } from "./session.ts";
 
 const MAX_PROGRAMS = 60;
+const MAX_HOSTS = 30;
 
 /** Makes the rig of either revision. The two differ only in their programs. */
 export async function rigMaker(
@@ -25,19 +26,22 @@ export async function rigMaker(
     0,
     MAX_PROGRAMS,
   );
-  const certificate = senses.includes("network") ? await makeCertificate() : undefined;
-  const environment = {
-    ...environmentFor(plan.project, recordedEnvironment),
-    // The stand-ins for other services have a certificate that nothing trusts.
-    ...(certificate && { NODE_TLS_REJECT_UNAUTHORIZED: "0" }),
-  };
+  const environment = environmentFor(plan.project, recordedEnvironment);
+  const named = [...targets.flatMap(({ scene }) => scene.constants), ...Object.values(environment)];
+  const hosts = new Set(
+    named.flatMap((text) => /(?:^|\/\/)((?:[a-z\d-]+\.)+[a-z]{2,})(?:[/:]|$)/.exec(text)?.[1] ?? []),
+  );
+  const certificates = senses.includes("network") ? await makeCertificates([...hosts].slice(0, MAX_HOSTS)) : undefined;
+  // No certificate can name every host that a probe makes up, so it is checked only where that is the question.
+  if (certificates && !targets.some(({ probing }) => probing.checksCertificates))
+    environment.NODE_TLS_REJECT_UNAUTHORIZED = "0";
   return (program) => ({
     sandbox,
     program,
     runtime,
     senses,
     environment,
-    agent: { mark: plan.mark, programs, certificate },
+    agent: { mark: plan.mark, programs, certificates },
     root: program.workspace.root,
   });
 }

@@ -1,7 +1,7 @@
 import { posix as path } from "node:path";
 import type { Program, StartCommand } from "../../ecosystems/program.ts";
 import { quote, shell } from "../../ecosystems/shell.ts";
-import type { Action, Call, Request, Run, Value } from "../../model/action.ts";
+import type { Action, Call, Peer, Request, Run, Value } from "../../model/action.ts";
 import type { AgentSettings, CallResult, Order, Server } from "../../model/agent.ts";
 import type { Outcome, Sense } from "../../model/outcome.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
@@ -47,6 +47,7 @@ export type Performed = Outcome & { result?: CallResult };
 export class Session {
   readonly #rig: Rig;
   readonly #link: AgentLink;
+  #peer: Peer = "public";
   readonly #launched = new Map<Server, Promise<Outcome>>();
   /** Pairs of a name in inputs and what it is in this session. */
   readonly #aliases: [string, string][];
@@ -90,6 +91,8 @@ export class Session {
 
   /** Undefined when the action cannot be sent at all. */
   async perform(given: Action, manner: Manner): Promise<Performed | undefined> {
+    const { peer = "public" } = given;
+    if (peer !== this.#peer) await this.order({ op: "present", peer: (this.#peer = peer) });
     const local = this.#localized(given);
     const action = JSON.stringify(local).includes('"archive"')
       ? ((await packArchives(local as Value)) as Action)

@@ -23,7 +23,9 @@ export interface Arrival {
   seen: boolean;
 }
 
-const MAX = { entries: 8, seedsPerEntry: 3, slots: 90, writes: 8, readers: 4 };
+const MAX = { entries: 8, slotless: 3, seedsPerEntry: 3, slots: 90, writes: 8, readers: 4 };
+/** The one input that matters even to a line that reads none. */
+const CLIENT_ADDRESS: Slot = { at: ["headers", "x-forwarded-for"], place: "headers", name: "" };
 const NO_SLOT: Slot = { at: [], place: "none", name: "" };
 
 /** Puts the mark in each slot of the inputs that reach the line, and sees where it turns up. */
@@ -43,11 +45,12 @@ export async function arrivalsAt(
             form: target.scene.mark,
             marked: first.outcome,
             ordinary: first.outcome,
-            seen: slot === NO_SLOT,
+            seen: Boolean(target.probing.slotless),
           }))
         : [],
     );
-  if (target.probing.slotless) return unseen(() => [NO_SLOT]);
+  if (target.probing.slotless)
+    return unseen(({ action }) => [action.kind === "http" ? CLIENT_ADDRESS : NO_SLOT]).slice(0, MAX.slotless);
 
   const arrivals: Arrival[] = [];
   for (const tries of entries) {
@@ -71,9 +74,10 @@ export async function arrivalsAt(
   return arrivals.length > 0 ? arrivals : unseen((seed) => slotsOf(seed.action).slice(0, 12));
 }
 
+/** Inputs with one key enter the program at one place. */
 export function keyOf(action: Action): string {
   if (action.kind === "http") return `${action.mount ? entryOf(action.mount) : ""} ${shapeOf(action)}`;
-  return action.kind === "call" ? entryOf(action) : JSON.stringify(action.argv.slice(0, 2));
+  return action.kind === "call" ? entryOf(action) : JSON.stringify(action.argv.slice(0, action.fixed));
 }
 
 /** The mark alone, then within the ordinary value, so that it passes what checks the value's form. */
@@ -127,7 +131,11 @@ async function follow(
     const marked = await explorer.play(seed, withValue(seed.action, slot, form));
     const atLine = eventsOf(marked, "line").flatMap(({ id, values }) => (id === target.id ? values : []));
     const readBack = atLine.length > 0 ? marked.replies.slice(1).map(({ text }) => text) : [];
-    if (![...atLine, ...readBack].some((text) => text.toLowerCase().includes(token))) continue;
+    // A check that the file exists stops the mark short of the line, which the ordinary value in this slot does get to.
+    const passed = isAtLine(ordinary, valueAt(seed.action, slot), target)
+      ? eventsOf(marked, "file").map(({ path }) => path)
+      : [];
+    if (![...atLine, ...readBack, ...passed].some((text) => text.toLowerCase().includes(token))) continue;
     const plain = mapStrings(form, (text) => text.replace(token, mark));
     return [
       {
@@ -141,6 +149,13 @@ async function follow(
     ];
   }
   return [];
+}
+
+function isAtLine(outcome: Outcome, sample: Value | undefined, { id }: Target): boolean {
+  return (
+    typeof sample === "string" &&
+    eventsOf(outcome, "line").some((event) => event.id === id && event.values.some((text) => text.includes(sample)))
+  );
 }
 
 /** A value that one request stores and another brings to the line. */

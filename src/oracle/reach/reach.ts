@@ -10,7 +10,9 @@ import { followRecipe } from "../recipe/follow.ts";
 import { type CallExample, callExamples } from "../survey/call-examples.ts";
 import { encloses } from "../survey/flow.ts";
 import { type Arrival, arrivalsAt } from "./arrivals.ts";
+import { runCommands } from "./commands.ts";
 import type { Explorer } from "./explorer.ts";
+import { failingArrivals } from "./failures.ts";
 import { LibrarySearch } from "./library.ts";
 import type { Recorded } from "./recording.ts";
 import { ServiceSearch } from "./service.ts";
@@ -49,17 +51,20 @@ export class Reacher {
         (slot) => valueAt(action, slot) === undefined && (slot.place !== "body" || /json|form/.test(action.encoding)),
       );
     };
-    if (this.#explorer.reaching(target).length > 0 && service) return arrivalsAt(target, this.#explorer, fieldSlots);
-    if (service && !thorough) return [];
+    const arrivalsBy = (moreSlots: (action: Action) => Slot[]): Promise<Arrival[]> =>
+      target.probing.breakers ? failingArrivals(target, this.#explorer) : arrivalsAt(target, this.#explorer, moreSlots);
+    if (!service && thorough && this.startFailure === undefined) await runCommands(this.#explorer, target);
+    const outside = await arrivalsBy(fieldSlots);
+    if (outside.some(({ seen }) => seen) || (service && (outside.length > 0 || !thorough))) return outside;
 
     const { project } = this.#explorer.plan;
     this.#examples ??= [...callExamples(project, target.place.file), ...this.#recorded.calls];
     const library = new LibrarySearch(this.#explorer, target, this.#examples);
-    let unseen: Arrival[] = [];
+    let unseen = outside;
     for await (const root of this.#roots(target, service !== undefined, thorough)) {
       const failure = await library.reach(root, root.module !== ".");
       if (failure !== undefined) this.loadFailures.push(failure);
-      const arrivals = await arrivalsAt(target, this.#explorer, (action) => library.optionSlots(action));
+      const arrivals = await arrivalsBy((action) => library.optionSlots(action));
       if (arrivals.some(({ seen }) => seen)) return arrivals;
       if (unseen.length === 0) unseen = arrivals;
     }

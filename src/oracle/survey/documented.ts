@@ -49,10 +49,14 @@ function objectsIn(text: string): string[] {
   return objects;
 }
 
-function fromCurl(command: string): Request[] {
-  const words = [...command.matchAll(/'[^']*'|"(?:[^"\\]|\\.)*"|[^\s\\]+/g)].map(([word]) =>
+export function shellWords(command: string): string[] {
+  return [...command.matchAll(/'[^']*'|"(?:[^"\\]|\\.)*"|[^\s\\]+/g)].map(([word]) =>
     word.startsWith('"') ? (quotedStrings(word)[0]?.text ?? "") : word.replace(/^'|'$/g, ""),
   );
+}
+
+function fromCurl(command: string): Request[] {
+  const words = shellWords(command);
   const after = (option: RegExp): string[] => words.filter((_, index) => option.test(words[index - 1] ?? ""));
   const url = words
     .find((word) => /^(https?:\/\/)?(localhost|127\.0\.0\.1|\$\{?\w+\}?)(:[\w$]+)?\//.test(word))

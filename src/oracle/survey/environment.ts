@@ -5,6 +5,8 @@ import type { Project, Texts } from "./project.ts";
 const READ =
   /(?:process\.env\.|process\.env\[['"]|environ(?:\[|\.get\()['"]|[gG]etenv\(['"])([A-Z][A-Z\d_]*)(['"]\]?)?(\s*(?:\|\||\?\?|,|\)? or )\s*(?!['"]{2}))?/g;
 const SECRET = /SECRET|KEY|TOKEN|PASSWORD|SALT/;
+/** Names the file of a certificate authority to trust. */
+export const AUTHORITY_SETTING = /(^|_)(CA|CACERT|CAFILE|CERT_?(FILE|PATH|BUNDLE))(_|$)/;
 const MACHINE = /^(PORT|HOST|PATH|HOME|NODE_\w+|CI|DEBUG|TZ|TMPDIR|PYTHON\w*)$/;
 
 /** The variables that the code reads, and whether it has a value to fall back on. */
@@ -37,6 +39,7 @@ export function environmentFor(project: Project, recorded: Record<string, string
     ...Object.entries(recorded).filter(([, value]) => !value.startsWith("/tmp/")),
   ]);
   const values = variablesRead(project.sources).flatMap(({ name, optional }): [string, string][] => {
+    if (AUTHORITY_SETTING.test(name)) return [];
     if (optional) return SECRET.test(name) && recorded[name] ? [[name, recorded[name]]] : [];
     const value =
       known.get(name) ??

@@ -43,6 +43,7 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
     alert,
     language: languageOf(sink.file),
     line,
+    added: added.join("\n"),
     constants: distinct(code.flatMap((text) => quotedStrings(text).map((found) => found.text)))
       .filter((text) => text !== "" && text.length <= 100)
       .slice(0, MAX_CONSTANTS),

@@ -17,11 +17,16 @@ export function trustedHosts(aim: Aim): string[] {
     ({ source }) => source.replaceAll("\\.", ".").match(/([a-z\d-]+\.)+[a-z]{2,}/gi) ?? [],
   );
   const named = [textOf(aim.sample), ...aim.ordinary.contacts.map(({ host }) => host), ...aim.constants, ...inPatterns];
-  const hosts = named.flatMap((text) => {
+  return hostsIn(named).slice(0, 4);
+}
+
+/** The host of each text that is a URL or a host's name. */
+export function hostsIn(texts: string[]): string[] {
+  const hosts = texts.flatMap((text) => {
     const [, name, port = ""] = HOST.exec(text) ?? [];
     return name && !FILE_NAME.test(name) ? [name.toLowerCase() + port] : [];
   });
-  return distinct(hosts).slice(0, 4);
+  return distinct(hosts);
 }
 
 /** URLs that lead to `target` but mention `trusted` where a careless check looks for it. */

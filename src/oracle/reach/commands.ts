@@ -1,0 +1,62 @@
+import type { Run } from "../../model/action.ts";
+import { seedOf } from "../inputs/seed.ts";
+import type { Target } from "../plan.ts";
+import { codeBlocks, shellWords } from "../survey/documented.ts";
+import { type Explorer, reaches } from "./explorer.ts";
+import { guessesFor } from "./guesses.ts";
+
+const MAX = { documented: 8, guesses: 3 };
+/** Runs a script of the project's, and not an installer, a test runner or a server. */
+const INTERPRETER = /^(node|python3?|tsx)$/;
+const NOT_THE_PROJECT = /^(pip|venv|pytest|unittest|flask|uvicorn|gunicorn|http\.server|--test|manage\.py|setup\.py)$/;
+
+/** Runs a project that is a command: as its docs show, as it starts, and with a guessed argument. */
+export async function runCommands(explorer: Explorer, target: Target): Promise<void> {
+  const { program, environment } = explorer.lab.rig;
+  const [start] = program.startCommands;
+  const run = (argv: string[], fixed: number, env: Record<string, string> = {}): Run => ({
+    kind: "run",
+    argv,
+    fixed,
+    env: { ...start?.env, ...env, ...environment },
+  });
+  const names = new Set([...explorer.plan.project.sources.keys()].map((file) => file.replace(/^.*\/|\.\w+$/g, "")));
+
+  const lines = codeBlocks(explorer.plan.project.docs).flatMap((block) => block.split("\n"));
+  const documented = lines.flatMap((line): Run[] => {
+    const words = shellWords(line.replace(/^\s*\$ |<[^>]*>|\s#.*/g, ""));
+    const settings = words.slice(
+      0,
+      Math.max(
+        0,
+        words.findIndex((word) => !/^[A-Z_\d]+=/.test(word)),
+      ),
+    );
+    const [name = "", ...rest] = words.slice(settings.length).filter((word) => word !== "npx");
+    const env = Object.fromEntries(settings.map((word) => word.split(/=(.*)/s).slice(0, 2)));
+    if (rest.some((word) => NOT_THE_PROJECT.test(word) || /^[|>&]/.test(word))) return [];
+    if (INTERPRETER.test(name) && rest.length > 0) return [run([name, ...rest], rest[0] === "-m" ? 3 : 2, env)];
+    const given =
+      name === "npm" && rest[0] === "start"
+        ? rest.slice(2)
+        : names.has(name) || start?.origin.includes(name)
+          ? rest
+          : undefined;
+    return start && given && name ? [run([...start.argv, ...given], start.argv.length, env)] : [];
+  });
+
+  const shown = documented.slice(0, MAX.documented).map((action) => seedOf(action, "shown in the docs", true));
+  const guesses = guessesFor("", target, explorer.groups)
+    .filter((guess) => typeof guess === "string")
+    .slice(0, MAX.guesses);
+  const started = start
+    ? [[], ...guesses.map((guess) => [guess])].map((given) =>
+        seedOf(run([...start.argv, ...given], start.argv.length), "run as a command", given.length === 0),
+      )
+    : [];
+  for (const seed of [...shown, ...started]) {
+    const { outcome } = await explorer.try(seed);
+    // One that does not end is a server or a watcher, and each further run would cost a deadline.
+    if (outcome.ending === "stalled" || (!seed.vouched && reaches(outcome, target))) return;
+  }
+}
