@@ -40,12 +40,12 @@ function burst(aim: Aim, addressOf: (count: number) => string, detail: string): 
     exact: true,
     async attempt(send, _, note) {
       const first = await send(addressOf(0));
-      const [{ status: usual = 429 } = {}] = first.replies;
+      const usual = first.replies[0]?.status ?? 429;
       const length = eventsOf(first, "line").length > 0 ? BURST.base : Math.min(needed, BURST.most);
       for (let count = 2; count <= length && usual !== 429; count++) {
         const outcome = await send(addressOf(count));
-        const [{ status = 0 } = {}] = outcome.replies;
-        if (status === 0) return undefined;
+        const status = outcome.replies[0]?.status;
+        if (status === undefined) return undefined;
         if (status === usual || ![403, 429, 503].includes(status)) continue;
         note(`The limit needs approval: request ${count} of a burst is refused with ${status}.`);
         if (count <= NORMAL_VISIT)

@@ -37,7 +37,7 @@ export interface Aim extends Scene {
   marked: Outcome;
   allMarked: Outcome[];
   /** Puts a text where the mark was, in the form of input that carried it to the line. */
-  carry(text: string): Value;
+  carry: (text: string) => Value;
   /** The workspace's root, the files under it, and a private folder outside it, as the program sees them. */
   root: string;
   files: string[];
@@ -96,7 +96,7 @@ export interface Probing {
   /** Whether the effect needs no input, only the line to be reached. */
   slotless?: boolean;
   /** For a line that runs only when something fails: values that make it fail, in place of this ordinary one. */
-  breakers?(sample: Value, scene: Scene): Value[];
+  breakers?: (sample: Value, scene: Scene) => Value[];
   /** Whether the programs that it calls have their certificates checked as on a real machine. */
   checksCertificates?: boolean;
   /** Whether the weakness is about this slot, where not every value that gets to the line matters. */

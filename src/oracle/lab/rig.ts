@@ -34,7 +34,7 @@ export async function rigMaker(
   const certificates = senses.includes("network") ? await makeCertificates([...hosts].slice(0, MAX_HOSTS)) : undefined;
   // No certificate can name every host that a probe makes up, so it is checked only where that is the question.
   if (certificates && !targets.some(({ probing }) => probing.checksCertificates))
-    environment.NODE_TLS_REJECT_UNAUTHORIZED = "0";
+    Object.assign(environment, { NODE_TLS_REJECT_UNAUTHORIZED: "0", FIXTRIAL_TRUST_ANY: "1" });
   return (program) => ({
     sandbox,
     program,
