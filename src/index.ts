@@ -6,6 +6,7 @@ export { InputError } from "./model/errors.ts";
 export type { FailureClass } from "./model/failure.ts";
 export type { History, PastFix } from "./model/history.ts";
 export type { Observations } from "./model/observations.ts";
+export type { EmittedTest } from "./oracle/emit/emit.ts";
 export type { TrialRecord } from "./record/record.ts";
 export { signatureFault, signerWith } from "./record/signature.ts";
 export { readIntactRecord } from "./record/store.ts";

@@ -44,7 +44,8 @@ async function carryOut(order: Order): Promise<Result> {
       servers.get(order.server)?.stop();
       const program = startProgram(order.argv, order.env);
       servers.set(order.server, program);
-      if (await program.listens(order.timeoutMs, order.ready)) return { ending: "answered" };
+      if (await program.listens(order.timeoutMs, order.ready))
+        return { ending: "answered", reply: { status: 200, headers: { port: `${program.address?.port}` }, text: "" } };
       program.stop();
       return { ending: "unstarted", reply: program.reply() };
     }

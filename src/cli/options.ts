@@ -36,3 +36,7 @@ export function repeated(value: string, earlier: string[] = []): string[] {
 export function examples(...commands: string[]): string {
   return `\nExample${commands.length > 1 ? "s" : ""}:\n${commands.map((command) => `  ${command}`).join("\n")}`;
 }
+
+export function packageOption(): Option {
+  return new Option("--package <dir>", "in a monorepo, the package to look at");
+}

@@ -2,8 +2,10 @@ import { Command } from "commander";
 import { packageVersion } from "../process/installation.ts";
 import { registerAlerts } from "./commands/alerts.ts";
 import { registerCanary } from "./commands/canary.ts";
+import { registerDoctor } from "./commands/doctor.ts";
 import { registerHistory } from "./commands/history.ts";
 import { registerLedger } from "./commands/ledger.ts";
+import { registerInit } from "./commands/init.ts";
 import { registerReplay } from "./commands/replay.ts";
 import { registerReport } from "./commands/report.ts";
 import { registerTriage } from "./commands/triage.ts";
@@ -17,6 +19,8 @@ const COMMANDS: ((program: Command) => void)[] = [
   registerAlerts,
   registerReplay,
   registerReport,
+  registerInit,
+  registerDoctor,
   registerLedger,
   registerCanary,
 ];

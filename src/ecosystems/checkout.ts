@@ -4,7 +4,7 @@ import type { Project } from "./ecosystem.ts";
 import { isFolderWithin, readWithin } from "./files.ts";
 
 /** The files of the user's checkout as they are on disk. */
-export function checkoutFiles(project: Project): Pick<Snapshot, "read"> {
+export function checkoutFiles(project: Pick<Project, "checkout">): Pick<Snapshot, "read"> {
   return { read: (file) => readWithin(project.checkout, file) };
 }
 

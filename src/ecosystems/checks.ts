@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import type { Recipe, ServiceName } from "../intake/recipe.ts";
-import type { Checks } from "../model/checks.ts";
+import type { Checks, TestRun } from "../model/checks.ts";
 import type { Fix } from "../model/fix.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { compare, type Sides } from "./compare.ts";
@@ -12,6 +12,7 @@ import type { Program, Recording } from "./program.ts";
 import { setupOf } from "./recipe/setup.ts";
 import { installFor, isBuilt, type Prepared, prepare, programOf } from "./revision.ts";
 import { runTests } from "./test-runs.ts";
+import { type TestFile, tryTest } from "./try-test.ts";
 
 export interface ChecksRequest {
   sandbox: Sandbox;
@@ -37,6 +38,8 @@ export interface RunningChecks {
   /** When base's first test run has ended, or cannot happen. */
   recorded: Promise<void>;
   observed: Promise<Checks>;
+  /** Adds one test file to each revision, and runs it with this command from the package's folder. */
+  tryTest(test: TestFile, script: string): Promise<Record<"base" | "head", TestRun>>;
 }
 
 /** Installs, builds, loads and tests base and head side by side. */
@@ -54,7 +57,7 @@ export function startChecks(request: ChecksRequest): RunningChecks {
   };
   // A fault reaches whoever awaits these, however late, and is not an unhandled rejection before that.
   void Promise.allSettled(Object.values(running));
-  return running;
+  return { ...running, tryTest: async (test, script) => tryTest(await started, test, script) };
 }
 
 async function begin(request: ChecksRequest): Promise<Sides> {

@@ -66,8 +66,13 @@ export const Config = z.strictObject({
 });
 export type Config = z.infer<typeof Config>;
 
+/** For editors. Keys that have a default are optional in it. */
+export function configSchema(): object {
+  return { ...z.toJSONSchema(Config, { io: "input", target: "draft-7" }), title: "fixtrial.yml" };
+}
+
 /** Always pass the base revision: a fix must not choose the rules that it is judged by. */
-export async function readConfig(base: Snapshot): Promise<Config> {
+export async function readConfig(base: Pick<Snapshot, "read">): Promise<Config> {
   const texts = await Promise.all(CONFIG_FILES.map(async (file) => ({ file, text: await base.read(file) })));
   const [found, second] = texts.filter(({ text }) => text !== undefined);
   if (found?.text === undefined) return Config.parse({});

@@ -6,6 +6,7 @@ import * as gaps from "./gaps.ts";
 import { labsFor } from "./lab/lab.ts";
 import { rigMaker } from "./lab/rig.ts";
 import { unwatchedLines } from "./lab/unwatched.ts";
+import type { Witness } from "./lab/session.ts";
 import type { OraclePlan } from "./plan.ts";
 import { readRecording } from "./reach/recording.ts";
 import { runtimeFor } from "./runtimes/runtimes.ts";
@@ -18,6 +19,7 @@ export interface OracleContext {
   head: Promise<Program | null>;
   /** Settles when base's tests, and so their recording, have ended. */
   recorded: Promise<void>;
+  witnesses?: Record<"base" | "head", Witness> | undefined;
   hasTime?: () => boolean;
   progress?: (text: string) => void;
 }
@@ -43,7 +45,10 @@ export async function runOracle(plan: OraclePlan, context: OracleContext): Promi
   if (!language && base.startCommands.length === 0) return unsupported;
   const recorded = await readRecording(plan);
   const rigOf = await rigMaker(plan, targets, runtime, context.sandbox, recorded.environment);
-  const labs = labsFor({ ...rigOf(base), unwatched: await unwatchedLines(targets, plan, base) }, rigOf(head));
+  const labs = labsFor(
+    { ...rigOf(base), unwatched: await unwatchedLines(targets, plan, base), witness: context.witnesses?.base },
+    { ...rigOf(head), witness: context.witnesses?.head },
+  );
   const aims = targets.map(({ place, probing }) => ({ file: place.file, probing }));
   for (const lab of [labs.base, labs.head])
     for (const order of (await runtime.preparations?.(lab.rig.program, aims)) ?? []) lab.prepare(order);

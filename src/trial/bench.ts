@@ -4,14 +4,17 @@ import type { Recording } from "../ecosystems/program.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Fix } from "../model/fix.ts";
 import { blankObservation, type OracleObservation } from "../model/oracle.ts";
+import { at } from "../model/wording.ts";
+import { Logbook, type Logbooks } from "../oracle/emit/logbook.ts";
 import { withOwnOracles } from "../oracle/command/join.ts";
 import type { OraclePlan } from "../oracle/plan.ts";
 import { runOracle } from "../oracle/run.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { Settings } from "./options.ts";
 import type { Submission } from "./submission.ts";
 
 /** What the stages that run project code share. */
-export interface Bench extends Pick<Submission, "repository" | "config" | "alerts"> {
+export interface Bench extends Pick<Submission, "repository" | "config" | "alerts">, Pick<Settings, "onTest"> {
   fix: Fix;
   sandbox: Sandbox;
   scratch: string;
@@ -44,11 +47,12 @@ export async function search(
   plan: OraclePlan,
   revisions: RunningChecks,
   { sandbox, hasTime, progress }: Bench,
+  witnesses?: Logbooks,
 ): Promise<(OracleObservation | null)[]> {
   try {
     // Without a network each, the tests and the service could want the same port.
     if (sandbox.isolation === "none") await revisions.observed;
-    return await runOracle(plan, { ...revisions, sandbox, hasTime, progress });
+    return await runOracle(plan, { ...revisions, sandbox, witnesses, hasTime, progress });
   } catch (error) {
     const reason = `The search stopped on an error in Fixtrial: ${messageOf(error)}`;
     const gap = { kind: "broken", reason, next_step: "Report it, with this record." } as const;
@@ -62,7 +66,15 @@ export async function searchAndAsk(
   revisions: RunningChecks,
   bench: Bench,
 ): Promise<(OracleObservation | null)[]> {
-  const searched = await search(plan, revisions, bench);
+  const books = bench.onTest && { base: new Logbook(), head: new Logbook() };
+  const searched = await search(plan, revisions, bench, books);
+  if (books) {
+    const { emitTest } = await import("../oracle/emit/emit.ts");
+    for (const [index, { alert }] of plan.trials.entries()) {
+      bench.progress?.(`Checking a regression test for ${at(alert)}`);
+      bench.onTest?.(await emitTest(alert, searched[index] ?? null, { plan, books, revisions }));
+    }
+  }
   return withOwnOracles(searched, [bench.config.oracle ?? []].flat(), plan, { ...bench, ...revisions });
 }
 

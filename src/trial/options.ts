@@ -1,6 +1,7 @@
 import type { Repository } from "../git/repository.ts";
 import type { Alert } from "../model/alert.ts";
 import type { Fix } from "../model/fix.ts";
+import type { EmittedTest } from "../oracle/emit/emit.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 
 /** A fix and its alerts, named as on the command line. With neither `head` nor `patch`, the fix is the working tree. */
@@ -40,6 +41,8 @@ export interface Settings {
   seed?: number;
   /** Seconds of oracle time, spent in route order. */
   budget?: number;
+  /** Asks for a regression test for each alert that the search runs on. */
+  onTest?: (test: EmittedTest) => void;
   progress?: (text: string) => void;
 }
 

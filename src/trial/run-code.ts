@@ -26,11 +26,11 @@ export async function runCode(submission: Submission, read: Observations, settin
   const searched = inRouteOrder(read, settings).filter(({ alert }) => oracleMethodFor(alert) === "search");
   if (!fix || searched.length === 0) return { observations: read, isolation: null };
 
-  const { seed = DEFAULT_SEED, budget, progress } = settings;
+  const { seed = DEFAULT_SEED, budget, progress, onTest } = settings;
   const hasTime = budget === undefined ? undefined : countdown(budget);
   const sandbox = await openSandbox(settings.sandbox);
   const observations = await withScratch((scratch) =>
-    observe(read, searched, { ...submission, fix, sandbox, scratch, seed, hasTime, progress }),
+    observe(read, searched, { ...submission, fix, sandbox, scratch, seed, hasTime, progress, onTest }),
   );
   return { observations, isolation: sandbox.isolation };
 }

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { EmittedTest } from "../../oracle/emit/emit.ts";
 import { DEFAULT_SEED } from "../../trial/options.ts";
 import { examples, sandboxOption, seconds, wholeNumber } from "../options.ts";
 import { EXIT } from "../output.ts";
@@ -12,6 +13,7 @@ export function registerVerify(program: Command): void {
     .option("--budget <time>", "oracle time for a batch, such as 90 or 5m, spent in route order", seconds)
     .option("--seed <number>", "the seed of the search", wholeNumber, DEFAULT_SEED)
     .option("--sign <key>", "sign the record with this private key (PEM)")
+    .option("--emit-tests [folder]", "write a regression test for each alert, in the repository or below this folder")
     .addHelpText(
       "after",
       examples(
@@ -19,16 +21,22 @@ export function registerVerify(program: Command): void {
         "fixtrial verify --alert src/files.js:14 --cwe 22 --patch fix.patch --output html=report.html",
       ),
     )
-    .action(async (flags: TrialFlags & { sign?: string }) => {
+    .action(async (flags: TrialFlags & { emitTests?: string | true; sign?: string }) => {
       const { verify } = await import("../../trial/verify.ts");
       // The key is read first, so that a wrong path does not cost a whole trial.
       const sign =
         flags.sign === undefined ? undefined : (await import("../../record/signature.ts")).signerWith(flags.sign);
+      const tests: EmittedTest[] = [];
+      const onTest = flags.emitTests === undefined ? undefined : (test: EmittedTest): void => void tests.push(test);
       const { verdict, record, recordFile } = await withProgress((progress) =>
-        verify({ ...trialOptionsOf(flags), progress }),
+        verify({ ...trialOptionsOf(flags), onTest, progress }),
       );
       await sign?.(record, recordFile);
       await showRecord(record, recordFile, flags);
+      if (flags.emitTests !== undefined) {
+        const { saveTests } = await import("../save-tests.ts");
+        await saveTests(tests, flags.emitTests === true ? undefined : flags.emitTests, flags.repo ?? ".");
+      }
       process.exitCode = EXIT[verdict];
     });
 }

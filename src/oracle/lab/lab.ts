@@ -86,6 +86,7 @@ export class Lab {
     for (const reader of outcome.ending === "answered" ? seed.readBack : []) {
       whole = merged(whole, await this.#perform(bench, reader, manner));
     }
+    this.rig.witness?.played({ seed, action, outcome: whole });
     if (whole.ending === "died" || whole.ending === "stalled") await this.restart();
     return whole;
   }

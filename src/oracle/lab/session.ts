@@ -7,6 +7,7 @@ import type { Outcome, Sense } from "../../model/outcome.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { packArchives } from "../inputs/archives.ts";
 import { parseJson } from "../inputs/requests.ts";
+import type { Seed } from "../inputs/seed.ts";
 import { mapStrings } from "../inputs/slots.ts";
 import { type Message, toMessage } from "../inputs/wire.ts";
 import type { Runtime } from "../runtimes/runtime.ts";
@@ -17,6 +18,7 @@ import { withPresumedLines } from "./unwatched.ts";
 export const FORBIDDEN_PORT = 47101;
 
 const TIMEOUT_MS = { launch: 40_000, request: 4000, run: 10_000 };
+const FIRST_EPHEMERAL_PORT = 32_768;
 const STATUS_OF = { returned: 200, missing: 404, threw: 500 };
 
 /** What every session of one revision has in common. */
@@ -32,6 +34,14 @@ export interface Rig {
   environment: Record<string, string>;
   /** The ids of the lines that cannot report for themselves. */
   unwatched?: number[];
+  witness?: Witness | undefined;
+}
+
+/** Is told what a revision did, for whoever wants to repeat it outside the lab. */
+export interface Witness {
+  /** `fixedPort` is absent when the service takes its port from `PORT`. */
+  launched(launch: Pick<StartCommand, "argv" | "env"> & { fixedPort: number | undefined }): void;
+  played(play: { seed: Seed; action: Action; outcome: Outcome }): void;
 }
 
 export interface Manner {
@@ -147,10 +157,19 @@ export class Session {
         ready,
         timeoutMs: TIMEOUT_MS.launch,
       });
+      if (outcome.ending === "answered" && server === "service") this.#tellWitness(argv, env, outcome);
       if (outcome.ending === "answered") return outcome;
       failures.push({ ...outcome, ending: "unstarted" });
     }
     return failures[0] ?? emptyOutcome("unstarted");
+  }
+
+  #tellWitness(argv: string[], own: Record<string, string>, { replies }: Outcome): void {
+    const { witness, environment, program } = this.#rig;
+    const port = Number(replies[0]?.headers.port);
+    const isFixed = `${port}` !== this.#environment(own).PORT && port < FIRST_EPHEMERAL_PORT;
+    const guesses = Object.entries(environment).filter(([name]) => !(name in program.workspace.env));
+    witness?.launched({ argv, env: { ...Object.fromEntries(guesses), ...own }, fixedPort: isFixed ? port : undefined });
   }
 
   async #send(server: Server, { body, ...message }: Message, { linger }: Manner): Promise<Outcome> {

@@ -14,17 +14,18 @@ export interface Suggestion {
 
 const HANDLER_LINES = 20;
 
-/** On one line, which YAML allows and every view keeps intact. */
+/** YAML on one line, which every view keeps intact. */
+export function inlineYaml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inlineYaml).join(", ")}]`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const pairs = Object.entries(value).map(
+    ([key, item]) => `${/^\w+$/.test(key) ? key : inlineYaml(key)}: ${inlineYaml(item)}`,
+  );
+  return `{ ${pairs.join(", ")} }`;
+}
+
 export function addToConfig(suggestion: Suggestion): string {
-  const written = (value: unknown): string => {
-    if (Array.isArray(value)) return `[${value.map(written).join(", ")}]`;
-    if (typeof value !== "object" || value === null) return JSON.stringify(value);
-    const pairs = Object.entries(value).map(
-      ([key, item]) => `${/^\w+$/.test(key) ? key : written(key)}: ${written(item)}`,
-    );
-    return `{ ${pairs.join(", ")} }`;
-  };
-  const parts = Object.entries(suggestion).map(([key, value]) => `\`${key}: ${written(value)}\``);
+  const parts = Object.entries(suggestion).map(([key, value]) => `\`${key}: ${inlineYaml(value)}\``);
   return `add ${parts.join(" and ")} to fixtrial.yml on the base branch`;
 }
 

@@ -1,0 +1,147 @@
+import { posix as path } from "node:path";
+import type { RunningChecks } from "../../ecosystems/checks.ts";
+import { inRepository } from "../../ecosystems/files.ts";
+import type { Program } from "../../ecosystems/program.ts";
+import { shell } from "../../ecosystems/shell.ts";
+import type { Alert } from "../../model/alert.ts";
+import type { TestRun } from "../../model/checks.ts";
+import { languageOf } from "../../model/language.ts";
+import type { OracleObservation } from "../../model/oracle.ts";
+import { at, counted } from "../../model/wording.ts";
+import { alertClassOf } from "../../weaknesses/catalogue.ts";
+import { complaintIn } from "../gaps.ts";
+import type { OraclePlan } from "../plan.ts";
+import { compose, isWritable, type Stage } from "./compose.ts";
+import type { Framework } from "./dialect.ts";
+import { javaScriptFramework } from "./javascript.ts";
+import type { Launch, Logbooks } from "./logbook.ts";
+import { pythonFramework } from "./python.ts";
+import { isAttack, type Specimen, specimensOf } from "./specimens.ts";
+
+export interface EmittedTest {
+  alert: Alert;
+  /** From the repository's root. Null when no test could be written that is seen to fail. */
+  test: { file: string; text: string } | null;
+  /** What was checked, or why there is no test. */
+  note: string;
+}
+
+export interface EmitRequest {
+  plan: OraclePlan;
+  books: Logbooks;
+  revisions: RunningChecks;
+}
+
+const FRAMEWORKS = { javascript: javaScriptFramework, python: pythonFramework, java: undefined, go: undefined };
+
+/** Writes an oracle's table as a test file, and keeps only the tests that behave on both revisions as the table says. */
+export async function emitTest(
+  alert: Alert,
+  seen: OracleObservation | null,
+  request: EmitRequest,
+): Promise<EmittedTest> {
+  const { plan, books, revisions } = request;
+  const none = (why: string): EmittedTest => ({ alert, test: null, note: `No test for ${at(alert)}: ${why}` });
+  const [program, language] = [await revisions.base, languageOf(alert.file)];
+  const framework = program && language && (await FRAMEWORKS[language]?.(plan.fix.base, program.directory));
+  if (!seen || !program) return none("the oracle did not run.");
+  if (!framework) return none("tests are written for JavaScript, TypeScript and Python only.");
+  const [attack] = [...seen.open, ...seen.stopped];
+  if (!attack && seen.lost.length === 0) return none("the oracle found no input that shows the weakness.");
+
+  const stage = stageOf(framework, program, request);
+  const file = framework.fileFor(
+    `${alertClassOf(alert)}-${path.parse(alert.file).name}-${alert.line}`.replace(/[^\w-]/g, "-"),
+  );
+  const specimens = specimensOf(seen, books, plan.mark).filter((specimen) => isWritable(specimen, stage));
+  const guards = (kept: Specimen[]): boolean => kept.some(({ role }) => role !== "kept");
+  if (!guards(specimens))
+    return none(
+      `a test cannot make this input or see its effect without Fixtrial's sensors. ${attack?.detail ?? ""}`.trim(),
+    );
+
+  const title = `${alertClassOf(alert)} at ${at(alert)}`;
+  for (let kept = specimens; ; ) {
+    const text = framework.dialect.write({
+      ...compose(kept, stage),
+      file,
+      title,
+      mark: plan.mark,
+      comment: commentOn(title, program),
+    });
+    const test = { file: inRepository(program.directory, file), text };
+    const runs = await revisions.tryTest(test, framework.commandFor(file));
+    const sound = kept.filter((specimen, index) => behaves(specimen, index, runs));
+    if (sound.length === kept.length) return { alert, test, note: noteOn(kept, specimens.length, framework) };
+    if (!guards(sound)) return none(`under ${framework.name}, ${faultIn(runs.base)}`);
+    kept = sound;
+  }
+}
+
+function stageOf({ dialect }: Framework, { workspace, directory }: Program, { plan, books }: EmitRequest): Stage {
+  const { launch } = books.base;
+  const { start } = plan.recipe;
+  const settings = Object.keys(plan.recipe.env ?? {}).filter(
+    (name) => workspace.env[name] === `${plan.recipe.env?.[name]}`,
+  );
+  const own = (found: Launch): Launch => {
+    const env = Object.entries(found.env).filter(([name]) => !name.startsWith("npm_"));
+    const argv = start
+      ? shell(directory ? `cd ${path.relative(`/${directory}`, "/")} && ${start}` : start)
+      : found.argv;
+    return {
+      ...found,
+      argv,
+      env: Object.fromEntries([...env, ...settings.map((name) => [name, workspace.env[name]])]),
+    };
+  };
+  const folder = path.join(workspace.root, directory);
+  return {
+    dialect,
+    mark: plan.mark,
+    root: workspace.root,
+    folder,
+    launch: launch && own(launch),
+    ready: plan.recipe.ready ?? "/",
+  };
+}
+
+function commentOn(title: string, { workspace }: Program): string[] {
+  return [
+    `A regression test for ${title.replace(/\s/g, " ")}, written by Fixtrial. Run it from the package's folder.`,
+    "Its attacks are inert: they aim only at markers that the test makes itself.",
+    ...(workspace.services ? ["It expects the project's data stores to be running, migrated and seeded."] : []),
+  ];
+}
+
+/** An attack has to fail on its own assertion. A test that fails for any other reason would guard nothing. */
+function behaves({ role, row }: Specimen, index: number, runs: Record<"base" | "head", TestRun>): boolean {
+  const name = new RegExp(`(^|> |\\.test_)${isAttack({ role }) ? "attack" : "use"}[ _]${index + 1}(:|$)`);
+  const [base, head] = [runs.base, runs.head].map(({ cases }) => {
+    const found = cases.find((test) => name.test(test.name));
+    return found?.status === "failed" && isAttack({ role }) && !found.message.includes(row.detail)
+      ? "crashed"
+      : found?.status;
+  });
+  if (role === "open") return head === "failed";
+  if (role === "stopped") return base === "failed" && head === "passed";
+  return base === "passed" && head === (role === "kept" ? "passed" : "failed");
+}
+
+function faultIn({ cases, detail, status }: TestRun): string {
+  if (status === "passed") return "the test passes on base, so the effect shows only to Fixtrial's sensors.";
+  const message = cases.find((test) => test.status === "failed")?.message;
+  return `the test does not tell base from the fix: ${complaintIn(message || detail)}`;
+}
+
+function noteOn(kept: Specimen[], written: number, { name }: Framework): string {
+  const attacks = kept.filter(isAttack).length;
+  const failing = kept.filter(({ role }) => role === "open" || role === "lost").length;
+  const checked =
+    failing > 0
+      ? `This fix fails ${failing} of them, so the file has not yet been seen to pass.`
+      : "In the sandbox it fails on base and passes with the fix.";
+  const dropped =
+    written > kept.length ? ` Left out: ${counted(written - kept.length, "input")} that did not repeat as a test.` : "";
+  return `${counted(attacks, "attack")} and ${counted(kept.length - attacks, "legitimate use")} for ${name}. ${checked}${dropped}`;
+}

@@ -1,0 +1,83 @@
+import type { Action, Value } from "../../model/action.ts";
+import type { Comparison, OracleObservation } from "../../model/oracle.ts";
+import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { SQL_MARK } from "../../weaknesses/effects/sql.ts";
+import { distinct, stringsIn } from "../../weaknesses/grammar/text.ts";
+import { mapStrings } from "../inputs/slots.ts";
+import type { Logbooks, Play } from "./logbook.ts";
+
+/** What a test can see by itself, with no sensor. */
+export type Check =
+  | { kind: "file"; path: string }
+  | { kind: "program" | "listener" | "redirect" }
+  | { kind: "prototype"; owner: string; key: string }
+  | { kind: "markup"; text: string }
+  /** The same input with a false comparison, and with a true one that is written alike, must get the same answer. */
+  | { kind: "comparison"; untrue: Action }
+  | { kind: "works"; status: number; words: string[] };
+
+/** One row of the oracle's table, ready to be written as a test. */
+export interface Specimen extends Omit<Play, "outcome"> {
+  role: "open" | "stopped" | "lost" | "kept";
+  row: Comparison;
+  check: Check;
+}
+
+export const UNTRUE_MARK = "7302";
+const MAX_WORDS = 4;
+
+export function isAttack({ role }: Pick<Specimen, "role">): boolean {
+  return role === "open" || role === "stopped";
+}
+
+/** Legitimate use comes first, before an attack can change anything. */
+export function specimensOf(seen: OracleObservation, books: Logbooks, mark: string): Specimen[] {
+  const specimens = (["kept", "lost", "stopped", "open"] as const).flatMap((role) =>
+    seen[role].flatMap((row): Specimen[] => {
+      const [base, head] = [books.base.find(row), books.head.find(row)];
+      const [play, other] = role === "open" ? [head, base] : [base, head];
+      const word = role === "open" ? row.head : row.base;
+      const check =
+        play && (isAttack({ role }) ? effectOf(play, word, mark) : useOf(play.outcome, other?.outcome, role));
+      return play && check ? [{ role, row, check, seed: play.seed, action: play.action }] : [];
+    }),
+  );
+  return specimens.filter(
+    ({ row }, index) => specimens.findLastIndex((other) => other.row.input === row.input) === index,
+  );
+}
+
+function answerOf({ replies }: Outcome): string {
+  return replies.flatMap(({ text, value }) => [text, ...stringsIn(value)]).join("\n");
+}
+
+function effectOf({ action, outcome }: Play, word: string, mark: string): Check | undefined {
+  const [touch] = outcome.touched;
+  const [gained] = eventsOf(outcome, "prototype");
+  if (outcome.markerRan) return { kind: "program" };
+  if (touch) return { kind: "file", path: touch.path };
+  if (outcome.contacts.some(({ listener }) => listener === "forbidden")) return { kind: "listener" };
+  if (gained) return { kind: "prototype", owner: gained.owner, key: gained.key };
+  if (word === "leaves") return { kind: "redirect" };
+  if (word === "injected" && JSON.stringify(action).includes(SQL_MARK)) {
+    const untrue = mapStrings(action as Value, (text) => text.replace(SQL_MARK, UNTRUE_MARK)) as Action;
+    return { kind: "comparison", untrue };
+  }
+  // From the start of the tag to the mark, where nothing between them is escaped.
+  const tags = answerOf(outcome).match(new RegExp(`<[^<]{0,200}?${mark}`, "gi")) ?? [];
+  const text = tags.find((tag) => /<script|\bon\w+\s*=|script:/i.test(tag) && !/&(lt|quot|#\w+);/.test(tag));
+  return word === "script" && text ? { kind: "markup", text } : undefined;
+}
+
+/** A few words of base's answer: those that head lost, or else the last that both have, which are seldom boilerplate. */
+function useOf(base: Outcome, head: Outcome | undefined, role: Specimen["role"]): Check | undefined {
+  const [reply] = base.replies;
+  const words = distinct(
+    answerOf(base)
+      .replace(/<[^>]*>|&\w+;|"\w+":|\\./g, " ")
+      .match(/\b[A-Za-z]{3,30}\b/g) ?? [],
+  );
+  const onHead = head ? answerOf(head) : "";
+  const telling = words.filter((word) => onHead.includes(word) === (role === "kept"));
+  return reply && { kind: "works", status: reply.status, words: telling.slice(-MAX_WORDS) };
+}

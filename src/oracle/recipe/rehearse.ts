@@ -1,0 +1,29 @@
+import type { Program } from "../../ecosystems/program.ts";
+import type { OracleGap } from "../../model/oracle.ts";
+import type { Sandbox } from "../../sandbox/sandbox.ts";
+import { didNotStart } from "../gaps.ts";
+import { labsFor } from "../lab/lab.ts";
+import { plainRig } from "../lab/rig.ts";
+import type { OraclePlan } from "../plan.ts";
+import { Explorer } from "../reach/explorer.ts";
+import { Visitor } from "../reach/visitor.ts";
+import { environmentFor } from "../survey/environment.ts";
+import { followRecipe } from "./follow.ts";
+
+export interface Rehearsal {
+  started: boolean;
+  gaps: OracleGap[];
+}
+
+/** Starts the service and follows the recipe as a trial would, and sends no probe. */
+export async function rehearse(plan: OraclePlan, sandbox: Sandbox, program: Program): Promise<Rehearsal> {
+  const rig = plainRig(sandbox, program, environmentFor(plan.project, {}));
+  const labs = labsFor(rig, rig);
+  try {
+    const { ending, output } = await labs.base.launch("service");
+    if (ending !== "answered") return { started: false, gaps: [didNotStart(output, plan)] };
+    return { started: true, gaps: await followRecipe(new Visitor(new Explorer(plan, labs, []))) };
+  } finally {
+    await labs.base.close();
+  }
+}

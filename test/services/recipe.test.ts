@@ -1,0 +1,77 @@
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { detectNeeds } from "../../src/ecosystems/recipe/detect.ts";
+import { displayAction } from "../../src/oracle/inputs/display.ts";
+import { openApiExamples } from "../../src/oracle/recipe/openapi.ts";
+import { makeFix } from "../support/repository.ts";
+import { alertedProject, suggestedIn } from "./support.ts";
+
+const manifest = (dependencies, scripts = {}) => ({ "package.json": JSON.stringify({ dependencies, scripts }) });
+
+test.each([
+  [manifest({ pg: "8", ioredis: "5" }, { "db:migrate": "a", seed: "b" }), ["postgres", "redis"], "npm run db:migrate"],
+  [manifest({ pg: "8", "pg-mem": "3" }), [], undefined],
+  [
+    { "requirements.txt": "psycopg2-binary==2.9\n", "schema.sql": "" },
+    ["postgres"],
+    expect.stringMatching(/-f schema.sql$/),
+  ],
+  [{ ...manifest({ pg: "8" }), "schema.sql": "", "db.js": 'run("schema.sql")' }, ["postgres"], undefined],
+  [{ ...manifest({}), "schema.sql": "" }, [], undefined],
+])("%j needs %j", async (files, services, migrate) => {
+  const needs = await detectNeeds((await makeFix(files, { a: "" })).base, "");
+  expect([needs.services, needs.migrate?.written]).toEqual([services, migrate]);
+});
+
+test("OpenAPI's examples are vouched for, and values made up from types are not", () => {
+  const document = parse(`
+servers: [{ url: "https://example.test/v1" }]
+paths:
+  /pets/{id}:
+    parameters: [{ name: id, in: path, required: true, examples: { a: { value: 7 }, b: { value: 8 } } }]
+    get: { parameters: [{ name: unused, in: query }] }
+    delete: {}
+  /pets:
+    post: { requestBody: { content: { application/json: { schema: { $ref: "#/components/schemas/Pet" } } } } }
+    get: { parameters: [{ name: kind, in: query, required: true, schema: { type: string } }] }
+components:
+  schemas:
+    Pet: { properties: { name: { example: Rex }, parent: { $ref: "#/components/schemas/Pet" } } }
+`);
+  expect(openApiExamples(document).map(({ request, vouched }) => [displayAction(request), vouched])).toEqual([
+    ["GET /v1/pets/7", true],
+    ["GET /v1/pets/8", true],
+    ["GET /v1/pets?kind=sample", false],
+    ['POST /v1/pets {"name":"Rex"}', true],
+  ]);
+});
+
+/** Only its OpenAPI file shows the way in, and its port is fixed. */
+const GREETER = {
+  "server.js": `if (!process.env.REGION) throw new Error("REGION is not set");
+require("node:http").createServer((req, res) => {
+  const [, code, name] = req.url.split("/").map((part) => require("node:querystring").unescape(part));
+  if (code !== (48271).toString(36)) return res.writeHead(404).end();
+  res.setHeader("content-type", "text/html");
+  res.end("<p>Hello " + name + "</p>"); // alert
+}).listen(28461, "127.0.0.1");
+`,
+  "docs/openapi.yaml": "paths:\n  /118v/{name}:\n    get: { parameters: [{ name: name, in: path, example: Ada }] }\n",
+};
+
+test("without a sandbox a fixed port is shared, and the suggested variable lets the service start", async () => {
+  const project = alertedProject(GREETER, 79, { scripts: { start: "node server.js" } });
+  const sound: [string, string] = [
+    "+ name +",
+    '+ String(name).replace(/[<>&"]/g, (sign) => "&#" + sign.charCodeAt(0) + ";") +',
+  ];
+  const first = await project.trial(sound);
+  expect(first.reason).toContain("The service does not start on base: Error: REGION is not set");
+
+  project.commit({ "fixtrial.yml": suggestedIn(first.next_step) });
+  const attempt = await project.trial(sound, { sandbox: "none" });
+  expect(attempt).toMatchObject({
+    verdict: "accepted",
+    oracle: { entry: "GET /118v/Ada, shown in docs/openapi.yaml" },
+  });
+});
