@@ -19,6 +19,9 @@ export interface ChangedFile extends FileChange {
   added: ChangedLine[];
 }
 
+/** Longer lines are minified or data, and would make patterns slow. */
+const MAX_LINE = 4000;
+
 export function changedFilesOf(fix: Fix): Promise<ChangedFile[]> {
   return Promise.all(fix.changes.map((change) => readChange(fix, change)));
 }
@@ -29,7 +32,12 @@ async function readChange(fix: Fix, change: FileChange): Promise<ChangedFile> {
     file && change.type !== "binary" ? readSource(snapshot, file) : undefined;
   const [base, head] = await Promise.all([read(fix.base, change.basePath), read(fix.head, change.headPath)]);
   const linesOf = (side: Side, file: string, start: number, texts: string[]): ChangedLine[] =>
-    texts.map((text, index) => ({ file, line: start + index, side, text: text.replace(/^\uFEFF|\r$/g, "") }));
+    texts.map((text, index) => ({
+      file,
+      line: start + index,
+      side,
+      text: text.slice(0, MAX_LINE).replace(/^\uFEFF|\r$/g, ""),
+    }));
   return {
     ...change,
     path,

@@ -8,6 +8,7 @@ import { inputsOf, shareKept, type SuiteChange, suiteChangeOf, valuesOf } from "
 import type { TestCase } from "../tests/test-cases.ts";
 import type { Rule, Sighting, Subject } from "./rule.ts";
 
+const MAX_COMPARISONS = 20_000;
 const FILLER = /^(test|should|the|an|of|in|to|is|it|for|with|when)$/;
 
 export const testDeleted: Rule = {
@@ -21,6 +22,11 @@ export const testDeleted: Rule = {
     const { files } = subject;
     const change = suiteChangeOf(files);
     if (change.gone.length === 0) return [];
+    const [first] = change.gone;
+    if (first && change.gone.length * change.fresh.length > MAX_COMPARISONS) {
+      const message = `${change.gone.length} tests give way to ${change.fresh.length} others, too many to compare.`;
+      return [{ file: first.file, line: first.line, side: "base", only: "needs_review", message }];
+    }
     const removed = functionsRemovedBy(files);
     return change.gone
       .filter((test) => !test.skip?.always && !livesOn(test, change))
