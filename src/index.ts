@@ -17,3 +17,4 @@ export type { TrialOptions } from "./trial/options.ts";
 export { type Replay, replay, type ReplayOptions } from "./trial/replay.ts";
 export { triage } from "./trial/triage.ts";
 export { type Verification, verify } from "./trial/verify.ts";
+export { matrix, type MatrixOptions } from "./trial/matrix.ts";

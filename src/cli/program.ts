@@ -6,6 +6,7 @@ import { registerDoctor } from "./commands/doctor.ts";
 import { registerHistory } from "./commands/history.ts";
 import { registerLedger } from "./commands/ledger.ts";
 import { registerInit } from "./commands/init.ts";
+import { registerMatrix } from "./commands/matrix.ts";
 import { registerReplay } from "./commands/replay.ts";
 import { registerReport } from "./commands/report.ts";
 import { registerTriage } from "./commands/triage.ts";
@@ -15,6 +16,7 @@ import { registerVerify } from "./commands/verify.ts";
 const COMMANDS: ((program: Command) => void)[] = [
   registerVerify,
   registerTriage,
+  registerMatrix,
   registerHistory,
   registerAlerts,
   registerReplay,

@@ -1,0 +1,18 @@
+import type { Reply } from "../../model/outcome.ts";
+
+/** One actor's cookies. A run talks to one site, so their domains and paths do not matter. */
+export class CookieJar extends Map<string, string> {
+  take({ headers }: Reply): void {
+    for (const line of headers["set-cookie"]?.split("\n") ?? []) {
+      const [, name, value = ""] = /^\s*([^=;\s]+)=([^;]*)/.exec(line) ?? [];
+      if (!name) continue;
+      const expires = Date.parse(/;\s*expires=([^;]+)/i.exec(line)?.[1] ?? "");
+      if (/;\s*max-age=(0|-\d+)\s*(;|$)/i.test(line) || expires < Date.now()) this.delete(name);
+      else this.set(name, value);
+    }
+  }
+
+  headers(): Record<string, string> {
+    return this.size > 0 ? { cookie: [...this].map((pair) => pair.join("=")).join("; ") } : {};
+  }
+}

@@ -1,0 +1,157 @@
+import * as z from "zod";
+import { parseYaml } from "../../intake/yaml-file.ts";
+import { isRecord, type Value } from "../../model/action.ts";
+import { InputError } from "../../model/errors.ts";
+import { readInputFile } from "../../process/input-file.ts";
+import { valueAt } from "../json.ts";
+
+type Node = Record<string, Value>;
+
+const METHODS = ["get", "put", "patch", "post", "delete"];
+const PARAMETER = /\{([^}]+)\}/g;
+const MAX_DEPTH = 4;
+const HEADING = ` A draft. Give each object's real id and content, and fill in the allow list:
+ no description of an API says who may see what, and what is not listed is denied.`;
+
+/** A policy for the operations of an OpenAPI 3 or Swagger 2 file that act on one object. */
+export async function draftPolicy(file: string): Promise<string> {
+  const text = new TextDecoder().decode(readInputFile(file, "OpenAPI file", 16));
+  const api = new Api((await parseYaml(file, text, z.looseObject({ paths: z.looseObject({}) }))) as Node);
+  const objects = new Map<string, Node>();
+  const entries = new Map<string, Node>();
+  const readers = new Map<string, string>();
+  const leftOut: string[] = [];
+
+  for (const { method, path, operation, parameters } of api.operations()) {
+    const line = `${method.toUpperCase()} ${api.prefix}${path}`;
+    const names = [...path.matchAll(PARAMETER)].map(([, name = ""]) => name);
+    const collection = path.slice(0, path.lastIndexOf("{"));
+    const read_back = readers.get(collection);
+    if (names.length === 0 || (method !== "get" && !read_back)) {
+      leftOut.push(line);
+      continue;
+    }
+    const exampleOf = (name: string): Value => api.example(parameters.find((each) => each.name === name)) ?? name;
+    const word = (name: string): string => name.replace(/^(?=\d)|\W/g, "_");
+    const object = `${word(collection.replace(PARAMETER, "").split("/").findLast(Boolean) ?? "object")}-${objects.size + 1}`;
+    const served = (entries.get(read_back ?? "")?.objects as string[] | undefined) ?? [object];
+    const success = Object.keys(api.resolve(operation.responses)).filter((status) => /^2\d\d$/.test(status));
+    if (!read_back) {
+      objects.set(object, {
+        id: exampleOf(names.at(-1) ?? ""),
+        content:
+          api.example(api.resolve(operation.responses)[success[0] ?? ""]) ?? "a text that only this object holds",
+        ...(names.length > 1 && {
+          with: Object.fromEntries(names.slice(0, -1).map((name) => [word(name), exampleOf(name)])),
+        }),
+      });
+    }
+    const name =
+      typeof operation.operationId === "string" && !entries.has(operation.operationId) ? operation.operationId : line;
+    const json = api.example(operation.requestBody ?? parameters.find((each) => each.in === "body"));
+    entries.set(name, {
+      request: line.replace(PARAMETER, (_, each: string) => `{${each === names.at(-1) ? "object" : word(each)}}`),
+      objects: served,
+      ...(success.length > 0 && success.join() !== "200" && { expect: { allowed: success.map(Number) } }),
+      ...(method !== "get" && {
+        ...(json !== undefined && { json: marked(json) }),
+        read_back: read_back ?? "",
+        allow: {},
+      }),
+    });
+    if (!read_back) readers.set(collection, name);
+  }
+  if (entries.size === 0) throw new InputError(`${file} has no GET with a path parameter. Write the policy by hand.`);
+
+  const { Document } = await import("yaml");
+  const policy = {
+    actors: { owner: api.actor("OWNER"), stranger: api.actor("STRANGER"), guest: "anonymous" },
+    objects,
+    entries,
+    allow: { owner: [] },
+    expect: { allowed: 200, denied: 403, missing: 404, anonymous: 401 },
+  };
+  const document = new Document(policy, { aliasDuplicateObjects: false });
+  document.commentBefore = HEADING;
+  if (leftOut.length > 0) {
+    const lines = leftOut.map((line) => `   ${JSON.stringify(line)}`);
+    document.comment = [" Left out, since they name no object that can be read:", ...lines].join("\n");
+  }
+  return document.toString();
+}
+
+/** A write is confirmed by a mark in its first text. */
+function marked(body: Value): Value {
+  const field = isRecord(body) && Object.keys(body).find((key) => typeof body[key] === "string" && key !== "id");
+  return field ? { ...body, [field]: "{mark}" } : body;
+}
+
+class Api {
+  readonly #root: Node;
+
+  constructor(root: Node) {
+    this.#root = root;
+  }
+
+  get prefix(): string {
+    const base = valueAt(this.#root, "servers.0.url") ?? this.#root.basePath;
+    return typeof base === "string" && !/\/[^/]*\{/.test(base.replace("//", ""))
+      ? base.replace(/^\S*?\/\/[^/]*|\/$/g, "")
+      : "";
+  }
+
+  /** Reads first, and an object's own path before those below it, so that each write finds what reads it back. */
+  operations(): { method: string; path: string; operation: Node; parameters: Node[] }[] {
+    const paths = Object.entries(this.resolve(this.#root.paths)).sort(([a], [b]) => a.length - b.length);
+    return METHODS.flatMap((method) =>
+      paths.flatMap(([path, given]) => {
+        const item = this.resolve(given);
+        const operation = this.resolve(item[method]);
+        const parameters = [operation.parameters, item.parameters].flat().map((each) => this.resolve(each));
+        return item[method] && /^\/\S*$/.test(path) ? [{ method, path, operation, parameters }] : [];
+      }),
+    );
+  }
+
+  /** Follows references inside the file. Others are never fetched. */
+  resolve(given: Value | undefined, depth = 0): Node {
+    if (!isRecord(given) || depth > MAX_DEPTH) return {};
+    if (typeof given.$ref !== "string") return given;
+    const keys = given.$ref.startsWith("#/") ? given.$ref.slice(2).split("/") : [""];
+    const target = keys.reduce<Value | undefined>(
+      (outer, key) => (isRecord(outer) ? outer[key.replaceAll("~1", "/").replaceAll("~0", "~")] : undefined),
+      this.#root,
+    );
+    return this.resolve(target, depth + 1);
+  }
+
+  /** Of a parameter, a body, a response or a schema. */
+  example(given: Value | undefined, depth = 0): Value | undefined {
+    if (given === undefined || depth > MAX_DEPTH) return undefined;
+    const { example, examples, content, schema, properties } = this.resolve(given);
+    const listed = Array.isArray(examples) ? examples[0] : this.resolve(Object.values(this.resolve(examples))[0]).value;
+    const fields = Object.entries(this.resolve(properties))
+      .slice(0, 12)
+      .flatMap(([name, each]): [string, Value][] => {
+        const value = this.example(each, depth + 1);
+        return value === undefined ? [] : [[name, value]];
+      });
+    const inner = schema ?? this.resolve(content)["application/json"];
+    return (
+      example ??
+      listed ??
+      this.example(inner, depth + 1) ??
+      (fields.length > 0 ? Object.fromEntries(fields) : undefined)
+    );
+  }
+
+  actor(name: string): Node {
+    const schemes = valueAt(this.#root, "components.securitySchemes") ?? this.#root.securityDefinitions;
+    const { type, scheme, in: place, name: key } = this.resolve(Object.values(this.resolve(schemes))[0]);
+    const secret = `\${${name}_TOKEN}`;
+    if (type === "apiKey" && typeof key === "string" && place !== "query") {
+      return { headers: place === "cookie" ? { cookie: `${key}=${secret}` } : { [key]: secret } };
+    }
+    return { headers: { authorization: `${[type, scheme].includes("basic") ? "Basic" : "Bearer"} ${secret}` } };
+  }
+}

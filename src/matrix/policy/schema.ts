@@ -1,0 +1,186 @@
+import * as z from "zod";
+import type { Value } from "../../model/action.ts";
+
+const Json = z.json() as z.ZodType<Value>;
+const Values = z.record(z.string(), Json);
+const Text = z.union([z.string(), z.number()], "give text or a number").transform((value) => String(value));
+const Names = z.array(Text);
+const Headers = z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), Text);
+
+/** A short form or the full one. A plain union would only say that neither fits. */
+function either<Short extends z.ZodType, Full extends z.ZodType>(
+  short: Short,
+  full: Full,
+): z.ZodUnion<readonly [Short, Full]> {
+  return z.union([short, full], {
+    error: ({ errors, input }) => {
+      const issue = errors[typeof input === "object" ? 1 : 0]?.[0];
+      return issue && [issue.path.join("."), issue.message].filter(Boolean).join(": ");
+    },
+  });
+}
+
+const Status = z.int().min(100).max(599);
+const Statuses = either(Status, z.array(Status).min(1)).transform((given) => [given].flat());
+
+const Duration = z
+  .string("write a time with its unit, such as 500ms or 2s")
+  .regex(/^(\d{1,5} ?ms|([0-2]?\d?\d(\.\d+)?|300) ?s)$/, "write a time of at most 300s, such as 500ms or 2s")
+  .transform((text) => Number.parseFloat(text) * (text.endsWith("ms") ? 1 : 1000));
+
+const METHOD = "(GET|HEAD|OPTIONS|POST|PUT|PATCH|DELETE) +";
+const Line = z
+  .string()
+  .regex(new RegExp(`^${METHOD}/\\S*$`), "write a method and a path, such as GET /tickets/{object}");
+
+const request = {
+  request: Line.describe("A method and a path."),
+  headers: Headers.optional(),
+  json: Json.optional().describe("A JSON body."),
+  form: z.record(z.string(), Text).optional().describe("A form body."),
+  graphql: z.string().optional().describe("A GraphQL query or mutation."),
+  variables: Values.optional().describe("The GraphQL variables."),
+  writes: z.boolean().optional().describe("Whether it changes anything, where its method misleads."),
+};
+const as = Text.optional().describe("The actor who sends it; anonymous when absent.");
+
+/** Lets `GET /path` stand for `{ request: GET /path }`. */
+function orLine<Full extends z.ZodType>(full: Full): z.ZodType<z.output<Full>> {
+  return either(Line, full).transform((given) =>
+    typeof given === "string" ? full.parse({ request: given }) : given,
+  ) as z.ZodType<z.output<Full>>;
+}
+
+const Proof = orLine(
+  z.strictObject({ ...request, shows: Json.optional().describe("What the reply must carry.") }),
+).describe("A request that succeeds only with a live session.");
+
+const Login = z.strictObject({
+  ...request,
+  request: z.string().regex(new RegExp(`^${METHOD}(https?://[\\w.:[\\]-]+)?/\\S*$`), "write it as POST /login"),
+  client: z
+    .strictObject({ id: Text, secret: Text })
+    .optional()
+    .describe("OAuth client credentials, sent with HTTP Basic."),
+  token: z.string().optional().describe("Where the token is in the JSON reply, such as data.token."),
+  send: Headers.default({ authorization: "Bearer {token}" }).describe("The headers that carry the token."),
+  csrf: z
+    .strictObject({
+      request: Line.describe("The page that hands out the token."),
+      field: z.string().optional().describe("Its name in that page's form, meta tags or JSON, and in the login."),
+      cookie: z.string().optional().describe("The cookie that holds it."),
+      header: z.string().optional().describe("The header that carries it."),
+    })
+    .optional(),
+});
+
+const Actor = z.strictObject({
+  headers: Headers.optional(),
+  login: Login.optional(),
+  proof: Proof.optional(),
+  roles: Names.default([]),
+  with: Values.optional().describe("Values for placeholders."),
+});
+
+const Thing = z.strictObject({
+  id: z.union([z.string(), z.number()]).optional().describe("What {object} stands for; the name when absent."),
+  content: Json.optional().describe("What an allowed reply carries, and a denial must not."),
+  public: Names.default([]).describe("Fields of the content that a denial may hold."),
+  missing: z.boolean().default(false).describe("It does not exist."),
+  with: Values.optional().describe("Values for placeholders."),
+});
+
+const Pairs = z.record(z.string(), Names);
+
+const Expect = z
+  .strictObject({ allowed: Statuses, denied: Statuses, missing: Statuses, anonymous: Statuses })
+  .partial()
+  .describe("The statuses of each outcome. `denied: 404` conceals objects.");
+
+const Step = z.strictObject({
+  ...request,
+  as,
+  capture: z
+    .record(z.string(), z.string())
+    .default({})
+    .describe("By placeholder, a path in the JSON reply, or header:NAME."),
+});
+
+const Entry = z.strictObject({
+  ...request,
+  request: request.request.optional(),
+  call: z
+    .string()
+    .regex(/^[^#]+#[\w$.]+$/, "write a file and a function, such as src/access.js#canRead")
+    .optional()
+    .describe("A function to call instead of sending a request."),
+  args: z.array(Json).default(["{actor}", "{object}"]),
+  denies_by: z.enum(["result", "throwing"]).default("result"),
+  list: z.boolean().default(false).describe("It answers with all the objects that the actor may see."),
+  objects: Names.optional().describe("The objects that it serves; all when absent."),
+  shows: Names.optional().describe("The fields of the content that it answers with; all when absent."),
+  allow: Pairs.optional().describe("Replaces the policy's allow list for this entry."),
+  expect: Expect.default({}),
+  read_back: z.string().optional().describe("The entry through which a write's effect is seen."),
+  undo: Step.optional().describe("Restores the object after a write changed it."),
+});
+
+const SequenceStep = Step.extend({
+  request: request.request.optional(),
+  read: Text.optional().describe("The object to read."),
+  entry: z.string().optional().describe("The entry to read through; the first that reads, when absent."),
+  expect: z.enum(["allowed", "denied"]).optional(),
+  within: Duration.optional().describe("How soon after the last change this must hold."),
+  readers: z.int().min(1).max(16).optional().describe("How many read at once, from before the change."),
+});
+
+export const PolicyFile = z
+  .strictObject({
+    actors: z.record(
+      z.string(),
+      either(z.literal("anonymous", "write anonymous, or give headers or a login"), Actor).transform((given) =>
+        given === "anonymous" ? Actor.parse({}) : given,
+      ),
+    ),
+    objects: z.record(z.string(), Thing),
+    entries: z.record(z.string(), orLine(Entry)),
+    allow: Pairs.describe('By actor or role, the objects allowed; "*" is all. Everything else is denied.'),
+    granted: Pairs.default({}).describe("Pairs that are allowed beyond the allow list, such as shares."),
+    revoked: Pairs.default({}).describe("Pairs that are denied whatever else allows them."),
+    expect: Expect.default({}),
+    proof: Proof.optional(),
+    setup: z.array(Step).default([]),
+    audit: Step.omit({ capture: true })
+      .extend({
+        record: Json.describe("The record, or the text of a line, that each attempt must add."),
+        entries: Names.optional(),
+        outcomes: z.array(z.enum(["allowed", "denied"])).default(["allowed", "denied"]),
+        within: Duration.default(1000),
+      })
+      .optional(),
+    sequences: z.record(z.string(), z.array(SequenceStep)).default({}),
+    health: orLine(
+      z.strictObject({
+        ...request,
+        as,
+        build: z.string().optional().describe("Where the reply names the build: a JSON path, or header:NAME."),
+        fixture: z.string().optional().describe("Where it names the revision of the test data."),
+      }),
+    ).optional(),
+    fixture: Text.optional().describe("The revision of the test data that the policy describes."),
+  })
+  .meta({ title: "Fixtrial access policy" });
+
+export type Policy = z.output<typeof PolicyFile>;
+export type Actor = z.output<typeof Actor>;
+export type Login = z.output<typeof Login>;
+export type Entry = z.output<typeof Entry>;
+export type Step = z.output<typeof Step>;
+export type SequenceStep = z.output<typeof SequenceStep>;
+
+/** What an entry, a step, a login and a proof have in common. */
+export type Declared = Partial<Pick<Entry, keyof typeof request | "call" | "args">>;
+
+export function policySchema(): object {
+  return z.toJSONSchema(PolicyFile, { io: "input" });
+}

@@ -1,0 +1,128 @@
+import { posix as path } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { Program } from "../ecosystems/program.ts";
+import { CALL, type Message, NoAnswer, type Send } from "../matrix/message.ts";
+import type { Policy } from "../matrix/policy/schema.ts";
+import { runPolicy } from "../matrix/run.ts";
+import { asSpecial, type Value } from "../model/action.ts";
+import { languageOf } from "../model/language.ts";
+import type { MatrixRun } from "../model/matrix.ts";
+import { eventsOf, type Outcome, type Reply } from "../model/outcome.ts";
+import { markFor } from "../oracle/inputs/random.ts";
+import { type Rig, Session } from "../oracle/lab/session.ts";
+import { node } from "../oracle/runtimes/node.ts";
+import { runtimeFor } from "../oracle/runtimes/runtimes.ts";
+import { environmentFor } from "../oracle/survey/environment.ts";
+import { readProject } from "../oracle/survey/project.ts";
+import type { Bench } from "./bench.ts";
+
+const TIMEOUT_MS = 10_000;
+/** A function that trips over its arguments has not refused anyone. */
+const CRASH = /^"?(Type|Reference|Syntax|Attribute|Name|Import|ModuleNotFound)Error\b/;
+
+export interface SandboxRun extends MatrixRun {
+  /** What the service printed when it did not start. */
+  startFailure: string | null;
+  /** The ids of the instrumented lines that ran. */
+  lines: Set<number>;
+}
+
+/** Checks a policy against a fresh start of one revision, with some of its files replaced. */
+export async function runInSandbox(
+  policy: Policy,
+  program: Program,
+  bench: Pick<Bench, "fix" | "sandbox" | "seed">,
+  edits = new Map<string, string>(),
+): Promise<SandboxRun> {
+  const session = await Session.open(await rigFor(program, bench));
+  const seen: Pick<SandboxRun, "startFailure" | "lines"> = { startFailure: null, lines: new Set() };
+  const replyOf = (outcome: Outcome): Reply => {
+    for (const { id } of eventsOf(outcome, "line")) seen.lines.add(id);
+    if (outcome.ending === "unstarted") seen.startFailure ??= outcome.output.slice(-2000);
+    const [reply] = outcome.replies;
+    if (outcome.ending === "unstarted") throw new NoAnswer("The service did not start");
+    if (outcome.ending !== "answered" || !reply)
+      throw new NoAnswer(`There was no reply: the service ${outcome.ending}`);
+    return reply;
+  };
+
+  const request = async ({ body, ...message }: Message): Promise<Reply> => {
+    if (!message.target.startsWith("/"))
+      throw new NoAnswer("The login is on another host, which the sandbox cannot reach");
+    const launched = await session.launch("service");
+    for (const { id } of eventsOf(launched, "line")) seen.lines.add(id);
+    if (launched.ending !== "answered") return replyOf(launched);
+    const base64 = Buffer.from(body).toString("base64");
+    return replyOf(
+      await session.order({ op: "request", server: "service", ...message, base64, timeoutMs: TIMEOUT_MS, lingerMs: 0 }),
+    );
+  };
+
+  const call = async ({ target, body }: Message): Promise<Reply> => {
+    const [file = "", name = ""] = target.split("#");
+    const args = JSON.parse(body) as Value[];
+    const steps = [...name.split(".").map((get) => ({ get })), { call: args }];
+    const outcome = await session.perform({ kind: "call", module: inPackage(program, file), steps }, {});
+    if (!outcome) throw new NoAnswer(`${target} cannot be called`);
+    const { status, text, value = null } = replyOf(outcome);
+    if (status === 404) throw new NoAnswer(`${target} does not load, or is not exported: ${text}`);
+    if (status !== 200) return { status: CRASH.test(text) ? 500 : 403, headers: {}, text };
+    // For a call that returns nothing, the caller answers with the objects among its arguments.
+    const isNothing =
+      asSpecial(value) ||
+      isDeepStrictEqual(
+        value,
+        args.filter((each) => typeof each === "object"),
+      );
+    return { status, headers: {}, text: JSON.stringify(isNothing ? null : value) };
+  };
+
+  try {
+    for (const [file, text] of edits) await session.order({ op: "write", path: inPackage(program, file), text });
+    return {
+      ...(await runPolicy(
+        policy,
+        inTurn((message) => (message.method === CALL ? call : request)(message)),
+      )),
+      ...seen,
+    };
+  } finally {
+    await session.close();
+  }
+}
+
+/** The files whose functions a policy calls. */
+export function calledFiles({ entries }: Policy): string[] {
+  return Object.values(entries).flatMap(({ call }) => call?.split("#")[0] ?? []);
+}
+
+function inPackage({ directory }: Program, file: string): string {
+  return path.relative(`/${directory}`, `/${file}`);
+}
+
+/** The agent in the sandbox carries out one order at a time. */
+function inTurn(send: Send): Send {
+  let last: Promise<unknown> = Promise.resolve();
+  return (message) => {
+    const reply = last.then(() => send(message));
+    last = reply.catch(() => {});
+    return reply;
+  };
+}
+
+async function rigFor(program: Program, { fix, sandbox, seed }: Pick<Bench, "fix" | "sandbox" | "seed">): Promise<Rig> {
+  const sources = (await fix.base.files()).filter(
+    (file) => languageOf(file) === program.language && !inPackage(program, file).startsWith("../"),
+  );
+  const project = await readProject(fix.base, sources.toSorted((a, b) => a.length - b.length).slice(0, 1));
+  return {
+    sandbox,
+    program,
+    // A service in a language without a sensor still starts and answers.
+    runtime: runtimeFor(program.language ?? undefined) ?? node,
+    senses: [],
+    environment: environmentFor(project, {}),
+    agent: { mark: markFor(seed), programs: [] },
+    root: program.workspace.root,
+  };
+}
