@@ -85,9 +85,17 @@ function leakIn(stage: Stage, question: Question, answer: Answer): Sighting | un
     seen.object === object ? expected === "allowed" : readable.has(seen.object);
   const known = new Set(sightings.filter(isOwn).map(({ text }) => text));
 
+  // What an actor may read, or is named in, also describes them, and so may their refusal.
+  const describesActor = (name: string): boolean => {
+    const facts = stage.contents.of(name);
+    return facts.some(isDistinctive) && (readable.has(name) || facts.some(({ text }) => text === actor));
+  };
+  const familiar = new Set(sightings.filter((seen) => describesActor(seen.object)).map(({ text }) => text));
+
   const suspects = sightings.filter((seen) => {
     // A denial has no reason to quote any object, but may well name the actor's own tenant.
-    if (expected !== "allowed" && !list) return isDistinctive(seen) || !known.has(seen.text);
+    if (expected !== "allowed" && !list)
+      return isDistinctive(seen) || !(known.has(seen.text) || familiar.has(seen.text));
     if (known.has(seen.text)) return false;
     // Among legitimate content, a short word of another object proves nothing.
     if (!list) return isDistinctive(seen);

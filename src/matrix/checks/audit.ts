@@ -3,7 +3,7 @@ import { isRecord, type Value } from "../../model/action.ts";
 import { groupBy } from "../../model/groups.ts";
 import { parseJson, partsOf } from "../json.ts";
 import { NoAnswer } from "../message.ts";
-import type { Question } from "../policy/cells.ts";
+import { actorOf, isAnonymous, type Question } from "../policy/cells.ts";
 import type { Policy } from "../policy/schema.ts";
 import { fill } from "../policy/templates.ts";
 import { attempt, type Finding, type Stage, unproven } from "../stage.ts";
@@ -14,8 +14,13 @@ type Audit = NonNullable<Policy["audit"]>;
 
 const POLL_MS = 100;
 
-export function isAudited({ audit }: Policy, { entry, expected }: Question): boolean {
-  return expected !== "missing" && !!audit?.outcomes.includes(expected) && (audit.entries?.includes(entry) ?? true);
+export function isAudited(policy: Policy, { actor, entry, expected }: Question): boolean {
+  const { audit } = policy;
+  if (!audit || expected === "missing" || !audit.outcomes.includes(expected)) return false;
+  // A log cannot name someone who never said who they are.
+  return (
+    (audit.actors?.includes(actor) ?? !isAnonymous(actorOf(policy, actor))) && (audit.entries?.includes(entry) ?? true)
+  );
 }
 
 /** Runs the checks, and finds whether each added its record to the audit log. Records of earlier runs do not count. */

@@ -1,3 +1,4 @@
+import { Document } from "yaml";
 import * as z from "zod";
 import { parseYaml } from "../../intake/yaml-file.ts";
 import { isRecord, type Value } from "../../model/action.ts";
@@ -63,7 +64,6 @@ export async function draftPolicy(file: string): Promise<string> {
   }
   if (entries.size === 0) throw new InputError(`${file} has no GET with a path parameter. Write the policy by hand.`);
 
-  const { Document } = await import("yaml");
   const policy = {
     actors: { owner: api.actor("OWNER"), stranger: api.actor("STRANGER"), guest: "anonymous" },
     objects,

@@ -45,6 +45,7 @@ function* problemsOf(policy: Policy): Problems {
     for (const [index, step] of steps.entries()) yield* stepProblems(policy, `sequences.${name}.${index}`, step);
   }
   yield* unknown("audit.entries", audit?.entries, entries);
+  yield* unknown("audit.actors", audit?.actors, actors);
 
   const steps = [
     ...setup,
@@ -88,6 +89,11 @@ function* entryProblems(policy: Policy, where: string, entry: Entry): Problems {
   yield* pairProblems(policy, `${where}.allow`, entry.allow ?? {});
   const fields = Object.values(policy.objects).flatMap(({ content }) => leavesOf(content ?? null));
   yield* unknown(`${where}.shows`, entry.shows, entry.shows ? Object.fromEntries(fields) : {});
+  const served = entry.objects ?? Object.keys(policy.objects);
+  const sent = placeholdersIn({ ...entry, graphql: null, undo: null, args: entry.call && entry.args });
+  if (served.length > 1 && !entry.list && sent.every((name) => name === "actor")) {
+    yield `${where} is the same request for every object. Put {object} in it, name its one object in objects, or set list: true.`;
+  }
   if (!isWrite(entry)) return;
   if (entry.read_back === undefined) {
     yield `${where} writes, and a status does not show whether it did. Name the entry that reads the object as read_back, or set writes: false.`;

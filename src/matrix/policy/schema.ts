@@ -23,10 +23,10 @@ function either<Short extends z.ZodType, Full extends z.ZodType>(
 const Status = z.int().min(100).max(599);
 const Statuses = either(Status, z.array(Status).min(1)).transform((given) => [given].flat());
 
-const Duration = z
-  .string("write a time with its unit, such as 500ms or 2s")
-  .regex(/^(\d{1,5} ?ms|([0-2]?\d?\d(\.\d+)?|300) ?s)$/, "write a time of at most 300s, such as 500ms or 2s")
-  .transform((text) => Number.parseFloat(text) * (text.endsWith("ms") ? 1 : 1000));
+const Duration = Text.refine(
+  (text) => /^(\d{1,5} ?ms|[0-2]?\d?\d(\.\d+)? ?s)$/.test(text),
+  "write a time under 300s with its unit, such as 500ms or 2s",
+).transform((text) => Number.parseFloat(text) * (text.endsWith("ms") ? 1 : 1000));
 
 const METHOD = "(GET|HEAD|OPTIONS|POST|PUT|PATCH|DELETE) +";
 const Line = z
@@ -153,7 +153,8 @@ export const PolicyFile = z
     audit: Step.omit({ capture: true })
       .extend({
         record: Json.describe("The record, or the text of a line, that each attempt must add."),
-        entries: Names.optional(),
+        entries: Names.optional().describe("The entries that are audited; all when absent."),
+        actors: Names.optional().describe("The actors who are audited; all but the anonymous when absent."),
         outcomes: z.array(z.enum(["allowed", "denied"])).default(["allowed", "denied"]),
         within: Duration.default(1000),
       })
