@@ -10,7 +10,6 @@ import type { MatrixRun } from "../model/matrix.ts";
 import { eventsOf, type Outcome, type Reply } from "../model/outcome.ts";
 import { markFor } from "../oracle/inputs/random.ts";
 import { type Rig, Session } from "../oracle/lab/session.ts";
-import { node } from "../oracle/runtimes/node.ts";
 import { runtimeFor } from "../oracle/runtimes/runtimes.ts";
 import { environmentFor } from "../oracle/survey/environment.ts";
 import { readProject } from "../oracle/survey/project.ts";
@@ -118,8 +117,7 @@ async function rigFor(program: Program, { fix, sandbox, seed }: Pick<Bench, "fix
   return {
     sandbox,
     program,
-    // A service in a language without a sensor still starts and answers.
-    runtime: runtimeFor(program.language ?? undefined) ?? node,
+    runtime: runtimeFor(program.language),
     senses: [],
     environment: environmentFor(project, {}),
     agent: { mark: markFor(seed), programs: [] },

@@ -84,11 +84,12 @@ export class Proofs {
   /** The finding, unless it blames the target for, or credits it with, what a dead session would explain. */
   vouch({ actor, expected }: Question, finding: Finding): Finding {
     const doubt = this.#doubts.get(actor);
+    const { result, answer } = finding;
     const isExplained =
-      expected === "denied" ? finding.result === "passed" : finding.result === "lost" && this.#declared(actor);
-    return doubt && isExplained
-      ? { ...unproven(doubt), observed: `${finding.observed} unproven`, answer: finding.answer }
-      : finding;
+      result === "wrong_status" ||
+      (result === "passed" && expected === "denied") ||
+      (result === "lost" && this.#declared(actor) !== undefined);
+    return doubt && isExplained ? { ...unproven(doubt), observed: `${finding.observed} unproven`, answer } : finding;
   }
 
   #declared(actor: string): Policy["proof"] {
