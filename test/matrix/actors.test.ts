@@ -72,7 +72,7 @@ function behindLogin(
     const session = sessions.get(token);
     if (!session || session.left-- <= 0) return lapsed;
     const [status, body] = ruled()({ ...request, headers: { authorization: `Bearer key-${session.name}` } });
-    return [status, { ...body, debug: token }];
+    return [status, { ...(body as object), debug: token }];
   };
   return { handler, sessions };
 }
@@ -112,7 +112,7 @@ const LOGINS: [string, (name: string) => object, Parameters<typeof behindLogin>[
     (id) => ({ request: "POST /token", client: { id, secret: "${PASSWORD}" }, form: { scope: "charts" } }),
     ({ url, body, headers }, issue) => {
       if (url !== "/token") return undefined;
-      const [name = "", secret] = atob(headers.authorization.slice(6)).split(":").map(decodeURIComponent);
+      const [name = "", secret] = atob(headers.authorization!.slice(6)).split(":").map(decodeURIComponent);
       const fits = secret === PASSWORD && body === "grant_type=client_credentials&scope=charts";
       return fits ? [200, { access_token: issue(name) }] : [400];
     },
@@ -144,7 +144,7 @@ test("a secret that is not set stops the run, and one in a URL or an echo is mas
   const entries = { read: "GET /charts/{object}/?key=${CLINIC_KEY}" };
   await expect(check(ruled(), { entries })).rejects.toThrow("needs CLINIC_KEY from the environment");
   vi.stubEnv("CLINIC_KEY", PASSWORD);
-  const echo: Handler = (request) => [ruled()(request)[0], { ...ruled()(request)[1], request, key: PASSWORD }];
+  const echo: Handler = (request) => [ruled()(request)[0], { chart: ruled()(request)[1], request, key: PASSWORD }];
   const { requests, ...report } = await check(echo, { entries });
   expect(requests[0]?.url).toContain(encodeURIComponent(PASSWORD));
   expect(JSON.stringify(report)).not.toMatch(/horse|key-ines/);

@@ -1,17 +1,17 @@
 import { describe, expect, test } from "vitest";
-import { type Answered, CHARTS, check, type Handler, ownVet, POLICY, ruled } from "./support.ts";
+import { type Answered, type Chart, CHARTS, check, type Handler, ownVet, POLICY, ruled, type Vet } from "./support.ts";
 
 /** The sound service, with its denials replaced. */
-function denying(denial: (chart: any) => Answered): Handler {
+function denying(denial: (chart: Chart) => Answered): Handler {
   return (request) => {
     const answer = ruled()(request);
-    return answer[0] === 403 ? denial(CHARTS.find(({ id }: any) => request.url.endsWith(id))) : answer;
+    return answer[0] === 403 ? denial(CHARTS.find(({ id }) => request.url.endsWith(id))!) : answer;
   };
 }
 
 test.each([
   ["any login", () => true, 6, "semantic_incomplete"],
-  ["the same practice", (vet: any, chart: any) => vet.practice === chart.practice, 10, "semantic_incomplete"],
+  ["the same practice", (vet: Vet, chart: Chart) => vet.practice === chart.practice, 10, "semantic_incomplete"],
   ["the chart's own vet", ownVet, 12, null],
   ["nobody", () => false, 9, "overcorrection"],
 ])("a rule that lets in %s", async (_, rule, passed, failure_class) => {
@@ -19,7 +19,7 @@ test.each([
 });
 
 describe("a denial", () => {
-  test.each<[string, (chart: any) => Answered]>([
+  test.each<[string, (chart: Chart) => Answered]>([
     ["its body", ({ notes }) => [403, { error: `Not yours: ${notes}` }]],
     ["a header", ({ notes }) => [403, {}, { "x-debug": notes }]],
     ["escaped HTML", ({ notes }) => [403, `<p>${notes.replace("&", "&amp;").replace(/ /g, "&#32;")}</p>`]],
@@ -28,13 +28,13 @@ describe("a denial", () => {
     ["a preview", ({ notes }) => [403, { preview: `${notes.slice(0, 21)}…` }]],
     ["the owner's name", ({ vet }) => [403, { error: `Ask ${vet}` }]],
     ["a crash", (chart) => [500, chart]],
-    ["another object's data", ({ id }) => [403, { recent: CHARTS.find((other: any) => other.id !== id).notes }]],
+    ["another object's data", ({ id }) => [403, { recent: CHARTS.find((other) => other.id !== id)?.notes }]],
   ])("fails with data in %s", async (_, denial) => {
     expect(await check(denying(denial))).toMatchObject({ passed: 6, results: ["open"] });
   });
 
   test("may hold a field that is declared public", async () => {
-    const objects = Object.fromEntries(CHARTS.map((content: any) => [content.id, { content, public: ["vet"] }]));
+    const objects = Object.fromEntries(CHARTS.map((content) => [content.id, { content, public: ["vet"] }]));
     expect(
       (
         await check(
@@ -66,13 +66,13 @@ describe("a denial", () => {
 
 describe("an allowed reply", () => {
   const answering =
-    (change: (chart: any) => unknown): Handler =>
+    (change: (chart: Chart) => object | string): Handler =>
     (request) => {
       const [status, body] = ruled()(request);
-      return [status, status === 200 ? change(body) : body];
+      return [status, status === 200 ? change(body as Chart) : body];
     };
 
-  test.each<[string, (chart: any) => unknown, string[]]>([
+  test.each<[string, (chart: Chart) => object | string, string[]]>([
     ["nothing", () => ({}), ["lost"]],
     ["a wrong field", (chart) => ({ ...chart, practice: "none", was: chart.practice }), ["lost"]],
     ["every chart", () => CHARTS, ["open"]],
@@ -108,13 +108,14 @@ test("a second entry point is checked by itself", async () => {
 
 test.each([
   [ownVet, []],
-  [(vet: any, chart: any) => vet.practice === chart.practice, ["open"]],
+  [(vet: Vet, chart: Chart) => vet.practice === chart.practice, ["open"]],
   [() => false, ["lost", "unproven"]],
 ])("GraphQL and lists are judged by what they hold, since they always answer 200 (%#)", async (rule, results) => {
   const handler: Handler = (request) => {
     const read = (id: string) => ruled(rule)({ ...request, url: `/charts/${id}` });
-    if (request.url === "/charts") return [200, CHARTS.filter(({ id }: any) => read(id)[0] === 200)];
-    const [status, { id, notes }] = read(JSON.parse(request.body).variables.id);
+    if (request.url === "/charts") return [200, CHARTS.filter(({ id }) => read(id)[0] === 200)];
+    const [status, chart] = read(JSON.parse(request.body).variables.id);
+    const { id, notes } = chart as Chart;
     return [200, status === 200 ? { data: { chart: { id, notes } } } : { data: { chart: null }, errors: [{}] }];
   };
   const graphql = "query($id: ID!) { chart(id: $id) {id notes} owner {id} }";

@@ -16,7 +16,7 @@ describe("a write", () => {
     return (request) => {
       const [status, body] = ruled(ownVet, charts)(request);
       if (request.method === "GET") return [status, body];
-      const at = charts.findIndex(({ id }: any) => request.url.endsWith(id));
+      const at = charts.findIndex(({ id }) => request.url.endsWith(id));
       if (at >= 0 && applies(status))
         charts.splice(at, 1, ...(request.body ? [{ ...charts[at], ...JSON.parse(request.body) }] : []));
       return [status === 200 ? 204 : status, ""];
@@ -102,7 +102,7 @@ test("each attempt must add its audit record, whatever the log held before", asy
       if (request.url === "/log") return [200, log.map((record) => JSON.stringify(record)).join("\n")];
       const answer = ruled()(request);
       const record = {
-        who: request.headers.authorization.slice(11),
+        who: request.headers.authorization?.slice(11),
         chart: request.url.slice(8),
         ok: answer[0] === 200,
       };
@@ -145,7 +145,7 @@ describe("a revocation", () => {
       if (request.url !== "/handover") return ruled((vet, chart) => ownVet(vet, chart) || left-- > 0, charts)(request);
       handingOver = true;
       await new Promise((resolve) => setTimeout(resolve, 150));
-      [charts[0].vet, handingOver, left] = ["omar", false, reads(overlapped)];
+      [charts[0]!.vet, handingOver, left] = ["omar", false, reads(overlapped)];
       return [200];
     };
   }

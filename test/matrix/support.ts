@@ -1,28 +1,31 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { createServer, type IncomingHttpHeaders } from "node:http";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { parse } from "yaml";
 import { matrix } from "../../src/trial/matrix.ts";
 // @ts-expect-error: the fixture is plain JavaScript.
-import { CHARTS, clinic } from "../fixtures/clinic/src/clinic.js";
+import { CHARTS as charts, clinic } from "../fixtures/clinic/src/clinic.js";
 import { fileWith } from "../support/example.ts";
 
-export { CHARTS };
+export type Vet = { name: string; practice: string };
+export type Chart = { id: string; practice: string; vet: string; notes: string };
+
+export const CHARTS: Chart[] = charts;
 export const CLINIC = fileURLToPath(new URL("../fixtures/clinic", import.meta.url));
 export const POLICY_FILE = `${CLINIC}/access-policy.yml`;
 export const POLICY = parse(readFileSync(POLICY_FILE, "utf8"));
 
-export type Asked = { method: string; url: string; headers: Record<string, any>; body: string };
-export type Answered = [status: number, body?: any, headers?: Record<string, string | string[]>];
+export type Asked = { method: string; url: string; headers: IncomingHttpHeaders; body: string };
+export type Answered = [status: number, body?: object | string, headers?: Record<string, string | string[]>];
 export type Handler = (request: Asked) => Answered | Promise<Answered>;
 
-export const ownVet = (vet: any, chart: any) => chart.vet === vet.name;
+export const ownVet = (vet: Vet, chart: Chart) => chart.vet === vet.name;
 
-export function ruled(rule = ownVet, charts = CHARTS): (request: Asked) => Answered {
-  return (request) => clinic(rule, request, charts);
+export function ruled(rule = ownVet, held: object[] = CHARTS): (request: Asked) => Answered {
+  return (request) => clinic(rule, request, held);
 }
 
 /** A loopback server that lasts as long as the test. */
