@@ -13,9 +13,9 @@ export interface SinkSite extends Span {
   isComposed: boolean;
 }
 
-const CALLED = [/\b([\w$.]+)\s*\(/g, /\b((?:[\w$]+(?:\([^()\n]*\))?\s*\.){1,6}[\w$]+)\s*\(/g];
+const CALLED = [/\b([\w$.]{1,120})\s*\(/g, /\b((?:[\w$]+(?:\([^()\n]*\))?\s*\.){1,6}[\w$]+)\s*\(/g];
 const COMPOSES = /\+|\$\{|\bf["']|["']\s*%|\b([jJ]oin|resolve|format|Sprintf|File|URL)\(|\s\/\s/;
-const ASSIGNED = /\b([\w$.]+(?:\[[^\]\n]*\])*)\s*\+?=(?!=)/g;
+const ASSIGNED = /\b([\w$.]{1,120}(?:\[[^\]\n]*\])*)\s*\+?=(?!=)/g;
 
 const found = new WeakMap<Source, Map<Weakness, SinkSite[]>>();
 
