@@ -16,7 +16,11 @@ export function hook(
 /** Sees a method's arguments before it runs. */
 export function before(owner: object, name: string, see: (args: unknown[], self: unknown) => void): void {
   hook(owner, name, (proceed, args, self) => {
-    see(args, self);
+    try {
+      see(args, self);
+    } catch {
+      // A sensor that trips over an odd argument must not change what the program does with it.
+    }
     return proceed(args);
   });
 }

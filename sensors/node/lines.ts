@@ -1,4 +1,5 @@
 import { isRegExp } from "node:util/types";
+import { recordEnvironment } from "./recorder.ts";
 import { mayReport, report } from "./report.ts";
 import { plainValue, textsIn } from "./values.ts";
 
@@ -13,6 +14,7 @@ export function watchLines(recording: boolean): void {
       if (!recording) {
         if (blocks.size < blocks.add(id).size) report({ type: "block", id });
       } else if (args && mayReport(`arguments ${id}`)) {
+        recordEnvironment();
         report({ type: "arguments", id, values: Array.from(args, (value) => plainValue(value)) });
       }
     },

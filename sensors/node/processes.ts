@@ -31,8 +31,9 @@ export function watchProcesses(): void {
 
 function follow(child: ChildProcess): void {
   if (child.pid === undefined) return;
-  report({ type: "spawn", argv: child.spawnargs });
-  if (child.spawnargs.some((word) => word.includes(mark))) {
+  const argv = child.spawnargs.map(String);
+  report({ type: "spawn", argv });
+  if (argv.some((word) => word.includes(mark))) {
     // A probe can cut a command's operands off, which leaves it waiting for input that never comes.
     setTimeout(() => child.stdin?.end(), INPUT_WAIT_MS).unref();
   }

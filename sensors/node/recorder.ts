@@ -8,6 +8,7 @@ const MAX_BODY = 32_768;
 
 const initialEnvironment = { ...process.env };
 let exchanges = 0;
+let environmentRecorded = false;
 
 /** Writes down the requests that the project's tests send to it, and its replies. */
 export function recordTraffic(): void {
@@ -93,9 +94,15 @@ function note(exchange: {
   body: string;
   reply: Reply;
 }): void {
-  if (exchanges === 0) {
-    const changed = Object.entries(process.env).filter(([name, value]) => value !== initialEnvironment[name]);
-    report({ type: "environment", variables: Object.fromEntries(changed) as Record<string, string> });
-  }
+  recordEnvironment();
   if (exchanges++ < MAX_EXCHANGES) report({ type: "exchange", process: process.pid, ...exchange });
+}
+
+/** What the tests have set by the time that they first use the project. */
+export function recordEnvironment(): void {
+  if (environmentRecorded) return;
+  const changed = Object.entries(process.env).filter(([name, value]) => value !== initialEnvironment[name]);
+  environmentRecorded = changed.length > 0;
+  if (environmentRecorded)
+    report({ type: "environment", variables: Object.fromEntries(changed) as Record<string, string> });
 }

@@ -19,7 +19,7 @@ export const clearTextLogging: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
-    senses: ["logs", "network"],
+    senses: ["logs"],
     samples: () => ["sample-secret-value"],
     looksUp: false,
     concerns: ({ name, alert, sample }) =>

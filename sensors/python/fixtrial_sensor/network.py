@@ -30,7 +30,7 @@ def install() -> None:
     wrap(socket, "gethostbyname_ex", lambda _, host: (host, [], [socket.gethostbyname(host)]))
     for name in ("connect", "connect_ex"):
         wrap(socket.socket, name, _connect)
-    for name in ("wrap_socket", "wrap_bio"):
+    for name in ("wrap_socket", "wrap_bio") if os.environ.get("FIXTRIAL_TRUST_ANY") else ():
         hook(f"ssl:SSLContext.{name}", _trusting)
 
 

@@ -14,6 +14,9 @@ const EXTENSIONS = ["", ...".js .mjs .cjs .json .node .ts .tsx .jsx .mts .cts .d
 const ALIASING_FILE = /(^|\/)([jt]sconfig.*\.json|\.babelrc|package\.json|[\w.-]+\.config\.[cm]?[jt]s)$/;
 const ALIASING = /"paths"|baseUrl|alias|moduleNameMapper|NODE_PATH|module-resolver|externals|"(next|nuxt|vscode)"/i;
 
+/** Only its tool loads such a file, and the tool need not be installed with the project. */
+const TOOL_SETTINGS = /(\.config|(^|\/)\.[\w-]+rc)\.[cm]?[jt]s$/;
+
 /** Only what the fix brought in counts: this check is stricter than some projects' tools. */
 export async function load(project: Project, revision: Revision, files: ChangedFile[]): Promise<Step> {
   for (const file of files.filter(({ text, before }) => text !== before)) {
@@ -74,7 +77,7 @@ async function importFault(revision: Revision, { path, text, before }: ChangedFi
   for (const name of importsOf(path, text).filter((name) => !known.has(name))) {
     const resolves = name.startsWith(".")
       ? fileResolves(revision, path, name)
-      : await packageResolves(revision, path, name);
+      : TOOL_SETTINGS.test(path) || (await packageResolves(revision, path, name));
     if (!resolves) return `cannot find "${name}"`;
   }
   return undefined;

@@ -17,7 +17,7 @@ export function displayAction(action: Action, keep = ""): string {
 function written(action: Action, keep: string): string {
   const shown = (fields: Record<string, Value>): [string, Value][] =>
     Object.entries(fields).filter(
-      ([name]) => name === keep || !(CREDENTIAL.test(name) || /^(accept|content-type)$/.test(name)),
+      ([name]) => name === keep || !(CREDENTIAL.test(name) || /^(accept|content-type|npm_.*)$/.test(name)),
     );
   const settings = shown(action.kind === "http" ? {} : (action.env ?? {})).map(
     ([name, value]) => `${name}=${literal(value)}`,

@@ -47,7 +47,7 @@ export function slotsOf(action: Action): Slot[] {
           index < (action.fixed ?? 0) ? [] : within(value, { at: ["argv", index], place: "argument", name: "" }),
         ),
         ...(action.input === undefined ? [] : [{ at: ["input"], place: "body" as const, name: "" }]),
-        ...fields("env", action.env),
+        ...fields("env", action.env).filter(({ name }) => !name.startsWith("npm_")),
       ];
   }
 }

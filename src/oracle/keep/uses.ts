@@ -2,7 +2,6 @@ import type { Action, Value } from "../../model/action.ts";
 import { stringsIn, textOf } from "../../weaknesses/grammar/text.ts";
 import { isHostile } from "../../weaknesses/probing.ts";
 import type { Approach } from "../attack/approach.ts";
-import { displayAction } from "../inputs/display.ts";
 import type { Seed } from "../inputs/seed.ts";
 import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
@@ -91,7 +90,7 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
   // Of two uses with one input, the vouched one stays.
   const byInput = new Map<string, Use>();
   for (const use of uses) {
-    const key = `${displayAction(use.action)} ${use.seed.readBack.length} ${use.action.peer}`;
+    const key = JSON.stringify([use.action, use.seed.readBack.length]);
     if (!byInput.get(key)?.vouchedBy) byInput.set(key, use);
   }
   return [...byInput.values()];

@@ -2,6 +2,7 @@ import type { Run } from "../../model/action.ts";
 import { seedOf } from "../inputs/seed.ts";
 import type { Target } from "../plan.ts";
 import { codeBlocks, shellWords } from "../survey/documented.ts";
+import { variablesRead } from "../survey/environment.ts";
 import { type Explorer, reaches } from "./explorer.ts";
 import { guessesFor } from "./guesses.ts";
 
@@ -13,27 +14,29 @@ const NOT_THE_PROJECT = /^(pip|venv|pytest|unittest|flask|uvicorn|gunicorn|http\
 /** Runs a project that is a command: as its docs show, as it starts, and with a guessed argument. */
 export async function runCommands(explorer: Explorer, target: Target): Promise<void> {
   const { program, environment } = explorer.lab.rig;
+  const read = variablesRead(explorer.plan.project.sources).map(({ name }) => name);
+  const settings = Object.fromEntries(Object.entries(environment).filter(([name]) => read.includes(name)));
   const [start] = program.startCommands;
   const run = (argv: string[], fixed: number, env: Record<string, string> = {}): Run => ({
     kind: "run",
     argv,
     fixed,
-    env: { ...start?.env, ...env, ...environment },
+    env: { ...start?.env, ...env, ...settings },
   });
   const names = new Set([...explorer.plan.project.sources.keys()].map((file) => file.replace(/^.*\/|\.\w+$/g, "")));
 
   const lines = codeBlocks(explorer.plan.project.docs).flatMap((block) => block.split("\n"));
   const documented = lines.flatMap((line): Run[] => {
     const words = shellWords(line.replace(/^\s*\$ |<[^>]*>|\s#.*/g, ""));
-    const settings = words.slice(
+    const assignments = words.slice(
       0,
       Math.max(
         0,
         words.findIndex((word) => !/^[A-Z_\d]+=/.test(word)),
       ),
     );
-    const [name = "", ...rest] = words.slice(settings.length).filter((word) => word !== "npx");
-    const env = Object.fromEntries(settings.map((word) => word.split(/=(.*)/s).slice(0, 2)));
+    const [name = "", ...rest] = words.slice(assignments.length).filter((word) => word !== "npx");
+    const env = Object.fromEntries(assignments.map((word) => word.split(/=(.*)/s).slice(0, 2)));
     if (rest.some((word) => NOT_THE_PROJECT.test(word) || /^[|>&]/.test(word))) return [];
     if (INTERPRETER.test(name) && rest.length > 0) return [run([name, ...rest], rest[0] === "-m" ? 3 : 2, env)];
     const given =
