@@ -13,7 +13,7 @@ export { readIntactRecord } from "./record/store.ts";
 export { type Format, render } from "./report/formats.ts";
 export type { Trial } from "./trial/conclude.ts";
 export { history, type HistoryOptions } from "./trial/history.ts";
-export type { TrialOptions } from "./trial/options.ts";
+export type { Accounting, TrialOptions } from "./trial/options.ts";
 export { type Replay, replay, type ReplayOptions } from "./trial/replay.ts";
 export { triage } from "./trial/triage.ts";
 export { type Verification, verify } from "./trial/verify.ts";

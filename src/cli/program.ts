@@ -3,6 +3,8 @@ import { packageVersion } from "../process/installation.ts";
 import { registerAlerts } from "./commands/alerts.ts";
 import { registerCanary } from "./commands/canary.ts";
 import { registerDoctor } from "./commands/doctor.ts";
+import { registerDashboard } from "./commands/dashboard.ts";
+import { registerFleet } from "./commands/fleet.ts";
 import { registerHistory } from "./commands/history.ts";
 import { registerLedger } from "./commands/ledger.ts";
 import { registerInit } from "./commands/init.ts";
@@ -25,6 +27,8 @@ const COMMANDS: ((program: Command) => void)[] = [
   registerDoctor,
   registerLedger,
   registerCanary,
+  registerDashboard,
+  registerFleet,
 ];
 
 export function createProgram(): Command {

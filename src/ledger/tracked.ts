@@ -17,6 +17,8 @@ import type { Ledger } from "./ledger.ts";
 export const ATTEMPT_EVENTS = [attemptRun, decision, merge, escape, escapeWithdrawn, lead, observation] as const;
 export type AttemptEvent = StoredOf<(typeof ATTEMPT_EVENTS)[number]>;
 
+const DAY_MS = 86_400_000;
+
 /** An attempt with all that has happened to it since. */
 export interface Tracked {
   /** The run that stands. */
@@ -29,6 +31,8 @@ export interface Tracked {
   automatic: boolean;
   escaped: boolean;
   observedAt: string | undefined;
+  /** From the merge to the latest observation. Negative until there are both. */
+  daysWatched: number;
   events: AttemptEvent[];
 }
 
@@ -52,6 +56,7 @@ export function track(events: AttemptEvent[]): Tracked[] {
         automatic: false,
         escaped: false,
         observedAt: undefined,
+        daysWatched: -1,
         events: [event],
       });
     }
@@ -70,6 +75,8 @@ function follow(tracked: Tracked, event: AttemptEvent): void {
     tracked.merge = event.body.commit || !tracked.merge ? event : tracked.merge;
     tracked.automatic ||= event.body.automatic;
   }
+  const { merge: merged, observedAt } = tracked;
+  if (merged && observedAt) tracked.daysWatched = (Date.parse(observedAt) - Date.parse(merged.at)) / DAY_MS;
 }
 
 /** Running a fix again cannot undo a demonstrated failure, and a run that broke down does not undo a result. */

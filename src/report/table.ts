@@ -9,7 +9,7 @@ export function drawTable(screen: Screen, header: string[], rows: Cell[][]): voi
   const textOf = (cell: Cell = ""): string => clipped(typeof cell === "string" ? cell : cell[0], MAX_CELL);
   const columns = header.map((title, index) => ({
     width: rows.reduce((widest, row) => Math.max(widest, textOf(row[index]).length), title.length),
-    figures: index > 0 && rows.every((row) => /^[\d\s.,%/–-]*$/.test(textOf(row[index]))),
+    figures: index > 0 && rows.every((row) => /^[\d\s.,%/–]*$/.test(textOf(row[index]))),
   }));
   for (const row of [header.map((title): Cell => [title, "dim"]), ...rows]) {
     screen.line(

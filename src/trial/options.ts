@@ -46,6 +46,21 @@ export interface Settings {
   progress?: (text: string) => void;
 }
 
+/** How `verify` enters its attempts in the ledger. */
+export interface Accounting {
+  /** A SQLite file or a PostgreSQL URL, or false for none. Defaults to `FIXTRIAL_LEDGER`, then to the state folder. */
+  ledger?: string | false;
+  fixer?: string;
+  pullRequest?: string;
+  tier?: string;
+  /** Defaults to `owner/name` from the clone's origin, then to the folder's name. */
+  repositoryName?: string;
+  /** A draft that its fixer does not offer for review. It is kept, and counts in no rate. */
+  provisional?: boolean;
+  /** Runs that share this key are recorded once. */
+  run?: string;
+}
+
 export type TrialOptions = (NamedFix | FixInHand) & Settings;
 
 export const DEFAULT_SEED = 1;

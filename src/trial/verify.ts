@@ -1,7 +1,8 @@
 import { makeStateFolder } from "../git/state-folder.ts";
 import { storeRecord } from "../record/store.ts";
+import { onAccount } from "./account.ts";
 import { conclude, type Trial } from "./conclude.ts";
-import type { Settings, TrialOptions } from "./options.ts";
+import type { Accounting, Settings, TrialOptions } from "./options.ts";
 import { describeEnvironment, findIntroductions } from "./provenance.ts";
 import { readCode } from "./read-code.ts";
 import { runCode } from "./run-code.ts";
@@ -11,13 +12,15 @@ export interface Verification extends Trial {
   recordFile: string;
 }
 
-/** Reads a fix, runs the code before and after it, and stores the record. */
-export async function verify(options: TrialOptions): Promise<Verification> {
+/** Reads a fix, runs the code before and after it, stores the record, and appends the attempts to the ledger. */
+export async function verify(options: TrialOptions & Accounting): Promise<Verification> {
   const submission = await readSubmission(options);
   // Made first, so that a folder that cannot be written does not cost a whole trial.
   const folder = makeStateFolder(submission.repository.stateDir, "records");
-  const trial = await runTrial(submission, options);
-  return { ...trial, recordFile: await storeRecord(trial.record, folder) };
+  return onAccount(submission, options, async (admitted, settings) => {
+    const trial = await runTrial(admitted, settings);
+    return { ...trial, recordFile: await storeRecord(trial.record, folder) };
+  });
 }
 
 /** A diff that is already rejected still runs, so that its other classes and outcomes are known. */

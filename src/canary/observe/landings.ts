@@ -1,6 +1,6 @@
 import { readLog } from "../../git/history/log.ts";
 import type { Repository } from "../../git/repository.ts";
-import type { Tracked } from "../../ledger/tracked.ts";
+import { alertOf, type Tracked } from "../../ledger/tracked.ts";
 
 export interface Landing {
   tracked: Tracked;
@@ -12,11 +12,12 @@ export interface Landing {
 
 /** The attempts whose recorded merge commit, or own commit, is part of `tip`. A squashed fix needs the former. */
 export async function findLandings(repository: Repository, attempts: Tracked[], tip: string): Promise<Landing[]> {
-  const reachable = new Set((await repository.git(["rev-list", tip, "--"])).split("\n"));
+  const newestFirst = (await repository.git(["rev-list", "--topo-order", tip, "--"])).split("\n");
+  const age = new Map(newestFirst.map((commit, index) => [commit, index]));
   const onBranch = async (named: string | undefined): Promise<string | undefined> => {
     if (named === undefined || !/^[0-9a-f]{7,64}$/.test(named)) return undefined;
     const commit = named.length < 40 ? await repository.findCommit(named) : named;
-    return commit && reachable.has(commit) ? commit : undefined;
+    return commit && age.has(commit) ? commit : undefined;
   };
 
   // Every push to a branch is an attempt, and all are ancestors of the merge. Only the last one was merged.
@@ -30,8 +31,10 @@ export async function findLandings(repository: Repository, attempts: Tracked[], 
     const at = new Date(Math.max(landing.time * 1000, Date.parse(tracked.at))).toISOString();
     const found = { tracked, commit, discoveredAt: merge ? undefined : at };
     if (merge) landings.push(found);
-    const key = `${attempt.alert_id} ${landing.hash === commit ? attempt.base_revision : landing.hash}`;
-    if (!latest.get(key)?.tracked.merge) latest.set(key, found);
+    const key = `${alertOf(attempt)} ${landing.hash === commit ? attempt.base_revision : landing.hash}`;
+    const rival = latest.get(key);
+    const isNewer = !rival || (age.get(commit) ?? 0) <= (age.get(rival.commit) ?? 0);
+    if (merge || (isNewer && !rival?.tracked.merge)) latest.set(key, found);
   }
   return [...landings, ...[...latest.values()].filter(({ discoveredAt }) => discoveredAt)];
 }

@@ -7,12 +7,14 @@ import type { Entry } from "../../ledger/event.ts";
 import { escape, lead, merge, observation } from "../../ledger/events.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { repositoryName } from "../../ledger/repository-name.ts";
-import { readAttempts, type Tracked } from "../../ledger/tracked.ts";
+import type { Tracked } from "../../ledger/tracked.ts";
 import { recordNamed } from "../../ledger/trial-entries.ts";
 import { InputError } from "../../model/errors.ts";
 import { groupBy } from "../../model/groups.ts";
 import type { TrialRecord } from "../../record/record.ts";
 import type { NamedFix, Settings } from "../../trial/options.ts";
+import { DEFAULT_WINDOW_DAYS } from "../report/funnel.ts";
+import { readEvidence } from "../report/members.ts";
 import { findLandings, type Landing } from "./landings.ts";
 import { recheck, type Recheck, type RecheckOptions } from "./recheck.ts";
 import { type Sighting, sightings } from "./sightings.ts";
@@ -26,6 +28,8 @@ export interface ObserveOptions extends Pick<NamedFix, "repo" | "stateDir">, Pic
   repositoryName?: string;
   /** False runs no project code. */
   replay?: boolean;
+  /** Also the fixes that have already lasted their window. */
+  all?: boolean;
 }
 
 export interface Observed {
@@ -43,19 +47,24 @@ export async function observe(ledger: Ledger, options: ObserveOptions = {}): Pro
   const scan = options.alerts === undefined ? undefined : readScan(options.alerts);
   const tip = await (options.rev === undefined ? defaultBranchTip(repository) : repository.commit(options.rev));
   const name = options.repositoryName ?? (await repositoryName(repository));
-  const attempts = (await readAttempts(ledger)).filter(({ attempt }) => (attempt.repository ?? name) === name);
+  const evidence = await readEvidence(ledger);
+  const attempts = evidence.attempts.filter(({ attempt }) => (attempt.repository ?? name) === name);
+  const windowDays = options.all ? Infinity : (evidence.canary?.plan.window_days ?? DEFAULT_WINDOW_DAYS);
+  const isOpen = ({ escaped, daysWatched }: Tracked): boolean => !escaped && daysWatched < windowDays;
 
   const landings = await findLandings(repository, attempts, tip);
   const landed = new Set<Tracked>(landings.map(({ tracked }) => tracked));
-  const unescaped = landings.filter(({ tracked }) => !tracked.escaped);
-  const history = await whatHappenedLater(repository, [...new Set(unescaped.map(({ commit }) => commit))], tip);
+  const open = landings.filter(({ tracked }) => isOpen(tracked));
+  const history = await whatHappenedLater(repository, [...new Set(open.map(({ commit }) => commit))], tip);
   const look = { ledger, repository, tip, history, options: { ...options, scan, replay: options.replay ?? true } };
 
   const fixes: Observed["fixes"] = [];
-  for (const together of groupBy(unescaped, ({ tracked }) => tracked.attempt.record).values()) {
+  for (const together of groupBy(open, ({ tracked }) => tracked.attempt.record).values()) {
     fixes.push(...(await observeTrial(together, look)));
   }
-  const lost = attempts.filter((tracked) => tracked.merge && tracked.attempt.repository && !landed.has(tracked));
+  const lost = attempts.filter(
+    (tracked) => tracked.merge && tracked.attempt.repository && isOpen(tracked) && !landed.has(tracked),
+  );
   return { repository: name, revision: tip, fixes, not_found: lost.map(({ attempt }) => attempt.attempt_id) };
 }
 

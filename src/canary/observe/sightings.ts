@@ -23,11 +23,15 @@ export function isEscape({ kind }: Sighting): boolean {
 
 export function sightings(tracked: Tracked, { later, record, again }: Sources): Sighting[] {
   const alert = record?.attempts.find(({ attempt_id }) => attempt_id === tracked.attempt.attempt_id)?.alert;
+  // An attempt that is looked at has no standing escape, so any that it had was withdrawn by a person.
+  const withdrawn = tracked.events.flatMap((event) => (event.type === "escape" ? [event.body.evidence] : []));
   return [
     later && fromHistory(later),
     alert && again?.replayed && fromReplay(alert, again.replayed),
     alert && record && again?.isReported(alert) && fromScan(alert, record, tracked),
-  ].filter((sighting) => typeof sighting === "object");
+  ]
+    .filter((sighting) => typeof sighting === "object")
+    .filter(({ evidence }) => !withdrawn.includes(evidence));
 }
 
 function fromHistory({ kind, commit, subject, evidence }: Later): Sighting {

@@ -53,7 +53,7 @@ function repeatableBuild(builds: RevisionChecks[]): Criterion {
   return { criterion: "repeatable_build", met: broken.length === 0, reason };
 }
 
-function stableTests(all: TestRun[]): Criterion {
+export function stableTests(all: TestRun[]): Criterion {
   const result = (met: boolean, reason: string): Criterion => ({ criterion: "stable_tests", met, reason });
   const runs = all.filter(({ status }) => status !== "absent");
   if (runs.length === 0) return result(false, "No tests ran, so a regression would go unseen.");

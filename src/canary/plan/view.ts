@@ -54,7 +54,7 @@ function headline({ result, stored, replaces, plan, assigned }: Planned): string
 
 /** Says at the start how large a class must be, since a cohort that is too small can never be promoted. */
 function gatesOf({ plan: { gates, window_days } }: Planned): string {
-  const trials = fixRateGate({ fixed: 0, failed: 0, undecided: 0, waiting: 0 }, gates).needed ?? Infinity;
-  const merges = escapeRateGate({ escaped: 0, lasted: 0, watched: 0 }, gates).needed ?? Infinity;
+  const trials = fixRateGate({ fixed: 0, failed: 0, undecided: 0, waiting: 0 }, gates).explain().needed ?? Infinity;
+  const merges = escapeRateGate({ escaped: 0, lasted: 0, watched: 0 }, gates).explain().needed ?? Infinity;
   return `To be promoted, a class must show a fix rate above ${percent(gates.min_fix_rate)} and an escape rate under ${percent(gates.max_escape_rate)} over ${counted(window_days, "day")}. Even a flawless fixer needs ${counted(Math.max(trials, merges, gates.min_completed), "pull request")} in the class for that.`;
 }

@@ -6,12 +6,15 @@ import {
   absoluteGates,
   escapeRateGate,
   fixRateGate,
-  type GateResult,
+  type Explanation,
+  type Gate,
   infrastructureGate,
   sampleGate,
 } from "./gates.ts";
 import { type Member, trackedIn } from "./members.ts";
 import { fixTrials, mergeTrials } from "./trials.ts";
+
+export type GateResult = Pick<Gate, "gate" | "status"> & Explanation;
 
 export interface Decision {
   alert_class: string;
@@ -31,27 +34,40 @@ export function decide(members: Member[], terms: Terms, halt?: string): Decision
     .map(([alert_class, group]) => ({ alert_class, ...decideClass(group, terms, halt) }));
 }
 
-function decideClass(members: Member[], terms: Terms, halt: string | undefined): Omit<Decision, "alert_class"> {
+/** A class is promoted only when every gate is passed, so the gates need not share out the 5% among them. */
+export function gatesOf(
+  members: Member[],
+  { gates: limits, window_days }: Terms,
+): Pick<Decision, "decision"> & { gates: Gate[] } {
   const attempts = trackedIn(members);
   const trials = fixTrials(members);
-  const infrastructure = infrastructureGate(attempts, terms.gates);
-  const sample = sampleGate(trials, terms.gates);
-  const fixRate = fixRateGate(trials, terms.gates);
-  const escapeRate = escapeRateGate(mergeTrials(attempts, terms.window_days), terms.gates);
-  const gates = [...absoluteGates(attempts), infrastructure, sample, fixRate, escapeRate];
+  const gates = [
+    ...absoluteGates(attempts),
+    infrastructureGate(attempts, limits),
+    sampleGate(trials, limits),
+    fixRateGate(trials, limits),
+    escapeRateGate(mergeTrials(attempts, window_days), limits),
+  ];
+  const statuses = gates.map(({ status }) => status);
+  return { decision: statuses.includes("failed") ? "stop" : statuses.includes("open") ? "hold" : "promote", gates };
+}
 
-  const failed = gates.filter(({ status }) => status === "failed");
-  if (halt !== undefined || failed.length > 0) {
-    return { decision: "stop", reason: halt ?? reasonFrom(failed), needed: null, gates };
+function decideClass(members: Member[], terms: Terms, halt: string | undefined): Omit<Decision, "alert_class"> {
+  const { decision, gates: ruled } = gatesOf(members, terms);
+  const gates = ruled.map(({ explain, ...gate }) => ({ ...gate, ...explain() }));
+  if (halt !== undefined || decision === "stop") {
+    const reason = [halt, reasonFrom(gates.filter(({ status }) => status === "failed"))].filter(Boolean).join(" ");
+    return { decision: "stop", reason, needed: null, gates };
   }
-  const open = gates.filter(({ status }) => status === "open");
+  const [sample, trials, merges] = ["sample", "fix_rate", "escape_rate"].map(
+    (name) => gates.find(({ gate }) => gate === name)?.needed,
+  );
   const needed =
-    typeof fixRate.needed === "number" && typeof escapeRate.needed === "number"
-      ? { trials: Math.max(fixRate.needed, sample.needed ?? 0), observed_merges: escapeRate.needed }
+    typeof trials === "number" && typeof merges === "number"
+      ? { trials: Math.max(trials, sample ?? 0), observed_merges: merges }
       : null;
-  return open.length === 0
-    ? { decision: "promote", reason: reasonFrom([fixRate, escapeRate]), needed, gates }
-    : { decision: "hold", reason: reasonFrom(open), needed, gates };
+  const telling = gates.filter(({ status, rate }) => (decision === "hold" ? status === "open" : rate));
+  return { decision, reason: reasonFrom(telling), needed, gates };
 }
 
 function reasonFrom(gates: GateResult[]): string {

@@ -4,13 +4,6 @@ export const STAGES = ["alert", "candidate", "build", "tests", "oracle", "review
 export type Stage = (typeof STAGES)[number];
 
 export const DEFAULT_WINDOW_DAYS = 14;
-const DAY_MS = 86_400_000;
-
-/** Merged, and looked at again once the window had passed. */
-export function wasObserved({ merge, observedAt }: Tracked, windowDays: number): boolean {
-  if (!merge || observedAt === undefined) return false;
-  return Date.parse(observedAt) - Date.parse(merge.at) >= windowDays * DAY_MS;
-}
 
 /** The last stage that was passed with all those before it. A step that the project does not have is passed through. */
 export function stageReached(tracked: Tracked | undefined, windowDays: number): Stage {
@@ -24,5 +17,5 @@ export function stageReached(tracked: Tracked | undefined, windowDays: number): 
   }
   if (stanceOf(tracked) !== "approved") return "oracle";
   if (!tracked.merge) return "review";
-  return !tracked.escaped && wasObserved(tracked, windowDays) ? "observed" : "merge";
+  return !tracked.escaped && tracked.daysWatched >= windowDays ? "observed" : "merge";
 }

@@ -1,7 +1,7 @@
 import { failureClassOf, isFixed, type Tracked } from "../../ledger/tracked.ts";
 import { FAILURE_CLASSES, type FailureClass } from "../../model/failure.ts";
 import { groupBy } from "../../model/groups.ts";
-import { exactInterval, type Interval, share, type Share } from "../statistics/exact.ts";
+import { type Interval, share, type Share } from "../statistics/exact.ts";
 import { compareKeys, type Dimension, keyOf } from "./dimensions.ts";
 import { type Stage, stageReached, STAGES } from "./funnel.ts";
 import { type Member, trackedIn } from "./members.ts";
@@ -33,19 +33,24 @@ export function segmentsOf(members: Member[], dimension: Dimension, windowDays: 
 
 export function segmentOf(key: string, members: Member[], windowDays: number): Segment {
   const attempts = trackedIn(members);
-  const fixed = attempts.filter(({ attempt }) => isFixed(attempt)).length;
+  const { count: fixed, interval } = fixedShare(members);
   const merged = attempts.filter(({ merge }) => merge);
   return {
     key,
     attempts: attempts.length,
     fixed,
-    interval: exactInterval(fixed, attempts.length),
+    interval,
     unattempted: members.length - attempts.length,
     funnel: funnelOf(members, windowDays),
     failures: failuresOf(attempts),
     escapes: share(merged.filter(({ escaped }) => escaped).length, merged.length),
     oracle: oracleYield(attempts),
   };
+}
+
+export function fixedShare(members: Member[]): Share {
+  const attempts = trackedIn(members);
+  return share(attempts.filter(({ attempt }) => isFixed(attempt)).length, attempts.length);
 }
 
 function funnelOf(members: Member[], windowDays: number): Segment["funnel"] {

@@ -1,7 +1,7 @@
 import type { LedgerAttempt } from "../../ledger/events.ts";
 import { alertOf, isFixed, isRejected, type Tracked } from "../../ledger/tracked.ts";
 import { groupBy } from "../../model/groups.ts";
-import { wasObserved } from "./funnel.ts";
+
 import { type Member, trackedIn } from "./members.ts";
 
 /** Independent trials. The alerts of one pull request succeed or fail together, so they are one. */
@@ -48,7 +48,7 @@ export function mergeTrials(attempts: Tracked[], windowDays: number): MergeTrial
   const merged = attempts.filter(({ merge }) => merge);
   for (const together of groupBy(merged, ({ attempt }) => trialOf(attempt)).values()) {
     if (together.some(({ escaped }) => escaped)) trials.escaped++;
-    else if (together.every((tracked) => wasObserved(tracked, windowDays))) trials.lasted++;
+    else if (together.every(({ daysWatched }) => daysWatched >= windowDays)) trials.lasted++;
     else trials.watched++;
   }
   return trials;

@@ -60,7 +60,7 @@ function drawSegment(screen: Screen, { key, attempts, unattempted, funnel, failu
   drawTable(
     screen,
     ["stage", "passed", "rate", "95% interval"],
-    funnel.map((step) => [STAGE_NAMES[step.stage], ...figures(step)]),
+    funnel.map((step) => [STAGE_NAMES[step.stage], ...figures(step).slice(0, step.stage === "alert" ? 1 : 3)]),
   );
   screen.gap();
   if (failures.length > 0) {

@@ -41,6 +41,7 @@ function registerPlanning(parent: Command): void {
     .option("--rev <rev>", "the revision to look at (default: the default branch)")
     .option("--alerts <file>", "a scan of that revision, to find reopened alerts")
     .option("--repository-name <name>", "its name in the ledger (default: from its origin)")
+    .option("--all", "also look at the fixes that have already lasted their window")
     .option("--no-replay", "read only the history and the scan, and run no project code")
     .addOption(sandboxOption())
     .action(async (flags: LedgerFlags & ObserveOptions) => {

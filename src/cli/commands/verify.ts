@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { EmittedTest } from "../../oracle/emit/emit.ts";
 import { DEFAULT_SEED } from "../../trial/options.ts";
+import { ledgerOption, words } from "../ledger-options.ts";
 import { examples, sandboxOption, seconds, wholeNumber } from "../options.ts";
 import { EXIT } from "../output.ts";
 import { withProgress } from "../progress.ts";
@@ -14,6 +15,12 @@ export function registerVerify(program: Command): void {
     .option("--seed <number>", "the seed of the search", wholeNumber, DEFAULT_SEED)
     .option("--sign <key>", "sign the record with this private key (PEM)")
     .option("--emit-tests [folder]", "write a regression test for each alert, in the repository or below this folder")
+    .option("--fixer <name>", "who wrote the fix, for the ledger", words)
+    .option("--pull-request <number>", "its pull request, whose alerts count as one trial", words)
+    .option("--tier <name>", "the repository's tier, for the ledger", words)
+    .option("--repository-name <name>", "the repository's name in the ledger (default: from its origin)", words)
+    .addOption(ledgerOption())
+    .option("--no-ledger", "neither read nor append to a ledger")
     .addHelpText(
       "after",
       examples(

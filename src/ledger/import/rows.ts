@@ -148,6 +148,9 @@ async function csvRows(file: string, text: string, { keyColumn }: Table): Promis
           `${file}:${line}: there are more cells than columns. Quote text that holds "${delimiter}".`,
         );
       }
+      if (cells.length <= names.findLastIndex(Boolean)) {
+        throw new InputError(`${file}:${line}: there are fewer cells than columns. Complete the row, or remove it.`);
+      }
       return { where: `${file}:${line}`, cells: new Map(names.map((name, index) => [name, asTyped(cells[index])])) };
     });
 }

@@ -1,0 +1,80 @@
+import type { ComponentChildren, VNode } from "preact";
+import { termsOf } from "../../canary/wording.ts";
+import { spaced } from "../../ledger/wording.ts";
+import { STYLE } from "../../report/html/style.ts";
+import { oneLine } from "../../report/plain-text.ts";
+import type { Links, Query } from "../route.ts";
+import type { Site } from "../site.ts";
+import { DASHBOARD_STYLE } from "./style.ts";
+
+export const GENERATOR = "Fixtrial dashboard";
+
+export interface View {
+  site: Site;
+  links: Links;
+  query: Query;
+}
+
+const CONTENT_POLICY =
+  "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
+const MOST_INCIDENTS = 10;
+
+export function Frame({
+  site,
+  links,
+  query,
+  title,
+  children,
+}: View & { title: string; children: ComponentChildren }): VNode {
+  const { canary, status, stopped_by, warnings } = site.assessment(query);
+  const { scope } = query;
+  return (
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta http-equiv="Content-Security-Policy" content={CONTENT_POLICY} />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <meta name="generator" content={GENERATOR} />
+        <link rel="icon" href="data:," />
+        <title>{`${title} · Fixtrial`}</title>
+        <style>{STYLE + DASHBOARD_STYLE}</style>
+      </head>
+      <body>
+        <nav class="top">
+          <b>Fixtrial</b>
+          <a href={links.to("overview", { scope })} aria-current={title === "Overview" ? "page" : undefined}>
+            Overview
+          </a>
+          <a href={links.to("attempts", { scope })} aria-current={title === "Attempts" ? "page" : undefined}>
+            Attempts
+          </a>
+          {site.synthetic && <span class="badge hold synthetic">Synthetic example: every figure is generated</span>}
+        </nav>
+        <header>
+          <h1>
+            {canary ? `Canary ${oneLine(canary.name)}` : "Ledger"}{" "}
+            {status !== "no_plan" && <span class={`badge ${status}`}>{spaced(status)}</span>}
+          </h1>
+          <p class="soft">{canary ? `${oneLine(termsOf(canary))}.` : "No canary is planned, so nothing is decided."}</p>
+          {stopped_by.slice(-MOST_INCIDENTS).map((reason) => (
+            <p class="callout alarm">{oneLine(reason)}</p>
+          ))}
+          {warnings.map((warning) => (
+            <p class="callout doubt">{oneLine(warning)}</p>
+          ))}
+        </header>
+        <main>{children}</main>
+      </body>
+    </html>
+  );
+}
+
+export function Card({ title, note, children }: { title: string; note?: string; children: ComponentChildren }): VNode {
+  return (
+    <section class="card" aria-label={title}>
+      <h2>{title}</h2>
+      {note && <p class="note">{note}</p>}
+      {children}
+    </section>
+  );
+}

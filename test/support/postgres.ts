@@ -1,0 +1,56 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import pg from "pg";
+
+/** PostgreSQL refuses to run as root. */
+const USER = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
+
+/** Debian keeps the server's programs off the PATH. */
+function program(name: string) {
+  const root = "/usr/lib/postgresql";
+  const versions = existsSync(root) ? readdirSync(root).toSorted((a, b) => Number(b) - Number(a)) : [];
+  return versions.map((version) => join(root, version, "bin", name)).find(existsSync) ?? name;
+}
+
+/** A throw-away server that listens only on a socket in its own folder. */
+export async function startPostgres() {
+  const folder = mkdtempSync(join(tmpdir(), "fixtrial-pg-"));
+  if (USER) chownSync(folder, USER.uid, USER.gid);
+  const options = { ...USER, cwd: folder, env: { PATH: process.env.PATH, LC_ALL: "C" } };
+  execFileSync(program("initdb"), ["--no-sync", "-A", "trust", "-U", "postgres", "-E", "UTF8", "data"], options);
+  const server = spawn(program("postgres"), ["-D", "data", "-k", folder, "-h", "", "-F"], options);
+  await new Promise((resolve, reject) => {
+    let log = "";
+    server.stderr.on("data", (chunk) => (log += chunk).includes("ready to accept") && resolve(null));
+    server.once("exit", () => reject(new Error(log)));
+  });
+
+  const urlOf = (name: string) => `postgres://postgres@localhost/${name}?host=${encodeURIComponent(folder)}`;
+  let databases = 0;
+  return {
+    /** The URL of a new, empty database. */
+    async database() {
+      const name = `test${databases++}`;
+      await postgresQuery(urlOf("postgres"), `create database ${name}`);
+      return urlOf(name);
+    },
+    async stop() {
+      server.kill("SIGQUIT");
+      await once(server, "exit");
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+export async function postgresQuery(url: string, text: string) {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    return (await client.query(text)).rows;
+  } finally {
+    await client.end();
+  }
+}
