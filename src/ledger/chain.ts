@@ -8,6 +8,6 @@ export function sha256(text: string): string {
 }
 
 /** Covers the stored text itself, so no later change to a schema can break an old chain. */
-export function linkAfter(previous: string, { seq, type, key, event }: Omit<Row, "hash">): string {
-  return sha256([previous, seq, type, key, event].join("\n"));
+export function linkAfter(previous: string, { seq, type, key, recorded_at, event }: Omit<Row, "hash">): string {
+  return sha256([previous, seq, type, key, recorded_at, event].join("\n"));
 }

@@ -4,7 +4,7 @@ import { isPostgres } from "./location.ts";
 export interface Tables {
   /** One row. It shows when the newest events are cut off, which their chain cannot. */
   fixtrial_ledger: { version: number; length: number; head: string };
-  fixtrial_events: { seq: number; type: string; key: string; event: string; hash: string };
+  fixtrial_events: { seq: number; type: string; key: string; recorded_at: string; event: string; hash: string };
   /** Records and other large texts, each named by its hash. */
   fixtrial_documents: { name: string; content: string };
 }

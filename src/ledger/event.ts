@@ -18,7 +18,6 @@ export interface Stored<Type extends string = string, Body = unknown> {
   version: number;
   /** When it happened, which for an imported event is before it was recorded. */
   at: string;
-  recorded_at: string;
   body: Body;
 }
 

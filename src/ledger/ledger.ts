@@ -1,7 +1,7 @@
-import { sql } from "kysely";
+import { type SelectQueryBuilder, sql } from "kysely";
 import { InputError, messageOf } from "../model/errors.ts";
 import { linkAfter, type Row, sha256 } from "./chain.ts";
-import { connect, type Database, type Queries } from "./database.ts";
+import { connect, type Database, type Queries, type Tables } from "./database.ts";
 import type { Entry, EventType, Stored, StoredOf } from "./event.ts";
 import { describeLocation } from "./location.ts";
 import { migrate } from "./migrations.ts";
@@ -54,18 +54,20 @@ export class Ledger {
   /** The events of these kinds, oldest first, as they stood at one moment. */
   async read<const Kinds extends readonly EventType[]>(...kinds: Kinds): Promise<StoredOf<Kinds[number]>[]> {
     const versions = new Map(kinds.map(({ type, version }) => [type, version]));
-    // Joined in the database, because a driver takes longer to hand over a row than JSON takes to parse it.
-    const pages = await this.query((queries) =>
-      queries
-        .selectFrom("fixtrial_events")
-        .select(sql<string>`string_agg(event, ',')`.as("events"))
-        .where("type", "in", [...versions.keys()])
-        .groupBy(sql`seq / ${sql.lit(EVENTS_A_PAGE)}`)
-        .execute(),
-    );
-    const events = await explained(`read the ledger ${this.name}`, async () =>
-      pages.flatMap((page) => JSON.parse(`[${page.events}]`) as Stored[]),
-    );
+    const { length } = await this.tip();
+    const pages: Stored[][] = [];
+    for (let after = 0; after < length; after += EVENTS_A_PAGE) {
+      const page = await this.query(async (queries) => {
+        // Joined in the database, because a driver takes longer to hand over a row than JSON takes to parse it.
+        const { joined } = await pageOf(queries, after, length)
+          .where("type", "in", [...versions.keys()])
+          .select(sql<string | null>`'[' || string_agg(event, ',') || ']'`.as("joined"))
+          .executeTakeFirstOrThrow();
+        return JSON.parse(joined ?? "[]") as Stored[];
+      });
+      pages.push(page);
+    }
+    const events = pages.flat();
     const newer = events.find(({ type, version }) => version > (versions.get(type) ?? 0));
     if (newer) throw new InputError(`A later Fixtrial wrote event ${newer.seq} of the ledger. Update to read it.`);
     return events.sort((a, b) => a.seq - b.seq) as StoredOf<Kinds[number]>[];
@@ -92,19 +94,11 @@ export class Ledger {
   /** The stored rows up to `length`, a page at a time. */
   async *rows(length: number): AsyncGenerator<Row> {
     for (let after = 0; after < length; after += EVENTS_A_PAGE) {
-      yield* await this.query((queries) =>
-        queries
-          .selectFrom("fixtrial_events")
-          .selectAll()
-          .where("seq", ">", after)
-          .where("seq", "<=", Math.min(length, after + EVENTS_A_PAGE))
-          .orderBy("seq")
-          .execute(),
-      );
+      yield* await this.query((queries) => pageOf(queries, after, length).selectAll().orderBy("seq").execute());
     }
   }
 
-  /** Rows that readers would see though they lie outside the chain. */
+  /** Rows that lie outside the chain. */
   async strayRows(): Promise<number[]> {
     const rows = await this.query((queries) =>
       queries
@@ -134,6 +128,15 @@ export async function withLedger<T>(location: string, work: (ledger: Ledger) => 
   }
 }
 
+function pageOf(
+  queries: Queries,
+  after: number,
+  length: number,
+): SelectQueryBuilder<Tables, "fixtrial_events", object> {
+  const last = Math.min(length, after + EVENTS_A_PAGE);
+  return queries.selectFrom("fixtrial_events").where("seq", ">", after).where("seq", "<=", last);
+}
+
 async function extendChain(queries: Queries, entries: Entry[]): Promise<Entry[]> {
   const known = await knownKeys(
     queries,
@@ -146,9 +149,9 @@ async function extendChain(queries: Queries, entries: Entry[]): Promise<Entry[]>
   const recorded_at = new Date().toISOString();
   const rows = fresh.map(({ type, version, key, at = recorded_at, body }): Row => {
     const seq = ++length;
-    const event = JSON.stringify({ seq, type, version, at, recorded_at, body } satisfies Stored);
-    head = linkAfter(head, { seq, type, key, event });
-    return { seq, type, key, event, hash: head };
+    const event = JSON.stringify({ seq, type, version, at, body } satisfies Stored);
+    head = linkAfter(head, { seq, type, key, recorded_at, event });
+    return { seq, type, key, recorded_at, event, hash: head };
   });
   await queries.insertInto("fixtrial_events").values(rows).execute();
   await queries.updateTable("fixtrial_ledger").set({ length, head }).execute();

@@ -6,7 +6,7 @@ import type { Database, Queries } from "./database.ts";
 const MIGRATIONS: ((database: Database) => string[])[] = [
   (database) => [
     `create table fixtrial_events (seq integer primary key, type text not null, key text not null unique,
-      event text not null, hash text not null)`,
+      recorded_at text not null, event text not null, hash text not null)`,
     "create index fixtrial_events_by_type on fixtrial_events (type, seq)",
     "create table fixtrial_documents (name text primary key, content text not null)",
     ...database.appendOnly("fixtrial_events"),

@@ -110,7 +110,7 @@ describe.each(ENGINES)("on $engine", ({ create, execute, unguard, isWriting }) =
       "record of event 1 was changed",
     );
     expect(await faultAfter("delete from fixtrial_documents")).toContain("record of event 1 was removed");
-    expect(await faultAfter("insert into fixtrial_events values (0, 'x', 'x', '{}', '')")).toContain(
+    expect(await faultAfter("insert into fixtrial_events values (0, 'x', 'x', '', '{}', '')")).toContain(
       "outside the chain",
     );
     expect(await faultAfter("delete from fixtrial_events where seq in (0, 5)")).toBe(
@@ -159,7 +159,9 @@ describe.each(ENGINES)("on $engine", ({ create, execute, unguard, isWriting }) =
 });
 
 test("the chain's hash never changes, or stored ledgers would no longer check", () => {
-  expect(linkAfter("p", { seq: 1, type: "t", key: "k", event: "{}" })).toBe(sha256("p\n1\nt\nk\n{}"));
+  expect(linkAfter("p", { seq: 1, type: "t", key: "k", recorded_at: "r", event: "{}" })).toBe(
+    sha256("p\n1\nt\nk\nr\n{}"),
+  );
   expect(attemptRun.keyOf("a")).toBe(sha256('["attempt","a"]').slice(0, 32));
 });
 

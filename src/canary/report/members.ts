@@ -3,6 +3,7 @@ import type { Ledger } from "../../ledger/ledger.ts";
 import { alertOf, ATTEMPT_EVENTS, type AttemptEvent, track, type Tracked } from "../../ledger/tracked.ts";
 import { counted } from "../../model/wording.ts";
 import { skewOf } from "../assignment.ts";
+import type { PlannedAlert } from "../events.ts";
 import { type CanaryState, STATE_EVENTS, stateAfter, type StateEvent } from "../state.ts";
 
 /** What a report counts: an attempt, or an assigned alert that has none. */
@@ -34,7 +35,7 @@ export function cohortMembers({ canary, attempts }: Evidence): { members: Member
   if (!canary) return { members: [], warnings: [] };
   const { plan, cohort } = canary;
   const members: Member[] = [];
-  const waiting = new Map(cohort);
+  const attempted = new Set<PlannedAlert>();
   let [unassigned, byOthers] = [0, 0];
   for (const tracked of attempts) {
     const { attempt } = tracked;
@@ -43,11 +44,15 @@ export function cohortMembers({ canary, attempts }: Evidence): { members: Member
     if (!alert) unassigned++;
     else if (plan.fixer !== undefined && attempt.fixer !== plan.fixer) byOthers++;
     else {
-      waiting.delete(alertOf(attempt));
-      members.push({ about: { fixer: attempt.fixer, patch_lines: attempt.patch_lines, ...alert }, tracked });
+      attempted.add(alert);
+      const { alert_class, language, tier, repository, place } = alert;
+      const { fixer, patch_lines } = attempt;
+      members.push({ about: { alert_class, language, tier, repository, place, fixer, patch_lines }, tracked });
     }
   }
-  for (const alert of waiting.values()) members.push({ about: { ...alert, fixer: plan.fixer }, tracked: undefined });
+  for (const alert of cohort.values()) {
+    if (!attempted.has(alert)) members.push({ about: { ...alert, fixer: plan.fixer }, tracked: undefined });
+  }
   const warnings = [
     skewOf(plan),
     unassigned > 0 && `Not counted: ${counted(unassigned, "attempt")} on alerts that were not assigned.`,
