@@ -12,18 +12,11 @@ export function addDeployedOptions(command: Command): Command {
     .option("--rate <number>", "requests a second (default: 20, or 5000 on this machine)", rate);
 }
 
-export function refuseStrayDeployedOptions({
-  url,
-  expectBuild,
-  health,
-  allowWrites,
-  rate,
-}: Partial<DeployedOptions>): void {
-  if (url === undefined && (expectBuild ?? health ?? allowWrites ?? rate) !== undefined) {
-    throw new InputError(
-      "--expect-build, --health, --allow-writes and --rate are for a deployed build. Give its --url.",
-    );
-  }
+export function deployedOptionsOf(flags: Partial<DeployedOptions>): DeployedOptions | undefined {
+  const { url, expectBuild, health, allowWrites, rate } = flags;
+  if (url !== undefined) return { url, expectBuild, health, allowWrites, rate };
+  if ((expectBuild ?? health ?? allowWrites ?? rate) === undefined) return undefined;
+  throw new InputError("--expect-build, --health, --allow-writes and --rate are for a deployed build. Give its --url.");
 }
 
 function rate(text: string): number {

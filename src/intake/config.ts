@@ -59,6 +59,7 @@ export const Config = z.strictObject({
     .union([OwnOracle, z.array(OwnOracle)])
     .optional()
     .describe("Commands of your own that say whether the weakness is open and whether ordinary use works."),
+  access_policy: z.string().min(1).optional().describe("The access policy's path, from the repository's root."),
   action_scopes: z
     .record(z.string(), z.record(z.string(), z.enum(["read", "write"])))
     .default({})

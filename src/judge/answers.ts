@@ -2,17 +2,21 @@ import type { Answer, Attempt } from "../model/attempt.ts";
 import type { AlertObservations, Observations } from "../model/observations.ts";
 import type { OracleObservation } from "../model/oracle.ts";
 import { counted, sentence } from "../model/wording.ts";
+import { judgeDeployment } from "./deployment.ts";
 import { scannerAnswer } from "./rescan.ts";
 
 const NO_ORACLE: Answer = { answer: "unknown", detail: "The oracle did not run." };
 
 /** The four questions, each answered from its own evidence. */
-export function answerQuestions({ rescan }: Observations, { alert, oracle }: AlertObservations): Attempt["answers"] {
+export function answerQuestions(
+  { rescan, deployment }: Observations,
+  { alert, oracle }: AlertObservations,
+): Attempt["answers"] {
   return {
     attack_stops: oracle ? attackStops(oracle) : NO_ORACLE,
     legitimate_use_survives: oracle ? legitimateUseSurvives(oracle) : NO_ORACLE,
     scanner_agrees: scannerAnswer(rescan, alert),
-    deployment_agrees: { answer: "unknown", detail: "No deployed build was checked." },
+    deployment_agrees: judgeDeployment(deployment).answer,
   };
 }
 
@@ -32,7 +36,9 @@ function attackStops({
   const detail =
     method === "permissions"
       ? "The token had more than it needs on base, and no longer has."
-      : `The weakness was exposed on base, and the fix blocks ${variants.blocked} of ${counted(variants.tried, "variant")}.`;
+      : method === "matrix"
+        ? `Base breaks the access policy, and the fix meets it in all ${counted(variants.tried, "denial")}.`
+        : `The weakness was exposed on base, and the fix blocks ${variants.blocked} of ${counted(variants.tried, "variant")}.`;
   return { answer: "yes", detail };
 }
 

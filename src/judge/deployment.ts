@@ -5,8 +5,15 @@ import { counted, someOf } from "../model/wording.ts";
 import { doubt, failure } from "./objection.ts";
 
 /** The source's own result stands whatever is found here, so a difference asks for review and does not reject. */
-export function judgeDeployment(deployment: DeploymentObservation | undefined): { answer: Answer; objections: Objection[] } {
-  const ruling = (answer: Answer["answer"], detail: string, ...objections: Objection[]): ReturnType<typeof judgeDeployment> => ({
+export function judgeDeployment(deployment: DeploymentObservation | undefined): {
+  answer: Answer;
+  objections: Objection[];
+} {
+  const ruling = (
+    answer: Answer["answer"],
+    detail: string,
+    ...objections: Objection[]
+  ): ReturnType<typeof judgeDeployment> => ({
     answer: { answer, detail },
     objections,
   });
@@ -36,5 +43,8 @@ export function judgeDeployment(deployment: DeploymentObservation | undefined): 
     return ruling("unknown", `${url} passes ${counted(passed, "cell")}, and ${unsettled} were not sent or not proven.`);
   }
   const build = builds[0] === undefined ? "" : ` (build ${builds[0]})`;
-  return ruling("yes", `${url}${build} answers all ${counted(cells.length, "cell")} of the access policy as the source does.`);
+  return ruling(
+    "yes",
+    `${url}${build} answers all ${counted(cells.length, "cell")} of the access policy as the source does.`,
+  );
 }

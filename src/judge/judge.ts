@@ -5,6 +5,7 @@ import { at, sentence } from "../model/wording.ts";
 import { alertClassOf } from "../weaknesses/catalogue.ts";
 import { answerQuestions } from "./answers.ts";
 import { judgeBuild } from "./build.ts";
+import { judgeDeployment } from "./deployment.ts";
 import { judgeDiff } from "./diff.ts";
 import { listUntested, overturnedBy } from "./limits.ts";
 import { breakdown, byPrecedence, doubt, failure, NOT_RUN, type Ruling } from "./objection.ts";
@@ -45,7 +46,7 @@ const PAST_OBSTACLE: Record<Obstacle["kind"], string> = {
   apply_failure: "Make the patch again from this base, or name the revision that it was made from with --base.",
 };
 
-function judgeFix({ obstacle, diff, checks, rescan }: Observations): FixRulings {
+function judgeFix({ obstacle, diff, checks, rescan, deployment }: Observations): FixRulings {
   const build = checks ? judgeBuild(checks) : NOT_RUN;
   const tests = checks && build.passed ? judgeTests(checks) : NOT_RUN;
   const objections = [
@@ -54,6 +55,7 @@ function judgeFix({ obstacle, diff, checks, rescan }: Observations): FixRulings 
     ...build.objections,
     ...tests.objections,
     ...(rescan ? judgeRescan(rescan) : []),
+    ...judgeDeployment(deployment).objections,
   ];
   return { build, tests, objections };
 }

@@ -31,7 +31,9 @@ export function listUntested(
     add("scanner re-run", "Pass a complete scan of the fix as --rescan, or give a scanner command in fixtrial.yml.");
   }
   if (inWorkflow) add("a run of the workflow", "Run the workflow once from the fix's branch.");
-  else add("deployed build", "Run the project's own checks against a staging build of the fix.");
+  else if (answers.deployment_agrees.answer === "unknown") {
+    add("deployed build", "Pass a staging build of the fix as --url, with an access policy on base.");
+  }
   return untested;
 }
 

@@ -80,6 +80,10 @@ export type DeployedTarget = z.infer<typeof DeployedTarget>;
 export const Deployment = MatrixRun.extend({ target: DeployedTarget });
 export type Deployment = z.infer<typeof Deployment>;
 
+/** A deployed build in a trial. `source` is what the fix answered in the sandbox. */
+export const DeploymentObservation = Deployment.extend({ source: z.array(Cell), likely_causes: z.array(z.string()) });
+export type DeploymentObservation = z.infer<typeof DeploymentObservation>;
+
 /** One revision or URL in a report. */
 export interface Column extends MatrixRun {
   name: string;

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Alert, Place } from "./alert.ts";
 import { Checks } from "./checks.ts";
+import { DeploymentObservation } from "./matrix.ts";
 import { Comparison, OracleObservation } from "./oracle.ts";
 import { AlertReview, DiffReview } from "./review.ts";
 
@@ -51,6 +52,8 @@ export const Observations = z.object({
   diff: DiffReview.nullable(),
   checks: Checks.nullable(),
   rescan: Rescan.nullable(),
+  /** Only when a deployed build was asked about. */
+  deployment: DeploymentObservation.optional(),
   alerts: z.array(AlertObservations).min(1),
 });
 export type Observations = z.infer<typeof Observations>;

@@ -6,6 +6,7 @@ import type { Step } from "../model/checks.ts";
 import type { Observations } from "../model/observations.ts";
 import { at, counted, someOf } from "../model/wording.ts";
 import type { TrialRecord } from "../record/record.ts";
+import { targetFacts } from "./matrix-table.ts";
 import type { Case } from "./cases.ts";
 
 /** What a program printed, where that is the evidence. */
@@ -15,7 +16,7 @@ export interface Output {
 }
 
 /** `Build ✓`, `Tests 14/14 ✓`: a few words on each stage that ran. */
-export function tallies({ checks, rescan }: Observations, { attempt, oracle }: Case): string[] {
+export function tallies({ checks, rescan, deployment }: Observations, { attempt, oracle }: Case): string[] {
   const { build_passed, tests_passed } = attempt.outcome;
   const mark = (passed: boolean | null): string => (passed === null ? "?" : passed ? "✓" : "✗");
   const cases = checks?.head.tests[0]?.cases.filter(({ status }) => status !== "skipped") ?? [];
@@ -28,6 +29,7 @@ export function tallies({ checks, rescan }: Observations, { attempt, oracle }: C
     variants?.tried && `Variants ${variants.blocked}/${variants.tried} blocked`,
     legitimate?.tried && `Legitimate inputs ${legitimate.kept}/${legitimate.tried} kept`,
     rescan && `Scanner: alert ${scannerStatus(rescan, attempt.alert).status}, ${rescan.new_alerts.length} new`,
+    deployment && `Deployed cells ${deployment.passed}/${deployment.total}`,
   ].filter((text) => typeof text === "string");
 }
 
@@ -64,6 +66,7 @@ export function remarks({ observations, environment, budget_seconds, notes }: Tr
   const elsewhere = rescan?.new_alerts.filter(({ blames_fix }) => !blames_fix) ?? [];
   return [
     ...notes,
+    ...(observations.deployment?.warnings ?? []),
     environment.isolation === "none" && "Project code ran without a sandbox.",
     skipped.length > 0 &&
       `The budget of ${budget_seconds} s left out ${counted(skipped.length, "alert")}: ${skipped.map(({ alert }) => at(alert)).join(", ")}`,
@@ -102,6 +105,7 @@ export function provenance({
   seed,
   configuration_digest,
   created_at,
+  observations: { deployment },
 }: TrialRecord): [string, string][] {
   return [
     ["Base", revisions.base],
@@ -117,6 +121,7 @@ export function provenance({
     ["Platform", environment.platform],
     ["Seed", String(seed)],
     ["Configuration", configuration_digest.slice(0, 12)],
+    ...(deployment ? targetFacts(deployment) : []),
   ];
 }
 

@@ -11,10 +11,13 @@ import type { OraclePlan } from "../oracle/plan.ts";
 import { runOracle } from "../oracle/run.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Settings } from "./options.ts";
+import type { MatrixOracle } from "./matrix-oracle.ts";
 import type { Submission } from "./submission.ts";
 
 /** What the stages that run project code share. */
-export interface Bench extends Pick<Submission, "repository" | "config" | "alerts">, Pick<Settings, "onTest"> {
+export interface Bench
+  extends Pick<Submission, "repository" | "config" | "alerts">,
+    Pick<Settings, "onTest" | "deployed"> {
   fix: Fix;
   sandbox: Sandbox;
   scratch: string;
@@ -60,11 +63,12 @@ export async function search(
   }
 }
 
-/** The search, joined with the oracles that base's configuration gives. */
+/** The search, joined with base's access policy and the oracles that its configuration gives. */
 export async function searchAndAsk(
   plan: OraclePlan,
   revisions: RunningChecks,
   bench: Bench,
+  matrix: MatrixOracle,
 ): Promise<(OracleObservation | null)[]> {
   const books = bench.onTest && { base: new Logbook(), head: new Logbook() };
   const searched = await search(plan, revisions, bench, books);
@@ -74,6 +78,9 @@ export async function searchAndAsk(
       bench.progress?.(`Checking a regression test for ${at(alert)}`);
       bench.onTest?.(await emitTest(alert, searched[index] ?? null, { plan, books, revisions }));
     }
+  }
+  for (const [index, { alert }] of plan.trials.entries()) {
+    if (matrix.answersFor(alert)) searched[index] = await matrix.answer(alert, revisions);
   }
   return withOwnOracles(searched, [bench.config.oracle ?? []].flat(), plan, { ...bench, ...revisions });
 }

@@ -49,18 +49,22 @@ export class MatrixOracle {
     const alerts = bench.alerts.filter((alert) => weaknessOf(alert) === authorization);
     const near = (alerts[0] ?? (deployed && bench.alerts[0]))?.file;
     const found = near === undefined ? null : await findPolicy(fix.base, config.access_policy, near);
-    if (deployed && !found) throw new InputError(`--url needs an access policy, and base has none. ${NO_POLICY.next_step}`);
+    if (deployed && !found)
+      throw new InputError(`--url needs an access policy, and base has none. ${NO_POLICY.next_step}`);
     if (deployed && found) checkDeployable(found.policy, deployed);
     const oracle = new MatrixOracle(bench, found, alerts);
     if (found) await oracle.#instrument(recording);
     return oracle;
   }
 
-  /** Undefined for an alert that is not about authorization, and null when a revision was not built. */
-  async answer(alert: Alert, revisions: RunningChecks): Promise<OracleObservation | null | undefined> {
+  answersFor(alert: Alert): boolean {
+    return this.#alerts.some(({ id }) => id === alert.id);
+  }
+
+  /** Null when a revision was not built. */
+  async answer(alert: Alert, revisions: RunningChecks): Promise<OracleObservation | null> {
     const index = this.#alerts.findIndex(({ id }) => id === alert.id);
     const stopped = (gap: OracleGap): OracleObservation => ({ ...blankObservation("matrix"), gaps: [gap] });
-    if (index < 0) return undefined;
     if (!this.#found) return stopped(NO_POLICY);
     const { file, policy } = this.#found;
     try {
@@ -73,8 +77,12 @@ export class MatrixOracle {
 
     const seen = observationOf(file, runs.base, runs.head);
     const isEdited = this.#bench.fix.changes.some(({ basePath }) => basePath === file);
-    const notes = [...seen.notes, ...(isEdited ? [`The fix changes ${file}. It is judged by the policy on base.`] : [])];
-    if (runs.base.lines.has(FIRST_ID.line + index)) return { ...seen, notes, evidence: [...seen.evidence, "instrumented line"] };
+    const notes = [
+      ...seen.notes,
+      ...(isEdited ? [`The fix changes ${file}. It is judged by the policy on base.`] : []),
+    ];
+    if (runs.base.lines.has(FIRST_ID.line + index))
+      return { ...seen, notes, evidence: [...seen.evidence, "instrumented line"] };
     if (!seen.baseline_exposed) return { ...seen, notes };
     const gap: OracleGap = {
       kind: "unreached",
@@ -85,7 +93,10 @@ export class MatrixOracle {
   }
 
   /** Nothing is sent unless head ran, since there would be nothing to compare with. */
-  async observeDeployment(deployed: DeployedOptions, revisions: RunningChecks): Promise<DeploymentObservation | undefined> {
+  async observeDeployment(
+    deployed: DeployedOptions,
+    revisions: RunningChecks,
+  ): Promise<DeploymentObservation | undefined> {
     const runs = this.#found && (await this.#run(this.#found, revisions));
     if (!this.#found || !runs || runs.head.startFailure !== null) return undefined;
     this.#bench.progress?.("Checking the deployed build");
@@ -99,7 +110,9 @@ export class MatrixOracle {
     let blocks = FIRST_ID.block;
     for (const file of new Set(this.#alerts.map((alert) => alert.file))) {
       const runtime = runtimeFor(languageOf(file));
-      const lines = new Map(this.#alerts.flatMap((alert, index) => (alert.file === file ? [[alert.line, FIRST_ID.line + index]] : [])));
+      const lines = new Map(
+        this.#alerts.flatMap((alert, index) => (alert.file === file ? [[alert.line, FIRST_ID.line + index]] : [])),
+      );
       const text = runtime.instrument(file, (await base.read(file)) ?? "", { lines, block: () => blocks++ });
       if (!runtime.link) this.#edits.set(file, text);
       for (const [path, content] of (await runtime.link?.(file, text, base)) ?? [[file, text]]) {
@@ -129,5 +142,10 @@ export class MatrixOracle {
 /** A failure rejects only when a fresh process repeats it. */
 function confirmed(cell: Cell, again: Cell | undefined): Cell {
   if (cell.result === again?.result) return cell;
-  return { ...cell, passed: false, result: "unproven", reason: `${cell.name} ends differently from one start to the next.` };
+  return {
+    ...cell,
+    passed: false,
+    result: "unproven",
+    reason: `${cell.name} ends differently from one start to the next.`,
+  };
 }

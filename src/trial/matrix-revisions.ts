@@ -9,11 +9,14 @@ import type { Policy } from "../matrix/policy/schema.ts";
 import { secretsFor } from "../matrix/transcript.ts";
 import { InputError } from "../model/errors.ts";
 import type { Fix } from "../model/fix.ts";
+import { languageOf } from "../model/language.ts";
 import type { Column } from "../model/matrix.ts";
+import { complaintIn } from "../oracle/gaps.ts";
 import { withScratch } from "../process/scratch.ts";
 import { openSandbox } from "../sandbox/open.ts";
-import { type Bench, sideBySide, startRevisions } from "./bench.ts";
+import { type Bench, startRevisions } from "./bench.ts";
 import { calledFiles, runInSandbox } from "./matrix-sandbox.ts";
+import { anchorOf } from "./setup/main-package.ts";
 import { DEFAULT_SEED, type NamedFix, type Settings } from "./options.ts";
 
 export interface RevisionOptions
@@ -92,37 +95,31 @@ export async function checkRevisions(candidates: Candidates, options: RevisionOp
         scratch: join(scratch, `${index}`),
         seed: DEFAULT_SEED,
       };
-      const revisions = startRevisions(bench, calledFiles(policy));
-      const column = async (role: "base" | "head", title: string): Promise<Column[]> => {
+      // With no changed code to go by, the package is the main one.
+      const changed = fix.changes.flatMap(({ basePath }) => (basePath && languageOf(basePath) ? basePath : []));
+      const revisions = startRevisions(bench, [...calledFiles(policy), ...changed, ...(await anchorOf(fix.base))]);
+      const column = async (role: "base" | "head", title: string): Promise<Column> => {
         const program = await revisions[role];
         if (!program) {
           const { install, build } = (await revisions.observed)[role];
           throw new InputError(
-            `${title} does not build, so no cell can be checked: ${lastLine((build ?? install).detail)}`,
+            `${title} does not build, so no cell can be checked: ${complaintIn((build ?? install).detail)}`,
           );
         }
         const { startFailure, lines: _, ...run } = await runInSandbox(policy, program, bench);
         const warnings =
           startFailure === null ? run.warnings : [...run.warnings, startWarning(title, program, startFailure)];
-        return [{ name: title, role, revision: program.snapshot.revision, ...run, warnings }];
+        return { name: title, role, revision: program.snapshot.revision, ...run, warnings };
       };
-      const [base, head] = await sideBySide([
-        withBase && index === 0 ? column("base", "base") : Promise.resolve([]),
-        column("head", name),
-        revisions.observed,
-      ]);
-      columns.push(...base, ...head);
+      await revisions.observed;
+      if (withBase && index === 0) columns.push(await column("base", "base"));
+      columns.push(await column("head", name));
     }
     return columns;
   });
 }
 
 function startWarning(title: string, { startCommands }: Program, output: string): string {
-  const cause = startCommands.length === 0 ? "no start command was found" : lastLine(output);
+  const cause = startCommands.length === 0 ? "no start command was found" : complaintIn(output);
   return `The service of ${title} did not start (${cause}). Give service.start in fixtrial.yml.`;
-}
-
-function lastLine(output: string): string {
-  const lines = output.trim().split("\n");
-  return (lines.find((line) => /^\w*error\b/i.test(line)) ?? lines.at(-1) ?? "").slice(0, 300);
 }

@@ -5,15 +5,15 @@ import { CALL, type Message, NoAnswer, type Send } from "../matrix/message.ts";
 import type { Policy } from "../matrix/policy/schema.ts";
 import { runPolicy } from "../matrix/run.ts";
 import { asSpecial, type Value } from "../model/action.ts";
-import { languageOf } from "../model/language.ts";
 import type { MatrixRun } from "../model/matrix.ts";
 import { eventsOf, type Outcome, type Reply } from "../model/outcome.ts";
-import { markFor } from "../oracle/inputs/random.ts";
+import { plainRig } from "../oracle/lab/rig.ts";
 import { type Rig, Session } from "../oracle/lab/session.ts";
 import { runtimeFor } from "../oracle/runtimes/runtimes.ts";
 import { environmentFor } from "../oracle/survey/environment.ts";
 import { readProject } from "../oracle/survey/project.ts";
 import type { Bench } from "./bench.ts";
+import { anchorOf } from "./setup/main-package.ts";
 
 const TIMEOUT_MS = 10_000;
 /** A function that trips over its arguments has not refused anyone. */
@@ -30,7 +30,7 @@ export interface SandboxRun extends MatrixRun {
 export async function runInSandbox(
   policy: Policy,
   program: Program,
-  bench: Pick<Bench, "fix" | "sandbox" | "seed">,
+  bench: Pick<Bench, "fix" | "sandbox">,
   edits = new Map<string, string>(),
 ): Promise<SandboxRun> {
   const session = await Session.open(await rigFor(program, bench));
@@ -67,12 +67,13 @@ export async function runInSandbox(
     if (status === 404) throw new NoAnswer(`${target} does not load, or is not exported: ${text}`);
     if (status !== 200) return { status: CRASH.test(text) ? 500 : 403, headers: {}, text };
     // For a call that returns nothing, the caller answers with the objects among its arguments.
-    const isNothing =
-      asSpecial(value) ||
+    const isEcho =
+      Array.isArray(value) &&
       isDeepStrictEqual(
-        value,
-        args.filter((each) => typeof each === "object"),
+        value.filter(Boolean),
+        args.filter((each) => each && typeof each === "object"),
       );
+    const isNothing = isEcho || asSpecial(value) || isDeepStrictEqual(value, []) || isDeepStrictEqual(value, {});
     return { status, headers: {}, text: JSON.stringify(isNothing ? null : value) };
   };
 
@@ -109,18 +110,7 @@ function inTurn(send: Send): Send {
   };
 }
 
-async function rigFor(program: Program, { fix, sandbox, seed }: Pick<Bench, "fix" | "sandbox" | "seed">): Promise<Rig> {
-  const sources = (await fix.base.files()).filter(
-    (file) => languageOf(file) === program.language && !inPackage(program, file).startsWith("../"),
-  );
-  const project = await readProject(fix.base, sources.toSorted((a, b) => a.length - b.length).slice(0, 1));
-  return {
-    sandbox,
-    program,
-    runtime: runtimeFor(program.language),
-    senses: [],
-    environment: environmentFor(project, {}),
-    agent: { mark: markFor(seed), programs: [] },
-    root: program.workspace.root,
-  };
+async function rigFor(program: Program, { fix, sandbox }: Pick<Bench, "fix" | "sandbox">): Promise<Rig> {
+  const project = await readProject(fix.base, await anchorOf(fix.base, program.directory));
+  return { ...plainRig(sandbox, program, environmentFor(project, {})), runtime: runtimeFor(program.language) };
 }

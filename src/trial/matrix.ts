@@ -2,14 +2,15 @@ import { likelyCauses } from "../matrix/deployed/causes.ts";
 import { checkDeployable, checkDeployed, type DeployedOptions } from "../matrix/deployed/check.ts";
 import { readPolicy } from "../matrix/policy/read.ts";
 import { digestOf } from "../model/digest.ts";
+import { InputError } from "../model/errors.ts";
 import type { CellResult, Column, Deployment, MatrixReport } from "../model/matrix.ts";
 import type { RevisionOptions } from "./matrix-revisions.ts";
 
-export type MatrixOptions = RevisionOptions & Partial<DeployedOptions>;
+export type MatrixOptions = RevisionOptions & { deployed?: DeployedOptions | undefined };
 
 /** Checks a policy against a URL, against revisions in the sandbox, or against both. */
 export async function matrix(file: string, options: MatrixOptions = {}): Promise<MatrixReport> {
-  const deployed = options.url === undefined ? undefined : { ...options, url: options.url };
+  const { deployed } = options;
   const runsCode = !deployed || options.base !== undefined || options.head !== undefined;
   // A URL alone needs none of what builds and runs code, which takes longer to load than the check takes.
   const revisions = runsCode ? await import("./matrix-revisions.ts") : undefined;
@@ -19,6 +20,10 @@ export async function matrix(file: string, options: MatrixOptions = {}): Promise
 
   const source = (candidates && (await revisions?.checkRevisions(candidates, options))) ?? [];
   const deployment = deployed && (await checkDeployed(policy, deployed));
+  const [first] = deployment?.exchanges ?? [];
+  if (first && source.length === 0 && deployment?.exchanges.every(({ reply }) => reply === null)) {
+    throw new InputError(`${deployment.target.url} cannot be reached. ${first.error}. Check that the service is up.`);
+  }
   const columns = deployment ? [...source, columnOf(deployment)] : source;
   const judged = columns.filter(({ role }) => role !== "base");
   const { passed, total, cells } = judged.reduce((worst, column) => (column.passed < worst.passed ? column : worst));

@@ -1,4 +1,5 @@
 import type { Repository } from "../git/repository.ts";
+import type { DeployedOptions } from "../matrix/deployed/check.ts";
 import type { Alert } from "../model/alert.ts";
 import type { Fix } from "../model/fix.ts";
 import type { EmittedTest } from "../oracle/emit/emit.ts";
@@ -43,6 +44,8 @@ export interface Settings {
   budget?: number;
   /** Asks for a regression test for each alert that the search runs on. */
   onTest?: (test: EmittedTest) => void;
+  /** A deployed build to compare with the fix, through the access policy. */
+  deployed?: DeployedOptions;
   progress?: (text: string) => void;
 }
 

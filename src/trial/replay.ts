@@ -137,7 +137,7 @@ function comparedWith(recorded: TrialRecord, again: TrialRecord): string[] {
   });
   return differencesBetween(
     claims(recorded, recorded.observations),
-    claims(again, { ...again.observations, alerts }),
+    claims(again, { ...again.observations, alerts, deployment: recorded.observations.deployment }),
     "observed",
   );
 }
@@ -152,6 +152,7 @@ function inputsOf(record: TrialRecord): string[] {
     "the alerts",
     record.fix.description !== "" && "the fixer's description",
     record.observations.rescan?.source === "file" && "the rescan's result",
+    record.observations.deployment !== undefined && "the deployed build's answers",
     Object.keys(measuredRates(record)).length > 0 && "the team's repair rates",
   ].filter((input) => typeof input === "string");
 }

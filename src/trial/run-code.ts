@@ -8,6 +8,7 @@ import { withScratch } from "../process/scratch.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { type Bench, searchAndAsk, sideBySide, startRevisions } from "./bench.ts";
+import { MatrixOracle } from "./matrix-oracle.ts";
 import { exposeNewAlerts } from "./new-alerts.ts";
 import { DEFAULT_SEED, type Settings } from "./options.ts";
 import { oracleMethodFor } from "./oracle-method.ts";
@@ -26,11 +27,11 @@ export async function runCode(submission: Submission, read: Observations, settin
   const searched = inRouteOrder(read, settings).filter(({ alert }) => oracleMethodFor(alert) === "search");
   if (!fix || searched.length === 0) return { observations: read, isolation: null };
 
-  const { seed = DEFAULT_SEED, budget, progress, onTest } = settings;
+  const { seed = DEFAULT_SEED, budget, progress, onTest, deployed } = settings;
   const hasTime = budget === undefined ? undefined : countdown(budget);
   const sandbox = await openSandbox(settings.sandbox);
   const observations = await withScratch((scratch) =>
-    observe(read, searched, { ...submission, fix, sandbox, scratch, seed, hasTime, progress, onTest }),
+    observe(read, searched, { ...submission, fix, sandbox, scratch, seed, hasTime, progress, onTest, deployed }),
   );
   return { observations, isolation: sandbox.isolation };
 }
@@ -40,6 +41,7 @@ async function observe(read: Observations, searched: AlertObservations[], bench:
   bench.progress?.("Preparing both revisions");
   const targets = searched.map(({ alert, review }) => ({ alert, siblings: review?.siblings ?? [] }));
   const plan = await planOracle({ fix, targets, scratch, seed, recipe: bench.config.service });
+  const matrix = await MatrixOracle.plan(bench, plan.recording);
   const revisions = startRevisions(
     bench,
     searched.map(({ alert }) => alert.file),
@@ -47,14 +49,16 @@ async function observe(read: Observations, searched: AlertObservations[], bench:
   );
   const [checks, oracles, rescan] = await sideBySide([
     revisions.observed,
-    searchAndAsk(plan, revisions, bench),
+    searchAndAsk(plan, revisions, bench, matrix),
     read.rescan ? Promise.resolve(read.rescan) : runScanner(revisions, bench),
   ]);
 
+  const deployment = bench.deployed && (await matrix.observeDeployment(bench.deployed, revisions));
   const answers = new Map(searched.map((seen, index) => [seen, oracles[index]]));
   return {
     ...read,
     checks,
+    ...(deployment && { deployment }),
     rescan: rescan && (await exposeNewAlerts(rescan, { ...bench, scratch: join(scratch, "new-alerts") })),
     alerts: read.alerts.map((seen) => ({ ...seen, oracle: answers.get(seen) ?? seen.oracle })),
   };

@@ -73,7 +73,7 @@ test("several builds behind one URL are reported", async () => {
 test("a target that is down is an error, not a result", async () => {
   const { url, close } = await serve(ruled());
   close();
-  await expect(matrix(POLICY_FILE, { url })).rejects.toThrow(/cannot be reached.*ECONNREFUSED/);
+  await expect(matrix(POLICY_FILE, { deployed: { url } })).rejects.toThrow(/cannot be reached.*ECONNREFUSED/);
 });
 
 test("failing rows come first, and a reply's markup stays text", async () => {

@@ -114,7 +114,11 @@ describe("verify", () => {
 
   test("accepts the owner check, finds the deployment alike, and replays without calling it", async () => {
     const { "access-policy.yml": policy, ...bare } = APP;
-    const { verify, run } = clinicRepository({ ...bare, "who.yml": policy, "fixtrial.yml": "access_policy: ./who.yml" });
+    const { verify, run } = clinicRepository({
+      ...bare,
+      "who.yml": policy,
+      "fixtrial.yml": "access_policy: ./who.yml",
+    });
     const { url, requests } = await deployed(ruled());
     const trial = await verify(FIXES.owner, ...ALERT, "--url", url, "--health", "/health");
     expect(trial).toMatchObject({ verdict: "accepted", answers: { deployment_agrees: { answer: "yes" } } });

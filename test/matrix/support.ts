@@ -52,7 +52,7 @@ export function policyWith(changes: object) {
 /** The clinic's policy, with these keys replaced, against a handler. */
 export async function check(handler: Handler, changes = {}, options = {}) {
   const { url, requests } = await serve(handler);
-  const report = await matrix(policyWith(changes), { url, ...options });
+  const report = await matrix(policyWith(changes), { deployed: { url, ...options } });
   const failed = Object.fromEntries(
     report.cells.filter((cell) => !cell.passed).map((cell) => [cell.name, cell.result]),
   );

@@ -2,14 +2,17 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { makeStateFolder, stateFolderOf } from "../../git/state-folder.ts";
+import type { DeployedOptions } from "../../matrix/deployed/check.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { MatrixReport } from "../../model/matrix.ts";
 import type { MatrixFormat } from "../../report/matrix.ts";
 import type { MatrixOptions } from "../../trial/matrix.ts";
-import { addDeployedOptions, refuseStrayDeployedOptions } from "../deployed-options.ts";
+import { addDeployedOptions, deployedOptionsOf } from "../deployed-options.ts";
 import { examples, formatOption, repeated, repoOption, sandboxOption } from "../options.ts";
 import { EXIT, print, wantsColour } from "../output.ts";
 import { withProgress } from "../progress.ts";
+
+type Flags = MatrixOptions & Partial<DeployedOptions> & { format: MatrixFormat };
 
 export function registerMatrix(program: Command): void {
   const command = program
@@ -30,13 +33,13 @@ export function registerMatrix(program: Command): void {
         "fixtrial matrix init openapi.yml > access-policy.yml",
       ),
     )
-    .action(async (file: string, { format, ...options }: MatrixOptions & { format: MatrixFormat }) => {
-      refuseStrayDeployedOptions(options);
+    .action(async (file: string, { format, ...options }: Flags) => {
+      const deployed = deployedOptionsOf(options);
       const [{ matrix }, { renderMatrix }] = await Promise.all([
         import("../../trial/matrix.ts"),
         import("../../report/matrix.ts"),
       ]);
-      const report = await withProgress((progress) => matrix(file, { ...options, progress }));
+      const report = await withProgress((progress) => matrix(file, { ...options, deployed, progress }));
       const recordFile = await store(report, options.repo ?? ".");
       print(renderMatrix(report, format, { recordFile, colour: wantsColour(), columns: process.stdout.columns }));
       process.exitCode = EXIT[report.verdict];

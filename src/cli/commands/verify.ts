@@ -1,14 +1,16 @@
 import type { Command } from "commander";
+import type { DeployedOptions } from "../../matrix/deployed/check.ts";
 import type { EmittedTest } from "../../oracle/emit/emit.ts";
 import { DEFAULT_SEED } from "../../trial/options.ts";
 import { ledgerOption, words } from "../ledger-options.ts";
+import { addDeployedOptions, deployedOptionsOf } from "../deployed-options.ts";
 import { examples, sandboxOption, seconds, wholeNumber } from "../options.ts";
 import { EXIT } from "../output.ts";
 import { withProgress } from "../progress.ts";
 import { addTrialOptions, showRecord, type TrialFlags, trialOptionsOf } from "../trial-options.ts";
 
 export function registerVerify(program: Command): void {
-  addTrialOptions(program.command("verify"))
+  addDeployedOptions(addTrialOptions(program.command("verify")))
     .description("run the code before and after a fix, and give a verdict with evidence")
     .addOption(sandboxOption())
     .option("--budget <time>", "oracle time for a batch, such as 90 or 5m, spent in route order", seconds)
@@ -28,7 +30,8 @@ export function registerVerify(program: Command): void {
         "fixtrial verify --alert src/files.js:14 --cwe 22 --patch fix.patch --output html=report.html",
       ),
     )
-    .action(async (flags: TrialFlags & { emitTests?: string | true; sign?: string }) => {
+    .action(async (flags: TrialFlags & Partial<DeployedOptions> & { emitTests?: string | true; sign?: string }) => {
+      const deployed = deployedOptionsOf(flags);
       const { verify } = await import("../../trial/verify.ts");
       // The key is read first, so that a wrong path does not cost a whole trial.
       const sign =
@@ -36,7 +39,7 @@ export function registerVerify(program: Command): void {
       const tests: EmittedTest[] = [];
       const onTest = flags.emitTests === undefined ? undefined : (test: EmittedTest): void => void tests.push(test);
       const { verdict, record, recordFile } = await withProgress((progress) =>
-        verify({ ...trialOptionsOf(flags), onTest, progress }),
+        verify({ ...trialOptionsOf(flags), deployed, onTest, progress }),
       );
       await sign?.(record, recordFile);
       await showRecord(record, recordFile, flags);

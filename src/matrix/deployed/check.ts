@@ -78,11 +78,6 @@ export async function checkDeployed(policy: Policy, options: DeployedOptions): P
     const checked = await checkCells(stage, options.allowWrites === true);
     await sample();
     const run = masked(checked, transcript);
-    if (run.exchanges.length > 0 && run.exchanges.every(({ reply }) => reply === null)) {
-      throw new InputError(
-        `${url.href} cannot be reached. ${run.exchanges[0]?.error}. Check the URL, and that the service is up.`,
-      );
-    }
     const builds = reported(health?.build ? [health.build] : USUAL_BUILD_FIELDS);
     const expected = options.expectBuild ?? null;
     const target = {
