@@ -1,7 +1,8 @@
 import { followLine } from "../git/follow-line.ts";
 import type { Alert, Place } from "../model/alert.ts";
 import type { Fix } from "../model/fix.ts";
-import { covers, routinesAround } from "../syntax/outline.ts";
+import { all, covers, routinesAround } from "../syntax/outline.ts";
+import { wordsOf } from "../syntax/tokens.ts";
 import { weaknessOf } from "../weaknesses/catalogue.ts";
 import type { AlertFlow } from "./flow/alert-flow.ts";
 import type { Codebase } from "./flow/codebase.ts";
@@ -46,7 +47,7 @@ export function siblingsOf(fix: Fix, flow: AlertFlow): Place[] {
   const own = new Set<string>();
   for (const site of sites) {
     const inflows = openInflows(base, site);
-    if (site.source.file === alert.file && covers(site, alert.line)) own.add(stepKey(site, inflows));
+    if (isOwn(site, alert)) own.add(stepKey(site, inflows));
     else if (inflows.length > 0) open.set(stepKey(site, inflows), site);
   }
   return [...open]
@@ -57,6 +58,18 @@ export function siblingsOf(fix: Fix, flow: AlertFlow): Place[] {
         places.findIndex(({ file, line }) => file === place.file && line === place.line) === index,
     )
     .sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
+}
+
+/** The alert is on the sink, or on the pattern that the sink matches with. */
+function isOwn(site: SinkSite, { file, line }: Alert): boolean {
+  const patterns = all(site.source, "bindings").filter(
+    (binding) => covers(binding, line) && /^(\/|re\.compile)/.test(binding.value.text()),
+  );
+  const used = wordsOf(site.node.text());
+  return (
+    site.source.file === file &&
+    (covers(site, line) || patterns.some(({ names }) => names.some((name) => used.has(name))))
+  );
 }
 
 /** A Markdown issue for the places that a fix leaves open. `confirmed` marks those that the oracle exposed. */

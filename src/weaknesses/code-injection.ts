@@ -1,6 +1,6 @@
 import { distinct, product, textOf } from "./grammar/text.ts";
 import { type Aim, probesOf } from "./probing.ts";
-import { call, type Weakness } from "./weakness.ts";
+import { call, callWith, type Weakness } from "./weakness.ts";
 
 const MAX_NAMES = 30;
 
@@ -9,12 +9,12 @@ export const codeInjection: Weakness = {
   title: "Code injection",
   cwes: [94, 95, 96],
   rules:
-    /code-?injection|code-construction|code-sanitization|eval-with-expression|^no-(implied-)?eval$|^no-new-func$|^B(102|307)$|\bS5334\b/i,
+    /code-?injection|code-construction|code-sanitization|eval-with-expression|^no-(implied-)?eval$|^no-new-func$|^B(102|307)$|\bS5334\b|^BRAKE0013$/i,
   alertTitles: /code injection|code constructed|code sanitization/i,
   sinks: {
     javascript: [
       call(/^eval$|(^|\.)(runIn(New|This)?Context|compileFunction)$|^vm\.Script$/),
-      call(/^(Async)?Function$/, 0, 1, 2, 3),
+      callWith(/^(Async)?Function$/, (written) => written.arguments),
     ],
     python: [call(/^(eval|exec|compile)$/)],
     java: [call(/\.(eval|parseExpression)$/)],

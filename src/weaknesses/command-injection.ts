@@ -1,14 +1,16 @@
 import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { partsOf } from "../syntax/outline.ts";
+import { kindOf, type SyntaxNode } from "../syntax/parse.ts";
 import { distinct, product, textOf } from "./grammar/text.ts";
 import { type Aim, type Effect, type Probe, probesOf } from "./probing.ts";
-import { call, type Weakness } from "./weakness.ts";
+import { call, type Weakness, type WrittenCall } from "./weakness.ts";
 
 export const commandInjection: Weakness = {
   id: "command-injection",
   title: "Command and argument injection",
   cwes: [78, 77, 88],
   rules:
-    /command-?(line-)?injection|shell-command|concatenated-command|detect-child-process|^B60[2-7]$|^G(204|702)$|\bS2076\b/i,
+    /command-?(line-)?injection|shell-command|concatenated-command|detect-child-process|^B60[2-7]$|^G(204|702)$|\bS2076\b|^(SCS0001|BRAKE0014|COMMAND_INJECTION)$/i,
   alertTitles: /command line|shell command|command injection|command built/i,
   sinks: {
     javascript: [
@@ -23,6 +25,7 @@ export const commandInjection: Weakness = {
     java: [call(/^ProcessBuilder$|\.(exec|command)$/, 0, 1, 2)],
     go: [call(/^exec\.Command(Context)?$/, 0, 1, 2, 3)],
   },
+  dangerousPart: programOrScript,
   subtle: true,
   repairRate: null,
   probing: {
@@ -92,4 +95,14 @@ function effect(outcome: Outcome, aim: Aim): Effect | undefined {
   return said.some((text) => complaint.test(text))
     ? { word: "option", detail: "The program took the input for an option, not for data." }
     : undefined;
+}
+
+/** Without a shell, only the choice of program is dangerous. */
+function programOrScript(values: SyntaxNode[], { node, callee, written }: WrittenCall): SyntaxNode[] {
+  const text = [node.text(), ...values.map(written)].join(" ");
+  if (/\bshell\s*[:=]\s*(?![fF]alse)\S|["'](\/bin\/)?(ba|z)?sh["']|["']cmd(\.exe)?["']/.test(text)) return values;
+  const [program] = callee.endsWith("Context") ? values.slice(1) : values;
+  const listsFixedProgram = /^[[(]\s*(["'][^"']*["']\s*[,\])]|sys\.executable|[A-Z_]+,)(?![\s\S]*\]\.join\()/;
+  if (!program || listsFixedProgram.test(written(program))) return [];
+  return /^(list|array)$/.test(kindOf(program)) ? partsOf(program).slice(0, 1) : [program];
 }

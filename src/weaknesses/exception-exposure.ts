@@ -19,7 +19,7 @@ export const exceptionExposure: Weakness = {
   id: "exception-exposure",
   title: "Exception exposure",
   cwes: [209, 497],
-  rules: /stack-trace-exposure|error-message-exposure/i,
+  rules: /stack-trace-exposure|error-message-exposure|^BRAKE006[12]$/i,
   alertTitles: /exposure through (an exception|a stack trace|an error message)/i,
   sinks: {},
   subtle: false,

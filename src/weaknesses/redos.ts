@@ -1,7 +1,8 @@
+import { subjectOfSlowMatch } from "./backtracking.ts";
 import { costGrows } from "./effects/cost.ts";
 import { distinct, textOf } from "./grammar/text.ts";
 import type { Aim, Probe } from "./probing.ts";
-import { call, type Weakness } from "./weakness.ts";
+import { call, callWith, type Weakness } from "./weakness.ts";
 
 const MAX_PUMPS = 120;
 /** Just under what servers accept by default in a request's head, and in a JSON body. */
@@ -11,11 +12,25 @@ export const redos: Weakness = {
   id: "redos",
   title: "Regular expression denial of service",
   cwes: [1333, 730],
-  rules: /redos|regex-injection|detect-unsafe-regex|\bS5852\b/i,
+  rules: /redos|regex-injection|detect-unsafe-regex|\bS5852\b|non-literal-regexp|^BRAKE0076$/i,
   alertTitles: /inefficient regular expression|polynomial regular expression|regular expression injection/i,
   sinks: {
-    javascript: [call(/^RegExp$/)],
-    python: [call(/^re\.(compile|match|fullmatch|search|sub|split|findall|finditer)$/)],
+    javascript: [
+      call(/^RegExp$/),
+      callWith(/(^|\.)(test|exec)$/, (match) => subjectOfSlowMatch(match.receiver, match.arguments[0], match)),
+      callWith(/\.(match|matchAll|replace|replaceAll|search|split)$/, (match) =>
+        subjectOfSlowMatch(match.arguments[0], match.receiver, match),
+      ),
+    ],
+    python: [
+      call(/^re\.(compile|match|fullmatch|search|sub|split|findall|finditer)$/),
+      callWith(/\.(match|fullmatch|search|sub|split|findall|finditer)$/, (match) => {
+        const [pattern, ...rest] = match.callee.startsWith("re.")
+          ? match.arguments
+          : [match.receiver, ...match.arguments];
+        return subjectOfSlowMatch(pattern, rest[match.name === "sub" ? 1 : 0], match);
+      }),
+    ],
     java: [call(/^Pattern\.(compile|matches)$/)],
   },
   subtle: false,

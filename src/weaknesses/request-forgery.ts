@@ -1,4 +1,5 @@
 import type { Outcome } from "../model/outcome.ts";
+import { openDestinations } from "./destinations.ts";
 import { dressedAs, lookalikeProbes, markerHost, trustedHosts } from "./grammar/hosts.ts";
 import { distinct, product, textOf } from "./grammar/text.ts";
 import { type Aim, type Effect, type Probe, probesOf } from "./probing.ts";
@@ -40,6 +41,7 @@ export const requestForgery: Weakness = {
       call(/^http\.NewRequestWithContext$/, 2),
     ],
   },
+  dangerousPart: openDestinations,
   subtle: true,
   repairRate: null,
   probing: {

@@ -1,5 +1,7 @@
 import type { Value } from "../model/action.ts";
 import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { partsOf } from "../syntax/outline.ts";
+import { kindOf } from "../syntax/parse.ts";
 import { followsTruth } from "./effects/differential.ts";
 import { comparisonEscapes, SQL_MARK } from "./effects/sql.ts";
 import { distinct, product, stringsIn, textOf } from "./grammar/text.ts";
@@ -12,7 +14,8 @@ export const sqlInjection: Weakness = {
   id: "sql-injection",
   title: "SQL injection",
   cwes: [89, 564],
-  rules: /(?<!no)sql-?i(njection)?\b|concatenated-sql|^B(608|610|611)$|^G(201|202|701)$|^SQL_|\bS3649\b/i,
+  rules:
+    /(?<!no)sql-?i(njection)?\b|concatenated-sql|^B(608|610|611)$|^G(201|202|701)$|^SQL_|\bS3649\b|^(SCS0002|BRAKE00(00|01|92))$/i,
   alertTitles: /(database|sql) query built|query built from|sql injection/i,
   sinks: {
     javascript: [
@@ -25,6 +28,11 @@ export const sqlInjection: Weakness = {
     ],
     go: [call(/\.(Query|QueryRow|Exec|Prepare|Raw)$/), call(/\.(Query|QueryRow|Exec|Prepare)Context$/, 1)],
   },
+  // A query object holds its statement beside its bound values.
+  dangerousPart: (values) =>
+    values.map((value) =>
+      kindOf(value) === "object" ? (partsOf(value).find((part) => /^(text|sql)\b/.test(part.text())) ?? value) : value,
+    ),
   subtle: false,
   repairRate: null,
   probing: {

@@ -10,7 +10,8 @@ export const weakHash: Weakness = {
   id: "weak-hash",
   title: "Weak hash or cipher",
   cwes: [327, 328, 916],
-  rules: /weak-(cryptographic|sensitive-data-hashing)|insufficient-password-hash|^B(303|324)$|^G(401|501|505)$/i,
+  rules:
+    /weak-(cryptographic|sensitive-data-hashing)|insufficient-password-hash|^B(303|324)$|^G(401|501|505)$|^WEAK_MESSAGE_DIGEST|^(SCS00(06|10|13)|BRAKE009[01])$/i,
   alertTitles: /weak cryptographic|insufficient computational effort/i,
   sinks: {
     javascript: [call(/(^|\.)createHash$/)],

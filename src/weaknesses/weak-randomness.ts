@@ -8,7 +8,7 @@ export const weakRandomness: Weakness = {
   id: "weak-randomness",
   title: "Weak randomness",
   cwes: [338, 330],
-  rules: /insecure-?random|^B311$|^G404$|PREDICTABLE_RANDOM/i,
+  rules: /insecure-?random|^B311$|^G404$|PREDICTABLE_RANDOM|^SCS0005$/i,
   alertTitles: /insecure randomness|insufficient randomness/i,
   sinks: {},
   subtle: false,

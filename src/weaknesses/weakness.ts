@@ -1,10 +1,17 @@
 import type { Language } from "../model/language.ts";
+import type { Call } from "../syntax/outline.ts";
+import type { SyntaxNode } from "../syntax/parse.ts";
 import type { Probing } from "./probing.ts";
+
+export interface WrittenCall extends Call {
+  /** The text of an expression, or for a variable that of the value last assigned to it. */
+  written: (value: SyntaxNode | null | undefined) => string;
+}
 
 /** A dangerous operation, as it is written in source code. */
 export type Sink =
   /** `callee` is tested against the called expression's text, without white space or `new`. */
-  | { kind: "call"; callee: RegExp; arguments: number[] }
+  | { kind: "call"; callee: RegExp; values: (call: WrittenCall) => (SyntaxNode | null | undefined)[] }
   /** `target` is tested against the assigned expression's text. */
   | { kind: "assignment"; target: RegExp };
 
@@ -18,6 +25,8 @@ export interface Weakness {
   /** The titles that scanners give these alerts, as they appear in commit subjects. */
   alertTitles: RegExp;
   sinks: Partial<Record<Language, Sink[]>>;
+  /** Many sinks have a safe form. This keeps only what is dangerous in the call as it is written. */
+  dangerousPart?: (values: SyntaxNode[], call: WrittenCall) => SyntaxNode[];
   /** Paths, URLs, shells and HTML: constraining the input is too easy to get wrong to go without an oracle. */
   subtle: boolean;
   /** The published share of model patches that repair this class, or null when there is no figure. */
@@ -28,7 +37,13 @@ export interface Weakness {
 
 /** A call whose listed arguments, by default the first, are dangerous. */
 export function call(callee: RegExp, ...dangerous: number[]): Sink {
-  return { kind: "call", callee, arguments: dangerous.length > 0 ? dangerous : [0] };
+  const positions = dangerous.length > 0 ? dangerous : [0];
+  return callWith(callee, (written) => positions.map((position) => written.arguments[position]));
+}
+
+/** A call whose dangerous values are not told by their position alone. */
+export function callWith(callee: RegExp, values: Extract<Sink, { kind: "call" }>["values"]): Sink {
+  return { kind: "call", callee, values };
 }
 
 export function assignment(target: RegExp): Sink {

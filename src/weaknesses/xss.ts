@@ -9,7 +9,7 @@ export const xss: Weakness = {
   title: "Cross-site scripting",
   cwes: [79, 80],
   rules:
-    /xss|html-constructed|incomplete-url-scheme-check|incomplete-html-attribute|autoescape|^B(308|701|703)$|^G(203|705)$|\bS5131\b/i,
+    /xss|html-constructed|incomplete-url-scheme-check|incomplete-html-attribute|autoescape|^B(308|701|703)$|^G(203|705)$|\bS5131\b|^(SCS0029|BRAKE00(0[2-5]|53|84))$/i,
   alertTitles: /cross-site scripting|unsafe html|url scheme check|html attribute sanitization|autoescape/i,
   sinks: {
     javascript: [
@@ -19,6 +19,12 @@ export const xss: Weakness = {
     python: [call(/^(make_response|Response|HTMLResponse|HttpResponse|Markup|mark_safe)$/)],
     java: [call(/(getWriter\(\)|getResponseBody\(\)|out|writer)\.(write|print\w*|append)$/)],
     go: [call(/^w\.Write$|^template\.HTML$/), call(/^(fmt\.Fprint\w*|io\.WriteString)$/, 1, 2, 3)],
+  },
+  dangerousPart(values, { callee, arguments: [, ...options], written }) {
+    const isNotHtml = /text\/(plain|css|csv)|\bjson\b|["']text["']/.test(
+      callee + options.map((node) => node.text()).join(),
+    );
+    return isNotHtml ? [] : values.filter((value) => !/^([{[]|JSON\.stringify|json\.dumps)/.test(written(value)));
   },
   subtle: true,
   repairRate: 0.17,

@@ -4,7 +4,7 @@ export const xxe: Weakness = {
   id: "xxe",
   title: "XML external entities",
   cwes: [611, 776, 827],
-  rules: /xxe|^B3(1[3-9]|20)$|\bS2755\b/i,
+  rules: /xxe|^B3(1[3-9]|20)$|\bS2755\b|^SCS00(07|11)$/i,
   alertTitles: /xml external entity/i,
   sinks: {
     python: [call(/(etree|sax|minidom|pulldom)\.(parse\w*|fromstring|XML)$/)],

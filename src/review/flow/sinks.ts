@@ -1,4 +1,4 @@
-import { all, type Call, fieldOf, partsOf, routinesAround, type Span } from "../../syntax/outline.ts";
+import { all, type Call, fieldOf, routinesAround, type Span } from "../../syntax/outline.ts";
 import { kindOf, type SyntaxNode } from "../../syntax/parse.ts";
 import { remembered } from "../../syntax/remembered.ts";
 import type { Source } from "../../syntax/source.ts";
@@ -46,18 +46,15 @@ function callSites(source: Source, sink: Extract<Sink, { kind: "call" }>, weakne
   return all(source, "calls")
     .filter((call) => sink.callee.test(call.callee))
     .map((call) => {
-      const listed = call.callee.endsWith("Function")
-        ? call.arguments
-        : sink.arguments.flatMap((position) => call.arguments[position] ?? []);
-      // `path.read_text()` takes its path as the receiver.
-      const values = /^(read|write)_(text|bytes)$/.test(call.name) && call.receiver ? [call.receiver] : listed;
-      const resolved = values.map((value) => definitionOf(source, call, value));
+      const written = (value: SyntaxNode | null | undefined): string =>
+        value ? definitionOf(source, call, value) : "";
+      const values = sink.values({ ...call, written }).filter((value) => !!value);
       return {
         ...call,
         source,
         operation: call.callee,
-        isComposed: resolved.some((text) => COMPOSES.test(text)),
-        values: DANGEROUS_PART[weakness.id]?.(values, resolved, call, source) ?? values,
+        isComposed: values.some((value) => COMPOSES.test(written(value))),
+        values: weakness.dangerousPart?.(values, { ...call, written }) ?? values,
       };
     });
 }
@@ -103,39 +100,3 @@ function definitionOf(source: Source, call: Call, value: SyntaxNode): string {
       : undefined;
   return (binding?.value ?? value).text();
 }
-
-type Narrowing = (values: SyntaxNode[], texts: string[], call: Call, source: Source) => SyntaxNode[];
-
-const FIXED_DESTINATION = /^f?["'`](https?:\/\/[^/"'`${]+[/?]|\/[\w?#]|\$?\{[\w.]+\}\/\w)|^(url_for|reverse)\(/;
-const unlessDestinationIsFixed: Narrowing = (values, texts) =>
-  values.filter((_, index) => !FIXED_DESTINATION.test(texts[index] ?? ""));
-
-/** Many sinks have a safe form. These keep only the arguments that are dangerous as the call is written. */
-const DANGEROUS_PART: Record<string, Narrowing> = {
-  "command-injection": (values, texts, call, source) => {
-    const text = [call.node.text(), ...texts].join(" ");
-    if (/\bshell\s*[:=]\s*(?![fF]alse)\S|["'](\/bin\/)?(ba|z)?sh["']|["']cmd(\.exe)?["']/.test(text)) return values;
-    const [program] = call.callee.endsWith("Context") ? values.slice(1) : values;
-    if (source.language === "python" && /^[[(]\s*(["']|sys\.executable|[A-Z_]+,)/.test(texts[0] ?? "")) return [];
-    return program ? [/^(list|array)$/.test(kindOf(program)) ? (partsOf(program)[0] ?? program) : program] : [];
-  },
-  "path-traversal": (values, _, call) =>
-    /\broot\b/.test(call.arguments[1]?.text() ?? "") && /^(sendFile|download)$/.test(call.name) ? [] : values,
-  xss: (values, texts, call) =>
-    /text\/(plain|css|csv)|\bjson\b|["']text["']/.test(
-      call.callee +
-        call.arguments
-          .slice(1)
-          .map((node) => node.text())
-          .join(),
-    )
-      ? []
-      : values.filter((_, index) => !/^([{[]|JSON\.stringify|json\.dumps)/.test(texts[index] ?? "")),
-  "open-redirect": unlessDestinationIsFixed,
-  "request-forgery": unlessDestinationIsFixed,
-  "sql-injection": (values) =>
-    values.map((value) =>
-      kindOf(value) === "object" ? (partsOf(value).find((part) => /^(text|sql)\b/.test(part.text())) ?? value) : value,
-    ),
-  "unsafe-deserialization": (values, _, call) => (/Safe(Loader|Constructor)/.test(call.node.text()) ? [] : values),
-};
