@@ -80,7 +80,14 @@ async function claimByName(options: NamedFix & { rescan?: string }): Promise<Cla
         };
   const { alerts, scan, untried } = Array.isArray(given)
     ? { alerts: await placedIn(found.base, given), scan: null, untried: 0 }
-    : await selectAlerts({ base: found.base, changes: found.fix?.changes ?? null, scan: given, names, cwe });
+    : await selectAlerts({
+        repository,
+        base: found.base,
+        changes: found.fix?.changes ?? null,
+        scan: given,
+        names,
+        cwe,
+      });
   const notes = [
     untried > 0 && `Not tried: ${counted(untried, "other open alert")} in the scan.`,
     "mergedFrom" in resolved && "The base has moved on since the fix was written, so the trial is of their merge.",
