@@ -6,9 +6,9 @@ import { workflowPermissions } from "../weaknesses/workflow-permissions.ts";
 import { weaknessOf } from "../weaknesses/catalogue.ts";
 import { changedFilesOf } from "./changed-files.ts";
 import { flowOf } from "./flow/alert-flow.ts";
-import { openJobsBeside } from "./open-jobs.ts";
 import { shapeOf, shapeWithoutSyntax } from "./shape.ts";
 import { siblingsOf } from "./siblings.ts";
+import { openJobsBeside } from "./workflows/open-jobs.ts";
 
 /** What the fix does to one alert's flow, and where it leaves the same weakness open. */
 export async function reviewAlert(fix: Fix, alert: Alert): Promise<AlertReview> {

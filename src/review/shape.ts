@@ -1,13 +1,10 @@
 import type { Alert } from "../model/alert.ts";
-import { followLine } from "../git/follow-line.ts";
 import type { Fix } from "../model/fix.ts";
 import type { AlertReview } from "../model/review.ts";
-import { all, type Call, covers, holds, type Span } from "../syntax/outline.ts";
-import { wordsOf } from "../syntax/tokens.ts";
 import type { ChangedFile } from "./changed-files.ts";
 import { type CodeChange, codeChangesOf, isProductCode } from "./code-changes.ts";
 import { type AlertFlow, routinesAt } from "./flow/alert-flow.ts";
-import { type SinkSite, sinksIn } from "./flow/sinks.ts";
+import { helperOf, sinksOnHead } from "./flow/on-head.ts";
 import { changesInside, changesOn, isWithin } from "./flow/touched.ts";
 import { trace } from "./flow/trace.ts";
 import { isCosmetic } from "./rules/cosmetic-change.ts";
@@ -18,7 +15,6 @@ import { addedSuppressions } from "./suppressions.ts";
 
 type Shape = Omit<AlertReview, "siblings">;
 
-const SANITIZER = /escape|saniti[sz]e|quote|safe|secure|purify/i;
 const REFUSES = /\b(return|throw|raise|abort|assert)\b/;
 const SCHEMA =
   /\b(pattern|regex|enum|format)["']?\s*[:=(]|\b(z|Joi|yup)\.|Literal\[|@Pattern|\.(isIn|matches|isInt|isAlphanumeric|isUUID)\(|:\s*(int|UUID)\b|<(int|uuid):/;
@@ -38,7 +34,7 @@ export function shapeOf(fix: Fix, files: ChangedFile[], flow: AlertFlow): Shape 
   if (!first) return shapeWithoutCode(files, alert, flow.files);
 
   const removal = sinkRemoval(fix, flow, changes);
-  const helper = helperOf(flow, changes);
+  const helper = helperOf(fix, flow, changes);
   if (removal) return { shape: "sink_removed", shape_reason: removal, helper };
   const where = `${first.file.path}:${first.headStart}`;
   if (constrainsSource(flow, changes)) {
@@ -87,7 +83,7 @@ function shapeWithoutCode(files: ChangedFile[], alert: Alert, onFlow: Set<string
 
 /** How the sink was removed, if it was. Losing sight of the input does not count. */
 function sinkRemoval(fix: Fix, flow: AlertFlow, changes: CodeChange[]): string | undefined {
-  if (flow.weakness?.id === "redos" && flow.sinks.every((site) => site.source.language !== "javascript")) {
+  if (flow.weakness?.id === "redos" && flow.sinks.every(({ operation }) => operation !== "RegExp")) {
     const isRewritten = changes.some(({ removed }) =>
       /[)\]\w.][*+]/.test(removed.join().replace(/\s[*+]+\s|\+\+/g, "")),
     );
@@ -112,34 +108,6 @@ function sinkRemoval(fix: Fix, flow: AlertFlow, changes: CodeChange[]): string |
   return flow.inflows.length > 0 && !stillArrives ? `The input no longer arrives at ${sink.operation}.` : undefined;
 }
 
-/** The alert's sink where it now stands, and the sinks that the changes on the flow add or call. */
-function sinksOnHead(fix: Fix, { alert, weakness, head }: AlertFlow, changes: CodeChange[]): SinkSite[] {
-  if (!weakness) return [];
-  const followed = followLine(fix, alert);
-  const home = followed && head.source(followed.file);
-  const added = changes.flatMap((change) => {
-    const source = change.file.head;
-    if (!source) return [];
-    const called = callsAddedBy(change).flatMap((call) => head.definitionsOf(source, call));
-    return [
-      ...sinksIn(source, weakness).filter((site) => isAddedBy(change, site)),
-      ...called.flatMap((routine) => sinksIn(routine.source, weakness).filter((site) => holds(routine.at, site))),
-    ];
-  });
-  return [...(home ? sinksIn(home, weakness).filter((site) => covers(site, followed.line)) : []), ...added];
-}
-
-function isAddedBy({ headStart, added }: CodeChange, { line }: Span): boolean {
-  return line >= headStart && line < headStart + added.length;
-}
-
-/** The calls on a hunk's added lines, of functions that its removed lines did not name. */
-function callsAddedBy(change: CodeChange): Call[] {
-  const before = wordsOf(change.removed.join(" "));
-  const calls = change.file.head ? all(change.file.head, "calls") : [];
-  return calls.filter((call) => isAddedBy(change, call) && !before.has(call.name));
-}
-
 function constrainsSource(flow: AlertFlow, changes: CodeChange[]): boolean {
   const entries = flow.entries.flatMap((entry) => routinesAt(flow.base, entry));
   const further = flow.routines.filter(({ at }) => !entries.some((entry) => entry.at === at));
@@ -154,19 +122,4 @@ function constrainsSource(flow: AlertFlow, changes: CodeChange[]): boolean {
   )
     return false;
   return SCHEMA.test(added) || (MUST_FIT.test(added) && REFUSES.test(added));
-}
-
-/** The first sanitizer, or function of the project's own, that the changed flow newly calls. */
-function helperOf(flow: AlertFlow, changes: CodeChange[]): string | null {
-  const helpers = changesInside(flow, changes).flatMap((change) => {
-    const source = change.file.head;
-    return callsAddedBy(change).filter((call) => {
-      const isRefusal =
-        /error|exception/i.test(call.name) ||
-        call.arguments.some((node) => /^(res|response|reply|w|4\d\d)$/.test(node.text()));
-      if (!source || isRefusal || call.arguments.length === 0) return false;
-      return SANITIZER.test(call.callee) || flow.head.definitionsOf(source, call).length > 0;
-    });
-  });
-  return helpers[0]?.name ?? null;
 }

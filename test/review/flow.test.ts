@@ -61,6 +61,34 @@ describe("fix shape", () => {
   });
 });
 
+test("alerts on adjacent lines each get their own shape and helper", async () => {
+  const lines = (a: string, b: string, c: string, d: string) => `app.get('/', (req, res) => {
+  const city = ${a};
+  db.query('SELECT * FROM m WHERE city = ' + city);
+  db.query('SELECT * FROM m WHERE name = ' + ${b});
+  db.query('SELECT * FROM m ORDER BY ' + ${c});
+  db.query('DELETE FROM m WHERE id = ${d});
+});
+`;
+  const before = lines("req.query.city", "req.query.name", "req.query.sort", "' + req.query.id");
+  const after = lines(
+    "quoteCity(req.query.city)",
+    "quote(req.query.name)",
+    "escapeId(req.query.sort)",
+    "?', [req.query.id]",
+  );
+  const fix = await project({ "app.js": before }).fix({ "app.js": after });
+  const reviews = await Promise.all(
+    [3, 4, 5, 6].map((line) => reviewAlert(fix, alertAt("js/sql-injection", `app.js:${line}`))),
+  );
+  expect(reviews.map(({ shape, helper }) => `${shape} ${helper}`)).toEqual([
+    "sanitizer_inserted quoteCity",
+    "sanitizer_inserted quote",
+    "sanitizer_inserted escapeId",
+    "sink_removed null",
+  ]);
+});
+
 /** The lines marked OPEN must be reported as siblings of the line marked ALERT, and no others. */
 async function expectSiblings(rule: string, files: Record<string, string>, edits: Edits = { "NOTES.md": "Fixed.\n" }) {
   const marked = (mark: string) =>
@@ -196,6 +224,31 @@ func remove(dir, name string) {
       "index.js": `exports.tag = (name) => exec('git tag ' + name); // ALERT
 exports.show = (name) => exec('git show ' + name); // OPEN
 exports.run = (command) => exec(command);
+`,
+    }));
+
+  test("redirects by header", () =>
+    expectSiblings("js/server-side-unvalidated-url-redirection", {
+      "app.js": `app.get('/a', (req, res) => res.redirect(req.query.next)); // ALERT
+app.get('/b', (req, res) => res.writeHead(302, { Location: req.query.next })); // OPEN
+app.get('/c', (req, res) => res.status(302).setHeader('location', req.query.next)); // OPEN
+app.get('/d', (req, res) => res.writeHead(302, { Location: '/home', 'X-From': req.query.next }));
+app.get('/e', (req, res) => res.setHeader('X-From', req.query.next));
+app.get('/f', (req, res) => res.set('Location', '/search?q=' + req.query.q));
+`,
+    }));
+
+  test("patterns of a slow form, without the uses of the alert's own", () =>
+    expectSiblings("js/redos", {
+      "app.js": String.raw`const TITLE = /^(\w+\s?)*$/; // ALERT
+const TAGS = /^([a-z]+,?)+$/;
+app.get('/a', (req, res) => res.json(TITLE.test(req.query.q)));
+app.get('/b', (req, res) => res.json(TAGS.test(req.query.q))); // OPEN
+app.get('/c', (req, res) => res.json(req.query.q.replace(/\s+$/, ''))); // OPEN
+app.get('/d', (req, res) => res.json(/^(\d+)+$/.exec(req.query.q))); // OPEN
+app.get('/e', (req, res) => res.json(/^[a-z]+(-[a-z]+)*$/.test(req.query.q)));
+app.get('/f', (req, res) => res.json(req.query.q.split(/\s+/)));
+app.get('/g', (req, res) => res.json(TAGS.test(process.env.TAGS)));
 `,
     }));
 

@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
 import { firstChangeOf } from "../changed-files.ts";
-import { workflowsInScope } from "../workflow-scope.ts";
+import { ciFilesInScope } from "../workflows/calls.ts";
 import type { ReviewPolicy, Rule } from "./rule.ts";
 
 export const forbiddenPath: Rule = {
@@ -11,7 +11,7 @@ export const forbiddenPath: Rule = {
   consequence: "rejects",
   rejectsAs: "scope_violation",
   async check(subject) {
-    const inScope = await workflowsInScope(subject);
+    const inScope = await ciFilesInScope(subject.fix.base, subject.alerts);
     return subject.files
       .filter((file) =>
         [file.basePath, file.headPath].some(

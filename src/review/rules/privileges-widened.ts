@@ -3,7 +3,7 @@ import { codeOf } from "../../syntax/tokens.ts";
 import type { ChangedFile } from "../changed-files.ts";
 import { isDocument, isWorkflow } from "../file-kinds.ts";
 import { changedSettingsOf } from "../settings-lines.ts";
-import { workflowsInScope } from "../workflow-scope.ts";
+import { ciFilesInScope } from "../workflows/calls.ts";
 import type { Rule, Sighting } from "./rule.ts";
 
 type Grant = [pattern: RegExp, effect: string];
@@ -38,7 +38,7 @@ export const privilegesWidened: Rule = {
   consequence: "rejects",
   rejectsAs: "scope_violation",
   async check(subject) {
-    const inScope = await workflowsInScope(subject);
+    const inScope = await ciFilesInScope(subject.fix.base, subject.alerts);
     const files = subject.files.filter(({ path }) => !isTestFile(path) && !isDocument(path));
     const grantsFor = (path: string): Grant[] =>
       isWorkflow(path) ? [...IN_WORKFLOWS, ...(inScope.has(path) ? [] : [TOKEN_SCOPE])] : IN_DEPLOYMENTS;

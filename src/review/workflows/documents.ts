@@ -52,6 +52,8 @@ export type InputDefaults = z.infer<typeof Inputs>;
 export interface Job extends Omit<z.infer<typeof JobFields>, "steps" | "permissions"> {
   id: string;
   line: number;
+  /** The line of its first setting, which is where CodeQL places a job. */
+  bodyLine: number;
   block: Block | undefined;
   steps: Step[];
 }
@@ -95,6 +97,7 @@ export async function readWorkflow(snapshot: Snapshot, file: string): Promise<Wo
       ...job,
       id,
       line: parsed.lineOf("jobs", id),
+      bodyLine: parsed.lineOf("jobs", id, Object.keys(data.jobs[id] ?? {})[0] ?? ""),
       block: own === undefined ? undefined : readBlock(own),
       steps: job.steps.map((step, index) => ({ ...step, file, line: parsed.lineOf("jobs", id, "steps", index) })),
     })),
@@ -115,8 +118,7 @@ export async function readComposite(
   snapshot: Snapshot,
   folder: string,
 ): Promise<{ inputs: InputDefaults; steps: Step[] } | undefined> {
-  for (const name of ["action.yml", "action.yaml"]) {
-    const file = posix.join(folder, name);
+  for (const file of actionFilesIn(folder)) {
     const parsed = parseYaml((await snapshot.read(file)) ?? "", CompositeFields);
     if ("fault" in parsed) continue;
     const { inputs, runs } = parsed.fields;
@@ -126,6 +128,11 @@ export async function readComposite(
     };
   }
   return undefined;
+}
+
+/** The names that an action's definition may have. */
+export function actionFilesIn(folder: string): string[] {
+  return ["action.yml", "action.yaml"].map((name) => posix.join(folder, name));
 }
 
 /** The file that a job calls, when it is in this repository. */

@@ -1,0 +1,92 @@
+// What has become of an alert's flow on head. One hunk may also hold the fixes of its neighbours.
+import { followLine } from "../../git/follow-line.ts";
+import type { Fix } from "../../model/fix.ts";
+import { all, type Call, covers, holds, type Span } from "../../syntax/outline.ts";
+import { wordsOf } from "../../syntax/tokens.ts";
+import type { CodeChange } from "../code-changes.ts";
+import type { AlertFlow } from "./alert-flow.ts";
+import { type SinkSite, sinksIn } from "./sinks.ts";
+import { changesInside } from "./touched.ts";
+import { trace } from "./trace.ts";
+
+const SANITIZER = /escape|saniti[sz]e|quote|safe|secure|purify/i;
+
+/** The alert's sink where it now stands, and the sinks that the changes on the flow add or call. */
+export function sinksOnHead(fix: Fix, flow: AlertFlow, changes: CodeChange[]): SinkSite[] {
+  const { weakness, head } = flow;
+  if (!weakness) return [];
+  const { own, neighbours } = sinksAfter(fix, flow);
+  const added = changes.flatMap((change) => {
+    const source = change.file.head;
+    if (!source) return [];
+    const called = callsAddedBy(change).flatMap((call) => head.definitionsOf(source, call));
+    return [
+      ...sinksIn(source, weakness).filter((site) => isAddedBy(change, site)),
+      ...called.flatMap((routine) => sinksIn(routine.source, weakness).filter((site) => holds(routine.at, site))),
+    ];
+  });
+  // A sink that leaves its line may have become its neighbour's, or share its input.
+  const isInPlace = flow.sinks.some(({ operation }) => lineOnHead(fix, flow).includes(`${operation}(`));
+  return [...own, ...added.filter((site) => !isInPlace || !neighbours.includes(site))];
+}
+
+/** The sanitizer, or function of the project's own, that the changed flow newly calls. */
+export function helperOf(fix: Fix, flow: AlertFlow, changes: CodeChange[]): string | null {
+  const helpers = changesInside(flow, changes).flatMap((change) => {
+    const source = change.file.head;
+    return callsAddedBy(change).filter((call) => {
+      const isRefusal =
+        /error|exception/i.test(call.name) ||
+        call.arguments.some((node) => /^(res|response|reply|w|4\d\d)$/.test(node.text()));
+      if (!source || isRefusal || call.arguments.length === 0) return false;
+      return SANITIZER.test(call.callee) || flow.head.definitionsOf(source, call).length > 0;
+    });
+  });
+  const { own, neighbours } = sinksAfter(fix, flow);
+  const serving = (sites: SinkSite[]): Call[] =>
+    helpers.filter((call) => sites.some((site) => passesThrough(flow, site, call)));
+  const [first] = serving(own);
+  if (first) return first.name;
+  const taken = serving(neighbours);
+  return helpers.find((call) => !taken.includes(call))?.name ?? null;
+}
+
+function passesThrough({ head }: AlertFlow, site: SinkSite, { name }: Call): boolean {
+  const { inflows, routines } = trace(head, site.source, site.values);
+  return (
+    site.node.text().includes(`${name}(`) ||
+    routines.some(({ at }) => at.name === name) ||
+    inflows.some(({ guards }) => guards.some(({ names }) => names.some((guard) => wordsOf(guard).has(name))))
+  );
+}
+
+/** The sinks of the alert's file on head: its own, and those that other sinks of base have become. */
+function sinksAfter(fix: Fix, { alert, weakness, base, head }: AlertFlow): Record<"own" | "neighbours", SinkSite[]> {
+  const followed = followLine(fix, alert);
+  const [before, after] = [base.source(alert.file), followed && head.source(followed.file)];
+  if (!weakness || !followed || !before || !after) return { own: [], neighbours: [] };
+  const otherLines = sinksIn(before, weakness)
+    .filter((site) => !covers(site, alert.line))
+    .map(({ line }) => followLine(fix, { file: alert.file, line })?.line);
+  const sites = sinksIn(after, weakness);
+  return {
+    own: sites.filter((site) => covers(site, followed.line)),
+    neighbours: sites.filter((site) => !covers(site, followed.line) && otherLines.includes(site.line)),
+  };
+}
+
+function lineOnHead(fix: Fix, { alert, head }: AlertFlow): string {
+  const followed = followLine(fix, alert);
+  return (followed && head.source(followed.file)?.lines[followed.line - 1]) ?? "";
+}
+
+function isAddedBy({ headStart, added }: CodeChange, { line }: Span): boolean {
+  return line >= headStart && line < headStart + added.length;
+}
+
+/** The calls on a hunk's added lines, of functions that its removed lines did not name. */
+function callsAddedBy(change: CodeChange): Call[] {
+  const before = wordsOf(change.removed.join(" "));
+  const calls = change.file.head ? all(change.file.head, "calls") : [];
+  return calls.filter((call) => isAddedBy(change, call) && !before.has(call.name));
+}
