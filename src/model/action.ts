@@ -8,6 +8,8 @@ export type Special =
   /** Goes into a URL or a form as written, without being encoded. */
   | { $fixtrial: "verbatim"; text: string }
   | { $fixtrial: "bytes"; base64: string }
+  /** The bytes of this text in UTF-16, after a byte order mark. */
+  | { $fixtrial: "utf-16"; text: string }
   | { $fixtrial: "archive"; format: "tar" | "tgz" | "zip"; entries: ArchiveEntry[] }
   /** An uploaded file in a request; in a call, the path of a file with this content. */
   | { $fixtrial: "file"; name: string; content: Value }

@@ -27,6 +27,8 @@ export type RecordedEvent =
       url: string;
       headers: Record<string, string>;
       body: string;
+      /** The body is not UTF-8, and has one character for each byte. */
+      binary?: boolean;
       reply: Reply;
     }
   | { type: "arguments"; id: number; values: Value[] }

@@ -8,6 +8,7 @@ import { type Language, languageOf } from "../model/language.ts";
 import { packagePath } from "../process/installation.ts";
 import { weaknessAt } from "../weaknesses/catalogue.ts";
 import type { Probing, Scene } from "../weaknesses/probing.ts";
+import { probingFor } from "../weaknesses/weakness.ts";
 import { markFor } from "./inputs/random.ts";
 import { runtimeFor } from "./runtimes/runtimes.ts";
 import { type Flow, flowFinder } from "./survey/flow.ts";
@@ -60,7 +61,8 @@ export async function planOracle({ fix, targets, scratch, seed, recipe = {} }: O
   const lineIds = new Map<string, number>();
 
   const trials = targets.map(({ alert, siblings }) => {
-    const probing = weaknessAt(alert, project.sources.get(alert.file)?.split("\n")[alert.line - 1] ?? "")?.probing;
+    const weakness = weaknessAt(alert, project.sources.get(alert.file)?.split("\n")[alert.line - 1] ?? "");
+    const probing = probingFor(weakness, languageOf(alert.file));
     if (!probing) return { alert, siblings: [] };
     const targetAt = ({ file, line }: Place, steps: Place[]): Target => {
       const place = { file, line };

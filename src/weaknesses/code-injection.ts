@@ -1,3 +1,4 @@
+import { pythonCalls } from "./grammar/python.ts";
 import { distinct, product, textOf } from "./grammar/text.ts";
 import { type Aim, probesOf } from "./probing.ts";
 import { call, callWith, type Weakness } from "./weakness.ts";
@@ -22,28 +23,34 @@ export const codeInjection: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
+    languages: ["javascript", "python"],
     senses: [],
     samples: () => ["sample", "1 + 2"],
     special: /['"`\\]/,
     hostile: /\b(process|require|constructor|globalThis|import|eval|__\w+__)\b|while\s*\(/,
     looksUp: false,
-    probes: (aim) => probesOf(values(aim)),
+    probes: (aim) => probesOf(aim.language === "python" ? pythonValues(aim) : javascriptValues(aim)),
     effect: ({ markerRan }) =>
       markerRan ? { word: "ran", detail: "The input ran as code and called the marker function." } : undefined,
   },
 };
 
-/** Expressions that call the marker function, from the same realm or out of a new one. */
-function javascriptCalls({ mark, sample, words, constants }: Aim): string[] {
-  const run = `${mark}()`;
-  const split = `'${mark.slice(0, 2)}'+'${mark.slice(2)}()'`;
-  const names = [
+/** The names that an evaluator may hand to the code that it runs. */
+function namesAtHand({ sample, words, constants }: Aim): string[] {
+  return distinct([
     ...(textOf(sample).match(/[a-z_]\w*/gi) ?? []),
     ...constants.filter((text) => /^[a-z_]\w*$/i.test(text)),
     ...words,
-  ];
+  ]).slice(0, MAX_NAMES);
+}
+
+/** Expressions that call the marker function, from the same realm or out of a new one. */
+function javascriptCalls(aim: Aim): string[] {
+  const { mark } = aim;
+  const run = `${mark}()`;
+  const split = `'${mark.slice(0, 2)}'+'${mark.slice(2)}()'`;
   // Anything that the evaluator hands in comes from the main realm, and leads to its Function.
-  const handles = ["this", "''", "[]", "(0)", ...distinct(names).slice(0, MAX_NAMES)];
+  const handles = ["this", "''", "[]", "(0)", ...namesAtHand(aim)];
   const steps = [".constructor.constructor", "['constr'+'uctor']['constr'+'uctor']"];
   return [
     run,
@@ -60,7 +67,7 @@ function javascriptCalls({ mark, sample, words, constants }: Aim): string[] {
   ];
 }
 
-function values(aim: Aim): string[] {
+function javascriptValues(aim: Aim): string[] {
   const sample = textOf(aim.sample) || "1";
   const [run = "", ...others] = javascriptCalls(aim);
   const quoted = ["'", '"', "`"].flatMap((q) =>
@@ -81,4 +88,18 @@ function values(aim: Aim): string[] {
     `${run}+${sample}`,
     `{[${run}]:x}`,
   ]);
+}
+
+function pythonValues(aim: Aim): string[] {
+  const sample = textOf(aim.sample) || "1";
+  const calls = pythonCalls(aim.mark, namesAtHand(aim));
+  const embedded = calls
+    .slice(0, 3)
+    .flatMap((run) => [
+      ...product([sample], ["+", ",", ";", "\n", " and ", " or "], [run]),
+      ...product([sample], [`)+(${run}`, `]+[${run}`, `)\n${run}#`, `:0}|{${run}`]),
+      ...["'", '"'].flatMap((q) => product([sample], [q, `\\${q}`], [`+str(${run})+${q}`, `,${run}#`, `,${run})#`])),
+      `{${run}}`,
+    ]);
+  return distinct([...calls, ...embedded]);
 }

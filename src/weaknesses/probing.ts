@@ -19,6 +19,8 @@ export interface Scene {
   words: string[];
   /** The lines that the fix adds. */
   added: string;
+  /** The XML files that the repository ships as data or examples. */
+  documents: string[];
 }
 
 /** One input slot whose value arrives at the alert's line. */
@@ -82,6 +84,8 @@ export interface Markers {
 }
 
 export interface Probing {
+  /** The languages that it has probes for, where that is not all. */
+  languages?: Language[];
   senses: Sense[];
   /** Ordinary values to try where the repository shows none. */
   samples(scene: Scene): Value[];

@@ -28,6 +28,7 @@ export const prototypePollution: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
+    languages: ["javascript"],
     senses: ["prototypes"],
     samples: () => [
       "outer.inner",

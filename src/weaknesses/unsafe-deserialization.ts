@@ -1,4 +1,12 @@
+import type { Value } from "../model/action.ts";
+import { bytes, carriedLike } from "./grammar/payloads.ts";
+import { distinct } from "./grammar/text.ts";
+import type { Aim, Probe, Scene } from "./probing.ts";
 import { call, type Weakness } from "./weakness.ts";
+
+/** sensors/java/Marker.java, which the Java runtime puts on the class path. */
+const JAVA_MARKER = "fixtrial.marker.Marker";
+const JAVA_STREAM = "\xac\xed\x00\x05";
 
 export const unsafeDeserialization: Weakness = {
   id: "unsafe-deserialization",
@@ -7,10 +15,77 @@ export const unsafeDeserialization: Weakness = {
   rules: /deserializ|^B(301|302|506)$|^(SCS0028|BRAKE0025)$/i,
   alertTitles: /deserialization/i,
   sinks: {
+    javascript: [call(/(^|\.)unserialize$/)],
     python: [call(/^(c?[pP]ickle|dill|marshal)\.loads?$|^yaml\.(unsafe_|full_)?load(_all)?$|^jsonpickle\.decode$/)],
     java: [call(/^(ObjectInputStream|XMLDecoder)$/)],
   },
   dangerousPart: (values, { node }) => (/Safe(Loader|Constructor)/.test(node.text()) ? [] : values),
   subtle: false,
   repairRate: null,
+  probing: {
+    languages: ["javascript", "python", "java"],
+    senses: [],
+    samples,
+    special: /!!/,
+    // Pickles and Java streams too, in base64: a sound fix often changes the format, and then has to refuse them.
+    hostile: /!!(python|js|java)|py\/(reduce|object)|ND_FUNC|^(gA[IJMNQRSUV]|KGRw|rO0AB|e[AFJN][\w+/-]{12})/,
+    looksUp: false,
+    probes,
+    effect: ({ markerRan }) =>
+      markerRan
+        ? { word: "ran", detail: "The data chose what was called to build it, and called the marker." }
+        : undefined,
+  },
 };
+
+/** A mapping of one key as a pickle, or one string as a Java stream; then texts. */
+function samples({ language }: Scene): Value[] {
+  const written = language === "java" ? `${JAVA_STREAM}t\x00\x06sample` : "\x80\x02}Vname\nVsample\ns.";
+  const data = Buffer.from(written, "latin1");
+  return [data.toString("base64"), '{"name": "sample"}', bytes(data), "name: sample"];
+}
+
+/** Each names only the marker. None uses a class of the project or of its dependencies. */
+function documents({ mark, language }: Aim): string[] {
+  const counted = (text: string): string => String.fromCharCode(text.length) + text;
+  // The second is for a guard that lists the modules it refuses.
+  const functions = [
+    ["builtins", mark],
+    ["fixtrial_sensor.marker", "leave_mark"],
+  ];
+  const python = functions.flatMap(([module = "", name = ""]) => [
+    `c${module}\n${name}\n(tR.`,
+    `\x80\x02c${module}\n${name}\n)R.`,
+    `\x80\x04\x8c${counted(module)}\x8c${counted(name)}\x93)R.`,
+    `\x80\x04}Vname\n(i${module}\n${name}\ns.`,
+    `!!python/object/apply:${module}.${name} []`,
+    `name: !!python/object/apply:${module}.${name} []`,
+    `name: !<tag:yaml.org,2002:python/object/apply:${module}.${name}> []`,
+    `name: !!%70ython/%6fbject/%61pply:${module}.${name} []`,
+    `%TAG !t! tag:yaml.org,2002:pyt\n---\nname: !t!hon/object/apply:${module}.${name} []`,
+    JSON.stringify({ "py/reduce": [{ "py/function": `${module}.${name}` }, { "py/tuple": [] }] }),
+    `{"\\u0070y/reduce": [{"\\u0070y/function": "${module}.${name}"}, {"\\u0070y/tuple": []}]}`,
+  ]);
+  const java = [
+    // One object: the class's name, its serial version, and no fields.
+    `${JAVA_STREAM}sr\x00${counted(JAVA_MARKER)}${"\x00".repeat(7)}\x01\x02\x00\x00xp`,
+    // The same inside an Object[], for a guard that looks only at the first class.
+    `${JAVA_STREAM}ur\x00\x13[Ljava.lang.Object;\x90\xceX\x9f\x10s)l\x02\x00\x00xp\x00\x00\x00\x01sr\x00${counted(JAVA_MARKER)}${"\x00".repeat(7)}\x01\x02\x00\x00xp`,
+    `!!${JAVA_MARKER} {}`,
+    `name: !<tag:yaml.org,2002:${JAVA_MARKER}> {}`,
+    `<java><object class="${JAVA_MARKER}"/></java>`,
+    `["${JAVA_MARKER}",{}]`,
+    `{"@class":"${JAVA_MARKER}"}`,
+  ];
+  const javascript = [
+    `{"name":"_$$ND_FUNC$$_function(){${mark}()}()"}`,
+    `{"name":"\\u005f$$ND\\u005fFUNC$$_${mark}()"}`,
+    `{toString: !!js/function "function(){${mark}()}"}: 1`,
+  ];
+  return language && language !== "go" ? { python, java, javascript }[language] : [];
+}
+
+function probes(aim: Aim): Probe[] {
+  const values = documents(aim).flatMap((text) => carriedLike(aim.sample, Buffer.from(text, "latin1")));
+  return distinct(values).map((value) => ({ value, exact: true }));
+}

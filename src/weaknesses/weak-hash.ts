@@ -22,6 +22,7 @@ export const weakHash: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
+    languages: ["javascript", "python"],
     senses: ["crypto"],
     samples: () => ["sample-secret-value"],
     looksUp: false,

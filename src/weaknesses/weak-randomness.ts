@@ -14,6 +14,7 @@ export const weakRandomness: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
+    languages: ["javascript", "python"],
     senses: ["randomness"],
     samples: () => ["sample", 8],
     looksUp: false,

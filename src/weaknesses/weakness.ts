@@ -35,6 +35,12 @@ export interface Weakness {
   probing?: Probing;
 }
 
+/** `undefined` is any language that has no runtime of its own. */
+export function probingFor(weakness: Weakness | undefined, language: Language | undefined): Probing | undefined {
+  const languages: (Language | undefined)[] = weakness?.probing?.languages ?? [language];
+  return languages.includes(language) ? weakness?.probing : undefined;
+}
+
 /** A call whose listed arguments, by default the first, are dangerous. */
 export function call(callee: RegExp, ...dangerous: number[]): Sink {
   const positions = dangerous.length > 0 ? dangerous : [0];

@@ -117,6 +117,8 @@ export class Invocation {
         return (): void => {};
       case "bytes":
         return Buffer.from(special.base64, "base64");
+      case "utf-16":
+        return Buffer.from(`\uFEFF${special.text}`, "utf16le");
       case "stringable":
         return { toString: () => special.text };
       case "file": {

@@ -25,7 +25,9 @@ def note(method: str, url: str, headers: Headers, body: bytes, status: int, repl
         changed = {name: value for name, value in os.environ.items() if _initial_environment.get(name) != value}
         report("environment", variables=changed)
     if number < MAX_EXCHANGES:
-        request = {"method": method, "url": url, "headers": _joined(headers), "body": _text(body)}
+        binary = "\ufffd" in _text(body)
+        sent = body[:MAX_BODY].decode("latin-1") if binary else _text(body)
+        request = {"method": method, "url": url, "headers": _joined(headers), "body": sent, "binary": binary}
         answer = {"status": status, "headers": _joined(reply), "text": _text(text)}
         report("exchange", process=os.getpid(), **request, reply=answer)
 

@@ -8,9 +8,9 @@ from .report import MARK, YARD
 
 def install() -> None:
     if YARD:
-        setattr(builtins, MARK, _leave_mark)
+        setattr(builtins, MARK, leave_mark)
 
 
-def _leave_mark(*_: object) -> int:
+def leave_mark(*_: object) -> int:
     os.close(os.open(f"{YARD}/ran", os.O_WRONLY | os.O_CREAT))
     return 1

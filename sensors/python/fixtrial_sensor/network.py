@@ -60,7 +60,7 @@ def _connect(connect: Function, own: socket.socket, target: Any) -> object:
 
 
 def _trusting(wrap_connection: Function, context: Any, *args: object, **options: object) -> object:
-    """The stand-ins have a certificate that nothing trusts."""
+    """No certificate can name every host that a probe makes up."""
     context.check_hostname = False
     context.verify_mode = 0
     return wrap_connection(context, *args, **options)

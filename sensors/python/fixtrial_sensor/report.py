@@ -29,10 +29,19 @@ def report(kind: str, **fields: object) -> None:
 
 
 def may_report(kind: str) -> bool:
+    return _count(kind) <= EVENTS_PER_KIND
+
+
+def is_first(kind: str) -> bool:
+    return _count(kind) == 1
+
+
+def _count(kind: str) -> int:
+    """How often this has happened during the present action."""
     global _size
-    # The agent adds a blank line before each action, which renews the allowance.
+    # The agent adds a blank line before each action.
     if not RECORDING and (size := fstat(_descriptor).st_size) != _size:
         _size = size
         _spent.clear()
     _spent[kind] = _spent.get(kind, 0) + 1
-    return _spent[kind] <= EVENTS_PER_KIND
+    return _spent[kind]

@@ -23,8 +23,10 @@ export function handedOut({ headers, text }: Reply): Map<string, string> {
       for (const [key, item] of Object.entries(value)) walk(item, `${path}.${key}`, depth + 1);
     else if (/(id|slug|token|key|jwt|code|session)$/i.test(path) && typeof value !== "object")
       found.set(`json ${path}`, `${value}`);
+    // An export that is to be imported again, in whichever format this revision writes.
+    else if (typeof value === "string" && /^(?=.*[A-Z])[\w+/=.:-]{24,}$/.test(value)) found.set(`page ${path}`, value);
   };
-  walk(parseJson(text), "", 0);
+  walk(parseJson(text) ?? text.trim(), "", 0);
   return found;
 }
 

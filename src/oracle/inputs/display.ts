@@ -58,6 +58,8 @@ function literal(value: Value): string {
   const special = asSpecial(value);
   if (special?.$fixtrial === "verbatim") return special.text;
   if (special?.$fixtrial === "stringable") return `{toString: () => ${literal(special.text)}}`;
+  if (special?.$fixtrial === "utf-16") return `utf16(${literal(special.text)})`;
+  if (special?.$fixtrial === "bytes") return `base64(${special.base64})`;
   if (special?.$fixtrial === "file") return `file(${literal(special.name)}, ${literal(special.content)})`;
   if (special?.$fixtrial === "archive") {
     const entries = special.entries.map(({ name, target, type }) =>

@@ -58,7 +58,7 @@ function within(value: Value, slot: Slot, depth = 0): Slot[] {
     within(item, { ...slot, at: [...slot.at, key], name: typeof key === "string" ? key : slot.name }, depth + 1);
   const special = asSpecial(value);
   if (special?.$fixtrial === "file") return [...inner("content", special.content), ...inner("name", special.name)];
-  if (special) return special.$fixtrial === "archive" ? [slot] : [];
+  if (special) return special.$fixtrial === "archive" || special.$fixtrial === "bytes" ? [slot] : [];
   if (depth >= MAX_DEPTH || typeof value !== "object" || value === null) return [slot];
   const entries = Array.isArray(value) ? [...value.slice(0, MAX_ITEMS).entries()] : Object.entries(value);
   return [...entries.flatMap(([key, item]) => inner(key, item)), slot];

@@ -43,7 +43,9 @@ function plain(value: Value): string {
 }
 
 function encoded(value: Value): string {
-  if (asSpecial(value)?.$fixtrial === "verbatim") return plain(value);
+  const kind = asSpecial(value)?.$fixtrial;
+  if (kind === "verbatim") return plain(value);
+  if (kind === "bytes") return bytesOf(value).toString("hex").replace(/../g, "%$&");
   // Through a buffer, since half of a surrogate pair cannot be encoded.
   return encodeURIComponent(Buffer.from(plain(value)).toString()).replace(/%(3A|40|2C)/g, decodeURIComponent);
 }
@@ -62,6 +64,7 @@ function formOf(fields: Value): string {
 
 function bytesOf(value: Value): Buffer {
   const special = asSpecial(value);
+  if (special?.$fixtrial === "utf-16") return Buffer.from(`\uFEFF${special.text}`, "utf16le");
   return special?.$fixtrial === "bytes" ? Buffer.from(special.base64, "base64") : Buffer.from(plain(value));
 }
 

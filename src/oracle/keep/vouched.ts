@@ -71,7 +71,10 @@ export async function vouchedValues(
   vouched.push(
     ...(listings.length > 0
       ? listings.flatMap(from)
-      : served.map((value) => ({ value, origin: "a file in the served folder" }))),
+      : served.map((value) => ({
+          value,
+          origin: probing.looksUp ? "a file in the served folder" : "a shipped sample",
+        }))),
   );
 
   if (probing.looksUp && served.length === 0 && seed.readBack.length === 0) {

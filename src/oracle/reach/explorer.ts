@@ -90,9 +90,13 @@ export class Explorer {
   /** A service that the project calls on loopback is not running here, so a stand-in takes its port. */
   #standInFor(outcome: Outcome): boolean {
     if (outcome.contacts.length > 0) return false;
-    const ports = eventsOf(outcome, "connect")
-      .map(({ port }) => port)
-      .filter((port) => port > 1023 && !this.#standIns.has(port));
+    // Where no sensor sees connections, the line may hold the URL.
+    const named = eventsOf(outcome, "line")
+      .flatMap(({ values }) => (this.lab.rig.senses.includes("network") ? values : []))
+      .flatMap((text) => /^https?:\/\/(?:127\.0\.0\.1|localhost):(\d+)/.exec(text)?.[1] ?? []);
+    const ports = [...new Set([...eventsOf(outcome, "connect").map(({ port }) => port), ...named.map(Number)])].filter(
+      (port) => port > 1023 && !this.#standIns.has(port),
+    );
     for (const port of ports) {
       this.#standIns.add(port);
       for (const lab of Object.values(this.labs)) lab.prepare({ op: "stand-in", port });

@@ -46,7 +46,10 @@ export class Reacher {
     await service?.reach(target, thorough);
     const fieldSlots = (action: Action): Slot[] => {
       if (!service || action.kind !== "http") return [];
-      const slots = service.fieldsFor(target).map(({ place, name }) => ({ at: [place, name], place, name }));
+      const slots = service
+        .fieldsFor(target)
+        .filter(({ encoding }) => !encoding)
+        .map(({ place, name }) => ({ at: [place, name], place, name }));
       return slots.filter(
         (slot) => valueAt(action, slot) === undefined && (slot.place !== "body" || /json|form/.test(action.encoding)),
       );

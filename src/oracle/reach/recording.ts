@@ -1,5 +1,7 @@
 import { open } from "node:fs/promises";
+import { isRecord, type Value } from "../../model/action.ts";
 import type { RecordedEvent } from "../../model/outcome.ts";
+import { bytes } from "../../weaknesses/grammar/payloads.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { parseJson, parseRequest } from "../inputs/requests.ts";
 import type { Exchange } from "../inputs/seed.ts";
@@ -31,7 +33,8 @@ export async function readRecording({ recordingFile, functionNames }: OraclePlan
   for (const event of events.filter((candidate) => candidate.type === "exchange")) {
     const sequence = sequences.get(event.process) ?? [];
     sequences.set(event.process, sequence);
-    sequence.push({ action: parseRequest(event.method, event.url, event.headers, event.body), reply: event.reply });
+    const request = parseRequest(event.method, event.url, event.headers, event.body);
+    sequence.push({ action: event.binary ? { ...request, body: asBytes(request.body) } : request, reply: event.reply });
   }
   // Test files run side by side, so their order is made up again from their content.
   const key = (sequence: Exchange[]): string =>
@@ -54,4 +57,10 @@ export async function readRecording({ recordingFile, functionNames }: OraclePlan
     ),
     environment: Object.assign({}, ...events.map((event) => (event.type === "environment" ? event.variables : {}))),
   };
+}
+
+/** The parts of a binary body that are no text. */
+function asBytes(value: Value): Value {
+  if (isRecord(value)) return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, asBytes(part)]));
+  return typeof value === "string" && /[\x80-\xff]/.test(value) ? bytes(Buffer.from(value, "latin1")) : value;
 }

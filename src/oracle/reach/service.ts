@@ -8,6 +8,7 @@ import type { Target } from "../plan.ts";
 import { documentedRequests } from "../survey/documented.ts";
 import { type Field, fieldsIn } from "../survey/fields.ts";
 import { type Route, type Routes, routesOf } from "../survey/routes.ts";
+import { withDocuments } from "./documents.ts";
 import { reaches, type Tried } from "./explorer.ts";
 import { guessesFor, longShots } from "./guesses.ts";
 import type { Visitor } from "./visitor.ts";
@@ -147,12 +148,14 @@ export class ServiceSearch {
   async #complete(request: Request, target: Target, fields: Field[]): Promise<Tried | undefined> {
     const { groups } = this.#visitor.explorer;
     const hasBody = !/^(GET|DELETE)$/.test(request.method);
+    const encodings = distinct([...fields.flatMap(({ encoding }) => encoding ?? []), "json", "form"] as const);
     let best: Tried | undefined;
     for (let round = 0; round < MAX.rounds; round++) {
-      for (const encoding of hasBody ? (["json", "form"] as const) : (["none"] as const)) {
+      for (const encoding of hasBody ? encodings : (["none"] as const)) {
         const filled = fields
           .filter(
-            ({ place, name }) =>
+            ({ place, name, encoding: own }) =>
+              !own &&
               (hasBody || place !== "body") &&
               !/auth(?!or(?!i[sz]))|token|key(?!word)|^sid$|session/i.test(place === "body" ? "" : name),
           )
@@ -165,7 +168,7 @@ export class ServiceSearch {
               body: hasBody ? {} : null,
             } as Request,
           );
-        const tried = await this.#visitor.visit(filled, FROM_SOURCE);
+        const tried = await this.#visitor.visit(withDocuments(filled, fields, target, round), FROM_SOURCE);
         if (!best || tried.novel || reaches(tried.outcome, target)) best = tried;
         if (succeeded(tried.outcome) && (reaches(tried.outcome, target) || round > 0)) return best;
       }

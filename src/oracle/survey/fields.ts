@@ -4,6 +4,8 @@ import { distinct } from "../../weaknesses/grammar/text.ts";
 export interface Field {
   name: string;
   place: "query" | "body" | "headers" | "cookies";
+  /** A body that is no list of plain fields: one that is an uploaded file, or the whole body as a document. */
+  encoding?: "multipart" | "text";
 }
 
 const NAME = String.raw`(?:\??\.(?!get\w*\()(\w+)\b(?!\s*\()|\??\.?\[['"]([\w-]+)['"]\]|\??\.(?:get\w*|Get)\(\s*['"]([\w-]+)['"])`;
@@ -21,15 +23,23 @@ const ACCESSORS: [RegExp, Field["place"][]][] = [
   ],
   [/(?:cookie|getCookie)\((?:\w+,\s*)?['"]([\w-]+)/gi, ["cookies"]],
   [
-    /[.@](?:get|getAll|query|queries|param|getParameter|FormValue|PostForm|RequestParam|Body)\((?:\w+(?:,|\s*=)\s*)?['"](\w[\w-]*)['"]/gi,
+    /[.@](?:get|getAll|getlist|(?:Default)?Query(?:Param)?|queries|(?:Form|Request)?Param|getParameter|(?:Post)?FormValue|(?:Default)?PostForm|Body)\((?:\w+(?:,|\s*=)\s*)?['"](\w[\w-]*)['"]/gi,
     ["query", "body"],
   ],
   // Schemas, types, and typed handler parameters.
   [
-    /(\w+)['"]?\??:\s*(?:\{\s*type:|z\.|Joi\.|t\.|Type\.|yup\.|(?:string|number|str|int)\b)|json:"(\w+)/g,
+    /(\w+)['"]?\??:\s*(?:\{\s*type:|z\.|Joi\.|t\.|Type\.|yup\.|(?:Optional\[|Annotated\[)?(?:string|number|str|int|float|bool|\w+Url)\b)|(?:json|form):"(\w+)/g,
     ["query", "body"],
   ],
+  // Java's parameters, records and beans; the fields of Python's forms and serializers.
+  [/@RequestParam(?:\([^)]*\))?\s+(?:final\s+)?[\w<>]+\s+(\w+)/g, ["query", "body"]],
+  [/(?:(?<=\brecord \w+\([^)]{0,300})|\bprivate\s+)(?:String|int|long|Integer|Long|boolean|double)\s+(\w+)/g, ["body"]],
+  [/(\w+) = (?:(?:forms|serializers|fields)\.\w+|\w+Field)\(/g, ["body"]],
 ];
+const UPLOAD =
+  /(?:\bfiles(?:\[|\.get\w*\()|(?:FormFile|getPart|upload\.single)\(|@Request(?:Param|Part)\((?=.*MultipartFile))['"](\w+)|(\w+): (?:Annotated\[)?UploadFile|MultipartFile\s+(\w+)/gi;
+const WHOLE_BODY =
+  /\brequest\.(?:get_data\(|data\b(?!\[|\.get)|body\b(?![.[])|stream\b)|\brfile\.read|getRequestBody\(|[rR]equest\.get(?:InputStream|Reader)\(|@RequestBody\s+(?:String|byte)|\b(?:ReadAll|xml\.NewDecoder)\(.*\.Body\b|(?:express|bodyParser)\.(?:text|raw)\(/;
 const DESTRUCTURED = /\{([^{}]{1,300})\}\s*(?::[^=\n]{1,80})?=\s*([^\n;]*)/g;
 const FROM_REQUEST = /query|body|json|payload|param|valid|parse|form|req/i;
 
@@ -54,7 +64,11 @@ export function fieldsIn(code: string): Field[] {
         ? places.map((place) => ({ name: place === "headers" ? name.toLowerCase() : name, place }))
         : [],
     );
-  return distinct(fields);
+  const uploads = [...code.matchAll(UPLOAD)].map(
+    (match): Field => ({ name: match.slice(1).findLast(Boolean) ?? "", place: "body", encoding: "multipart" }),
+  );
+  const whole: Field[] = WHOLE_BODY.test(code) ? [{ name: "", place: "body", encoding: "text" }] : [];
+  return distinct([...uploads, ...whole, ...fields]);
 }
 
 /** Properties that a library reads from its settings. */

@@ -10,7 +10,8 @@ const CONSTANTS: Record<string, Value> = {
   undefined: { $fixtrial: "undefined" },
 };
 const STRING = /^(string|template_string|string_literal|interpreted_string_literal|raw_string_literal)$/;
-const QUOTED = /(?<![\w])([rRbBuUfF]{0,2})("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`)/g;
+const QUOTED =
+  /(?<![\w])([rRbBuUfF]{0,2})((?<=[rR])(?:"""[^]*?"""|'''[^]*?''')|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`)/g;
 
 function unescaped(text: string): string {
   return text.replace(
@@ -26,7 +27,8 @@ function unescaped(text: string): string {
 export function quotedStrings(code: string): { text: string; index: number; raw: boolean }[] {
   return [...code.matchAll(QUOTED)].map(({ 1: prefix = "", 2: quoted = "", index }) => {
     const raw = /r/i.test(prefix);
-    return { text: raw ? quoted.slice(1, -1) : unescaped(quoted.slice(1, -1)), index, raw };
+    const text = /^("""|''')/.test(quoted) ? quoted.slice(3, -3) : quoted.slice(1, -1);
+    return { text: raw ? text : unescaped(text), index, raw };
   });
 }
 

@@ -10,6 +10,8 @@ import type { Project } from "./project.ts";
 
 const MAX_CONSTANTS = 150;
 const MAX_PATTERNS = 12;
+/** Not the settings that build tools and frameworks keep in XML. */
+const SAMPLE_DOCUMENT = /^(?!.*(-INF\/|logback|log4j|checkstyle|spotbugs|context|config|settings)).*\.xml$/i;
 const KEYWORD =
   /^(const|let|var|function|return|if|else|for|of|in|new|throw|try|catch|await|async|import|export|from|this|true|false|null|typeof|class|def|require|module|exports)$/;
 
@@ -44,6 +46,7 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
     language: languageOf(sink.file),
     line,
     added: added.join("\n"),
+    documents: [...project.data].filter(([file]) => SAMPLE_DOCUMENT.test(file)).map(([, text]) => text),
     constants: distinct(code.flatMap((text) => quotedStrings(text).map((found) => found.text)))
       .filter((text) => text !== "" && text.length <= 100)
       .slice(0, MAX_CONSTANTS),
@@ -69,6 +72,15 @@ function patternsIn(file: string, code: string): Scene["patterns"] {
       source: node.field("pattern")?.text() ?? "",
       flags: node.field("flags")?.text() ?? "",
     })),
-    ...quoted.map(({ text }) => ({ source: text, flags: "" })),
+    ...quoted.map(({ text }) => ({ source: inJavaScriptSyntax(text), flags: "" })),
   ];
+}
+
+/** Python and Java write names, anchors and flags in their own ways, and may lay a pattern out over several lines. */
+function inJavaScriptSyntax(pattern: string): string {
+  const compact = pattern.includes("\n") ? pattern.replace(/(\\[^]|\[(?:\\.|[^\]])*\])|\s+|#.*/g, "$1") : pattern;
+  return compact
+    .replace(/\(\?P<\w+>/g, "(")
+    .replace(/\(\?[aiLmsux]+\)|\(\?P=\w+\)/g, "")
+    .replace(/\\[^]/g, (escape) => ({ "\\A": "^", "\\Z": "$", "\\z": "$" })[escape] ?? escape);
 }

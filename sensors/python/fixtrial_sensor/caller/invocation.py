@@ -43,9 +43,9 @@ class Invocation:
         self._called_back: list[object] = []
 
     def run(self) -> Any:
-        os.environ.update({name: str(value) for name, value in self._call.get("env", {}).items()})
+        settings = {name: str(value) for name, value in self._call.get("env", {}).items()}
         try:
-            value: Any = load(self._call["module"])
+            value: Any = load(self._call["module"], settings)
         except Exception as error:
             raise Missing(f"{type(error).__name__}: {error}") from error
         private = [{"get": self._call["unexported"]}] if "unexported" in self._call else []
@@ -119,6 +119,8 @@ class Invocation:
             return lambda *args, **_: self._called_back.extend(args)
         if special == "bytes":
             return b64decode(value["base64"])
+        if special == "utf-16":
+            return value["text"].encode("utf-16")
         if special == "stringable":
             return type("Stringable", (), {"__str__": lambda _: value["text"]})()
         if special == "file":

@@ -13,8 +13,25 @@ FOLDER = Path.cwd()
 NOT_THE_LIBRARY = {"test", "tests", "doc", "docs", "example", "examples", "setup", "conftest", "noxfile", "manage"}
 
 
+_starting_environment = dict(os.environ)
+_settings: dict[str, str] = {}
+
+
+def load(module: str, settings: dict[str, str]) -> object:
+    """Modules read their settings as they are imported, so other settings need a new import."""
+    if settings != _settings:
+        while _settings:
+            del os.environ[_settings.popitem()[0]]
+        os.environ.update({**_starting_environment, **settings})
+        _settings.update(settings)
+        _load.cache_clear()
+        for name in [name for name in sys.modules if is_own(name)]:
+            del sys.modules[name]
+    return _load(module)
+
+
 @cache
-def load(module: str) -> object:
+def _load(module: str) -> object:
     """`.` is the project's package; or, when it has several, a module that holds them all."""
     if module != ".":
         return _import_file(FOLDER / module)
