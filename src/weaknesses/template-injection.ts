@@ -45,8 +45,17 @@ function expressions({ language }: Aim): string[] {
     `\n% for x in [1]:\n\${${FACTORS}}\n% endfor\n`,
   ];
   const java = [
-    ...["${@}", "#{@}", "*{@}", "[[${@}]]", "[(${@})]", "__${@}__::x", "[=@]", "{{@}}", "#set($x=@)$x"],
-    ...["<#assign x=@>${x?c}", "#{set}($x=@)$x"],
+    "${@}",
+    "#{@}",
+    "*{@}",
+    "[[${@}]]",
+    "[(${@})]",
+    "__${@}__::x",
+    "[=@]",
+    "{{@}}",
+    "#set($x=@)$x",
+    "<#assign x=@>${x?c}",
+    "#{set}($x=@)$x",
   ].map((form) => form.replace("@", FACTORS));
   const hexadecimal = `0x${RESULT.toString(16)}`;
   const go = [`{{${hexadecimal}}}`, `{{- ${hexadecimal} -}}`, `{{print ${hexadecimal}}}`, `{{\n${hexadecimal}\n}}`];

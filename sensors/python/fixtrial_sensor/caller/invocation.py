@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import inspect
 import io
-import os
 import re
 import shutil
 from base64 import b64decode
