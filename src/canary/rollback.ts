@@ -1,6 +1,6 @@
 import { resumption, rollback } from "../ledger/events.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { alertOf, stanceOf, type Tracked } from "../ledger/tracked.ts";
+import { stanceOf, type Tracked } from "../ledger/tracked.ts";
 import { InputError } from "../model/errors.ts";
 import { readEvidence } from "./report/members.ts";
 import { isHalted, readState } from "./state.ts";
@@ -24,8 +24,8 @@ export async function rollBack(ledger: Ledger, signature: Signature): Promise<Ro
   const { canary, attempts } = await readEvidence(ledger);
   if (!canary) throw new InputError("There is no canary to roll back. fixtrial canary plan starts one.");
   const candidates = attempts.filter(
-    ({ seq, attempt }) =>
-      seq > canary.seq && canary.cohort.has(alertOf(attempt)) && attempt.outcome.generated && !attempt.provisional,
+    ({ seq, alert, attempt }) =>
+      seq > canary.seq && canary.cohort.has(alert) && attempt.outcome.generated && !attempt.provisional,
   );
   const merged = candidates.filter(({ merge }) => merge);
   const frozen = candidates.filter((tracked) => !tracked.merge && stanceOf(tracked) !== "rejected");

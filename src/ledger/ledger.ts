@@ -8,7 +8,7 @@ import { migrate } from "./migrations.ts";
 
 /** Under both engines' limits on the parameters of a statement. */
 const ROWS_A_STATEMENT = 500;
-const EVENTS_A_PAGE = 10_000;
+const EVENTS_A_PAGE = 2500;
 
 /** An append-only, hash-chained list of events, in SQLite or PostgreSQL. */
 export class Ledger {
@@ -54,20 +54,20 @@ export class Ledger {
   /** The events of these kinds, oldest first, as they stood at one moment. */
   async read<const Kinds extends readonly EventType[]>(...kinds: Kinds): Promise<StoredOf<Kinds[number]>[]> {
     const versions = new Map(kinds.map(({ type, version }) => [type, version]));
+    const types = [...versions.keys()];
     const { length } = await this.tip();
-    const pages: Stored[][] = [];
-    for (let after = 0; after < length; after += EVENTS_A_PAGE) {
-      const page = await this.query(async (queries) => {
+    const events = await this.query(async (queries) => {
+      const pages: Stored[][] = [];
+      for (const after of await pagesWith(queries, types)) {
         // Joined in the database, because a driver takes longer to hand over a row than JSON takes to parse it.
         const { joined } = await pageOf(queries, after, length)
-          .where("type", "in", [...versions.keys()])
-          .select(sql<string | null>`'[' || string_agg(event, ',') || ']'`.as("joined"))
+          .where("type", "in", types)
+          .select(sql<string | null>`string_agg(event, ',')`.as("joined"))
           .executeTakeFirstOrThrow();
-        return JSON.parse(joined ?? "[]") as Stored[];
-      });
-      pages.push(page);
-    }
-    const events = pages.flat();
+        pages.push(JSON.parse(`[${joined ?? ""}]`) as Stored[]);
+      }
+      return pages.flat();
+    });
     const newer = events.find(({ type, version }) => version > (versions.get(type) ?? 0));
     if (newer) throw new InputError(`A later Fixtrial wrote event ${newer.seq} of the ledger. Update to read it.`);
     return events.sort((a, b) => a.seq - b.seq) as StoredOf<Kinds[number]>[];
@@ -126,6 +126,13 @@ export async function withLedger<T>(location: string, work: (ledger: Ledger) => 
   } finally {
     await ledger.close();
   }
+}
+
+/** Where the pages start that hold any of these types, so that rare events are quick to read in a large ledger. */
+async function pagesWith(queries: Queries, types: string[]): Promise<number[]> {
+  const page = sql<number>`(seq - 1) / ${sql.lit(EVENTS_A_PAGE)}`.as("page");
+  const rows = await queries.selectFrom("fixtrial_events").select(page).distinct().where("type", "in", types).execute();
+  return rows.map((row) => row.page * EVENTS_A_PAGE).toSorted((a, b) => a - b);
 }
 
 function pageOf(

@@ -23,6 +23,8 @@ const DAY_MS = 86_400_000;
 export interface Tracked {
   /** The run that stands. */
   attempt: LedgerAttempt;
+  /** See `alertOf`. */
+  alert: string;
   /** Of its first run. */
   seq: number;
   at: string;
@@ -49,6 +51,7 @@ export function track(events: AttemptEvent[]): Tracked[] {
     else if (event.type === "attempt") {
       byId.set(event.body.attempt_id, {
         attempt: event.body,
+        alert: alertOf(event.body),
         seq: event.seq,
         at: event.at,
         decision: undefined,
@@ -113,7 +116,7 @@ export function alertOf({ repository, alert_id, attempt_id }: LedgerAttempt): st
 /** What people made of the fix. A merge by a person approves it; a word that is not known takes no side. */
 export function stanceOf({ decision, merge, automatic }: Tracked): "approved" | "rejected" | undefined {
   if (merge && !automatic) return "approved";
-  const word = decision?.body.decision ?? "";
+  const word = decision?.body.decision.normalize("NFKC") ?? "";
   if (/^(approve|accept|merge)/i.test(word)) return "approved";
   return /^(reject|decline|close|changes.requested|request.changes)/i.test(word) ? "rejected" : undefined;
 }

@@ -57,18 +57,18 @@ describe.each(ENGINES)("on $engine", ({ create, execute, unguard, isWriting }) =
     const ledger = await open(await create());
     const odd = "'); drop table x; -- \0 \ud800 ü 😀 \"],[";
     const keyed = attemptRun.entry(attemptOf(odd), { once: 1 });
-    expect(await ledger.append([keyed, keyed, ...named(600).flatMap((id) => tried(id))], ["a record"])).toHaveLength(
-      601,
+    expect(await ledger.append([keyed, keyed, ...named(2600).flatMap((id) => tried(id))], ["a record"])).toHaveLength(
+      2601,
     );
     expect(
       await ledger.append([keyed, decision.entry({ attempt_id: odd, decision: "approved" })], ["a record"]),
     ).toHaveLength(1);
 
     const attempts = await readAttempts(ledger);
-    expect(attempts.map(({ attempt }) => attempt.attempt_id)).toEqual([odd, ...named(600)]);
-    expect(attempts[0].decision?.seq).toBe(602);
+    expect(attempts.map(({ attempt }) => attempt.attempt_id)).toEqual([odd, ...named(2600)]);
+    expect(attempts[0].decision?.seq).toBe(2602);
     expect(await ledger.document(sha256("a record"))).toBe("a record");
-    expect(await checkLedger(ledger)).toMatchObject({ intact: true, events: 602 });
+    expect(await checkLedger(ledger)).toMatchObject({ intact: true, events: 2602 });
   });
 
   test("an append that fails part of the way leaves nothing", async () => {

@@ -1,6 +1,6 @@
 import { readLog } from "../../git/history/log.ts";
 import type { Repository } from "../../git/repository.ts";
-import { alertOf, type Tracked } from "../../ledger/tracked.ts";
+import type { Tracked } from "../../ledger/tracked.ts";
 
 export interface Landing {
   tracked: Tracked;
@@ -31,7 +31,7 @@ export async function findLandings(repository: Repository, attempts: Tracked[], 
     const at = new Date(Math.max(landing.time * 1000, Date.parse(tracked.at))).toISOString();
     const found = { tracked, commit, discoveredAt: merge ? undefined : at };
     if (merge) landings.push(found);
-    const key = `${alertOf(attempt)} ${landing.hash === commit ? attempt.base_revision : landing.hash}`;
+    const key = `${tracked.alert} ${landing.hash === commit ? attempt.base_revision : landing.hash}`;
     const rival = latest.get(key);
     const isNewer = !rival || (age.get(commit) ?? 0) <= (age.get(rival.commit) ?? 0);
     if (merge || (isNewer && !rival?.tracked.merge)) latest.set(key, found);

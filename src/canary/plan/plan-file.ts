@@ -11,6 +11,10 @@ function amount(whole: number, inRange: z.ZodNumber): z.ZodType<number> {
   }, inRange);
 }
 
+function quotable(number: z.ZodType<number>): z.ZodType<number> {
+  return z.preprocess((value) => (typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value), number);
+}
+
 const BETWEEN = "write a rate between 0 and 1 or with a percent sign, as in 0.7 or 70%";
 const rate = amount(1, z.number().gt(0, BETWEEN).lt(1, BETWEEN));
 const name = z.preprocess((value) => (typeof value === "number" ? String(value) : value), z.string().trim().min(1));
@@ -35,13 +39,13 @@ export type PlannedRepository = z.infer<typeof PlannedRepository>;
 export const PlanFile = z.strictObject({
   name,
   percent: amount(100, z.number().min(1, "give at least 1, which means 1%").max(100, "give at most 100")),
-  window_days: z.number().positive().max(365).default(14),
+  window_days: quotable(z.number().positive().max(365)).default(14),
   fixer: name.optional(),
   classes: z.array(name).min(1).optional(),
   excluded_paths: paths,
   gates: z
     .strictObject({
-      min_completed: z.int().positive().default(30),
+      min_completed: quotable(z.int().positive()).default(30),
       min_fix_rate: rate.default(0.7),
       max_escape_rate: rate.default(0.1),
       max_infrastructure_rate: rate.default(0.1),

@@ -1,6 +1,6 @@
 import type { LedgerAttempt } from "../../ledger/events.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { alertOf, ATTEMPT_EVENTS, type AttemptEvent, track, type Tracked } from "../../ledger/tracked.ts";
+import { ATTEMPT_EVENTS, type AttemptEvent, track, type Tracked } from "../../ledger/tracked.ts";
 import { counted } from "../../model/wording.ts";
 import { skewOf } from "../assignment.ts";
 import type { PlannedAlert } from "../events.ts";
@@ -40,7 +40,7 @@ export function cohortMembers({ canary, attempts }: Evidence): { members: Member
   for (const tracked of attempts) {
     const { attempt } = tracked;
     if (attempt.provisional || tracked.seq < canary.seq || tracked.at < canary.frozenAt) continue;
-    const alert = cohort.get(alertOf(attempt));
+    const alert = cohort.get(tracked.alert);
     if (!alert) unassigned++;
     else if (plan.fixer !== undefined && attempt.fixer !== plan.fixer) byOthers++;
     else {

@@ -1,5 +1,5 @@
 import type { LedgerAttempt } from "../../ledger/events.ts";
-import { alertOf, isFixed, isRejected, type Tracked } from "../../ledger/tracked.ts";
+import { isFixed, isRejected, type Tracked } from "../../ledger/tracked.ts";
 import { groupBy } from "../../model/groups.ts";
 
 import { type Member, trackedIn } from "./members.ts";
@@ -29,7 +29,7 @@ function trialOf({ repository, pull_request, fix_id, attempt_id }: LedgerAttempt
 /** Only an alert's first completed attempt counts: otherwise trying until it passes would raise the rate. */
 export function fixTrials(members: Member[]): FixTrials {
   const attempts = trackedIn(members);
-  const firsts = [...groupBy(attempts, ({ attempt }) => alertOf(attempt)).values()].map((tries) =>
+  const firsts = [...groupBy(attempts, ({ alert }) => alert).values()].map((tries) =>
     tries.find(({ attempt }) => attempt.failure_class !== "infrastructure"),
   );
   const completed = firsts.filter((tracked) => tracked !== undefined);

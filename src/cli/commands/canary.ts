@@ -3,14 +3,17 @@ import type { ObserveOptions } from "../../canary/observe/observe.ts";
 import type { PlanOptions } from "../../canary/plan/freeze.ts";
 import { type Dimension, DIMENSIONS } from "../../canary/report/dimensions.ts";
 import { ledgerCommand, type LedgerFlags, show, signedBy, usingLedger } from "../ledger-options.ts";
-import { sandboxOption } from "../options.ts";
+import { examples, sandboxOption } from "../options.ts";
 import { EXIT } from "../output.ts";
 import { withProgress } from "../progress.ts";
 
 type SignedFlags = LedgerFlags & { by: string; reason: string };
 
 export function registerCanary(program: Command): void {
-  const canary = program.command("canary").description("decide on evidence whether to widen autofix");
+  const canary = program
+    .command("canary")
+    .description("decide on evidence whether to widen autofix")
+    .addHelpText("after", examples("fixtrial canary plan canary.yml", "fixtrial canary report"));
   registerPlanning(canary);
   registerReporting(canary);
   registerControl(canary);

@@ -3,7 +3,7 @@ import { INCIDENT_KINDS, type IncidentKind } from "../../ledger/incident-kinds.t
 import type { Ledger } from "../../ledger/ledger.ts";
 import { counted, someOf } from "../../model/wording.ts";
 import { ledgerCommand, type LedgerFlags, show, signedBy, usingLedger, words } from "../ledger-options.ts";
-import { wholeNumber } from "../options.ts";
+import { examples, wholeNumber } from "../options.ts";
 import { EXIT } from "../output.ts";
 
 type SignedFlags = LedgerFlags & { by: string; reason: string };
@@ -12,7 +12,10 @@ type Later = typeof import("../../ledger/later.ts");
 const NAMED = "an attempt's id, or a pull request as it was given to verify";
 
 export function registerLedger(program: Command): void {
-  const ledger = program.command("ledger").description("keep every attempt and what became of it, append-only");
+  const ledger = program
+    .command("ledger")
+    .description("keep every attempt and what became of it, append-only")
+    .addHelpText("after", examples("fixtrial ledger list"));
   registerReading(ledger);
   registerTransfer(ledger);
   registerLaterEvents(ledger);

@@ -47,6 +47,8 @@ export class Cells {
     if (text === undefined) return undefined;
     const form = kind === "whole" ? /^\d{1,9}([.,]0{1,2})?$/ : /^\d{1,9}(\.\d+|,(?!\d{3}$)\d+)?$/;
     if (form.test(text)) return Number(text.replace(",", "."));
+    const scientific = /^\d(\.\d+)?e[+-]?0?\d$/i.test(text) ? Number(text) : undefined;
+    if (scientific !== undefined && (kind === "any" || Number.isInteger(scientific))) return scientific;
     throw this.unreadable([name], text, `a ${kind === "whole" ? "whole " : ""}number with no grouping of thousands`);
   }
 
