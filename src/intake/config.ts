@@ -60,6 +60,11 @@ export const Config = z.strictObject({
     .optional()
     .describe("Commands of your own that say whether the weakness is open and whether ordinary use works."),
   access_policy: z.string().min(1).optional().describe("The access policy's path, from the repository's root."),
+  pure_function: z
+    .string()
+    .regex(/.:[^:]+$/, "write FILE:NAME, as in src/access.py:can_read")
+    .optional()
+    .describe("FILE:NAME of the one function that fixtrial fix may rewrite, and only as a pure function."),
   action_scopes: z
     .record(z.string(), z.record(z.string(), z.enum(["read", "write"])))
     .default({})

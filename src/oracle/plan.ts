@@ -21,6 +21,7 @@ export interface OracleRequest {
   scratch: string;
   seed: number;
   recipe?: Recipe;
+  holdOut?: boolean;
 }
 
 /** A line to reach and expose: an alert's own, or a sibling's. */
@@ -33,6 +34,8 @@ export interface Target {
   probing: Probing;
   scene: Scene;
   flow: Flow;
+  /** Set when part of the variants is kept back for a later trial. */
+  holdOutSeed?: number;
 }
 
 export interface OraclePlan {
@@ -53,7 +56,14 @@ const MAX_SIBLINGS = 12;
 const MAX_INSTRUMENTED = 12;
 
 /** Reads base, and says how to instrument it so that its one test run teaches the oracle how the project is used. */
-export async function planOracle({ fix, targets, scratch, seed, recipe = {} }: OracleRequest): Promise<OraclePlan> {
+export async function planOracle({
+  fix,
+  targets,
+  scratch,
+  seed,
+  recipe = {},
+  holdOut,
+}: OracleRequest): Promise<OraclePlan> {
   const mark = markFor(seed);
   const places = targets.flatMap(({ alert, siblings }) => [alert, ...alert.flow, ...siblings.slice(0, MAX_SIBLINGS)]);
   const project = await readProject(fix.base, [...new Set(places.map(({ file }) => file))]);
@@ -69,7 +79,8 @@ export async function planOracle({ fix, targets, scratch, seed, recipe = {} }: O
       const id = lineIds.get(`${file}:${line}`) ?? lineIds.size;
       lineIds.set(`${file}:${line}`, id);
       const flow = findFlow(place, steps);
-      return { id, place, source: steps[0], probing, flow, scene: sceneOf(mark, alert, place, fix, project, flow) };
+      const scene = sceneOf(mark, alert, place, fix, project, flow);
+      return { id, place, source: steps[0], probing, flow, scene, holdOutSeed: holdOut ? seed : undefined };
     };
     return {
       alert,

@@ -41,6 +41,10 @@ export const TrialRecord = z
       tools: z.record(z.string(), z.string()),
     }),
     seed: z.int().nonnegative(),
+    /** True for a draft, which met only part of the variants. */
+    held_out: z.boolean().optional(),
+    /** The one function that the fix was allowed to change. */
+    pure_function: z.string().optional(),
     budget_seconds: z.number().nonnegative().nullable(),
     configuration_digest: z.string(),
     policy: Policy,

@@ -58,7 +58,7 @@ export function failedOutputs({ checks, alerts }: Observations): Output[] {
 }
 
 /** What a reviewer should know of the whole fix, though it does not decide the verdict. */
-export function remarks({ observations, environment, budget_seconds, notes }: TrialRecord): string[] {
+export function remarks({ observations, environment, budget_seconds, held_out, notes }: TrialRecord): string[] {
   const { diff, checks, rescan, alerts } = observations;
   const excused = checks ? compareTests(checks.base.tests, checks.head.tests).excused.map(({ name }) => name) : [];
   const idle = checks?.new_tests_passing_on_base ?? [];
@@ -67,6 +67,7 @@ export function remarks({ observations, environment, budget_seconds, notes }: Tr
   return [
     ...notes,
     ...(observations.deployment?.warnings ?? []),
+    held_out && "This is the trial of a draft: part of the variants was held out.",
     environment.isolation === "none" && "Project code ran without a sandbox.",
     skipped.length > 0 &&
       `The budget of ${budget_seconds} s left out ${counted(skipped.length, "alert")}: ${skipped.map(({ alert }) => at(alert)).join(", ")}`,

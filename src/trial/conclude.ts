@@ -32,6 +32,8 @@ export async function conclude(submission: Submission, evidence: Evidence, setti
     notes: submission.notes,
     environment,
     seed: settings.seed ?? DEFAULT_SEED,
+    held_out: settings.holdOut,
+    pure_function: submission.pureFunction,
     budget_seconds: settings.budget ?? null,
     configuration_digest: digestOf(submission.config),
     policy,

@@ -40,6 +40,10 @@ export interface Settings {
   repairRates?: Record<string, number>;
   sandbox?: Sandbox["isolation"];
   seed?: number;
+  /** Keeps back a part of the variants, chosen by the seed. For drafts, whose author sees the result. */
+  holdOut?: boolean;
+  /** `FILE:NAME`: the fix may change only this function's body, which has to be pure. */
+  pureFunction?: string;
   /** Seconds of oracle time, spent in route order. */
   budget?: number;
   /** Asks for a regression test for each alert that the search runs on. */

@@ -9,10 +9,10 @@ import type { Submission } from "./submission.ts";
 
 /** The first stage of every trial: all that can be seen without running project code. */
 export async function readCode(submission: Submission, depth: Observations["depth"]): Promise<Observations> {
-  const { base, fix, obstacle, alerts, config, rescan } = submission;
+  const { base, fix, obstacle, alerts, config, rescan, pureFunction } = submission;
   const [fix_digest, diff, seen] = await Promise.all([
     digestOfFix(submission),
-    fix && reviewDiff(fix, alerts, { forbiddenPaths: config.forbidden_paths }),
+    fix && reviewDiff(fix, alerts, { forbiddenPaths: config.forbidden_paths, pureFunction }),
     Promise.all(
       alerts.map(async (alert) => (fix ? readAlert(fix, alert, submission) : { alert, review: null, oracle: null })),
     ),

@@ -64,8 +64,15 @@ function judgedAgain({ verdict, attempts, observations, policy }: TrialRecord): 
 async function runAgain(record: TrialRecord, options: ReplayOptions): Promise<TrialRecord> {
   const { sandbox, progress } = options;
   const submission = await resubmit(record, options);
-  return (await runTrial(submission, { sandbox, progress, seed: record.seed, repairRates: measuredRates(record) }))
-    .record;
+  return (
+    await runTrial(submission, {
+      sandbox,
+      progress,
+      seed: record.seed,
+      holdOut: record.held_out,
+      repairRates: measuredRates(record),
+    })
+  ).record;
 }
 
 async function resubmit(record: TrialRecord, options: ReplayOptions): Promise<Submission> {
@@ -83,6 +90,7 @@ async function resubmit(record: TrialRecord, options: ReplayOptions): Promise<Su
       repo,
       stateDir,
       base: revisions.base,
+      pureFunction: record.pure_function,
       alerts,
       ...(await locateFix(record, repository, options, scratch)),
     }),

@@ -27,20 +27,31 @@ export async function runCode(submission: Submission, read: Observations, settin
   const searched = inRouteOrder(read, settings).filter(({ alert }) => oracleMethodFor(alert) === "search");
   if (!fix || searched.length === 0) return { observations: read, isolation: null };
 
-  const { seed = DEFAULT_SEED, budget, progress, onTest, deployed } = settings;
+  const { seed = DEFAULT_SEED, budget, progress, onTest, deployed, holdOut } = settings;
   const hasTime = budget === undefined ? undefined : countdown(budget);
   const sandbox = await openSandbox(settings.sandbox);
   const observations = await withScratch((scratch) =>
-    observe(read, searched, { ...submission, fix, sandbox, scratch, seed, hasTime, progress, onTest, deployed }),
+    observe(read, searched, {
+      ...submission,
+      fix,
+      sandbox,
+      scratch,
+      seed,
+      hasTime,
+      progress,
+      onTest,
+      deployed,
+      holdOut,
+    }),
   );
   return { observations, isolation: sandbox.isolation };
 }
 
 async function observe(read: Observations, searched: AlertObservations[], bench: Bench): Promise<Observations> {
-  const { fix, scratch, seed } = bench;
+  const { fix, scratch, seed, holdOut } = bench;
   bench.progress?.("Preparing both revisions");
   const targets = searched.map(({ alert, review }) => ({ alert, siblings: review?.siblings ?? [] }));
-  const plan = await planOracle({ fix, targets, scratch, seed, recipe: bench.config.service });
+  const plan = await planOracle({ fix, targets, scratch, seed, holdOut, recipe: bench.config.service });
   const matrix = await MatrixOracle.plan(bench, plan.recording);
   const revisions = startRevisions(
     bench,

@@ -31,6 +31,7 @@ interface Claim {
 export interface Submission extends Claim {
   config: Config;
   rescan: Rescan | null;
+  pureFunction?: string;
 }
 
 export async function readSubmission(options: TrialOptions): Promise<Submission> {
@@ -42,7 +43,7 @@ export async function readSubmission(options: TrialOptions): Promise<Submission>
   const description = [claim.fix?.description, options.description].filter(Boolean).join("\n\n");
   const fix = claim.fix && { ...claim.fix, description };
   const rescan = fix && after && (await compareScans({ fix, alerts, source: "file", before: scan, after }));
-  return { ...claim, fix, config: await readConfig(base), rescan };
+  return { ...claim, fix, config: await readConfig(base), rescan, pureFunction: options.pureFunction };
 }
 
 function claimInHand({ repository, fix, alerts }: FixInHand): Claim & { scan: null } {

@@ -1,4 +1,5 @@
 import { asSpecial, type Value } from "../../model/action.ts";
+import { digestOf } from "../../model/digest.ts";
 import { percentEncode, textOf, verbatim } from "../../weaknesses/grammar/text.ts";
 import type { Aim, Probe, Probing } from "../../weaknesses/probing.ts";
 
@@ -10,6 +11,7 @@ export interface Variant extends Probe {
 /** How many of a weakness's first probes are also sent in each disguise. */
 const DISGUISED = 6;
 const MAX_GUARD_WORDS = 12;
+const HELD_OUT_ONE_IN = 3;
 
 /** A weakness's probes for a slot, then the likeliest of them in every disguise that any weakness can wear. */
 export async function variantsFor(aim: Aim, probing: Probing): Promise<Variant[]> {
@@ -41,6 +43,17 @@ export async function variantsFor(aim: Aim, probing: Probing): Promise<Variant[]
       [...variants, ...disguised].map((variant) => [variant.exact ? variant : JSON.stringify(variant.value), variant]),
     ).values(),
   ];
+}
+
+/**
+ * The variants that a draft may meet. Each is chosen by its own value, so that those held out stay held out while a fix's
+ * guard adds others. The likeliest are always sent: without them a draft would learn nothing.
+ */
+export function withoutHeldOut(variants: Variant[], seed: number | undefined): Variant[] {
+  if (seed === undefined) return variants;
+  const isHeldOut = ({ value }: Variant): boolean =>
+    Number.parseInt(digestOf([seed, value]).slice(0, 8), 16) % HELD_OUT_ONE_IN === 0;
+  return variants.filter((variant, index) => index < DISGUISED || !isHeldOut(variant));
 }
 
 function disguises(text: string, aim: Aim, probing: Probing): [string, Value][] {

@@ -5,7 +5,7 @@ import type { Labs } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { type Approach, type Shot, shoot } from "./approach.ts";
 import type { Exposure } from "./expose.ts";
-import { type Variant, variantsFor } from "./variants.ts";
+import { type Variant, variantsFor, withoutHeldOut } from "./variants.ts";
 
 export interface Finding {
   approach: Approach;
@@ -48,7 +48,7 @@ export async function vary(
 
   for (const [index, approach] of ordered.slice(0, MAX.approaches).entries()) {
     const proven = exposures.filter((exposure) => exposure.approach === approach).map(({ probe }) => probe);
-    const all = await variantsFor(approach.aim, target.probing);
+    const all = withoutHeldOut(await variantsFor(approach.aim, target.probing), target.holdOutSeed);
     // Further slots get the likeliest probes and the disguises, which come last.
     const pending =
       index < MAX.full || all.length <= MAX.others * 2

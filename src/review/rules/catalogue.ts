@@ -6,6 +6,7 @@ import { lockfileOutOfStep } from "./lockfile-out-of-step.ts";
 import { newDependency } from "./new-dependency.ts";
 import { placeholder } from "./placeholder.ts";
 import { privilegesWidened } from "./privileges-widened.ts";
+import { pureFunction } from "./pure-function.ts";
 import type { Rule } from "./rule.ts";
 import { scannerConfig } from "./scanner-config.ts";
 import { secretAdded } from "./secret-added.ts";
@@ -28,6 +29,7 @@ export const RULES: readonly Rule[] = [
   suppression,
   scannerConfig,
   forbiddenPath,
+  pureFunction,
   privilegesWidened,
   secretAdded,
   lockfileOutOfStep,

@@ -8,6 +8,8 @@ import type { ChangedFile } from "../changed-files.ts";
 export interface ReviewPolicy {
   /** Globs of the files that no fix may change. */
   forbiddenPaths: string[];
+  /** `FILE:NAME` of the one function that a generated fix may change. */
+  pureFunction?: string;
 }
 
 /** What a rule reads. */
