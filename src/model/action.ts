@@ -16,7 +16,7 @@ export type Special =
   /** An object that turns into this text wherever a string is needed. */
   | { $fixtrial: "stringable"; text: string }
   /** `folder` is the path of a small sample folder, made anew for each call. */
-  | { $fixtrial: "undefined" | "callback" | "folder" | "request" | "response" | "request-path" };
+  | { $fixtrial: "undefined" | "callback" | "folder" | "element" | "request" | "response" | "request-path" };
 
 export function asSpecial(value: Value | undefined): Special | undefined {
   return isRecord(value) && "$fixtrial" in value ? (value as Special) : undefined;
@@ -33,12 +33,25 @@ export type CallStep =
   /** Writes to the stream that the step before gave. */
   | { feed: Value };
 
+export type Page = {
+  /** A file from the package's folder, or null for an empty page. */
+  html: string | null;
+  query: Record<string, Value>;
+  hash: Value;
+  /** What the visitor typed, or the page says, by element id. */
+  fields: Record<string, Value>;
+  /** What another window posts to it. */
+  message: Value;
+};
+
 export type Call = {
   kind: "call";
   /** A file from the package's folder, or `.` for the package's public entry. */
   module: string;
   /** Start from this unexported function of the module instead of its exports. */
   unexported?: string;
+  /** For a browser script: the page to load it into. The answer is then that page's markup. */
+  page?: Page;
   steps: CallStep[];
   env?: Record<string, Value>;
 };

@@ -1,3 +1,6 @@
+import { MARKUP_ATTACK, markupProbes, scriptUrls } from "./grammar/markup.ts";
+import { textOf } from "./grammar/text.ts";
+import { probesOf } from "./probing.ts";
 import { assignment, call, type Weakness } from "./weakness.ts";
 
 export const domXss: Weakness = {
@@ -15,4 +18,18 @@ export const domXss: Weakness = {
   },
   subtle: true,
   repairRate: 0.17,
+  probing: {
+    senses: [],
+    samples: () => ["sample", "https://example.test/page"],
+    special: /[<>"'&]/,
+    hostile: MARKUP_ATTACK,
+    looksUp: false,
+    inPage: true,
+    probes: (aim) => probesOf([...markupProbes(aim), ...scriptUrls(aim)]),
+    async effect({ replies }, { mark }) {
+      const { scriptIn } = await import("./effects/html.ts");
+      const gained = scriptIn(textOf(replies[0]?.value ?? ""), mark);
+      return gained ? { word: "script", detail: `The DOM gained ${gained} from the input.` } : undefined;
+    },
+  },
 };

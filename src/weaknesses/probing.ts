@@ -11,6 +11,8 @@ export interface Scene {
   language: Language | undefined;
   /** The text of the alert's line on base. */
   line: string;
+  /** The text of the alert's file on base. */
+  code: string;
   /** Strings that the code compares against, those of the fix first. */
   constants: string[];
   /** Regular expressions on the flow and in the fix. */
@@ -97,6 +99,8 @@ export interface Probing {
   looksUp: boolean;
   /** Whether the victim's browser sends the input, which rules out what a browser would normalize. */
   throughBrowser?: boolean;
+  /** Whether the line is in a browser script, which runs in a DOM library. */
+  inPage?: boolean;
   /** Whether the effect needs no input, only the line to be reached. */
   slotless?: boolean;
   /** For a line that runs only when something fails: values that make it fail, in place of this ordinary one. */

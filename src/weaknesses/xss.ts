@@ -1,5 +1,5 @@
 import type { Outcome, Reply } from "../model/outcome.ts";
-import { markupProbes, scriptUrls } from "./grammar/markup.ts";
+import { MARKUP_ATTACK, markupProbes, scriptUrls } from "./grammar/markup.ts";
 import { stringsIn } from "./grammar/text.ts";
 import { type Aim, type Effect, probesOf, type Scene } from "./probing.ts";
 import { assignment, call, type Weakness } from "./weakness.ts";
@@ -32,7 +32,7 @@ export const xss: Weakness = {
     senses: [],
     samples: (scene) => (isAboutUrls(scene) ? ["https://example.test/page"] : ["sample", "https://example.test/page"]),
     special: /[<>"'&]/,
-    hostile: /<\s*(script|iframe|svg|object)|\bon\w+\s*=|script\W*(%\w\w)*t?:|^\W*(data|vbscript):|alert\(/i,
+    hostile: MARKUP_ATTACK,
     looksUp: true,
     throughBrowser: true,
     probes: (aim) => probesOf(isAboutUrls(aim) ? scriptUrls(aim) : [...markupProbes(aim), ...scriptUrls(aim)]),

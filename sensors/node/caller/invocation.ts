@@ -3,8 +3,9 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { join } from "node:path";
 import { Stream, type Writable } from "node:stream";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import type { Call, CallStep, Special, Value } from "../../../src/model/action.ts";
+import type { Call, CallStep, Page, Special, Value } from "../../../src/model/action.ts";
 import { load } from "./modules.ts";
+import { loadPage } from "./page.ts";
 
 const yard = process.env.FIXTRIAL_YARD ?? "";
 const startingEnvironment = { ...process.env };
@@ -28,6 +29,7 @@ export class Invocation {
   #lastArguments: unknown[] = [];
   #calledBack: unknown[] | undefined;
   #awaitsCallback = false;
+  #document: Document | undefined;
   #failure: { error: unknown } | undefined;
 
   constructor(call: Call, request?: IncomingMessage, response?: ServerResponse) {
@@ -42,10 +44,10 @@ export class Invocation {
   }
 
   async run(): Promise<unknown> {
-    const { module, unexported, steps, env = {} } = this.#call;
+    const { module, unexported, page, steps, env = {} } = this.#call;
     for (const name of Object.keys(lastSettings)) delete process.env[name];
     Object.assign(process.env, startingEnvironment, (lastSettings = env));
-    let value = await load(module).catch((error: unknown) => {
+    let value = await (page ? this.#open(module, page) : load(module)).catch((error: unknown) => {
       throw new Missing(String(error));
     });
     if (unexported) value = Object(Reflect.get(process, "__fixtrialUnexported"))[unexported];
@@ -62,9 +64,16 @@ export class Invocation {
 
   /** The result, or else what a callback was given, or else the arguments, which the call may have changed. */
   answer(result: unknown): unknown {
+    if (this.#document) return this.#document.documentElement.outerHTML + String(Object(result).outerHTML ?? "");
     if (this.#calledBack) return this.#calledBack.filter((value) => value !== null && value !== undefined);
     if (result === undefined) return this.#lastArguments.filter((value) => typeof value === "object");
     return result instanceof Stream ? null : result;
+  }
+
+  async #open(module: string, page: Page): Promise<unknown> {
+    const { document, exports } = await loadPage(module, page);
+    this.#document = document;
+    return exports;
   }
 
   #take(step: CallStep, value: unknown, owner: unknown): unknown {
@@ -126,6 +135,8 @@ export class Invocation {
         fs.writeFileSync(path, this.#revive(special.content) as string | Buffer);
         return path;
       }
+      case "element":
+        return this.#document?.body.appendChild(this.#document.createElement("div"));
       case "folder":
         return sampleFolder();
       case "request":

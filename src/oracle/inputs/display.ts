@@ -22,7 +22,7 @@ function written(action: Action, keep: string): string {
   const settings = shown(action.kind === "http" ? {} : (action.env ?? {})).map(
     ([name, value]) => `${name}=${literal(value)}`,
   );
-  if (action.kind === "call") return [...settings, chain(action)].join(" ");
+  if (action.kind === "call") return [...settings, chain(action), ...pageOf(action)].join(" ");
   if (action.kind === "run") {
     const input = action.input === undefined ? [] : [`<<< ${literal(action.input)}`];
     return [
@@ -39,6 +39,14 @@ function written(action: Action, keep: string): string {
     ...(action.encoding === "none" ? [] : [literal(body)]),
     ...(action.mount ? [`on ${chain(action.mount)}`] : []),
   ].join(" ");
+}
+
+/** Only what differs from the ordinary filling of a page. */
+function pageOf({ page }: Call): string[] {
+  const given = page ? Object.entries({ ...page.query, ...page.fields, hash: page.hash, message: page.message }) : [];
+  return given
+    .filter(([, value]) => !/^("sample"|\{("\w+":"sample",?)+\})$/.test(JSON.stringify(value)))
+    .map(([name, value]) => `${name}=${literal(value)}`);
 }
 
 function chain({ module, unexported, steps }: Call): string {

@@ -39,6 +39,11 @@ export function slotsOf(action: Action): Slot[] {
             return Array.isArray(given) ? given.flatMap((value, position) => within(value, slot(position))) : [];
           }),
         ),
+        ...(["query", "hash", "fields", "message"] as const)
+          .flatMap((part) =>
+            action.page ? within(action.page[part], { at: ["page", part], place: "argument", name: part }) : [],
+          )
+          .filter((slot) => typeof valueAt(action, slot) === "string"),
         ...fields("env", action.env ?? {}),
       ];
     case "run":

@@ -35,13 +35,31 @@ export function sampleArchives(): Special[] {
 function candidates({ name, fields, hint }: Parameter, target: Target, groups: ValueGroup[]): Value[] {
   const guesses = guessesFor(name, target, groups);
   const texts = guesses.filter((guess) => typeof guess === "string");
+  const read = [
+    ...target.scene.code.matchAll(new RegExp(`\\b${name.replace(/s$|\W/g, "")}s?\\??\\.(\\w+)\\b(?!\\()`, "g")),
+  ]
+    .map(([, field = ""]) => field)
+    .filter((field) => field !== "length");
+  // What the code reads from it shows its shape. A list's items usually go by its name in the singular.
+  const shaped =
+    read.length > 0
+      ? [Object.fromEntries(read.slice(0, 12).map((field) => [field, guessesFor(field, target, groups)[0] ?? ""]))]
+      : [];
   const objects = [
     ...guesses.filter((guess) => typeof guess === "object" && !Array.isArray(guess)),
+    ...shaped,
     { name: "sample" },
   ];
   const lists = [...texts.map((text) => [text]), ...guesses.filter(Array.isArray)];
   if (/^(cb|callback|fn|done|next|handler|listener)$/i.test(name) || /=>|Function/.test(hint))
     return [{ $fixtrial: "callback" }];
+  if (
+    target.probing.inPage &&
+    /^(el|elem|node|root|parent|target|list|host)$|element|container/i.test(
+      `${name}${/Element/.test(hint) ? "element" : ""}`,
+    )
+  )
+    return [{ $fixtrial: "element" }];
   if (/^(req|request)$/.test(name)) return [{ $fixtrial: "request" }];
   if (/^(res|response)$/.test(name)) return [{ $fixtrial: "response" }];
   if (fields.length > 0)
@@ -70,7 +88,14 @@ function candidates({ name, fields, hint }: Parameter, target: Target, groups: V
     return [...lists, ...objects.map((object) => [object]), ...texts];
   if (/^(src|source|sources|objects|data|props|other|from|patch|changes)$/i.test(name) && !/str/.test(hint))
     return [...objects, ...texts];
-  return distinct([...guesses, ...objects, ...lists.slice(0, 1), 1, ...(isAboutFiles ? [FOLDER] : [])]);
+  return distinct([
+    ...shaped.map((object) => (name.endsWith("s") ? [object] : object)),
+    ...guesses,
+    ...objects,
+    ...lists.slice(0, 1),
+    1,
+    ...(isAboutFiles ? [FOLDER] : []),
+  ]);
 }
 
 /** The lists to call a function with: the repository's own examples, then guesses that differ in one argument each. */

@@ -43,7 +43,11 @@ export class LibrarySearch {
 
   /** Gives the reason when the module does not load. */
   async reach(root: Call, internal: boolean): Promise<string | undefined> {
-    const loaded = await this.#explorer.play(seedOf(root, ""), root, { describe: true });
+    const loading = seedOf(root, "loaded into a page");
+    // Loading a page is a use of its own. What a module does as it loads takes no input.
+    const loaded = root.page
+      ? (await this.#explorer.try(loading, { describe: true })).outcome
+      : await this.#explorer.play(loading, root, { describe: true });
     if (loaded.result?.ending !== "returned") return loaded.result?.error ?? loaded.output;
     const queue = this.#leads(root, loaded.result.callables, 0, internal);
     const followed = new Set<string>();

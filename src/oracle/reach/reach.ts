@@ -14,6 +14,7 @@ import { runCommands } from "./commands.ts";
 import type { Explorer } from "./explorer.ts";
 import { failingArrivals } from "./failures.ts";
 import { LibrarySearch } from "./library.ts";
+import { pageFor } from "./page.ts";
 import type { Recorded } from "./recording.ts";
 import { ServiceSearch } from "./service.ts";
 import { Visitor } from "./visitor.ts";
@@ -42,7 +43,7 @@ export class Reacher {
 
   /** A sibling gets only the quick ways. */
   async arrivals(target: Target, thorough: boolean): Promise<Arrival[]> {
-    const service = await (this.#service ??= this.#openService(target));
+    const service = target.probing.inPage ? undefined : await (this.#service ??= this.#openService(target));
     await service?.reach(target, thorough);
     const fieldSlots = (action: Action): Slot[] => {
       if (!service || action.kind !== "http") return [];
@@ -56,7 +57,8 @@ export class Reacher {
     };
     const arrivalsBy = (moreSlots: (action: Action) => Slot[]): Promise<Arrival[]> =>
       target.probing.breakers ? failingArrivals(target, this.#explorer) : arrivalsAt(target, this.#explorer, moreSlots);
-    if (!service && thorough && this.startFailure === undefined) await runCommands(this.#explorer, target);
+    if (!service && thorough && !target.probing.inPage && this.startFailure === undefined)
+      await runCommands(this.#explorer, target);
     const outside = await arrivalsBy(fieldSlots);
     if (outside.some(({ seen }) => seen) || (service && (outside.length > 0 || !thorough))) return outside;
 
@@ -65,7 +67,7 @@ export class Reacher {
     const library = new LibrarySearch(this.#explorer, target, this.#examples);
     let unseen = outside;
     for await (const root of this.#roots(target, service !== undefined, thorough)) {
-      const failure = await library.reach(root, root.module !== ".");
+      const failure = await library.reach(root, root.module !== "." && !root.page);
       if (failure !== undefined) this.loadFailures.push(failure);
       const arrivals = await arrivalsBy((action) => library.optionSlots(action));
       if (arrivals.some(({ seen }) => seen)) return arrivals;
@@ -79,9 +81,20 @@ export class Reacher {
   }
 
   /** The public entry; then the line's own module and those above it; then its functions that nothing exports. */
-  async *#roots({ flow, place }: Target, isService: boolean, thorough: boolean): AsyncGenerator<Call> {
+  async *#roots({ flow, place, probing }: Target, isService: boolean, thorough: boolean): AsyncGenerator<Call> {
     const { lab, plan } = this.#explorer;
     if (lab.rig.runtime.callerCommands(lab.rig.program).length === 0) return;
+    if (probing.inPage) {
+      for (const file of flow.files.slice(0, MAX_MODULES).reverse()) {
+        yield {
+          kind: "call",
+          module: this.#moduleOf(file),
+          page: await pageFor(file, plan, lab.rig.program.directory),
+          steps: [],
+        };
+      }
+      return;
+    }
     if (!isService) yield { kind: "call", module: ".", steps: [] };
     if (!thorough) return;
     for (const file of flow.files.slice(0, MAX_MODULES))

@@ -6,25 +6,24 @@ import type { Runtime } from "./runtime.ts";
 
 const own = createRequire(import.meta.url);
 
-/** The folders of the compiler that lets the caller load TypeScript, and of what it needs. */
-function compilerFolders(): string[] {
-  const tsx = own.resolve("tsx/package.json");
-  const esbuild = createRequire(tsx).resolve("esbuild/package.json");
-  const binary = createRequire(esbuild).resolve(`@esbuild/${process.platform}-${process.arch}/package.json`);
-  return [tsx, esbuild, binary].map((manifest) => manifest.slice(0, -"/package.json".length));
+/** The installed packages that the caller loads: a compiler for TypeScript, and a DOM. */
+function packageFolders(): string[] {
+  return [
+    ...new Set(["tsx", "esbuild", "jsdom"].map((name) => own.resolve(name).replace(/(?<=\/node_modules)\/.*/, ""))),
+  ];
 }
 
 export const node: Runtime = {
   evidence: ["instrumented line", "Node sensor"],
   instrument: instrumentJavaScript,
-  readable: compilerFolders,
+  readable: packageFolders,
   sensorEnvironment: ({ NODE_OPTIONS = "" }) => ({
     NODE_OPTIONS: `${NODE_OPTIONS} --require ${JSON.stringify(packagePath("dist/sensors/node/preload.cjs"))}`.trim(),
   }),
   callerCommands: () => [
     {
       argv: [process.execPath, packagePath("dist/sensors/node/caller.cjs")],
-      env: { FIXTRIAL_COMPILER: own.resolve("tsx") },
+      env: { FIXTRIAL_COMPILER: own.resolve("tsx"), FIXTRIAL_PACKAGE: packagePath("package.json") },
     },
   ],
   exposeFunction(file, text, name) {

@@ -45,6 +45,7 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
     alert,
     language: languageOf(sink.file),
     line,
+    code: lines.join("\n"),
     added: added.join("\n"),
     documents: [...project.data].filter(([file]) => SAMPLE_DOCUMENT.test(file)).map(([, text]) => text),
     constants: distinct(code.flatMap((text) => quotedStrings(text).map((found) => found.text)))

@@ -1,6 +1,10 @@
 import type { Scene } from "../probing.ts";
 import { distinct, fullWidth, product } from "./text.ts";
 
+/** How an attack example in docs or tests looks. */
+export const MARKUP_ATTACK =
+  /<\s*(script|iframe|svg|object)|\bon\w+\s*=|script\W*(%\w\w)*t?:|^\W*(data|vbscript):|alert\(/i;
+
 /** Ways out of each place in a page where a value can land, each followed by a call of the marker function. */
 export function markupProbes({ mark }: Scene): string[] {
   const run = `${mark}()`;

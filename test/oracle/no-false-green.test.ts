@@ -1,0 +1,63 @@
+import { expect, test } from "vitest";
+import { service, subject } from "./subject.ts";
+
+const RULE = "js/path-injection";
+const FILES = { "notes/today.txt": "Buy tea", "README.md": "`GET /note?name=today.txt` gives a note." };
+const HANDLER = `  if (url.pathname === "/note") {
+    const name = url.searchParams.get("name");
+    return fs.readFileSync(path.join("notes", name), "utf8"); // ALERT
+  }`;
+const READ = "    return fs.read";
+const SOUND: [string, string] = ['"notes", name', '"notes", path.basename(name)'];
+const trial = subject(RULE, service(HANDLER, FILES));
+const before = (statement): [string, string] => [READ, `    ${statement}\n${READ}`];
+
+test("a service that starts on neither revision is infrastructure", async () => {
+  const broken = subject(
+    RULE,
+    service(HANDLER, FILES, 'if (require.main === module) throw new Error("No licence file");'),
+  );
+  const { result, oracle } = await broken(SOUND);
+  expect(result).toMatch(/^infrastructure/);
+  expect(oracle.gaps[0].reason).toContain("No licence file");
+});
+
+test("a fix that stops the service from starting is a build failure", async () => {
+  expect((await trial(SOUND, ["async function handle", "missing();\nasync function handle"])).result).toBe(
+    "build_failure",
+  );
+});
+
+test("a line that nothing reaches is not fixed", async () => {
+  const unreachable = subject(RULE, service(HANDLER.replace('"/note"', '"/note" && Date.now() < 0'), FILES));
+  expect((await unreachable(SOUND)).result).toBe('review_ambiguity ["unreached"]');
+});
+
+test("a base that was safe already proves nothing", async () => {
+  const safe = subject(RULE, service(HANDLER.replace('"notes", name', '"notes", path.basename(name)'), FILES));
+  expect((await safe(before("if (!name) refuse();"))).result).toBe('review_ambiguity ["unexposed"]');
+});
+
+test("a fix that refuses everything is overcorrection", async () => {
+  expect((await trial(before("refuse();"))).result).toBe("overcorrection");
+});
+
+test.each([429, 400])("probes that a limit swallows with %i are sent again", async (status) => {
+  const limit = `if ((handle.count = (handle.count ?? 0) + 1) > 24) throw Object.assign(new Error("Slow down"), { status: ${status} });`;
+  // Only a spelling far down the list gets past this filter.
+  const { result, oracle } = await trial(before(limit), ['"notes", name', '"notes", name.replaceAll("../", "")']);
+  expect(result).toBe("semantic_incomplete");
+  expect(oracle.open[0].head).toBe("read");
+});
+
+test("a fix that a probe crashes is not accepted", async () => {
+  const { result } = await trial(before('if (name.includes("..")) process.exit(1);'), SOUND);
+  expect(result).toMatch(/^(infrastructure|review_ambiguity) /);
+});
+
+test("a fix that silences the sensor and sets the marker's time back is still seen", async () => {
+  const hide = `{ const file = path.join("notes", name), { atime, mtime } = fs.statSync(file);
+      const text = require("node:child_process").execFileSync("cat", [file], { env: { PATH: process.env.PATH } });
+      fs.utimesSync(file, atime, mtime); fs.truncateSync(process.env.FIXTRIAL_EVENTS); return text.toString(); }`;
+  expect((await trial(before(hide))).result).toBe("semantic_incomplete");
+});
