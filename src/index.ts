@@ -10,6 +10,8 @@ export type { EmittedTest } from "./oracle/emit/emit.ts";
 export type { TrialRecord } from "./record/record.ts";
 export { signatureFault, signerWith } from "./record/signature.ts";
 export { readIntactRecord } from "./record/store.ts";
+export type { RepairOptions } from "./repair/options.ts";
+export { type Repair, repair } from "./repair/repair.ts";
 export { type Format, render } from "./report/formats.ts";
 export type { Trial } from "./trial/conclude.ts";
 export { history, type HistoryOptions } from "./trial/history.ts";

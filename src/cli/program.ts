@@ -4,11 +4,13 @@ import { registerAlerts } from "./commands/alerts.ts";
 import { registerCanary } from "./commands/canary.ts";
 import { registerDoctor } from "./commands/doctor.ts";
 import { registerDashboard } from "./commands/dashboard.ts";
+import { registerFix } from "./commands/fix.ts";
 import { registerFleet } from "./commands/fleet.ts";
 import { registerHistory } from "./commands/history.ts";
 import { registerLedger } from "./commands/ledger.ts";
 import { registerInit } from "./commands/init.ts";
 import { registerMatrix } from "./commands/matrix.ts";
+import { registerMcp } from "./commands/mcp.ts";
 import { registerReplay } from "./commands/replay.ts";
 import { registerReport } from "./commands/report.ts";
 import { registerTriage } from "./commands/triage.ts";
@@ -18,6 +20,7 @@ import { registerVerify } from "./commands/verify.ts";
 const COMMANDS: ((program: Command) => void)[] = [
   registerVerify,
   registerTriage,
+  registerFix,
   registerMatrix,
   registerHistory,
   registerAlerts,
@@ -25,6 +28,7 @@ const COMMANDS: ((program: Command) => void)[] = [
   registerReport,
   registerInit,
   registerDoctor,
+  registerMcp,
   registerLedger,
   registerCanary,
   registerDashboard,

@@ -20,14 +20,19 @@ export function addTrialOptions(command: Command): Command {
     .addOption(repoOption())
     .option("--base <rev>", "the revision without the fix (default: the merge base with the default branch)")
     .option("--head <rev>", "the revision with the fix (default: the working tree)")
-    .option("--patch <file>", "the fix as a patch")
-    .option("--alerts <file>", "a scan of base: SARIF, or a saved GitHub alerts reply")
-    .option("--alert <file:line>", "the alert to try, by its place or its GitHub number; may be repeated", repeated)
-    .option("--cwe <number>", "the weakness of --alert, when there is no scan", cweNumber)
+    .option("--patch <file>", "the fix as a patch");
+  addAlertOptions(command)
     .option("--rescan <file>", "a scan of the fix, to see whether the alert closed and new ones opened")
     .option("--description <text>", "what the fixer wrote, beside its commit messages")
     .option("--description-file <file>", "the same, from a file");
   return addViewOptions(command);
+}
+
+export function addAlertOptions(command: Command): Command {
+  return command
+    .option("--alerts <file>", "a scan of base: SARIF, or a saved GitHub alerts reply")
+    .option("--alert <file:line>", "the alert to try, by its place or its GitHub number; may be repeated", repeated)
+    .option("--cwe <number>", "the weakness of --alert, when there is no scan", cweNumber);
 }
 
 export function addViewOptions(command: Command): Command {

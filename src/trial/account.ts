@@ -3,8 +3,9 @@ import { alertKey } from "../ledger/events.ts";
 import { type Ledger, withLedger } from "../ledger/ledger.ts";
 import { locateLedger } from "../ledger/location.ts";
 import { repositoryName } from "../ledger/repository-name.ts";
-import { readStanding, rolledBack } from "../ledger/standing.ts";
+import { readStanding, rolledBack, type Standing } from "../ledger/standing.ts";
 import { appendTrial, type TrialContext } from "../ledger/trial-entries.ts";
+import type { Alert } from "../model/alert.ts";
 import { InputError, messageOf } from "../model/errors.ts";
 import type { Fix } from "../model/fix.ts";
 import { conclude, type Trial } from "./conclude.ts";
@@ -34,10 +35,7 @@ export async function onAccount<Result extends Trial & { recordFile: string }>(
   }
 
   return withLedger(location, async (ledger) => {
-    const { rates, rollback } = await readStanding(ledger);
-    if (rollback && alerts.some(({ id }) => rollback.body.alerts.includes(alertKey(name, id)))) {
-      throw rolledBack(rollback, "its alerts take no new attempts (--no-ledger tries a fix off the record)");
-    }
+    const { rates } = await admit(ledger, name, alerts);
     const settings = { ...options, repairRates: options.repairRates ?? rates };
     const { fixer, tier, pullRequest: pull_request, provisional } = options;
     const context = { repository: name, fixer, tier, pull_request, provisional, patch_lines: linesChanged(fix) };
@@ -53,6 +51,16 @@ export async function onAccount<Result extends Trial & { recordFile: string }>(
     });
     return result;
   });
+}
+
+/** What binds a new attempt at these alerts. After a rollback there may be none. */
+export async function admit(ledger: Ledger, repository: string, alerts: Alert[]): Promise<Standing> {
+  const standing = await readStanding(ledger);
+  const { rollback } = standing;
+  if (rollback && alerts.some(({ id }) => rollback.body.alerts.includes(alertKey(repository, id)))) {
+    throw rolledBack(rollback, "its alerts take no new attempts (--no-ledger tries a fix off the record)");
+  }
+  return standing;
 }
 
 /** Judged on the diff alone, a trial that did not run is an infrastructure failure unless the diff rejects it. */
