@@ -5,6 +5,7 @@ export type { Attempt, Route, Verdict } from "./model/attempt.ts";
 export { InputError } from "./model/errors.ts";
 export type { FailureClass } from "./model/failure.ts";
 export type { History, PastFix } from "./model/history.ts";
+export type { MatrixReport } from "./model/matrix.ts";
 export type { Observations } from "./model/observations.ts";
 export type { EmittedTest } from "./oracle/emit/emit.ts";
 export type { TrialRecord } from "./record/record.ts";

@@ -37,7 +37,7 @@ function attackStops({
     method === "permissions"
       ? "The token had more than it needs on base, and no longer has."
       : method === "matrix"
-        ? `Base breaks the access policy, and the fix meets it in all ${counted(variants.tried, "denial")}.`
+        ? "Base breaks the access policy, and the fix gives away nothing that it denies."
         : `The weakness was exposed on base, and the fix blocks ${variants.blocked} of ${counted(variants.tried, "variant")}.`;
   return { answer: "yes", detail };
 }

@@ -64,7 +64,7 @@ export const MatrixRun = z.object({
 });
 export type MatrixRun = z.infer<typeof MatrixRun>;
 
-export const DeployedTarget = z.object({
+const DeployedTarget = z.object({
   url: z.string(),
   time: z.string(),
   /** Every build that the health endpoint reported, before and after the cells. */
@@ -75,7 +75,6 @@ export const DeployedTarget = z.object({
   fixture: z.string().nullable(),
   expected_fixture: z.string().nullable(),
 });
-export type DeployedTarget = z.infer<typeof DeployedTarget>;
 
 export const Deployment = MatrixRun.extend({ target: DeployedTarget });
 export type Deployment = z.infer<typeof Deployment>;
@@ -96,7 +95,7 @@ export interface MatrixReport extends Pick<MatrixRun, "passed" | "total" | "cell
   verdict: "accepted" | "needs_review" | "rejected";
   failure_class: "stale_base" | "semantic_incomplete" | "overcorrection" | null;
   policy: { file: string; digest: string };
-  target: DeployedTarget | null;
+  target: Deployment["target"] | null;
   /** Why the deployment may differ from the source. */
   likely_causes: string[];
   columns: Column[];

@@ -127,6 +127,11 @@ test.each([
   }
 });
 
+test("a list of identifiers alone must not hold a denied one", async () => {
+  const entries = { invoices: { request: "GET /invoices", list: true, shows: ["id"] } };
+  expect(await check(ruled(), { entries })).toMatchObject({ passed: 3, total: 9, results: ["open"] });
+});
+
 test("a policy with no allowed cells is warned of", async () => {
   expect(
     (

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { fixtrial } from "../support/cli.ts";
 import { filesIn } from "../support/example.ts";
-import { makeRepository } from "../support/repository.ts";
+import { makeRepository, temporaryFolder } from "../support/repository.ts";
 import { CHARTS, CLINIC, type Handler, POLICY, POLICY_FILE, ruled, serve } from "./support.ts";
 
 const APP = filesIn(CLINIC);
@@ -110,7 +110,7 @@ describe("verify", () => {
   });
 
   const deployed = (handler: Handler) =>
-    serve((request) => (request.url === "/health" ? [200, { build: "2027.1" }] : handler(request)));
+    serve((request) => (request.url === "/health" ? [200, { build: "<img src=x>" }] : handler(request)));
 
   test("accepts the owner check, finds the deployment alike, and replays without calling it", async () => {
     const { "access-policy.yml": policy, ...bare } = APP;
@@ -139,9 +139,13 @@ describe("verify", () => {
     });
   });
 
-  test("is stale when another build is deployed", async () => {
+  test("is stale when another build is deployed, whose name stays text", async () => {
     const { url } = await deployed(ruled());
     const flags = ["--url", url, "--health", "/health", "--expect-build", "2027.2"];
-    expect((await clinicRepository().verify(FIXES.owner, ...ALERT, ...flags)).failure_class).toBe("stale_base");
+    const page = `${temporaryFolder()}/page.html`;
+    const trial = await clinicRepository().verify(FIXES.owner, ...ALERT, ...flags, "--output", `html=${page}`);
+    expect(trial.failure_class).toBe("stale_base");
+    expect(readFileSync(page, "utf8")).toContain("&lt;img src=x");
+    expect(readFileSync(page, "utf8")).not.toContain("<img");
   });
 });

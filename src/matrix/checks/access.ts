@@ -5,7 +5,7 @@ import { actorOf, entryOf, isWrite, type Question, statusesFor } from "../policy
 import type { Entry } from "../policy/schema.ts";
 import { type Finding, type Stage, unproven } from "../stage.ts";
 import type { Answer } from "../transcript.ts";
-import { isDistinctive, lacking, type Sighting } from "./contents.ts";
+import { type Fact, isDistinctive, lacking, type Sighting } from "./contents.ts";
 import { holdsWords, Reading } from "./reading.ts";
 
 /** Statuses that say nothing of the rules: a rate limit, or a gateway with nothing behind it. */
@@ -17,7 +17,7 @@ export function judgeAnswer(stage: Stage, question: Question, answer: Answer, ch
   const entry = entryOf(stage.policy, question.entry);
   const statuses = statusesFor(stage.policy, question);
   const isDeclared = entry.call ? answer.status < 500 : statuses.includes(answer.status);
-  const granted = entry.list ? stage.contents.recognises(object, answer) : letsThrough(entry, answer);
+  const granted = entry.list ? lacking(shownFacts(stage, question), answer).length === 0 : letsThrough(entry, answer);
   const said = entry.call ? callInWords(answer, granted) : String(answer.status);
   const finding = (result: Finding["result"], note: string, reason: string): Finding => {
     return { result, observed: `${said} ${note}`.trim(), reason, answer, granted };
@@ -65,13 +65,17 @@ function callInWords({ status }: Answer, granted: boolean): string {
   return granted ? "a grant" : status < 500 ? "a refusal" : "a crash";
 }
 
-function absentFields({ policy, contents }: Stage, question: Question, answer: Answer, changed: boolean): string[] {
-  const entry = entryOf(policy, question.entry);
+function shownFacts({ policy, contents }: Stage, { entry, object }: Question): Fact[] {
+  const { shows } = entryOf(policy, entry);
+  return contents.of(object).filter(({ field }) => shows?.includes(field) ?? true);
+}
+
+function absentFields(stage: Stage, question: Question, answer: Answer, changed: boolean): string[] {
+  const entry = entryOf(stage.policy, question.entry);
   const onlyDecides = entry.call && (entry.denies_by === "throwing" || answer.text === "true");
   if (onlyDecides || isWrite(entry) || answer.request.method === "HEAD") return [];
-  if (changed && contents.recognises(question.object, answer)) return [];
-  const facts = contents.of(question.object).filter(({ field }) => entry.shows?.includes(field) ?? true);
-  return [...new Set(lacking(facts, answer).map(({ field }) => field || "content"))];
+  if (changed && stage.contents.recognises(question.object, answer)) return [];
+  return [...new Set(lacking(shownFacts(stage, question), answer).map(({ field }) => field || "content"))];
 }
 
 /** The most telling piece of data in the reply that should not be there. */
@@ -99,7 +103,7 @@ function leakIn(stage: Stage, question: Question, answer: Answer): Sighting | un
     if (known.has(seen.text)) return false;
     // Among legitimate content, a short word of another object proves nothing.
     if (!list) return isDistinctive(seen);
-    return seen.object === object && (isDistinctive(seen) || !stage.contents.of(object).some(isDistinctive));
+    return seen.object === object && (isDistinctive(seen) || !shownFacts(stage, question).some(isDistinctive));
   });
   if (suspects.length === 0) return undefined;
 
@@ -107,7 +111,7 @@ function leakIn(stage: Stage, question: Question, answer: Answer): Sighting | un
   const { target, body } = answer.request;
   const sent = call ? [] : [new Reading(target), new Reading(body)];
   const { roles, with: own = {} } = actorOf(stage.policy, actor);
-  const self = [actor, object, ...roles, ...leavesOf(own).map(([, text]) => text)].join("\n");
+  const self = [actor, list ? "" : object, ...roles, ...leavesOf(own).map(([, text]) => text)].join("\n");
   const weight = (seen: Sighting): number => seen.text.length + (seen.object === object ? 1e6 : 0);
   return suspects
     .sort((a, b) => weight(b) - weight(a))

@@ -107,6 +107,6 @@ async function watch(stage: Stage, step: SequenceStep, clock: Clock): Promise<Fi
   if (!wrong || (right && wrong.sentAt < within)) return { ...(right ?? unproven("It was not read")), window_ms };
   const { finding } = wrong;
   if (finding.result === "unproven") return finding;
-  const deadline = within > 0 ? `${within} ms after the change` : "after the change";
-  return { ...finding, reason: `Still ${deadline}: ${finding.reason}`, ...(right && { window_ms }) };
+  const deadline = within > 0 ? `More than ${within} ms after the change` : "After the change";
+  return { ...finding, reason: `${deadline}, ${finding.reason}`, ...(right && { window_ms }) };
 }

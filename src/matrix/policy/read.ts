@@ -89,6 +89,12 @@ function* entryProblems(policy: Policy, where: string, entry: Entry): Problems {
   yield* pairProblems(policy, `${where}.allow`, entry.allow ?? {});
   const fields = Object.values(policy.objects).flatMap(({ content }) => leavesOf(content ?? null));
   yield* unknown(`${where}.shows`, entry.shows, entry.shows ? Object.fromEntries(fields) : {});
+  for (const [name, { content, missing }] of entry.shows ? Object.entries(policy.objects) : []) {
+    const isShown = leavesOf(content ?? null).some(([field]) => entry.shows?.includes(field));
+    if (!missing && !isShown && (entry.objects?.includes(name) ?? true)) {
+      yield `${where} shows no field of ${name}, so any reply would pass. Add one to shows or to its content.`;
+    }
+  }
   const served = entry.objects ?? Object.keys(policy.objects);
   const sent = placeholdersIn({ ...entry, graphql: null, undo: null, args: entry.call && entry.args });
   if (served.length > 1 && !entry.list && sent.every((name) => name === "actor")) {
