@@ -46,6 +46,9 @@ export function judgeAnswer(stage: Stage, question: Question, answer: Answer, ch
     return finding("passed", "", "");
   }
 
+  if (entry.list && granted && answer.status < 300 && !hasReadableTwin(stage, question)) {
+    return finding("open", "+ listed", `${got}, with ${object} in the list.`);
+  }
   // An owner who declares a successful status for denials has only the content to go by.
   const mayLookGranted = isDeclared && entry.graphql === undefined && !entry.call;
   if (granted && !mayLookGranted && expected === "denied") return finding("open", "", `${got}${declared}.`);
@@ -68,6 +71,13 @@ function callInWords({ status }: Answer, granted: boolean): string {
 function shownFacts({ policy, contents }: Stage, { entry, object }: Question): Fact[] {
   const { shows } = entryOf(policy, entry);
   return contents.of(object).filter(({ field }) => shows?.includes(field) ?? true);
+}
+
+/** Whether what the actor may read accounts for every field that the entry shows of this object. */
+function hasReadableTwin(stage: Stage, question: Question): boolean {
+  const readable = [...stage.readableBy(question.actor)].filter((name) => name !== question.object);
+  const texts = new Set(readable.flatMap((name) => stage.contents.of(name).map(({ text }) => text)));
+  return shownFacts(stage, question).every(({ text }) => texts.has(text));
 }
 
 function absentFields(stage: Stage, question: Question, answer: Answer, changed: boolean): string[] {
