@@ -24,6 +24,7 @@ interface Case {
   siblings: { target: Target; approaches: Approach[] }[];
   uses: Use[];
   controls: Use[];
+  unreached?: true;
 }
 
 /** Reach, keep, then attack. Each stage runs for every alert before the next, so a batch shares its processes. */
@@ -67,7 +68,7 @@ export class Search {
     });
     const stage = async (batch: Case[], name: string, step: (open: Case) => Promise<void>): Promise<void> => {
       for (const open of batch) {
-        if (open.observation.load_failure || open.observation.gaps.some(({ kind }) => kind === "unreached")) continue;
+        if (open.observation.load_failure || open.unreached) continue;
         progress?.(`${name} ${at(open.target.place)}`);
         await step(open);
       }
@@ -101,6 +102,7 @@ export class Search {
     observation.gaps.push(...this.#reacher.recipeGaps);
     const [first] = [...open.approaches, ...this.#explorer.reaching(target)];
     if (!first) {
+      open.unreached = true;
       observation.gaps.push(gaps.unreached(target, this.#explorer, this.#plan, loadFailures));
       return;
     }

@@ -12,7 +12,7 @@ const startingEnvironment = { ...process.env };
 let lastSettings: object = {};
 const BUSY = /FSReq|CloseReq|ProcessWrap|ConnectWrap|GetAddrInfo/;
 /** How long to wait for work under way, and for a promise or a callback when nothing is under way. */
-const PATIENCE_MS = { busy: 1500, promise: 400, callback: 8 };
+export const PATIENCE_MS = { busy: 1500, promise: 300, callback: 15 };
 
 /** There is nothing to call, which is not the same as a call that refuses its input. */
 export class Missing extends Error {}
@@ -55,8 +55,9 @@ export class Invocation {
     for (const step of steps) {
       [owner, value] = [value, this.#take(step, value, owner)];
       // Not `await`: a query builder is a thenable that would run its query.
-      if (value instanceof Promise) value = await within(value, PATIENCE_MS.promise + PATIENCE_MS.busy);
-      if (!this.usedExchange && !("get" in step) && step === steps.at(-1)) await this.#settle();
+      if (value instanceof Promise) value = await this.#settled(value);
+      if (!this.usedExchange && !("get" in step) && step === steps.at(-1))
+        await this.wait(() => this.#awaitsCallback && !this.#calledBack && !this.#failure, PATIENCE_MS.callback);
     }
     if (this.#failure) throw this.#failure.error;
     return value;
@@ -93,14 +94,22 @@ export class Invocation {
       : Reflect.construct(value, this.#lastArguments);
   }
 
-  async #settle(): Promise<void> {
+  /** Waits while the call has work under way, and for `idleMs` more as long as something is awaited. */
+  async wait(isAwaited: () => boolean, idleMs: number): Promise<void> {
     await nextTurn();
-    const deadline = performance.now() + PATIENCE_MS.busy;
-    for (let idle = 0; performance.now() < deadline && idle < PATIENCE_MS.callback; await sleep(1)) {
-      if (busyResources() > this.#leftOver) idle = 0;
-      else if (this.#awaitsCallback && !this.#calledBack && !this.#failure) idle += 1;
-      else return;
+    const start = performance.now();
+    for (let active = start; performance.now() - start < PATIENCE_MS.busy; await sleep(1)) {
+      if (busyResources() > this.#leftOver) active = performance.now();
+      else if (!isAwaited() || performance.now() - active > idleMs) return;
     }
+  }
+
+  async #settled(promise: Promise<unknown>): Promise<unknown> {
+    let pending = true;
+    const done = (): boolean => (pending = false);
+    await Promise.race([promise.then(done, done), this.wait(() => pending, PATIENCE_MS.promise)]);
+    if (pending) throw new Error("The promise never settled");
+    return promise;
   }
 
   #callback(): (...results: unknown[]) => void {
@@ -161,12 +170,4 @@ function sampleFolder(): string {
   fs.mkdirSync(join(folder, "folder"), { recursive: true });
   for (const file of ["sample.txt", "folder/inner.txt"]) fs.writeFileSync(join(folder, file), `Text of ${file}\n`);
   return folder;
-}
-
-function within(promise: Promise<unknown>, milliseconds: number): Promise<unknown> {
-  const late = async (): Promise<never> => {
-    await sleep(milliseconds, undefined, { ref: false });
-    throw new Error("The promise never settled");
-  };
-  return Promise.race([promise, late()]);
 }

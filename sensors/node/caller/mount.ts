@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Invocation } from "./invocation.ts";
+import { type Invocation, PATIENCE_MS } from "./invocation.ts";
 
 type Handler = (request: IncomingMessage, response: ServerResponse, next: (error?: unknown) => void) => unknown;
 
@@ -19,6 +19,11 @@ export async function mount(
     const handler = handlers.get(key) ?? (await handlerOf(await invocation.run(), invocation.usedExchange));
     if (!invocation.usedExchange) handlers.set(key, handler);
     await handler(request, response, next);
+    // Middleware may do its work and leave the reply to others. An application may just be slow.
+    if (invocation.usedExchange || (handler.length > 2 && !("handle" in handler))) {
+      await invocation.wait(() => !response.headersSent, PATIENCE_MS.promise);
+      next();
+    }
   } catch (error) {
     next(error);
   }

@@ -7,7 +7,7 @@ import { mapStrings, type Slot, slotsOf, valueAt, withValue } from "../inputs/sl
 import { numbered } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { type Explorer, reaches, type Tried } from "./explorer.ts";
-import { guessesFor } from "./guesses.ts";
+import { guessesFor, longShots } from "./guesses.ts";
 import { entryOf } from "./library.ts";
 import { shapeOf } from "./visitor.ts";
 
@@ -66,7 +66,7 @@ export async function arrivalsAt(
         const key = `${slot.place} ${slot.at.join()} ${Array.isArray(sample)} ${typeof sample === "object"}`;
         const found = arrived.has(key) ? [] : await follow(seed, slot, tried.outcome, target, explorer, "");
         if (found.length > 0) arrived.add(key);
-        arrivals.push(...found);
+        for (const arrival of found) arrivals.push(await working(arrival, target, explorer));
       }
     }
   }
@@ -149,6 +149,22 @@ async function follow(
     ];
   }
   return [];
+}
+
+/** Where no input has succeeded at the line yet, the shipped names and values are tried in the slot that gets there. */
+async function working(arrival: Arrival, target: Target, explorer: Explorer): Promise<Arrival> {
+  if (explorer.reaching(target).some(({ outcome }) => succeeded(outcome))) return arrival;
+  for (const value of longShots(target, explorer.groups, explorer.plan.project.files).filter(
+    (guess) => typeof guess === "string",
+  )) {
+    const { seed, outcome } = await explorer.try({
+      ...arrival.seed,
+      action: withValue(arrival.seed.action, arrival.slot, value),
+      vouched: false,
+    });
+    if (succeeded(outcome) && reaches(outcome, target)) return { ...arrival, seed, ordinary: outcome };
+  }
+  return arrival;
 }
 
 function isAtLine(outcome: Outcome, sample: Value | undefined, { id }: Target): boolean {

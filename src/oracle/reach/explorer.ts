@@ -16,6 +16,7 @@ export interface Tried {
 
 /** Each of these costs a deadline or a start. */
 const MAX_RESTARTS = 25;
+const MAX_STALLS = 4;
 
 export function reaches(outcome: Outcome, { id }: Target): boolean {
   return eventsOf(outcome, "line").some((event) => event.id === id);
@@ -30,6 +31,7 @@ export class Explorer {
   readonly tried: Tried[] = [];
   readonly pick: Pick;
   readonly #blocks = new Set<number>();
+  #stalls = 0;
   readonly #standIns = new Set<number>();
 
   constructor(plan: OraclePlan, labs: Labs, groups: ValueGroup[]) {
@@ -41,7 +43,7 @@ export class Explorer {
   }
 
   get exhausted(): boolean {
-    return this.lab.restarts > MAX_RESTARTS;
+    return this.lab.restarts > MAX_RESTARTS || this.#stalls >= MAX_STALLS;
   }
 
   get blocksSeen(): ReadonlySet<number> {
@@ -51,6 +53,7 @@ export class Explorer {
   /** Plays an input without keeping it as a seed. */
   async play(seed: Seed, action: Action = seed.action, manner: Manner = {}): Promise<Performed> {
     const outcome = await this.lab.play(seed, action, manner);
+    if (outcome.ending === "stalled") this.#stalls += 1;
     if (outcome.replies[0]?.status === 429 && !this.exhausted) await this.lab.restart();
     else if (!this.#standInFor(outcome)) return outcome;
     return this.lab.play(seed, action, manner);

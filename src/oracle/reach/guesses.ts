@@ -13,7 +13,7 @@ const BY_NAME: [RegExp, Value[]][] = [
   [/date|^(from|to|since|until|day)$/i, ["2024-01-15"]],
   [/passw/i, ["Sample-passw0rd!"]],
   [/url|uri|link|href|hook|endpoint/i, ["https://example.test/page"]],
-  [/^(tags|items|ids|list|files)$/i, [["sample"]]],
+  [/^(tags|items|ids|files)$/i, [["sample"]]],
 ];
 const MAX_KNOWN = 6;
 

@@ -58,7 +58,9 @@ export class LibrarySearch {
       let hits = 0;
       for (const seed of this.#seeds(lead, internal)) {
         // The repository's own examples all run, as they are what legitimate use is compared on.
-        if (hits >= 3 && !seed.vouched) break;
+        if ((hits >= 3 && !seed.vouched) || this.#explorer.exhausted) break;
+        // A handler of the project's own is reached through its service or not at all.
+        if (internal && seed.action.kind === "http") continue;
         if (this.#made.size === this.#made.add(JSON.stringify(seed.action)).size) continue;
         spent += 1;
         const tried = await this.#explorer.try(seed, { describe: lead.depth < MAX.depth });

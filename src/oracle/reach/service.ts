@@ -71,7 +71,7 @@ export class ServiceSearch {
         if (best && !(reaches(best.outcome, target) && succeeded(best.outcome))) stuck.push(best);
       }
     }
-    if (explorer.reaching(target).some(({ outcome }) => succeeded(outcome))) return;
+    if (explorer.reaching(target).some(({ outcome }) => succeeded(outcome)) || target.probing.breakers) return;
 
     const wild = longShots(target, explorer.groups, explorer.plan.project.files);
     const mutate = (request: Request): Request => {
@@ -161,7 +161,14 @@ export class ServiceSearch {
           )
           .reduce(
             (draft, { place, name }) =>
-              withValue(draft, { at: [place, name], place, name }, nth(guessesFor(name, target, groups), round)),
+              withValue(
+                draft,
+                { at: [place, name], place, name },
+                nth(
+                  guessesFor(name, target, groups).filter((guess) => place === "body" || typeof guess !== "object"),
+                  round,
+                ),
+              ),
             {
               ...this.#filled(request, target, round),
               encoding,
