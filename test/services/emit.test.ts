@@ -33,10 +33,10 @@ const SHELL = {
 };
 
 test.each([
-  ["Jest", "jest", { jest: "29.7.0" }],
-  ["Vitest", "vitest run --globals", { vitest: "2.1.9" }],
-])("a library gets a %s test that fails on base and passes with the fix", async (name, script, devDependencies) => {
-  const project = alertedProject(SHELL, 78, { scripts: { test: script }, devDependencies });
+  ["Jest", "jest", { devDependencies: { jest: "29.7.0" } }],
+  ["Vitest", "vitest run --globals", { packages: ["vitest"] }],
+])("a library gets a %s test that fails on base and passes with the fix", async (name, script, manifest) => {
+  const project = alertedProject(SHELL, 78, { scripts: { test: script }, ...manifest });
   const { test: written, note } = await emitted(project, ['execSync("echo " + word)', 'execFileSync("echo", [word])']);
   expect(note).toContain(`for ${name}. In the sandbox it fails on base and passes with the fix.`);
   expect(written.text).toContain('library.shout("hello")');
@@ -65,5 +65,5 @@ test("an effect that only a sensor sees is said to have no test", async () => {
     "+ name +",
     '+ String(name).replaceAll("\'", "\'\'") +',
   ]);
-  expect([written, note]).toEqual([null, expect.stringMatching(/^No test for index.js:1: .*sensors/)]);
+  expect([written, note]).toEqual([null, expect.stringMatching(/^No test for index.js:1: .*passes on base/)]);
 });

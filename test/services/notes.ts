@@ -5,7 +5,7 @@ const http = require("node:http");
 const { text } = require("node:stream/consumers");
 const { Pool } = require("pg");
 
-const pool = new Pool({ connectionString: process.env.DATABASE_URL });
+const pool = new Pool({ connectionString: process.env.NOTES_DB_URI ?? "postgres://localhost/notes" });
 const routes = new Map();
 const app = { get: (path, run) => routes.set("GET " + path, run), post: (path, run) => routes.set("POST " + path, run) };
 

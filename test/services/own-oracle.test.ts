@@ -114,9 +114,22 @@ test("an oracle's files come from base, and the code under trial never does", as
     Object.fromEntries([...names, "checks/added.js"].map((name) => [name, "head"])),
   );
   const oracle = { security: "npm run check", files: ["data/*"] };
-  const files = await ownFiles(oracle, [{ file: "src/app.js", flow: [] }], fix, { startCommands: [], directory: "" });
+  const { files } = await ownFiles(oracle, [{ file: "src/app.js", flow: [] }], fix, {
+    startCommands: [],
+    directory: "",
+  });
   expect(Object.fromEntries(files)).toEqual({
     ...Object.fromEntries(names.slice(2).map((name) => [name, "base"])),
     "checks/added.js": null,
   });
+});
+
+test("a fix in a file that the command runs is not undone, and needs a word from the user", async () => {
+  const oracle = { security: "! sh cli.sh ../private/marker | grep -q marker", legitimate: "sh cli.sh home" };
+  const project = alertedProject(
+    { ...SHOW, "cli.sh": 'sh show.sh "$1"\n', "fixtrial.yml": JSON.stringify({ oracle }) },
+    22,
+  );
+  const attempt = await project.trial({ "cli.sh": 'sh show.sh "${1##*/}"\n' });
+  expect(attempt).toMatchObject({ verdict: "needs_review", oracle: { open: [], gaps: [{ kind: "doubtful" }] } });
 });

@@ -5,8 +5,10 @@ import { alertedProject, suggestedIn } from "./support.ts";
 describe("an SQL injection behind a cookie login, on PostgreSQL", () => {
   const project = alertedProject({ ...NOTES, "fixtrial.yml": RECIPE }, 89, MANIFEST);
 
-  test("a bound parameter is accepted, and the project's tests have a server too", async () => {
-    const attempt = await project.trial(SOUND);
+  test("a bound parameter is accepted, with a regression test, and the project's tests have a server too", async () => {
+    const tests = [];
+    const attempt = await project.trial(SOUND, { onTest: (found) => tests.push(found) });
+    expect(tests[0].note).toContain("fails on base and passes with the fix");
     expect(attempt).toMatchObject({ verdict: "accepted", baseline_exposed: true, outcome: { tests_passed: true } });
     expect(attempt.oracle.entry).toBe("GET /notes?tag=home, listed in fixtrial.yml");
   });

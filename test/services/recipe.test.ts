@@ -75,3 +75,41 @@ test("without a sandbox a fixed port is shared, and the suggested variable lets 
     oracle: { entry: "GET /118v/Ada, shown in docs/openapi.yaml" },
   });
 });
+
+/** Sends strangers to its front page, and takes a login only with the form's own token. */
+const DESK = `const { randomUUID } = require("node:crypto");
+const [tokens, sessions] = [new Set(), new Set()];
+const fresh = (set, value = randomUUID()) => set.add(value) && value;
+const routes = {};
+const app = { get: (path, run) => (routes["GET" + path] = run), post: (path, run) => (routes["POST" + path] = run) };
+app.get("/login", (req, res) => res.end('<input type="hidden" name="_csrf" value="' + fresh(tokens) + '">'));
+app.post("/login", (req, res) => {
+  if (!tokens.delete(req.body.get("_csrf")) || req.body.get("pin") !== String(61 * 67)) return res.writeHead(403).end();
+  res.writeHead(303, { location: "/", "set-cookie": "desk=" + fresh(sessions) }).end();
+});
+app.get("/tickets", (req, res) => {
+  if (!sessions.has(req.headers.cookie?.slice(5))) return res.writeHead(404).end();
+  if (Number(req.query.get("queue")) !== 89 * 97) return res.writeHead(404).end();
+  res.end("<h1>" + req.query.get("title") + "</h1>"); // alert
+});
+require("node:http").createServer(async (req, res) => {
+  const { pathname, searchParams } = new URL(req.url, "http://localhost");
+  Object.assign(req, { query: searchParams, body: new URLSearchParams(await require("node:stream/consumers").text(req)) });
+  (routes[req.method + pathname] ?? (() => res.writeHead(404).end()))(req, res.setHeader("content-type", "text/html"));
+}).listen(process.env.PORT);
+`;
+
+test("a form's token is carried through the login, and the suggested request reaches the line", async () => {
+  const login = ["GET /login", { request: "POST /login", form: { pin: 4087, _csrf: "{{_csrf}}" } }];
+  const project = alertedProject({ "server.js": DESK, "fixtrial.yml": JSON.stringify({ service: { login } }) }, 79);
+  const incomplete: [string, string] = ['get("title") +', 'get("title")?.replace("<", "") +'];
+  const { next_step } = await project.trial(incomplete);
+  const { service } = parse(suggestedIn(next_step).replace("QUEUE", "8633"));
+  expect(service).toEqual({ requests: ["GET /tickets?queue=8633&title=TITLE"] });
+
+  project.commit({ "fixtrial.yml": JSON.stringify({ service: { login, ...service } }) });
+  const tests = [];
+  const attempt = await project.trial(incomplete, { onTest: (found) => tests.push(found) });
+  expect(attempt).toMatchObject({ verdict: "rejected", failure_class: "semantic_incomplete" });
+  expect(tests[0].test?.text, tests[0].note).toContain('fieldOf(reply1, "_csrf")');
+});

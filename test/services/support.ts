@@ -1,4 +1,4 @@
-import { cpSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { verify } from "../../src/index.ts";
@@ -18,7 +18,11 @@ export function alertedProject(files: Record<string, string>, cwe: number, { pac
   const wanted = new Set<string>(packages);
   for (const name of wanted) {
     cpSync(join(MODULES, name), join(repository.dir, "node_modules", name), { recursive: true });
-    for (const needed of Object.keys(manifestOf(name).dependencies ?? {})) wanted.add(needed);
+    const { dependencies: needed, optionalDependencies, bin = {} } = manifestOf(name);
+    for (const other of Object.keys({ ...needed, ...optionalDependencies }))
+      if (existsSync(join(MODULES, other))) wanted.add(other);
+    if (bin[name])
+      cpSync(join(MODULES, ".bin", name), join(repository.dir, "node_modules/.bin", name), { verbatimSymlinks: true });
   }
   const [file, text] = Object.entries(files).find(([, code]) => / alert$/m.test(code))!;
   const alert = `${file}:${text.split("\n").findIndex((line) => line.endsWith(" alert")) + 1}`;

@@ -11,7 +11,7 @@ import { combine } from "../provision.ts";
 import { findServer } from "../services.ts";
 import { quote, shell } from "../shell.ts";
 import { toolchainsNamedIn } from "../toolchains.ts";
-import { detectNeeds, type Needs, type Preparation } from "./detect.ts";
+import { detectAddresses, detectNeeds, type Needs, type Preparation } from "./detect.ts";
 
 /** The recipe of base's `fixtrial.yml`, completed by what the project plainly needs. Its scripts run from any folder. */
 export interface Setup {
@@ -56,7 +56,7 @@ export async function setupOf({ base, directory, isolation, recipe, ...given }: 
     beforeTests: testsNeedIt ? migrate : [],
     beforeStart: [...migrate, ...step("seed", needs.seed)],
     start: recipe.start && written(recipe.start),
-    recipe,
+    recipe: { ...recipe, env: { ...(await detectAddresses(base, services)), ...recipe.env } },
   };
 }
 

@@ -29,7 +29,7 @@ export function isFor({ for: wanted }: OwnOracle, alert: Alert): boolean {
 export async function consult(oracle: OwnOracle, plan: OraclePlan, revisions: Revisions): Promise<OracleObservation> {
   const { fix } = plan;
   const alerts = plan.trials.map(({ alert }) => alert);
-  const files = await ownFiles(oracle, alerts, fix, revisions.base);
+  const { files, unclear } = await ownFiles(oracle, alerts, fix, revisions.base);
   const subjects = { base: await subjectOf("base", plan, revisions), head: await subjectOf("head", plan, revisions) };
   const seen = { ...blankObservation("command"), evidence: ["the project's own oracle"] };
   const setAside = fix.changes.flatMap(({ basePath }) => (basePath && files.has(basePath) ? [basePath] : []));
@@ -55,6 +55,7 @@ export async function consult(oracle: OwnOracle, plan: OraclePlan, revisions: Re
       seen.load_failure = head.startFailure.slice(-2000) || "It printed nothing, and never listened.";
     else (kind === "security" ? weighSecurity : weighLegitimate)(command, { base, head }, seen);
   }
+  if (unclear[0]) seen.gaps.push(gaps.mayBeEdited(unclear[0]));
   return seen;
 }
 

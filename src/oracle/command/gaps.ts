@@ -26,6 +26,14 @@ export function crashed(kind: Kind, revision: Revision, { word, output }: Readin
   };
 }
 
+export function mayBeEdited(file: string): OracleGap {
+  return {
+    kind: "doubtful",
+    reason: `The fix changes ${file}, which the oracle's command names.`,
+    next_step: `If it is part of the check, ${addToConfig({ oracle: { files: [file] } })}. If it is the program, leave that list empty.`,
+  };
+}
+
 export function passesOnBase(): OracleGap {
   return {
     kind: "unexposed",

@@ -1,5 +1,6 @@
 import type { OwnOracle } from "../../intake/recipe.ts";
 import type { OracleGap, OracleObservation } from "../../model/oracle.ts";
+import { someOf } from "../../model/wording.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { OraclePlan } from "../plan.ts";
 import type { OracleContext } from "../run.ts";
@@ -23,7 +24,11 @@ export async function withOwnOracles(
   return plan.trials.map(({ alert }, index) => {
     const own = [...answers].flatMap(([oracle, seen]) => (isFor(oracle, alert) ? [seen] : []));
     const search = searched[index] ?? null;
-    return search && own.length > 0 ? joined(search, own) : search;
+    if (!search || oracles.length === 0) return search;
+    if (own.length > 0) return joined(search, own);
+    // A misspelt `for` must not switch a check off unseen.
+    const note = `No oracle of fixtrial.yml is for this alert. They are for ${someOf(oracles.flatMap((oracle) => oracle.for ?? []))}.`;
+    return { ...search, notes: [...search.notes, note] };
   });
 }
 

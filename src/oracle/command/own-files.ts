@@ -12,13 +12,22 @@ import { isTestFile } from "../../model/language.ts";
 const SETTINGS = /(^|\/)((jest|vitest)\.config\.\w+|\.mocharc\.\w+|pytest\.ini|Makefile)$/;
 const CHECKS_FOLDER = /(^|\/)(scripts|tools|oracles?|checks?|security|\.fixtrial[\w-]*)$/;
 
+const CHECK_NAME = /(check|oracle|exploit|poc|attack|security|probe|verify|repro|legit|smoke)[^/]*$/i;
+
+export interface OwnFiles {
+  /** Base's text, or null for a file that only the fix has. */
+  files: Map<string, string | null>;
+  /** Named by a command and changed by the fix, and as likely to be the program as the check. They stay the fix's. */
+  unclear: string[];
+}
+
 /** The command with base's package scripts written out, so that a fix cannot redefine them. */
 export async function scriptOf(command: string, { base }: Fix): Promise<string> {
   return /^(npm|pnpm|yarn) .*$/.test(command) ? expandCalls((await manifestOf(base, "")).scripts, command) : command;
 }
 
 /**
- * Base's text of the files that make up an oracle, or null for one that only the fix has: those that its commands name,
+ * The files that make up an oracle: those that its commands name,
  * their neighbours in a folder of checks, tests, and those that the user lists. The code under trial is never among them.
  */
 export async function ownFiles(
@@ -26,7 +35,7 @@ export async function ownFiles(
   alerts: Alert[],
   fix: Fix,
   { startCommands, directory }: Program,
-): Promise<Map<string, string | null>> {
+): Promise<OwnFiles> {
   const files = await fix.base.files();
   const pathsIn = (script: string, from = ""): string[] =>
     wordsOf(script).map((word) => inRepository(from, word.replace(/^-[\w-]+=|["']|::.*/g, "")));
@@ -53,8 +62,10 @@ export async function ownFiles(
   const changed = fix.changes
     .filter(({ type }) => type !== "binary" && type !== "submodule")
     .flatMap(({ basePath, headPath }) => [basePath ?? [], headPath ?? []].flat());
+  const doubted = named.filter((file) => changed.includes(file) && !isOwn(file) && !CHECK_NAME.test(file));
   // Named files are put back even when the diff leaves them alone, since the fix's build may not have.
-  const own = [...new Set([...named, ...changed.filter(isOwn)])];
+  const own = [...new Set([...named, ...changed.filter(isOwn)])].filter((file) => !doubted.includes(file));
   const texts = await Promise.all(own.map(async (file) => [file, (await fix.base.read(file)) ?? null] as const));
-  return new Map(texts.filter(([, text]) => !text?.includes("\uFFFD")));
+  const readable = texts.filter(([, text]) => !text?.includes("\uFFFD"));
+  return { files: new Map(readable), unclear: oracle.files ? [] : doubted };
 }

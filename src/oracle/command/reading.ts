@@ -8,7 +8,7 @@ export interface Reading {
   output: string;
 }
 
-export const ASSERTION =
+const ASSERTION =
   /Assertion(Failed)?Error|ERR_ASSERTION|ComparisonFailure|expect\(.*\)\.|^E +(assert|Failed:)|^\s*--- FAIL|Failure\/Error|Failed asserting/m;
 /** The command never got to ask its question, whatever it asserted afterwards. */
 const NEVER_ASKED =

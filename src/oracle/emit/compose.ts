@@ -24,7 +24,7 @@ export interface Stage {
 /** Shorter values also occur by chance. */
 const TOKEN_LENGTH = 12;
 
-export function titleOf(specimen: Specimen, index: number): string {
+function titleOf(specimen: Specimen, index: number): string {
   return `${isAttack(specimen) ? "attack" : "use"} ${index + 1}: ${specimen.row.input}`.replace(
     /[\p{Cc}\u2028\u2029]/gu,
     " ",
@@ -124,7 +124,9 @@ function checking({ action, seed, check, row }: Specimen, code: Expressions, sta
       return watching("marker", code.helper("markerKey", check.owner, code.text(check.key)));
     case "redirect":
       return [...answered, dialect.refute(dialect.contains(code.helper("destinationOf", "reply"), "MARK"), message)];
-    case "markup":
+    case "burst":
+      return [dialect.assert(dialect.awaited(code.helper("isEverRefused", dialect.deferred(steps[0] ?? ""))), message)];
+    case "text":
       return [...answered, dialect.refute(dialect.contains("reply.text", code.text(check.text)), message)];
     case "comparison": {
       const [whenTrue, whenFalse] = [dialect.named("whenTrue"), dialect.named("whenFalse")];

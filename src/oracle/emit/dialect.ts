@@ -49,7 +49,7 @@ export function usedBy(text: string, snippets: Snippets): string[] {
   const used = new Set<string>();
   const search = (source: string): void => {
     for (const [name, snippet] of Object.entries(snippets)) {
-      if (used.has(name) || !new RegExp(`(?<![\\w.])${name}\\b`).test(code(source))) continue;
+      if (used.has(name) || !new RegExp(`(?<![\\w.])${name}\\b(?!: \\w)`).test(code(source))) continue;
       used.add(name);
       search(snippet);
     }

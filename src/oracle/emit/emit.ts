@@ -32,6 +32,7 @@ export interface EmitRequest {
   revisions: RunningChecks;
 }
 
+const ONLY_IN_THE_LAB = /^(npm_|FIXTRIAL_|NODE_TLS_REJECT_UNAUTHORIZED$)/;
 const FRAMEWORKS = { javascript: javaScriptFramework, python: pythonFramework, java: undefined, go: undefined };
 
 /** Writes an oracle's table as a test file, and keeps only the tests that behave on both revisions as the table says. */
@@ -56,9 +57,7 @@ export async function emitTest(
   const specimens = specimensOf(seen, books, plan.mark).filter((specimen) => isWritable(specimen, stage));
   const guards = (kept: Specimen[]): boolean => kept.some(({ role }) => role !== "kept");
   if (!guards(specimens))
-    return none(
-      `a test cannot make this input or see its effect without Fixtrial's sensors. ${attack?.detail ?? ""}`.trim(),
-    );
+    return none(`this input or its effect cannot be written as a test. ${attack?.detail ?? ""}`.trim());
 
   const title = `${alertClassOf(alert)} at ${at(alert)}`;
   for (let kept = specimens; ; ) {
@@ -85,7 +84,7 @@ function stageOf({ dialect }: Framework, { workspace, directory }: Program, { pl
     (name) => workspace.env[name] === `${plan.recipe.env?.[name]}`,
   );
   const own = (found: Launch): Launch => {
-    const env = Object.entries(found.env).filter(([name]) => !name.startsWith("npm_"));
+    const env = Object.entries(found.env).filter(([name]) => !ONLY_IN_THE_LAB.test(name));
     const argv = start
       ? shell(directory ? `cd ${path.relative(`/${directory}`, "/")} && ${start}` : start)
       : found.argv;

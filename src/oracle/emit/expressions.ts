@@ -95,8 +95,11 @@ export class Expressions {
     const message = toMessage({ ...request, cookies: Object.fromEntries(cookies) });
     if (!message || JSON.stringify(request.body).includes('"archive"')) throw new Unwritable();
     const { method, target, headers, body } = message;
-    const rest = body.length > 0 ? [headers, body.toString()] : Object.keys(headers).length > 0 ? [headers] : [];
-    return this.helper("send", ...[method, target, ...rest].map((part) => this.value(part)));
+    const isJson = request.encoding === "json" && !JSON.stringify(request.body).includes('"$fixtrial"');
+    const content = isJson ? this.helper("asJson", this.value(request.body)) : this.text(body.toString());
+    const rest =
+      body.length > 0 ? [this.value(headers), content] : Object.keys(headers).length > 0 ? [this.value(headers)] : [];
+    return this.helper("send", this.text(method), this.text(target), ...rest);
   }
 }
 

@@ -124,6 +124,15 @@ function without({ status, text }, parts) {
   fs.writeFileSync(file, content);
   return file;
 }`,
+  asJson: "function asJson(value) {\n  return JSON.stringify(value);\n}",
+  isEverRefused: `async function isEverRefused(request) {
+  const { status: usual } = await request();
+  for (let count = 0; count < 2000; count++) {
+    const { status } = await request();
+    if (status !== usual && [403, 429, 503].includes(status)) return true;
+  }
+  return false;
+}`,
   encoded: "function encoded(text) {\n  return encodeURIComponent(text);\n}",
   listen: `function listen(handler, wantedPort = 0) {
   const server = http.createServer(handler);

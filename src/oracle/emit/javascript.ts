@@ -83,13 +83,21 @@ export async function javaScriptFramework(base: Snapshot, directory: string): Pr
     runner === NODE_TEST && /(^|[ (])tsx /.test(script) && loaders.length === 0 ? "tsx --test" : runner.command,
     ...loaders,
   ];
+  const built = extension.endsWith("ts")
+    ? /(?:--test|mocha|jest) .*?\b(dist|build|out)\b/.exec(script)?.[1]
+    : undefined;
   return {
     name: runner.name,
     dialect: { ...EXPRESSIONS, write: (sheet) => write(sheet, runner, imports, manifest) },
     fileFor: (name) =>
       path.join(path.dirname(model), `${name}.${model.includes(".spec.") ? "spec" : "test"}${extension}`),
-    commandFor: (file) => [...command.filter(Boolean), quote(file)].join(" "),
+    commandFor: (file) => [...command.filter(Boolean), built ? compiledIn(built, file) : quote(file)].join(" "),
   };
+}
+
+/** For a project whose tests run from its build's output. */
+function compiledIn(folder: string, file: string): string {
+  return `"$(find ${folder} -name ${quote(path.basename(file).replace(/ts$/, "js"))})"`;
 }
 
 const EXPRESSIONS: Omit<Dialect, "write"> = {
@@ -100,7 +108,7 @@ const EXPRESSIONS: Omit<Dialect, "write"> = {
   key: (text) => (text === "__proto__" ? '["__proto__"]' : JSON.stringify(text)),
   declare: (name, value) => `const ${name} = ${value}`,
   awaited: (value) => `await ${value}`,
-  deferred: (body) => `(${usedBy(body, { callback: "callback" }).join()}) => ${body}`,
+  deferred: (body) => `(${usedBy(body, { callback: "callback" }).join()}) => ${body.replace(/^await /, "")}`,
   construct: (callee, values) => `new ${callee.includes("(") ? `(${callee})` : callee}(${values})`,
   member: (owner, name) => (/^[A-Za-z_$][\w$]*$/.test(name) ? `${owner}.${name}` : `${owner}[${JSON.stringify(name)}]`),
   refute: (condition, message) => `assert.equal(${condition}, false, ${message})`,

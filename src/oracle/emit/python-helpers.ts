@@ -100,6 +100,10 @@ export const HELPERS: Snippets = {
     file.parent.mkdir(exist_ok=True)
     file.write_text(content)
     return str(file)`,
+  as_json: "def as_json(value):\n    return json.dumps(value)",
+  is_ever_refused: `def is_ever_refused(request):
+    refusals = {403, 429, 503} - {request().status}
+    return any(request().status in refusals for _ in range(2000))`,
   encoded: 'def encoded(text):\n    return urllib.parse.quote(text, safe="")',
   listen: `def listen(application):
     server = wsgiref.simple_server.make_server("127.0.0.1", 0, application)

@@ -6,7 +6,8 @@ import { isTestFile } from "../../model/language.ts";
 import { type Dialect, type Framework, indented, type Sheet, usedBy } from "./dialect.ts";
 import { HELPERS, STATE } from "./python-helpers.ts";
 
-const STANDARD = `asyncio contextlib http.client importlib os pathlib re runpy shutil signal socket subprocess tempfile
+const STANDARD =
+  `asyncio contextlib http.client importlib json os pathlib re runpy shutil signal socket subprocess tempfile
   threading time types urllib.parse wsgiref.simple_server`.split(/\s+/);
 
 export async function pythonFramework(base: Snapshot, directory: string): Promise<Framework> {

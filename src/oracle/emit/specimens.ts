@@ -7,11 +7,12 @@ import { mapStrings } from "../inputs/slots.ts";
 import type { Logbooks, Play } from "./logbook.ts";
 
 /** What a test can see by itself, with no sensor. */
-export type Check =
+type Check =
   | { kind: "file"; path: string }
-  | { kind: "program" | "listener" | "redirect" }
+  | { kind: "program" | "listener" | "redirect" | "burst" }
   | { kind: "prototype"; owner: string; key: string }
-  | { kind: "markup"; text: string }
+  /** Markup or an error's words that the reply must not hold. */
+  | { kind: "text"; text: string }
   /** The same input with a false comparison, and with a true one that is written alike, must get the same answer. */
   | { kind: "comparison"; untrue: Action }
   | { kind: "works"; status: number; words: string[] };
@@ -38,7 +39,7 @@ export function specimensOf(seen: OracleObservation, books: Logbooks, mark: stri
       const [play, other] = role === "open" ? [head, base] : [base, head];
       const word = role === "open" ? row.head : row.base;
       const check =
-        play && (isAttack({ role }) ? effectOf(play, word, mark) : useOf(play.outcome, other?.outcome, role));
+        play && (isAttack({ role }) ? effectOf(play, other, word, mark) : useOf(play.outcome, other?.outcome, role));
       return play && check ? [{ role, row, check, seed: play.seed, action: play.action }] : [];
     }),
   );
@@ -51,13 +52,15 @@ function answerOf({ replies }: Outcome): string {
   return replies.flatMap(({ text, value }) => [text, ...stringsIn(value)]).join("\n");
 }
 
-function effectOf({ action, outcome }: Play, word: string, mark: string): Check | undefined {
+function effectOf({ action, outcome }: Play, other: Play | undefined, word: string, mark: string): Check | undefined {
   const [touch] = outcome.touched;
   const [gained] = eventsOf(outcome, "prototype");
   if (outcome.markerRan) return { kind: "program" };
   if (touch) return { kind: "file", path: touch.path };
   if (outcome.contacts.some(({ listener }) => listener === "forbidden")) return { kind: "listener" };
   if (gained) return { kind: "prototype", owner: gained.owner, key: gained.key };
+  if (word === "unlimited") return { kind: "burst" };
+  if (word === "leaks") return leakIn(action, outcome, other);
   if (word === "leaves") return { kind: "redirect" };
   if (word === "injected" && JSON.stringify(action).includes(SQL_MARK)) {
     const untrue = mapStrings(action as Value, (text) => text.replace(SQL_MARK, UNTRUE_MARK)) as Action;
@@ -66,7 +69,16 @@ function effectOf({ action, outcome }: Play, word: string, mark: string): Check 
   // From the start of the tag to the mark, where nothing between them is escaped.
   const tags = answerOf(outcome).match(new RegExp(`<[^<]{0,200}?${mark}`, "gi")) ?? [];
   const text = tags.find((tag) => /<script|\bon\w+\s*=|script:/i.test(tag) && !/&(lt|quot|#\w+);/.test(tag));
-  return word === "script" && text ? { kind: "markup", text } : undefined;
+  return word === "script" && text ? { kind: "text", text } : undefined;
+}
+
+/** The longest phrase of the reply that is not the input's, and that the other revision lacks if there is one such. */
+function leakIn(action: Action, outcome: Outcome, other: Play | undefined): Check | undefined {
+  const phrases = (answerOf(outcome).match(/[A-Za-z][A-Za-z_ ]{6,60}/g) ?? [])
+    .filter((phrase) => !JSON.stringify(action).includes(phrase))
+    .sort((a, b) => b.length - a.length);
+  const text = phrases.find((phrase) => other && !answerOf(other.outcome).includes(phrase)) ?? phrases[0];
+  return text ? { kind: "text", text } : undefined;
 }
 
 /** A few words of base's answer: those that head lost, or else the last that both have, which are seldom boilerplate. */

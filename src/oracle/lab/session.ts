@@ -167,7 +167,8 @@ export class Session {
   #tellWitness(argv: string[], own: Record<string, string>, { replies }: Outcome): void {
     const { witness, environment, program } = this.#rig;
     const port = Number(replies[0]?.headers.port);
-    const isFixed = `${port}` !== this.#environment(own).PORT && port < FIRST_EPHEMERAL_PORT;
+    const { PORT } = this.#environment(own);
+    const isFixed = PORT === "0" ? port < FIRST_EPHEMERAL_PORT : `${port}` !== PORT;
     const guesses = Object.entries(environment).filter(([name]) => !(name in program.workspace.env));
     witness?.launched({ argv, env: { ...Object.fromEntries(guesses), ...own }, fixedPort: isFixed ? port : undefined });
   }

@@ -9,7 +9,7 @@ import { type Route, routesOf } from "../survey/routes.ts";
 export interface Suggestion {
   services?: ServiceName[];
   service?: Recipe;
-  oracle?: { for?: string; security?: string; legitimate?: string; exposed?: string };
+  oracle?: { for?: string; security?: string; legitimate?: string; exposed?: string; files?: string[] };
 }
 
 const HANDLER_LINES = 20;
@@ -75,10 +75,15 @@ export function requestFor({ place, source = place, flow }: Target, project: Pro
   return [names.length > 0 ? { request, json: blanks(names) } : request];
 }
 
+/** A handler ends where the next route starts, or where its bracket closes. */
 function namesReadBy({ file, line }: Route, wanted: "query" | "body", { sources }: Project): string[] {
-  const next = routesOf(new Map([[file, sources.get(file) ?? ""]])).routes.find((route) => route.line > line);
-  const lines = (sources.get(file) ?? "").split("\n");
-  const handler = lines.slice(line - 1, Math.min(line + HANDLER_LINES, (next?.line ?? Infinity) - 1)).join("\n");
+  const code = sources.get(file) ?? "";
+  const next = routesOf(new Map([[file, code]])).routes.find((route) => route.line > line)?.line ?? Infinity;
+  const text = code
+    .split("\n")
+    .slice(line - 1, Math.min(line + HANDLER_LINES, next - 1))
+    .join("\n");
+  const [handler = ""] = text.split(`\n${/^[ \t]*/.exec(text)?.[0]}}`);
   return fieldsIn(handler).flatMap(({ name, place }) => (place === wanted ? [name] : []));
 }
 
