@@ -87,6 +87,6 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
     "fixes 50%": { fixRate: 0.5, escapeRate: 0.01, gates: defaults },
   };
   for (const [name, scenario] of Object.entries(scenarios)) {
-    console.log(name, simulate({ canaries: 2000, attempts: 600, ...scenario }));
+    console.log(name, simulate({ canaries: 2000, attempts: 300, ...scenario }));
   }
 }

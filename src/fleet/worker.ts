@@ -61,19 +61,24 @@ async function serve(queue: Queue, workshop: Workshop, { drain, silence, log }: 
     taskList: { [TASK]: (payload) => take(payload, workshop, log) },
   });
   let ended: unknown;
-  runner.promise.catch((error: unknown) => (ended = error));
+  void runner.promise.then(
+    () => (ended = "it shut down"),
+    (error: unknown) => (ended = error),
+  );
 
-  log(`Taking jobs from ${workshop.ledger.name}`);
+  let said = "";
+  const announce = (state: string): void => {
+    if (state !== said) log((said = state));
+  };
   try {
-    for (let wasHalted = false; ended === undefined; await pause(beatMs)) {
+    for (; ended === undefined; await pause(beatMs)) {
       try {
         for (const dead of (await presence?.beat()) ?? []) log(`Freed the job of ${dead}, which has died`);
         const isStopped = await halted();
-        if (isStopped !== wasHalted) log(isStopped ? "The canary has stopped, so jobs wait" : "The canary was resumed");
-        wasHalted = isStopped;
+        announce(isStopped ? "The canary has stopped, so jobs wait" : `Taking jobs from ${workshop.ledger.name}`);
         if (drain && (isStopped || (await isEmpty(queue)))) return await runner.stop();
       } catch (error) {
-        log(`Cannot reach the database, and will try again: ${messageOf(error)}`);
+        announce(`Cannot reach the database, and will try again: ${messageOf(error)}`);
       }
     }
     throw new InputError(`The queue stopped this worker (${messageOf(ended)}). Start it again.`);

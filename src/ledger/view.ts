@@ -24,6 +24,6 @@ export function drawAttempts(screen: Screen, attempts: Tracked[], total = attemp
 export function drawTimeline(screen: Screen, { attempt, events }: Tracked): void {
   const facts = [attempt.alert_class, attempt.repository, attempt.place, attempt.fixer].filter(Boolean);
   screen.line([attempt.attempt_id, "bold"], `  ${facts.join("  ")}`);
-  for (const event of events) screen.paragraph(`  ${event.at.slice(0, 10)}`, ` ${describeEvent(event)}`);
+  for (const event of events) screen.paragraph(`  ${event.at.slice(0, 10)}  `, describeEvent(event));
   screen.gap();
 }

@@ -15,9 +15,10 @@ export interface Verification extends Trial {
 /** Reads a fix, runs the code before and after it, stores the record, and appends the attempts to the ledger. */
 export async function verify(options: TrialOptions & Accounting): Promise<Verification> {
   const ledger = options.ledger || process.env.FIXTRIAL_LEDGER;
-  const leftOut = [...(("leftOut" in options && options.leftOut) || []), ...(ledger ? [ledger] : [])];
   // A ledger that is kept in the working tree is no part of the fix.
-  const submission = await readSubmission({ ...options, leftOut });
+  const submission = await readSubmission(
+    ledger && !("fix" in options) ? { ...options, leftOut: [...(options.leftOut ?? []), ledger] } : options,
+  );
   // Made first, so that a folder that cannot be written does not cost a whole trial.
   const folder = makeStateFolder(submission.repository.stateDir, "records");
   return onAccount(submission, options, async (admitted, settings) => {

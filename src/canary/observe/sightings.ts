@@ -25,13 +25,14 @@ export function sightings(tracked: Tracked, { later, record, again }: Sources): 
   const alert = record?.attempts.find(({ attempt_id }) => attempt_id === tracked.attempt.attempt_id)?.alert;
   // An attempt that is looked at has no standing escape, so any that it had was withdrawn by a person.
   const withdrawn = tracked.events.flatMap((event) => (event.type === "escape" ? [event.body.evidence] : []));
-  return [
+  const seen = [
     later && fromHistory(later),
     alert && again?.replayed && fromReplay(alert, again.replayed),
     alert && record && again?.isReported(alert) && fromScan(alert, record, tracked),
   ]
     .filter((sighting) => typeof sighting === "object")
     .filter(({ evidence }) => !withdrawn.includes(evidence));
+  return seen.some(isEscape) ? seen.filter(({ kind }) => kind !== "unreplayed") : seen;
 }
 
 function fromHistory({ kind, commit, subject, evidence }: Later): Sighting {
