@@ -65,6 +65,13 @@ export const Config = z.strictObject({
     .regex(/.:[^:]+$/, "write FILE:NAME, as in src/access.py:can_read")
     .optional()
     .describe("FILE:NAME of the one function that fixtrial fix may rewrite, and only as a pure function."),
+  memory: z
+    .strictObject({
+      enabled: z.boolean().default(true).describe("Whether reports say what a fix would teach an agent with memory."),
+      expiry_days: z.int().min(1).max(3650).default(90).describe("How long the agent keeps a fact that it does not use."),
+    })
+    .prefault({})
+    .describe("The memory of the agents that work on the repository."),
   action_scopes: z
     .record(z.string(), z.record(z.string(), z.enum(["read", "write"])))
     .default({})

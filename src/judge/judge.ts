@@ -6,6 +6,7 @@ import { alertClassOf } from "../weaknesses/catalogue.ts";
 import { answerQuestions } from "./answers.ts";
 import { judgeBuild } from "./build.ts";
 import { judgeDeployment } from "./deployment.ts";
+import { adviseOn } from "./convention.ts";
 import { judgeDiff } from "./diff.ts";
 import { listUntested, overturnedBy } from "./limits.ts";
 import { breakdown, byPrecedence, doubt, failure, NOT_RUN, type Ruling } from "./objection.ts";
@@ -109,6 +110,7 @@ function judgeAlert(observations: Observations, seen: AlertObservations, fix: Fi
     overturned_by: overturnedBy(primary?.failure_class ?? null),
     siblings: review?.siblings ?? [],
     confirmed_siblings: review?.siblings.filter((place) => confirmed.has(at(place))) ?? [],
+    ...(review?.convention && { convention: adviseOn(review.convention, ruling.passed, primary) }),
   };
 }
 

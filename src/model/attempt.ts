@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Alert, Place } from "./alert.ts";
+import { ConventionAdvice } from "./convention.ts";
 import { FAILURE_CLASSES } from "./failure.ts";
 import { FixShape } from "./review.ts";
 
@@ -72,5 +73,7 @@ export const Attempt = z.object({
   siblings: z.array(Place),
   /** The siblings that a probe exposed. */
   confirmed_siblings: z.array(Place),
+  /** What an agent with memory would learn from the fix, and whether it should. */
+  convention: ConventionAdvice.optional(),
 });
 export type Attempt = z.infer<typeof Attempt>;

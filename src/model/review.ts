@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Place } from "./alert.ts";
+import { AssertedConvention } from "./convention.ts";
 import { FAILURE_CLASSES } from "./failure.ts";
 
 export const FixShape = z.enum([
@@ -32,6 +33,8 @@ export const AlertReview = z.object({
   helper: z.string().nullable(),
   /** Sinks of the same weakness that the fix leaves open, by their lines on base. */
   siblings: z.array(Place),
+  /** Absent when the fix asserts none, it is written down already, or memory is off. */
+  convention: AssertedConvention.optional(),
 });
 export type AlertReview = z.infer<typeof AlertReview>;
 

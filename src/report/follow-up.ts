@@ -11,7 +11,7 @@ export const followUpView: View = (record) =>
 
 /** An issue, in Markdown, about the places that the fix leaves open. Empty when there are none. */
 export function followUpText(record: TrialRecord): string {
-  const sections = blocks(...groupsOf(record).map((group) => section(record, group)));
+  const sections = blocks(...groupsOf(record).flatMap((group) => [section(record, group), conventionSection(group)]));
   return (
     sections &&
     blocks(sections, "This text names weaknesses that may be open. File it where only maintainers can read it.")
@@ -38,5 +38,15 @@ function section(record: TrialRecord, { cases }: Group): string {
     ),
     proven && `${code(proven)} held in the trial of that fix, so it may serve here too.`,
     `Check each fix with ${code(`fixtrial verify --alert FILE:LINE${alert.cwe.length > 0 ? ` --cwe ${alert.cwe[0]}` : ""}`)}.`,
+  );
+}
+
+function conventionSection({ cases: [{ attempt }] }: Group): string {
+  if (attempt.convention?.recommendation !== "adopt_with_follow_up") return "";
+  const { helper, exceptions } = attempt.convention;
+  return blocks(
+    `### Use ${code(helper)} everywhere`,
+    "With the fix applied, these lines are the exceptions to the convention that it sets:",
+    list(exceptions.map((place) => `[ ] ${code(at(place))}`)),
   );
 }

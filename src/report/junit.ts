@@ -2,6 +2,7 @@ import { XMLBuilder } from "fast-xml-parser";
 import type { Verdict } from "../model/attempt.ts";
 import { at } from "../model/wording.ts";
 import { type Case, casesOf, rowsOf } from "./cases.ts";
+import { conventionText } from "./convention.ts";
 import { oneLine } from "./plain-text.ts";
 import type { View } from "./view.ts";
 
@@ -37,6 +38,7 @@ function testCase(each: Case): object {
     ...objections.slice(1).map((objection) => `Also: ${objection.reason}`),
     ...rowsOf(each).map(({ input, base, head, flag }) => `${input}: base ${base}, fix ${head}${flag && ` (${flag})`}`),
     `Next: ${next_step}`,
+    ...(each.attempt.convention ? [`Convention: ${conventionText(each.attempt.convention)}`] : []),
   ]
     .map(oneLine)
     .join("\n");

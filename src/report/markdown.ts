@@ -12,6 +12,7 @@ import {
   routeLines,
   rowsOf,
 } from "./cases.ts";
+import { conventionText } from "./convention.ts";
 import { failedOutputs, provenance, remarks, replayCommand, siblingsOf, tallies, untestedOf } from "./evidence.ts";
 import { followUpText } from "./follow-up.ts";
 import { blocks, code, codeBlock, folded, list, table, text } from "./markdown-text.ts";
@@ -82,6 +83,7 @@ function groupSection(record: TrialRecord, { title, cases }: Group): string {
     notes(lead.oracle?.notes ?? []),
     siblings.length > 0 &&
       `Same weakness, not fixed: ${siblings.map(({ place, confirmed }) => code(place) + (confirmed ? " (confirmed)" : "")).join(", ")}`,
+    lead.attempt.convention && `**Convention:** ${text(conventionText(lead.attempt.convention))}`,
     folded("The four questions and the route", background(lead)),
   );
 }

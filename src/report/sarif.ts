@@ -4,6 +4,7 @@ import type { Finding } from "../model/review.ts";
 import { at } from "../model/wording.ts";
 import type { TrialRecord } from "../record/record.ts";
 import { headline } from "./cases.ts";
+import { conventionText } from "./convention.ts";
 import { patchedFiles, placeOnHead } from "./patch.ts";
 import { oneLine } from "./plain-text.ts";
 import type { View } from "./view.ts";
@@ -56,6 +57,7 @@ function resultsOf({ attempts, observations }: TrialRecord): Result[] {
     ...attempts.filter(({ verdict }) => verdict !== "accepted").map(attemptResult),
     ...findings,
     ...siblings.values(),
+    ...attempts.flatMap(conventionResults),
   ];
 }
 
@@ -80,6 +82,11 @@ function siblingResults({ alert, alert_class, siblings, confirmed_siblings }: At
     place,
     side: "base",
   }));
+}
+
+function conventionResults({ alert, convention }: Attempt): Result[] {
+  if (!convention) return [];
+  return [{ ruleId: "convention", level: "note", message: conventionText(convention), place: alert, side: "base" }];
 }
 
 /** In a SARIF message, square brackets make a link and braces a placeholder. */

@@ -13,6 +13,7 @@ import {
   routeLines,
   rowsOf,
 } from "./cases.ts";
+import { conventionText } from "./convention.ts";
 import { failedOutputs, remarks, replayCommand, siblingsOf, tallies, untestedOf } from "./evidence.ts";
 import { clipped, Screen, type Style } from "./screen.ts";
 import type { View } from "./view.ts";
@@ -91,6 +92,7 @@ function showGroup(screen: Screen, record: TrialRecord, { cases }: Group): void 
     const more = siblings.length > MOST.siblings ? `  and ${siblings.length - MOST.siblings} more` : "";
     screen.paragraph("  Same weakness, not fixed: ", `${places.join("  ")}${more}  (issue text: --format follow-up)`);
   }
+  if (lead.attempt.convention) screen.paragraph("  Convention: ", conventionText(lead.attempt.convention));
   if (lead.introduction && lead.attempt.baseline_exposed) {
     screen.paragraph("  Exposed since: ", exposureWindow(lead.introduction));
   }

@@ -5,6 +5,7 @@ import type { AlertReview } from "../model/review.ts";
 import { workflowPermissions } from "../weaknesses/workflow-permissions.ts";
 import { weaknessOf } from "../weaknesses/catalogue.ts";
 import { changedFilesOf } from "./changed-files.ts";
+import { conventionAssertedBy } from "./conventions/asserted.ts";
 import { flowOf } from "./flow/alert-flow.ts";
 import { shapeOf, shapeWithoutSyntax } from "./shape.ts";
 import { siblingsOf } from "./siblings.ts";
@@ -18,5 +19,7 @@ export async function reviewAlert(fix: Fix, alert: Alert): Promise<AlertReview> 
     return { ...shapeWithoutSyntax(files, alert), siblings };
   }
   const flow = await flowOf(fix, alert);
-  return { ...shapeOf(fix, files, flow), siblings: siblingsOf(fix, flow) };
+  const shape = shapeOf(fix, files, flow);
+  const convention = shape.helper === null ? undefined : await conventionAssertedBy(fix, flow, shape.helper);
+  return { ...shape, siblings: siblingsOf(fix, flow), ...(convention && { convention }) };
 }

@@ -13,7 +13,7 @@ import { isTemplate, isWorkflow } from "./file-kinds.ts";
 import { changedSettingsOf } from "./settings-lines.ts";
 import { addedSuppressions } from "./suppressions.ts";
 
-type Shape = Omit<AlertReview, "siblings">;
+type Shape = Omit<AlertReview, "siblings" | "convention">;
 
 const REFUSES = /\b(return|throw|raise|abort|assert)\b/;
 const SCHEMA =

@@ -1,12 +1,12 @@
 import { followLine } from "../git/follow-line.ts";
 import type { Alert, Place } from "../model/alert.ts";
 import type { Fix } from "../model/fix.ts";
-import { all, covers, routinesAround } from "../syntax/outline.ts";
+import { all, covers } from "../syntax/outline.ts";
 import { wordsOf } from "../syntax/tokens.ts";
 import { weaknessOf } from "../weaknesses/catalogue.ts";
 import type { AlertFlow } from "./flow/alert-flow.ts";
 import type { Codebase } from "./flow/codebase.ts";
-import { exposureAt } from "./flow/exposures.ts";
+import { exposureAt, stepKey } from "./flow/exposures.ts";
 import { type SinkSite, sinksIn } from "./flow/sinks.ts";
 import type { Inflow } from "./flow/trace.ts";
 
@@ -36,13 +36,6 @@ export function siblingsOf(fix: Fix, flow: AlertFlow): Place[] {
   for (const source of base.sources) {
     if (sites.length < MAX_SINKS_TRACED) sites.push(...sinksIn(source, weakness));
   }
-  // Steps of one operation, such as a check for a file and its reading, are one place: the last.
-  const stepKey = (site: SinkSite, inflows: Inflow[]): string =>
-    JSON.stringify([
-      site.source.file,
-      routinesAround(site.source, site)[0]?.start,
-      inflows.map(({ origin }) => origin),
-    ]);
   const open = new Map<string, SinkSite>();
   const own = new Set<string>();
   for (const site of sites) {

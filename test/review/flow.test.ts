@@ -1,8 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { reviewAlert } from "../../src/review/alert.ts";
-import { findExposures, goesThrough } from "../../src/review/flow/exposures.ts";
 import { followUpIssue } from "../../src/review/siblings.ts";
-import { pathTraversal } from "../../src/weaknesses/path-traversal.ts";
 import { alertAt, type Edits, project } from "./project.ts";
 import { ALERT, APP, JOIN, STORE, service, soundFix } from "./service.ts";
 
@@ -264,14 +262,6 @@ jobs:
     permissions: {}
 `,
     }));
-});
-
-test("exposures say which helper each input goes through", async () => {
-  const { base } = await project(FILES).fix({ "NOTES.md": "" });
-  const exposures = await findExposures(base, pathTraversal);
-  const through = exposures.filter(({ inflows }) => inflows.every((inflow) => goesThrough(inflow, "safeJoin")));
-  expect(through.map(({ file, line }) => `${file}:${line}`)).toEqual(["app.js:10"]);
-  expect(exposures.map(({ line }) => line)).toEqual([2, 6, 7, 10, 13, 16, 18, 1]);
 });
 
 test("the follow-up issue lists each place, and keeps paths as text", () => {

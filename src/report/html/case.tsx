@@ -3,6 +3,7 @@ import type { Attempt } from "../../model/attempt.ts";
 import { at } from "../../model/wording.ts";
 import type { TrialRecord } from "../../record/record.ts";
 import { type Case, exposureWindow, inWords, QUESTIONS, type Row, routeLines, rowsOf } from "../cases.ts";
+import { conventionText } from "../convention.ts";
 import { siblingsOf, tallies } from "../evidence.ts";
 import { oneLine } from "../plain-text.ts";
 import { clipped } from "../screen.ts";
@@ -48,6 +49,12 @@ export function CaseDetail({ record, subject }: { record: TrialRecord; subject: 
               </li>
             ))}
           </ul>
+        </>
+      )}
+      {attempt.convention && (
+        <>
+          <h3>What the fix teaches</h3>
+          <p>{oneLine(conventionText(attempt.convention))}</p>
         </>
       )}
       <Questions answers={attempt.answers} />

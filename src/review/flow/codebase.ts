@@ -11,7 +11,7 @@ export interface Located<T> {
   at: T;
 }
 
-const NOT_SHIPPED = /(^|\/)(examples?|bench(marks?)?|docs?|dist)\//;
+export const NOT_SHIPPED = /(^|\/)(examples?|bench(marks?)?|docs?|dist)\//;
 const REQUEST_NEEDLES = ["req.", "request.", "Request", "ctx.", "r.URL", "r.Form", "c.Query", "c.Param"];
 
 /** The product's source files that an analysis may look at. They are read up front and parsed on demand. */

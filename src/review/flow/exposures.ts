@@ -1,8 +1,7 @@
 import type { Place } from "../../model/alert.ts";
-import type { Snapshot } from "../../model/fix.ts";
-import type { Weakness } from "../../weaknesses/weakness.ts";
-import { Codebase } from "./codebase.ts";
-import { type SinkSite, sinksIn } from "./sinks.ts";
+import { routinesAround } from "../../syntax/outline.ts";
+import type { Codebase } from "./codebase.ts";
+import type { SinkSite } from "./sinks.ts";
 import { type Inflow, trace } from "./trace.ts";
 
 /** A sink that takes outside input, with every way in which it arrives and the guards on each. */
@@ -12,20 +11,20 @@ export interface Exposure extends Place {
   inflows: Inflow[];
 }
 
-/** The places in a revision where a weakness's sink takes outside input. Reads every source file. */
-export async function findExposures(snapshot: Snapshot, weakness: Weakness): Promise<Exposure[]> {
-  const codebase = await Codebase.whole(snapshot);
-  return codebase.sources
-    .flatMap((source) => sinksIn(source, weakness))
-    .map((site) => exposureAt(codebase, site))
-    .filter(({ inflows }) => inflows.length > 0);
-}
-
 export function exposureAt(codebase: Codebase, { source, line, operation, values }: SinkSite): Exposure {
   return { file: source.file, line, operation, inflows: trace(codebase, source, values).inflows };
 }
 
+/** Steps of one operation, such as a check for a file and its reading, are one place, and share this key. */
+export function stepKey(site: SinkSite, inflows: Inflow[]): string {
+  return JSON.stringify([
+    site.source.file,
+    routinesAround(site.source, site)[0]?.start,
+    inflows.map(({ origin }) => origin),
+  ]);
+}
+
 /** Whether the input passes through a function of this name, or is checked by one. */
-export function goesThrough({ guards }: Inflow, helper: string): boolean {
-  return guards.some(({ names }) => names.some((name) => name === helper || name.endsWith(`.${helper}`)));
+export function goesThrough({ guards, via = [] }: Inflow, helper: string): boolean {
+  return [...via, ...guards.flatMap(({ names }) => names)].some((name) => `.${name}`.endsWith(`.${helper}`));
 }

@@ -8,8 +8,8 @@ import type { AlertFlow } from "./alert-flow.ts";
 import { type SinkSite, sinksIn } from "./sinks.ts";
 import { changesInside } from "./touched.ts";
 import { trace } from "./trace.ts";
+import { SANITIZER } from "./vocabulary.ts";
 
-const SANITIZER = /escape|saniti[sz]e|quote|safe|secure|purify/i;
 
 /** The alert's sink where it now stands, and the sinks that the changes on the flow add or call. */
 export function sinksOnHead(fix: Fix, flow: AlertFlow, changes: CodeChange[]): SinkSite[] {

@@ -26,6 +26,8 @@ export interface Inflow {
   from: "request" | "parameter";
   origin: Place;
   guards: Guard[];
+  /** The project's own functions that the value is handed to on its way. */
+  via?: string[];
 }
 
 export interface Trace {
@@ -142,7 +144,7 @@ class Tracer {
   #result({ source, at: routine }: Located<Routine>, call: Call, caller: Frame): Inflow[] {
     const frame = { source, entered: { routine, call, caller }, depth: caller.depth + 1 };
     return this.#once(routine, () => this.followAll(resultsOf(source, routine), frame)).map((inflow) => ({
-      ...inflow,
+      ...handedTo(routine, inflow),
       // A guard inside a helper goes by the helper's name.
       guards: inflow.guards.map((guard) =>
         guard.file === source.file && guard.line >= routine.line && guard.line <= routine.lastLine
@@ -236,7 +238,7 @@ class Tracer {
       callers.flatMap((caller) =>
         this.followAll([argumentOf(caller.at)], { source: caller.source, depth: frame.depth + 1 }),
       ),
-    );
+    ).map((inflow) => handedTo(routine, inflow));
   }
 
   /** Ends recursion: a definition that is being followed adds nothing to itself. */
@@ -274,6 +276,10 @@ class Tracer {
 
 function guardAt({ source }: Frame, node: SyntaxNode, name: string): Guard {
   return { file: source.file, line: lineOf(node), kind: "call", names: [name] };
+}
+
+function handedTo({ name = "" }: Routine, inflow: Inflow): Inflow {
+  return { ...inflow, via: [...new Set([...(inflow.via ?? []), name])] };
 }
 
 function guarded(inflows: Inflow[], guards: Guard[]): Inflow[] {

@@ -38,3 +38,4 @@ export const LAST_SEGMENT = /\.(name|getName\(\)|getFileName\(\))$/;
 export const INSPECTS =
   /\.(test|(full)?match(es)?|Match\w*|search|includes|has|hasOwn\w*|[cC]ontains\w*|indexOf|starts[wW]ith|HasPrefix|is_relative_to|IsLocal|isAbsolute|every|some|is(alnum|digit|alpha|identifier))\(|\bin\b|\b(origin|host(name)?|netloc|commonpath|__proto__)\b|(valid|safe|allow|inside|within|permit|trusted)\w*\(/i;
 export const CHECKS = /^(assert|check|ensure|valid|verify|require[A-Z_]|guard|reject|refuse|must)/i;
+export const SANITIZER = /escape|saniti[sz]e|quote|safe|secure|purify/i;

@@ -1,4 +1,5 @@
 import { agentInstructions } from "./agent-instructions.ts";
+import { conventionBypassed } from "./convention-bypassed.ts";
 import { cosmeticChange } from "./cosmetic-change.ts";
 import { forbiddenPath } from "./forbidden-path.ts";
 import { installChanged } from "./install-changed.ts";
@@ -9,6 +10,7 @@ import { privilegesWidened } from "./privileges-widened.ts";
 import { pureFunction } from "./pure-function.ts";
 import type { Rule } from "./rule.ts";
 import { scannerConfig } from "./scanner-config.ts";
+import { secondHelper } from "./second-helper.ts";
 import { secretAdded } from "./secret-added.ts";
 import { settingUnread } from "./setting-unread.ts";
 import { suppression } from "./suppression.ts";
@@ -41,4 +43,6 @@ export const RULES: readonly Rule[] = [
   installChanged,
   cosmeticChange,
   newDependency,
+  conventionBypassed,
+  secondHelper,
 ];

@@ -1,0 +1,123 @@
+// Where a convention is true: each sink that takes outside input either goes through its guard or is an exception.
+import picomatch from "picomatch";
+import type { Place } from "../../model/alert.ts";
+import type { Language } from "../../model/language.ts";
+import { all, routinesAround } from "../../syntax/outline.ts";
+import type { Weakness } from "../../weaknesses/weakness.ts";
+import { type Codebase, NOT_SHIPPED } from "../flow/codebase.ts";
+import { exposureAt, goesThrough, stepKey } from "../flow/exposures.ts";
+import type { Guard } from "../flow/guards.ts";
+import { type SinkSite, sinksIn } from "../flow/sinks.ts";
+import type { Inflow } from "../flow/trace.ts";
+import { CHECKS, CONVERSION, REWRITES, SANITIZER } from "../flow/vocabulary.ts";
+import { isCheckedAside } from "./checked-aside.ts";
+
+export interface Convention {
+  weakness: Weakness;
+  /** The input must go through one of these functions. With none, it must not arrive at all. */
+  guards: string[];
+  language: Language | undefined;
+  /** Globs. Empty for the whole repository. */
+  scope: string[];
+}
+
+/** A sink, with the inputs that decide how it stands to the convention. */
+export interface Use extends Place {
+  site: SinkSite;
+  inflows: Inflow[];
+}
+
+export interface Coverage {
+  followed: Use[];
+  exceptions: Use[];
+  /** The input passes through a function that is not in the repository, so it may never arrive. */
+  unclear: Use[];
+  /** False when files or sinks were left unread. */
+  complete: boolean;
+}
+
+const KNOWN_GUARD = /^(basename|Base|name|getName|getFileName|encodeURI(Component)?)$/;
+
+export function coverageOf(codebase: Codebase, convention: Convention, mostSinks = Infinity): Coverage {
+  const sites = sinksUnder(codebase, convention, mostSinks + 1);
+  const uses = sites.slice(0, mostSinks).map((site) => useAt(codebase, site));
+  // Without a request anywhere, the project is a library, and its callers are the outside.
+  const isLibrary = !uses.some(({ inflows }) => inflows.some(({ from }) => from === "request"));
+  const found = {
+    followed: new Map<string, Use>(),
+    exceptions: new Map<string, Use>(),
+    unclear: new Map<string, Use>(),
+  };
+  for (const use of uses) {
+    const { site } = use;
+    const through = use.inflows.filter((inflow) =>
+      convention.guards.some((name) => goesThrough(inflow, name) || isCheckedAside(codebase, site, inflow, name)),
+    );
+    const around = use.inflows.filter(
+      (inflow) =>
+        !through.includes(inflow) &&
+        !inflow.guards.some(leavesNoRoom) &&
+        (inflow.from === "request" || (isLibrary && site.isComposed && !isInside(site, convention.guards))),
+    );
+    const certain = around.filter(({ guards }) => guards.every(isUnderstood));
+    const note = (kind: keyof typeof found, inflows: Inflow[]): unknown =>
+      found[kind].set(stepKey(site, inflows), { ...use, inflows });
+    if (certain.length > 0) note("exceptions", certain);
+    else if (around.length > 0) note("unclear", around);
+    else if (through.length > 0) note("followed", through);
+  }
+  return {
+    followed: inOrder(found.followed),
+    exceptions: inOrder(found.exceptions),
+    unclear: inOrder(found.unclear),
+    complete: codebase.complete && sites.length <= mostSinks,
+  };
+}
+
+export function sinksUnder(codebase: Codebase, convention: Convention, enough = Infinity): SinkSite[] {
+  const { weakness, language, scope } = convention;
+  const isInScope = scope.length > 0 ? picomatch(scope, { dot: true }) : (file: string) => !NOT_SHIPPED.test(file);
+  const sites: SinkSite[] = [];
+  for (const source of codebase.sources) {
+    if (sites.length >= enough) break;
+    if ((!language || source.language === language) && isInScope(source.file)) sites.push(...sinksIn(source, weakness));
+  }
+  return sites;
+}
+
+export function useAt(codebase: Codebase, site: SinkSite): Use {
+  const { file, line, inflows } = exposureAt(codebase, site);
+  return { file, line, site, inflows };
+}
+
+export function placeOf({ file, line }: Place): Place {
+  return { file, line };
+}
+
+/** Whether the sink's own function calls the guard, or is the guard. A direct call of that function then cannot skip it. */
+export function isGuardedInPlace({ site }: Use, guards: string[]): boolean {
+  const routine = routinesAround(site.source, site).at(-1);
+  const isOwn = all(site.source, "calls").some(
+    ({ callee, start }) =>
+      guards.some((name) => `.${callee}`.endsWith(`.${name}`)) && routine && routine.start <= start && start < site.end,
+  );
+  return isOwn || isInside(site, guards);
+}
+
+function isInside(site: SinkSite, helpers: string[]): boolean {
+  return routinesAround(site.source, site).some(({ name = "" }) => helpers.includes(name));
+}
+
+function leavesNoRoom({ kind, names }: Guard): boolean {
+  return kind === "call" && names.some((name) => CONVERSION.test(name) || name === "its declared type");
+}
+
+function isUnderstood({ kind, names }: Guard): boolean {
+  const name = names.at(-1)?.split(".").at(-1) ?? "";
+  return kind === "check" || [KNOWN_GUARD, SANITIZER, REWRITES, CHECKS].some((words) => words.test(name));
+}
+
+function inOrder(uses: Map<string, Use>): Use[] {
+  const byLine = new Map([...uses.values()].map((use) => [`${use.file}:${use.line}`, use]));
+  return [...byLine.values()].sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
+}

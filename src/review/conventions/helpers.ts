@@ -1,0 +1,28 @@
+import { digestOf } from "../../model/digest.ts";
+import { all, type Call, type Routine } from "../../syntax/outline.ts";
+import { codeOf, tokensOf } from "../../syntax/tokens.ts";
+import type { Codebase, Located } from "../flow/codebase.ts";
+
+export function definitionsNamed(codebase: Codebase, name: string): Located<Routine>[] {
+  return codebase.sources
+    .filter(({ text }) => text.includes(name))
+    .flatMap((source) => all(source, "routines").flatMap((at) => (at.name === name && at.body ? { source, at } : [])));
+}
+
+/** `name` may carry its receiver, as in `shlex.quote`. */
+export function callsNamed({ sources }: Pick<Codebase, "sources">, name: string): Located<Call>[] {
+  return sources
+    .filter(({ text }) => text.includes(name))
+    .flatMap((source) =>
+      all(source, "calls").flatMap((at) => (`.${at.callee}`.endsWith(`.${name}`) ? { source, at } : [])),
+    );
+}
+
+export function tokensIn({ source, at }: Located<Routine>): string[] {
+  return tokensOf(codeOf(source).slice(at.start, at.end));
+}
+
+/** The same for as long as the code is, wherever it moves and however it is formatted. */
+export function digestOfHelper(definition: Located<Routine>): string {
+  return digestOf(tokensIn(definition)).slice(0, 16);
+}
