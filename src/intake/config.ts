@@ -68,7 +68,12 @@ export const Config = z.strictObject({
   memory: z
     .strictObject({
       enabled: z.boolean().default(true).describe("Whether reports say what a fix would teach an agent with memory."),
-      expiry_days: z.int().min(1).max(3650).default(90).describe("How long the agent keeps a fact that it does not use."),
+      expiry_days: z
+        .int()
+        .min(1)
+        .max(3650)
+        .default(90)
+        .describe("How long the agent keeps a fact that it does not use."),
     })
     .prefault({})
     .describe("The memory of the agents that work on the repository."),

@@ -10,7 +10,6 @@ import { changesInside } from "./touched.ts";
 import { trace } from "./trace.ts";
 import { SANITIZER } from "./vocabulary.ts";
 
-
 /** The alert's sink where it now stands, and the sinks that the changes on the flow add or call. */
 export function sinksOnHead(fix: Fix, flow: AlertFlow, changes: CodeChange[]): SinkSite[] {
   const { weakness, head } = flow;
