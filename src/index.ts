@@ -27,3 +27,6 @@ export { checkLedger } from "./ledger/check.ts";
 export { defineEvent } from "./ledger/event.ts";
 export { Ledger, withLedger } from "./ledger/ledger.ts";
 export { readAttempts, type Tracked } from "./ledger/tracked.ts";
+export { adoptConvention, type Adoption, type AdoptOptions } from "./memory/adopt/adopt.ts";
+export { type Audit, auditMemory, type AuditOptions } from "./memory/audit/audit.ts";
+export { type Rollback, rollbackMemory, type RollbackOptions } from "./memory/rollback/rollback.ts";

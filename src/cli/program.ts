@@ -11,6 +11,7 @@ import { registerLedger } from "./commands/ledger.ts";
 import { registerInit } from "./commands/init.ts";
 import { registerMatrix } from "./commands/matrix.ts";
 import { registerMcp } from "./commands/mcp.ts";
+import { registerMemory } from "./commands/memory.ts";
 import { registerReplay } from "./commands/replay.ts";
 import { registerReport } from "./commands/report.ts";
 import { registerTriage } from "./commands/triage.ts";
@@ -31,6 +32,7 @@ const COMMANDS: ((program: Command) => void)[] = [
   registerMcp,
   registerLedger,
   registerCanary,
+  registerMemory,
   registerDashboard,
   registerFleet,
 ];

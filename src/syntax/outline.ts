@@ -47,7 +47,7 @@ export interface Outline {
   literals: Span[];
 }
 
-const KINDS: Record<Language, Record<keyof Outline, string>> = {
+export const KINDS: Record<Language, Record<keyof Outline, string>> = {
   javascript: {
     calls: "call_expression new_expression",
     routines:

@@ -20,7 +20,7 @@ function astGrep(): typeof AstGrep {
   return library;
 }
 
-function grammarOf(file: string): string | undefined {
+export function grammarOf(file: string): string | undefined {
   const language = languageOf(file);
   if (language !== "javascript") return language;
   if (file.endsWith(".tsx")) return "Tsx";

@@ -24,20 +24,17 @@ export async function alertsOfPastFix(fix: Fix, { title }: NamedAlert): Promise<
     weakness === workflowPermissions && blocks.length > 0
       ? blocks.map((change) => ({ file: change.basePath ?? "", line: lineOfBlock(change) }))
       : await placeInCode(fix, changes, weakness);
-  const message = title ?? weakness?.title ?? "Unnamed alert";
+  return places.map((place) => alertAt(place, weakness, title ?? undefined));
+}
+
+/** Stands in for an alert that no scan holds. */
+export function alertAt({ file, line }: Place, weakness: Weakness | undefined, title = weakness?.title): Alert {
+  const message = title ?? "Unnamed alert";
   const cwe = weakness?.cwes.slice(0, 1) ?? [];
   // A rule outranks a CWE, so the weakness's name serves as one only where it leads back to that weakness.
   const rule = weakness && weaknessOf({ rule: weakness.id, cwe }) === weakness ? weakness.id : "unknown";
-  return places.map((place) => ({
-    ...place,
-    id: digestOf([message, place]).slice(0, 16),
-    tool: "code scanning",
-    rule,
-    cwe,
-    message,
-    origin: "unknown",
-    flow: [],
-  }));
+  const id = digestOf([message, { file, line }]).slice(0, 16);
+  return { file, line, id, tool: "code scanning", rule, cwe, message, origin: "unknown", flow: [] };
 }
 
 function addsPermissions({ basePath, hunks }: FileChange): boolean {

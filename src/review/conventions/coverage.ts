@@ -112,7 +112,8 @@ function leavesNoRoom({ kind, names }: Guard): boolean {
   return kind === "call" && names.some((name) => CONVERSION.test(name) || name === "its declared type");
 }
 
-function isUnderstood({ kind, names }: Guard): boolean {
+/** False for a function that is neither in the repository nor known by its name. */
+export function isUnderstood({ kind, names }: Guard): boolean {
   const name = names.at(-1)?.split(".").at(-1) ?? "";
   return kind === "check" || [KNOWN_GUARD, SANITIZER, REWRITES, CHECKS].some((words) => words.test(name));
 }

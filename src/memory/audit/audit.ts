@@ -1,0 +1,167 @@
+import { dateOf } from "../../git/history/log.ts";
+import type { Place } from "../../model/alert.ts";
+import { at, counted } from "../../model/wording.ts";
+import { placeOf, type Use } from "../../review/conventions/coverage.ts";
+import { isAboutSecurity } from "../../review/conventions/subjects.ts";
+import { codeOf, wordsOf } from "../../syntax/tokens.ts";
+import { type Branch, type MemoryOptions, openBranch } from "../branch.ts";
+import type { Fact } from "../facts/fact.ts";
+import { isSecurityFact } from "../facts/instructions.ts";
+import { lastName } from "../facts/names.ts";
+import { readFactsFile, readInstructions } from "../facts/read.ts";
+import { type CheckedCitation, checkCitation } from "./citations.ts";
+import { absenceOf, discreditOf, type Expiry, expiryOf, supportOf } from "./origin.ts";
+import { type Probed, probeHelper } from "./probe.ts";
+import { helpersOf, type Tie, tieToCode } from "./tie.ts";
+
+export interface AuditOptions extends MemoryOptions {
+  /** Copilot's JSON Lines or pasted text. Without it, the revision's instruction files are audited. */
+  file?: string;
+  /** False to only read the code. */
+  oracle?: boolean;
+  /** Replaces the configuration's `memory.expiry_days`. */
+  expiryDays?: number;
+}
+
+export interface Exception extends Place {
+  /** Where the input enters. */
+  input: Place;
+  /** What guards it instead, if anything. */
+  guard: string | null;
+}
+
+export interface AuditedFact {
+  fact: string;
+  status: "holds" | "partial" | "refuted" | "stale" | "unverifiable";
+  reason: string;
+  source: Place;
+  weakness: string | null;
+  helpers: string[];
+  followed: Place[];
+  exceptions: Exception[];
+  /** Places whose input passes through code that could not be read. */
+  unclear: Place[];
+  citations: CheckedCitation[];
+  /** The commits that follow it, oldest first. */
+  support: { commit: string; date: string; subject: string }[];
+  /** Nothing supports it but the commit that created it. */
+  self_supported: boolean;
+  oracle: Probed | null;
+  /** Null for an instruction file, which does not expire, and for a fact that is not tied to code. */
+  expiry: Expiry | null;
+}
+
+export interface Audit {
+  revision: string;
+  facts: AuditedFact[];
+}
+
+type Ruling = Pick<AuditedFact, "status" | "reason">;
+type Probe = (tie: Tie) => Promise<Probed | null>;
+
+/** Tests what agents remember against the whole repository, and not only against the lines that each fact cites. */
+export async function auditMemory(options: AuditOptions = {}): Promise<Audit> {
+  const branch = await openBranch(options);
+  const facts =
+    options.file === undefined
+      ? (await readInstructions(branch.snapshot)).filter(isSecurityFact)
+      : readFactsFile(options.file, branch.repository.root);
+  const probed = new Map<string, Probed>();
+  const probe: Probe = async (tie) => {
+    if (options.oracle === false) return null;
+    const key = [tie.convention.weakness.id, ...tie.coverage.followed.map(at)].join();
+    probed.set(key, probed.get(key) ?? (await probeHelper(branch, tie)));
+    return probed.get(key) ?? null;
+  };
+  const days = options.expiryDays ?? branch.config.memory.expiry_days;
+  const audited: AuditedFact[] = [];
+  for (const fact of facts) audited.push(await auditFact(branch, fact, probe, days));
+  return { revision: branch.snapshot.revision, facts: audited };
+}
+
+async function auditFact(branch: Branch, fact: Fact, probe: Probe, days: number): Promise<AuditedFact> {
+  const named = helpersOf(fact).map(lastName);
+  const citations = await Promise.all(fact.citations.map((cited) => checkCitation(branch, cited, named)));
+  const tie = tieToCode(
+    branch.codebase,
+    fact,
+    citations.flatMap(({ now }) => now ?? []),
+  );
+  const isTied = tie !== undefined && tie.coverage.followed.length > 0;
+  const settled =
+    (isTied ? undefined : await byAbsence(branch, fact, named)) ??
+    byCitations(citations) ??
+    (await byLedger(branch, tie));
+  const oracle = isTied && !settled ? await probe(tie) : null;
+  const support = isTied ? await supportOf(branch, tie) : [];
+  return {
+    fact: fact.text,
+    ...(settled ?? byCode(fact, tie, oracle)),
+    source: placeOf(fact.source),
+    weakness: tie?.convention.weakness.id ?? null,
+    helpers: tie?.convention.guards ?? [],
+    followed: tie?.coverage.followed.map(placeOf) ?? [],
+    exceptions: tie?.coverage.exceptions.map(exceptionAt) ?? [],
+    unclear: tie?.coverage.unclear.map(placeOf) ?? [],
+    citations,
+    support: support.map((commit) => ({ commit: commit.hash, date: dateOf(commit), subject: commit.subject })),
+    self_supported: support.length === 1,
+    oracle,
+    expiry: fact.keptIn === "store" ? expiryOf(support, days) : null,
+  };
+}
+
+async function byAbsence(branch: Branch, fact: Fact, helpers: string[]): Promise<Ruling | undefined> {
+  if (!isAboutSecurity(`${fact.context} ${fact.text}`)) return undefined;
+  const isInCode = (name: string): boolean =>
+    branch.codebase.sources.some((source) => source.text.includes(name) && wordsOf(codeOf(source)).has(name));
+  for (const helper of helpers.filter((name) => !isInCode(name))) {
+    const absence = await absenceOf(branch, helper);
+    if (absence) return { status: absence.merged ? "stale" : "refuted", reason: absence.reason };
+  }
+  return undefined;
+}
+
+function byCitations(citations: CheckedCitation[]): Ruling | undefined {
+  const gone = citations.find(({ status }) => status === "gone");
+  const place = gone && [gone.file, gone.lines?.join("-")].filter(Boolean).join(":");
+  return gone && { status: "stale", reason: `What it cites at ${place} is not on the branch.` };
+}
+
+async function byLedger(branch: Branch, tie: Tie | undefined): Promise<Ruling | undefined> {
+  for (const helper of tie?.convention.guards ?? []) {
+    const reason = await discreditOf(branch, helper);
+    if (reason) return { status: "refuted", reason };
+  }
+  return undefined;
+}
+
+function byCode(fact: Fact, tie: Tie | undefined, oracle: Probed | null): Ruling {
+  if (oracle?.result === "bypassed") return { status: "refuted", reason: `Its guard has a bypass. ${oracle.detail}` };
+  if (!tie) {
+    const reason = isSecurityFact(fact)
+      ? "Nothing that it names or cites was seen to stand between outside input and a dangerous operation."
+      : "It is not about a weakness that code can show.";
+    return { status: "unverifiable", reason };
+  }
+  const { followed, exceptions, unclear } = tie.coverage;
+  const places = `${followed.length} of ${counted(followed.length + exceptions.length + unclear.length, "place")}`;
+  if (exceptions.length > 0) return { status: "partial", reason: `It is true in ${places} that input was traced to.` };
+  if (unclear.length > 0 || followed.length === 0) {
+    return {
+      status: "unverifiable",
+      reason: `It is true in ${places}, and the input of the others cannot be followed.`,
+    };
+  }
+  return { status: "holds", reason: `It is true in ${places} that input was traced to.` };
+}
+
+function exceptionAt(use: Use): Exception {
+  const [inflow] = use.inflows;
+  const guard = inflow?.guards[0];
+  return {
+    ...placeOf(use),
+    input: inflow?.origin ?? placeOf(use),
+    guard: guard ? (guard.names[0] ?? "a check") : null,
+  };
+}

@@ -1,0 +1,125 @@
+// Ties prose to code. A fact becomes a convention only where the code shows its helper, or its cited guard, before a sink.
+import picomatch from "picomatch";
+import type { Place } from "../../model/alert.ts";
+import { languageOf } from "../../model/language.ts";
+import {
+  type Convention,
+  type Coverage,
+  coverageOf,
+  isUnderstood,
+  sinksUnder,
+  type Use,
+  useAt,
+} from "../../review/conventions/coverage.ts";
+import { callsNamed, definitionsNamed } from "../../review/conventions/helpers.ts";
+import { GUARDABLE, isAboutSecurity, weaknessesNamedIn } from "../../review/conventions/subjects.ts";
+import type { Codebase } from "../../review/flow/codebase.ts";
+import type { Guard } from "../../review/flow/guards.ts";
+import { all } from "../../syntax/outline.ts";
+import type { Weakness } from "../../weaknesses/weakness.ts";
+import type { Citation, Fact } from "../facts/fact.ts";
+import { sentencesOf } from "../facts/markdown.ts";
+import { helpersIn, lastName } from "../facts/names.ts";
+
+export interface Tie {
+  convention: Convention;
+  coverage: Coverage;
+}
+
+/** An instruction file also describes its project, and a description claims nothing of other places. */
+const PRESCRIBES = /\b(always|must|should|never|all|every|any|use|through|before|required?|wrap|call)\b/i;
+/** "In `src/api/`", "under a/, b/ and c.js". */
+const SCOPE = /\b(?:in|under|within|inside) ((?:`?[\w.*-]*[/.][\w.*/-]*`?(?:, | and |, and )?){1,40})/gi;
+const BINDS_PARAMETERS = /parameteri[sz]ed|placeholder|prepared statement|bound param|bind (param|var)/i;
+
+export function helpersOf(fact: Fact): string[] {
+  if (fact.adopted) return [fact.adopted.helper];
+  return sentencesOf(fact.text)
+    .filter((sentence) => fact.keptIn === "store" || PRESCRIBES.test(sentence))
+    .flatMap(helpersIn);
+}
+
+/** `cited` is where the fact's citations stand today. */
+export function tieToCode(codebase: Codebase, fact: Fact, cited: Citation[]): Tie | undefined {
+  if (fact.adopted) return { convention: fact.adopted, coverage: coverageOf(codebase, fact.adopted) };
+  const prose = `${fact.context}. ${fact.text}`;
+  const named = weaknessesNamedIn(prose);
+  const isSecurity = isAboutSecurity(prose);
+  const helpers = helpersOf(fact);
+  // "Paths" alone is no security matter, unless the code shows a guard.
+  if (!isSecurity && (named.length === 0 || !/valid|check|guard|contain|confine|outside|reject/i.test(prose)))
+    return undefined;
+  const weaknesses = named.length > 0 ? named : GUARDABLE;
+
+  const tie =
+    likeliest(weaknesses.map((weakness) => tieByName(codebase, weakness, helpers, fact.scope))) ??
+    likeliest(weaknesses.map((weakness) => tieByCitation(codebase, weakness, cited, fact)));
+  return tie && withinStatedScope(codebase, tie, fact);
+}
+
+/** A helper that stands before the sinks of two weaknesses is about the one that it guards more often. */
+export function likeliest(ties: (Tie | undefined)[]): Tie | undefined {
+  const [first, second] = ties
+    .filter((tie) => tie !== undefined)
+    .sort((a, b) => b.coverage.followed.length - a.coverage.followed.length);
+  return first?.coverage.followed.length === second?.coverage.followed.length ? undefined : first;
+}
+
+export function tieByName(codebase: Codebase, weakness: Weakness, names: string[], scope: string[]): Tie | undefined {
+  const ties = names.flatMap((written) => {
+    const definitions = definitionsNamed(codebase, lastName(written));
+    const name = definitions.length > 0 ? lastName(written) : written;
+    const [home] = [...definitions, ...callsNamed(codebase, name)];
+    if (!home) return [];
+    const convention = { weakness, guards: [name], language: home.source.language, scope };
+    return coverageOf(codebase, convention).followed.length > 0 ? convention : [];
+  });
+  const [first] = ties;
+  if (!first) return undefined;
+  const convention = { ...first, guards: ties.flatMap(({ guards }) => guards) };
+  return { convention, coverage: coverageOf(codebase, convention) };
+}
+
+function tieByCitation(codebase: Codebase, weakness: Weakness, cited: Citation[], fact: Fact): Tie | undefined {
+  const language = cited.map(({ file }) => languageOf(file)).find(Boolean);
+  if (!language) return undefined;
+  const isCited = ({ file, line }: Place): boolean =>
+    cited.some(({ file: other, lines }) => other === file && lines !== null && lines[0] <= line && line <= lines[1]);
+  const open: Convention = { weakness, guards: [], language, scope: fact.scope };
+  const uses = sinksUnder(codebase, open).map((site) => useAt(codebase, site));
+  const guardsOf = (some: Use[]): Guard[] => some.flatMap(({ inflows }) => inflows.flatMap(({ guards }) => guards));
+
+  // The guard is cited itself, is called on a cited line, or stands before a cited sink.
+  const called = codebase.sources
+    .filter(({ file }) => cited.some((citation) => citation.file === file))
+    .flatMap((source) => all(source, "calls").filter(({ line }) => isCited({ file: source.file, line })))
+    .map(({ name }) => name);
+  const guards = [
+    guardsOf(uses).filter(isCited),
+    guardsOf(uses).filter(({ names }) => names.length > 1 && called.includes(names[0] ?? "")),
+    guardsOf(uses.filter(isCited)),
+  ].find((found) => found.some(isUnderstood));
+  const names = new Set(guards?.filter(isUnderstood).flatMap(({ names: [name] }) => (name ? lastName(name) : [])));
+  if (names.size > 0) return tieByName(codebase, weakness, [...names], fact.scope);
+
+  // A cited query that no input arrives at shows the sink's safe form.
+  const bound = uses.filter(({ site, inflows }) => inflows.length === 0 && site.node.text().includes(","));
+  if (weakness.id !== "sql-injection" || !BINDS_PARAMETERS.test(fact.text) || !bound.some(isCited)) return undefined;
+  return { convention: open, coverage: { ...coverageOf(codebase, open), followed: bound } };
+}
+
+/** "In `src/api/`" narrows a fact, unless it only says where the helper lives. */
+function withinStatedScope(codebase: Codebase, tie: Tie, { text }: Fact): Tie {
+  const homes = tie.convention.guards.flatMap((name) => definitionsNamed(codebase, name));
+  const scope = Array.from(text.matchAll(SCOPE), ([, list = ""]) => list.match(/[\w.*-]*[/.][\w.*/-]*/g) ?? [])
+    .flat()
+    .map((path) => path.replace(/\.$/, "").replace(/\/$|(?<=\/[\w-]+)$/, "/**"))
+    .filter((glob) => {
+      const covers = picomatch(glob || ".", { dot: true });
+      const isHome = !glob.includes("*.") && homes.some(({ source }) => covers(source.file));
+      return !isHome && tie.coverage.followed.some(({ file }) => covers(file));
+    });
+  if (scope.length === 0 || tie.convention.guards.length === 0) return tie;
+  const convention = { ...tie.convention, scope };
+  return { convention, coverage: coverageOf(codebase, convention) };
+}

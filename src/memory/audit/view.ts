@@ -1,0 +1,68 @@
+import { at, counted } from "../../model/wording.ts";
+import type { Screen, Style } from "../../report/screen.ts";
+import type { Citation } from "../facts/fact.ts";
+import type { Audit, AuditedFact } from "./audit.ts";
+
+const LOOKS: Record<AuditedFact["status"], [string, Style]> = {
+  refuted: ["✗", "red"],
+  stale: ["✗", "red"],
+  partial: ["!", "yellow"],
+  holds: ["✓", "green"],
+  unverifiable: ["?", "dim"],
+};
+const INDENT = "    ";
+const MOST_EXCEPTIONS = 20;
+
+export const BY_HAND =
+  "No API changes Copilot's store: delete a fact by hand, in the repository's settings under Copilot, Memory.";
+
+export function drawAudit({ facts, revision }: Audit, screen: Screen): void {
+  const tied = facts.filter(({ status, weakness }) => status !== "unverifiable" || weakness !== null);
+  const untied = facts.filter((fact) => !tied.includes(fact));
+  for (const fact of tied) drawFact(fact, screen);
+  if (untied.length > 0) screen.line(["? unverifiable, since nothing ties them to code:", "dim"]);
+  for (const { source, fact } of untied)
+    screen.line([`${INDENT}${at(source)}  ${fact}`.slice(0, screen.columns), "dim"]);
+  screen.gap();
+
+  const counts = Object.keys(LOOKS)
+    .map((status) => [facts.filter((fact) => fact.status === status).length, status] as const)
+    .flatMap(([count, status]) => (count > 0 ? `${count} ${status}` : []));
+  const found = facts.length > 0 ? `${counted(facts.length, "fact")}: ${counts.join(", ")}` : "No security facts";
+  screen.paragraph("", `${found} (at ${revision.slice(0, 10)}).`, "bold");
+  if (facts.some(({ status }) => status === "refuted")) {
+    screen.paragraph("", "To see what was built on a refuted fact, run fixtrial memory rollback with its helper.");
+  }
+  if (facts.some(({ status }) => status === "refuted" || status === "stale")) screen.paragraph("", BY_HAND);
+}
+
+function drawFact(fact: AuditedFact, screen: Screen): void {
+  const { status, exceptions, unclear, citations, support, oracle, expiry } = fact;
+  const [mark, style] = LOOKS[status];
+  const say = (text: string): void => screen.paragraph(INDENT, text);
+  screen.line([`${mark} ${status}`, style], [`  ${at(fact.source)}`, "dim"]);
+  screen.paragraph(INDENT, fact.fact, "bold");
+  say(fact.reason);
+  for (const { guard, input, ...place } of exceptions.slice(0, MOST_EXCEPTIONS)) {
+    screen.line(`${INDENT}  ${at(place)}`, [
+      `  input from ${at(input)}, ${guard ? `through ${guard}` : "unguarded"}`,
+      "dim",
+    ]);
+  }
+  if (exceptions.length > MOST_EXCEPTIONS)
+    say(`And ${exceptions.length - MOST_EXCEPTIONS} more, which --format json lists.`);
+  if (unclear.length > 0) say(`Not followed: ${unclear.map(at).join(", ")}`);
+  for (const cited of citations)
+    if (cited.status === "moved" && cited.now) say(`${span(cited)} is now ${span(cited.now)}.`);
+  if (fact.self_supported) say(`Its only support is the commit that created it, ${support[0]?.commit.slice(0, 10)}.`);
+  if (oracle && oracle.result !== "bypassed") say(`Oracle: ${oracle.result}. ${oracle.detail}`);
+  if (expiry) {
+    const renewal = expiry.renewed_by_use ? "use keeps renewing it" : "nothing shows that use renews it";
+    say(`Expiry after ${expiry.period_days} days: about ${expiry.estimated_date}, and ${renewal}.`);
+  }
+  screen.gap();
+}
+
+function span({ file, lines }: Citation): string {
+  return lines ? `${file}:${lines.join("-")}` : file;
+}
