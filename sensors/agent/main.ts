@@ -29,9 +29,10 @@ function startProgram(argv: string[], env: Record<string, string>): Program {
 async function request(order: Extract<Order, { op: "request" }>): Promise<Result> {
   const program = servers.get(order.server);
   if (!program?.address) return { ending: "unstarted" };
-  const before = program.cpuMs();
+  const clock = (): number => (settings.timed ? program.cpuMs() : 0);
+  const before = clock();
   const reply = await send(program.address, order);
-  const cpuMs = program.cpuMs() - before;
+  const cpuMs = clock() - before;
   if (reply === "stalled") return { ending: "stalled", cpuMs };
   if (reply === "dropped") return { ending: (await program.endsWithin(50)) ? "died" : "dropped", cpuMs };
   if (order.lingerMs > 0) await sleep(order.lingerMs);

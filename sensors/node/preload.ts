@@ -13,7 +13,7 @@ import { recordTraffic } from "./recorder.ts";
 import { renewAllowanceOnRequest } from "./report.ts";
 import { watchSql } from "./sql.ts";
 
-const WATCHERS: Record<Sense, () => void> = {
+const WATCHERS: Partial<Record<Sense, () => void>> = {
   files: watchFiles,
   processes: watchProcesses,
   sql: watchSql,

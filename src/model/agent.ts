@@ -7,6 +7,8 @@ export interface AgentSettings {
   mark: string;
   /** A private folder for the agent, from its working folder. */
   yard: string;
+  /** Whether to measure processor time, which costs as much as a quick request. */
+  timed?: boolean;
   /** Programs that the project calls. Those that the machine lacks get a stand-in that prints its arguments. */
   programs: string[];
   /** Present when other services are to be stood in for. */

@@ -1,7 +1,8 @@
 import type { Value } from "./action.ts";
 
 /** What a sensor can be asked to watch. */
-export type Sense = "files" | "processes" | "sql" | "network" | "prototypes" | "logs" | "crypto" | "randomness";
+export type Sense =
+  "files" | "processes" | "sql" | "network" | "prototypes" | "logs" | "crypto" | "randomness" | "time";
 
 /** Raw reports from inside the program under test. They steer the search; markers prove most effects. */
 export type SensorEvent =

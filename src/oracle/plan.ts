@@ -14,6 +14,7 @@ import { runtimeFor } from "./runtimes/runtimes.ts";
 import { type Flow, flowFinder } from "./survey/flow.ts";
 import { type Project, readProject } from "./survey/project.ts";
 import { sceneOf } from "./survey/scene.ts";
+import { renderingOf } from "./survey/templates.ts";
 
 export interface OracleRequest {
   fix: Fix;
@@ -65,14 +66,19 @@ export async function planOracle({
   holdOut,
 }: OracleRequest): Promise<OraclePlan> {
   const mark = markFor(seed);
-  const places = targets.flatMap(({ alert, siblings }) => [alert, ...alert.flow, ...siblings.slice(0, MAX_SIBLINGS)]);
+  const sinks = await Promise.all(targets.map(({ alert }) => renderingOf(alert, fix.base)));
+  const places = [
+    ...sinks,
+    ...targets.flatMap(({ alert, siblings }) => [alert, ...alert.flow, ...siblings.slice(0, MAX_SIBLINGS)]),
+  ];
   const project = await readProject(fix.base, [...new Set(places.map(({ file }) => file))]);
   const findFlow = flowFinder(project);
   const lineIds = new Map<string, number>();
 
-  const trials = targets.map(({ alert, siblings }) => {
+  const trials = targets.map(({ alert, siblings }, index) => {
+    const sink = sinks[index] ?? alert;
     const weakness = weaknessAt(alert, project.sources.get(alert.file)?.split("\n")[alert.line - 1] ?? "");
-    const probing = probingFor(weakness, languageOf(alert.file));
+    const probing = probingFor(weakness, languageOf(sink.file));
     if (!probing) return { alert, siblings: [] };
     const targetAt = ({ file, line }: Place, steps: Place[]): Target => {
       const place = { file, line };
@@ -84,7 +90,7 @@ export async function planOracle({
     };
     return {
       alert,
-      target: targetAt(alert, alert.flow),
+      target: targetAt(sink, alert.flow),
       siblings: siblings.slice(0, MAX_SIBLINGS).map((place) => targetAt(place, [])),
     };
   });

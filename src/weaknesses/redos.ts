@@ -36,7 +36,7 @@ export const redos: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
-    senses: [],
+    senses: ["time"],
     samples: () => ["sample", "sample@example.test", "1.2.3", "https://example.test/page"],
     special: /[()[\]{}*+?.\\^$|]/,
     hostile: /(.{1,4})\1{15}/,

@@ -17,7 +17,7 @@ export const unboundedLoop: Weakness = {
   subtle: false,
   repairRate: 0.45,
   probing: {
-    senses: [],
+    senses: ["time"],
     samples: () => [3, ["sample", "other"], "3"],
     hostile: /^\d{6,}$|^length$/,
     looksUp: false,

@@ -52,8 +52,17 @@ export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }:
     const isSetting = aim.via !== "http" && probing.isSetting?.(aim);
     return probing.concerns?.(aim) ?? (aim.place !== "env" && !isSetting);
   });
+  // The call that renders a template passes every value, and the alert is about those on its own line of it.
+  const printed =
+    target.place.file === scene.alert.file
+      ? ""
+      : (plan.project.sources.get(scene.alert.file)?.split("\n")[scene.alert.line - 1] ?? "");
+  const named = untrusted.filter(({ slot }) => printed.match(/\w+/g)?.includes(slot.name));
   const allMarked = untrusted.map(({ marked }) => marked);
-  return untrusted.map((approach) => ({ ...approach, aim: { ...approach.aim, allMarked } }));
+  return (named.length > 0 ? named : untrusted).map((approach) => ({
+    ...approach,
+    aim: { ...approach.aim, allMarked },
+  }));
 }
 
 export async function shoot(

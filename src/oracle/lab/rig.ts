@@ -41,7 +41,7 @@ export async function rigMaker(
     runtime,
     senses,
     environment,
-    agent: { mark: plan.mark, programs, certificates },
+    agent: { mark: plan.mark, timed: senses.includes("time"), programs, certificates },
     root: program.workspace.root,
   });
 }
