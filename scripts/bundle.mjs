@@ -1,18 +1,19 @@
 // Bundles the command, the library and the sensors. One file loads several times faster than hundreds.
-import { chmodSync, cpSync, existsSync, readdirSync, rmSync } from "node:fs";
+// A package that is bundled belongs in devDependencies, unless the published types name it.
+import { chmodSync, cpSync, existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { licenceNotices } from "./licence-notices.mjs";
 
-const common = { bundle: true, platform: "node", target: "node20", logLevel: "warning" };
-const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
+const common = { bundle: true, platform: "node", target: "node20", logLevel: "warning", metafile: true };
 
 for (const entry of existsSync("dist") ? readdirSync("dist") : []) {
   if (entry !== "types") rmSync(`dist/${entry}`, { recursive: true });
 }
 
-await Promise.all([
+const results = await Promise.all([
   build({
     ...common,
-    entryPoints: present({ cli: "src/cli/main.ts", index: "src/index.ts" }),
+    entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
     outdir: "dist",
     format: "esm",
     splitting: true,
@@ -28,11 +29,11 @@ await Promise.all([
   }),
   build({
     ...common,
-    entryPoints: present({
+    entryPoints: {
       agent: "sensors/agent/main.ts",
       "node/preload": "sensors/node/preload.ts",
       "node/caller": "sensors/node/caller/main.ts",
-    }),
+    },
     outdir: "dist/sensors",
     outExtension: { ".js": ".cjs" },
     format: "cjs",
@@ -40,6 +41,10 @@ await Promise.all([
 ]);
 
 for (const folder of ["checks", "python", "go", "java"]) {
-  cpSync(`sensors/${folder}`, `dist/sensors/${folder}`, { recursive: true });
+  cpSync(`sensors/${folder}`, `dist/sensors/${folder}`, {
+    recursive: true,
+    filter: (path) => !path.endsWith("__pycache__"),
+  });
 }
-if (existsSync("dist/cli.js")) chmodSync("dist/cli.js", 0o755);
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", `${licenceNotices(results)}\n`);
+chmodSync("dist/cli.js", 0o755);

@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 export { judge, type Judgment } from "./judge/judge.ts";
 export { type Policy, policyWith } from "./judge/policy.ts";
 export type { Alert, Place } from "./model/alert.ts";
