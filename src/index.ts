@@ -8,7 +8,7 @@ export type { FailureClass } from "./model/failure.ts";
 export type { History, PastFix } from "./model/history.ts";
 export type { MatrixReport } from "./model/matrix.ts";
 export type { Observations } from "./model/observations.ts";
-export type { EmittedTest } from "./oracle/emit/emit.ts";
+export type { EmittedTest } from "./model/emitted-test.ts";
 export type { TrialRecord } from "./record/record.ts";
 export { signatureFault, signerWith } from "./record/signature.ts";
 export { readIntactRecord } from "./record/store.ts";

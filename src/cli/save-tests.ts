@@ -2,7 +2,7 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { openRepository } from "../git/repository.ts";
 import { InputError, messageOf } from "../model/errors.ts";
-import type { EmittedTest } from "../oracle/emit/emit.ts";
+import type { EmittedTest } from "../model/emitted-test.ts";
 import { oneLine } from "../report/plain-text.ts";
 
 /** Standard output holds the verdict alone, so what became of each test goes to standard error. */

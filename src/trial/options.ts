@@ -2,7 +2,7 @@ import type { Repository } from "../git/repository.ts";
 import type { DeployedOptions } from "../matrix/deployed/check.ts";
 import type { Alert } from "../model/alert.ts";
 import type { Fix } from "../model/fix.ts";
-import type { EmittedTest } from "../oracle/emit/emit.ts";
+import type { EmittedTest } from "../model/emitted-test.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 
 /** A fix and its alerts, named as on the command line. With neither `head` nor `patch`, the fix is the working tree. */

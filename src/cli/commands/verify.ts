@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { DeployedOptions } from "../../matrix/deployed/check.ts";
-import type { EmittedTest } from "../../oracle/emit/emit.ts";
+import type { EmittedTest } from "../../model/emitted-test.ts";
 import { DEFAULT_SEED } from "../../trial/options.ts";
 import { ledgerOption, words } from "../ledger-options.ts";
 import { addDeployedOptions, deployedOptionsOf } from "../deployed-options.ts";

@@ -5,6 +5,7 @@ import type { Program } from "../../ecosystems/program.ts";
 import { shell } from "../../ecosystems/shell.ts";
 import type { Alert } from "../../model/alert.ts";
 import type { TestRun } from "../../model/checks.ts";
+import type { EmittedTest } from "../../model/emitted-test.ts";
 import { languageOf } from "../../model/language.ts";
 import type { OracleObservation } from "../../model/oracle.ts";
 import { at, counted } from "../../model/wording.ts";
@@ -17,14 +18,6 @@ import { javaScriptFramework } from "./javascript.ts";
 import type { Launch, Logbooks } from "./logbook.ts";
 import { pythonFramework } from "./python.ts";
 import { isAttack, type Specimen, specimensOf } from "./specimens.ts";
-
-export interface EmittedTest {
-  alert: Alert;
-  /** From the repository's root. Null when no test could be written that is seen to fail. */
-  test: { file: string; text: string } | null;
-  /** What was checked, or why there is no test. */
-  note: string;
-}
 
 export interface EmitRequest {
   plan: OraclePlan;
