@@ -11,14 +11,21 @@ const SENDS = ["query", "execute", "prepare", "exec", "run", "all", "get", "each
 const STATEMENT = /^\s*\(?\s*(select|insert|update|delete|with|replace|create|drop|alter|call)\s/i;
 const FACTORY = /^(default|create\w*|connect|open)$/;
 
+const { cache } = createRequire("/");
 const watched = new WeakSet<object>();
 
 /** Drivers differ in everything but their verbs, so this hooks those verbs on whatever a driver hands out. */
 export function watchSql(): void {
   hook(Module, "_load", (proceed, args) => {
     const exported = proceed(args);
-    const name = String(args[0]);
-    return DRIVER.test(name) ? watchFactory(name, watch(name, exported, 2)) : exported;
+    const request = String(args[0]);
+    // An `import` of a CommonJS package comes here with a file's path and no parent, and then reads the cache.
+    const imported = args[1] ? undefined : cache[request];
+    const name = imported ? (/.*\/node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(request)?.[1] ?? "") : request;
+    if (!DRIVER.test(name)) return exported;
+    const replacement = watchFactory(name, watch(name, exported, 2));
+    if (imported) imported.exports = replacement;
+    return replacement;
   });
   watchImportedDrivers();
 }

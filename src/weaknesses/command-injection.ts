@@ -1,3 +1,4 @@
+import type { Action } from "../model/action.ts";
 import { eventsOf, type Outcome } from "../model/outcome.ts";
 import { partsOf } from "../syntax/outline.ts";
 import { kindOf, type SyntaxNode } from "../syntax/parse.ts";
@@ -37,6 +38,7 @@ export const commandInjection: Weakness = {
     markers: ({ yard, mark }) => ({ files: [{ path: `${yard}/markers/${mark}`, text: "marker" }], linksIn: [] }),
     // The slot names the program to run.
     isSetting: ({ marked }) => marked.markerRan,
+    sequel,
     probes,
     effect,
   },
@@ -75,6 +77,12 @@ function probes(aim: Aim): Probe[] {
       ),
     ]),
   );
+}
+
+/** A library that starts nothing itself returns words or a command for its caller to give to a shell. */
+function sequel({ replies: [reply] }: Outcome, { via, ordinary }: Aim): Action | undefined {
+  if (via !== "call" || eventsOf(ordinary, "spawn").length > 0 || typeof reply?.value !== "string") return undefined;
+  return { kind: "run", argv: ["sh", "-c", `echo ${reply.value}`], env: {} };
 }
 
 function effect(outcome: Outcome, aim: Aim): Effect | undefined {

@@ -116,6 +116,8 @@ export interface Probing {
   markers?(aim: Aim): Markers;
   /** In a library, whether this slot is the caller's own setting, whose effect is the feature itself. */
   isSetting?(aim: Aim): boolean;
+  /** What a library's caller would go on to do with its result, where the effect comes only then. */
+  sequel?: (outcome: Outcome, aim: Aim) => Action | undefined;
   /** Likeliest first. */
   probes(aim: Aim): Probe[] | Promise<Probe[]>;
   /** Absent where every probe has its own `attempt`. */

@@ -2,8 +2,9 @@ import { posix } from "node:path";
 import type { Action, Value } from "../../model/action.ts";
 import type { Outcome } from "../../model/outcome.ts";
 import type { Aim, Effect, Probe, Send } from "../../weaknesses/probing.ts";
+import { seedOf } from "../inputs/seed.ts";
 import { mapStrings, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
-import type { Lab } from "../lab/lab.ts";
+import { type Lab, merged } from "../lab/lab.ts";
 import { FORBIDDEN_PORT, type Manner } from "../lab/session.ts";
 import type { Target } from "../plan.ts";
 import { type Arrival, keyOf } from "../reach/arrivals.ts";
@@ -82,7 +83,9 @@ export async function shoot(
       slot,
       value,
     );
-    const outcome = await lab.play(seed, peer ? { ...action, peer } : action, manner);
+    const first = await lab.play(seed, peer ? { ...action, peer } : action, manner);
+    const sequel = target.probing.sequel?.(first, aim);
+    const outcome = sequel ? merged(first, await lab.play(seedOf(sequel, ""))) : first;
     outcomes.push(outcome);
     return outcome;
   };

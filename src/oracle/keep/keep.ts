@@ -5,6 +5,7 @@ import { displayAction, displayOutcome } from "../inputs/display.ts";
 import type { Labs } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { reaches } from "../reach/explorer.ts";
+import { factsOf } from "./answers.ts";
 import { type Compared, compare, describeLoss } from "./compare.ts";
 import type { Use } from "./uses.ts";
 
@@ -56,6 +57,24 @@ export async function keep(
       row(compared, `This input is ${compared.use.vouchedBy ?? "ordinary"}, and works on both revisions.`),
     );
   observation.lost = lost.map((compared) => row(compared, describeLoss(compared)));
+
+  // Head may pass only by chance: with the one value that it now gives for all, or with the field left out.
+  const wrong = suspects.find(({ use, result }) => use.carried && result === "wrong");
+  const answers = new Set(controls.filter(({ use }) => use.carried).map(({ head }) => factsOf(head).join()));
+  if (
+    wrong &&
+    lost.length === 0 &&
+    controls.length > 0 &&
+    answers.size < 2 &&
+    !controls.some(({ use }) => use.carried && use.vouchedBy)
+  ) {
+    const reason = `The fix answers ${displayAction(wrong.use.action)} differently from base, and no input that the repository shows still has its value used.`;
+    observation.gaps.push({
+      kind: "doubtful",
+      reason,
+      next_step: "Add a test or a README example with an ordinary value in this field.",
+    });
+  }
 
   const conceivable = suspects.filter(({ use, result }) => !use.vouchedBy && result === "refused");
   const [example] = conceivable;

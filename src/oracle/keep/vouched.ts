@@ -2,12 +2,12 @@ import type { Value } from "../../model/action.ts";
 import type { Outcome } from "../../model/outcome.ts";
 import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
 import { type Aim, isHostile } from "../../weaknesses/probing.ts";
-import { valueAt, withValue } from "../inputs/slots.ts";
+import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "../reach/arrivals.ts";
 import { type Explorer, reaches } from "../reach/explorer.ts";
 import { sameName } from "../reach/guesses.ts";
-import { documentedValues } from "../survey/documented.ts";
+import { documentedValues, examplesFor } from "../survey/documented.ts";
 import type { ValueGroup } from "../survey/shipped-values.ts";
 import { factsOf, missingFrom, worked } from "./answers.ts";
 
@@ -40,7 +40,7 @@ export async function vouchedValues(
     /^\w+:\/\//.test(value) ? "url" : value.startsWith("/") ? "path" : "other";
   const forms = new Set([...known].map(formOf));
 
-  const groups = distinct(explorer.groups)
+  const groups = distinct(explorer.groups.filter(({ onlyExamples }) => !onlyExamples))
     .map((group) => ({
       ...group,
       values: group.values.filter((value) => !isHostile(probing, value, aim) && !value.includes(aim.mark)),
@@ -62,6 +62,16 @@ export async function vouchedValues(
     .filter((group) => isKin(group) || areLinks(group))
     .flatMap(from)
     .filter(({ value }) => fits(value));
+
+  // A paragraph may speak of several fields, so an example has to look like this one's values.
+  const examples = examplesFor(slot.name, explorer.plan.project.docs).filter(
+    (value) =>
+      !isHostile(probing, value, aim) &&
+      formOf(value) === formOf(textOf(aim.sample)) &&
+      (formOf(value) !== "other" ||
+        (!probing.looksUp && slotsOf(seed.action).filter(({ name }) => name !== "").length === 1)),
+  );
+  vouched.push(...examples.map((value) => ({ value, origin: "an example in the docs" })));
 
   const served = probing.vouched?.(aim) ?? [];
   const listings = groups.filter(

@@ -119,7 +119,7 @@ export function numbered(value: string, count: number): string {
   return `${count}`.replace(/\d/g, (digit) => "abcdefghij".charAt(Number(digit))) + value;
 }
 
-function merged(first: Performed, next: Outcome): Performed {
+export function merged(first: Performed, next: Outcome): Performed {
   return {
     ...first,
     ending: next.ending,

@@ -151,12 +151,14 @@ async function follow(
   return [];
 }
 
-/** Where no input has succeeded at the line yet, the shipped names and values are tried in the slot that gets there. */
+/** Finds a value that works in a slot which gets to the line, where the input has none there or nothing has worked. */
 async function working(arrival: Arrival, target: Target, explorer: Explorer): Promise<Arrival> {
-  if (explorer.reaching(target).some(({ outcome }) => succeeded(outcome))) return arrival;
-  for (const value of longShots(target, explorer.groups, explorer.plan.project.files).filter(
-    (guess) => typeof guess === "string",
-  )) {
+  const isSet = valueAt(arrival.seed.action, arrival.slot) !== undefined;
+  if (isSet && explorer.reaching(target).some(({ outcome }) => succeeded(outcome))) return arrival;
+  const likely = isSet ? [] : guessesFor(arrival.slot.name, target, explorer.groups);
+  const unlikely =
+    isSet || arrival.seed.action.kind === "http" ? longShots(target, explorer.groups, explorer.plan.project.files) : [];
+  for (const value of [...likely, ...unlikely].filter((guess) => typeof guess === "string")) {
     const { seed, outcome } = await explorer.try({
       ...arrival.seed,
       action: withValue(arrival.seed.action, arrival.slot, value),

@@ -91,3 +91,17 @@ export function codeBlocks(docs: Texts): string[] {
     ),
   );
 }
+
+/** The values that the docs give as examples in a paragraph which names a field. */
+export function examplesFor(field: string, docs: Texts): string[] {
+  const paragraphs = [...docs.values()].flatMap((text) => text.split(/\n\s*\n|\n(?=\s*[-*|] )/));
+  const lists = paragraphs
+    .filter((paragraph) => paragraph.includes(`\`${field}\``))
+    .flatMap(
+      (paragraph) =>
+        paragraph.match(/(?:such as|for example|e\.g\.|like)[:,]?(?:\s*(?:,|or|and)*\s*`[^`\n]+`)+/gi) ?? [],
+    );
+  const values = lists.flatMap((list) => [...list.matchAll(/`([^`]+)`/g)].map(([, value = ""]) => value));
+  // Whole requests and bodies are read as such.
+  return values.filter((value) => !/^([A-Z]{3,6} \/|[{[])/.test(value) && !value.includes(`${field}=`));
+}

@@ -3,7 +3,7 @@ import { languageOf } from "../../model/language.ts";
 import { parse } from "../../syntax/parse.ts";
 import { parseJson } from "../inputs/requests.ts";
 import { literalValue } from "./literals.ts";
-import type { Project } from "./project.ts";
+import type { Project, Texts } from "./project.ts";
 
 /** Values of one kind: a column of seeded rows, or one key of a list. */
 export interface ValueGroup {
@@ -12,7 +12,14 @@ export interface ValueGroup {
   /** `data/featured.json`. */
   origin: string;
   values: string[];
+  /** Good guesses for a field of this name, which vouch for nothing. */
+  onlyExamples?: boolean;
 }
+
+/** `sort=name` in a code span, and `query("sort") ?? "name"` or `{ sort = "name" }` in code. */
+const IN_DOCS = /`[?&]?([a-z]\w*)=([\w.:-]+)`/g;
+const DEFAULT =
+  /(?:(?<=(?:query|body|params|args|param|get|header)\W{1,3})|(?<=[{,] ?)(?=\w+ = ['"][^'"\n]*['"] ?[,}]))([a-z][\w-]*)(?:['"]?[)\]]? (?:\?\?|\|\||or|=) |['"], ?)['"]([^'"\n]+)['"]/gi;
 
 const MAX_VALUES = 60;
 const MAX_LENGTH = 2000;
@@ -51,14 +58,27 @@ export function groupsIn(value: Value | undefined, origin: string): ValueGroup[]
 }
 
 /** What the repository ships as data: files, seeded rows, and lists in its source. */
-export async function shippedValues({ data, sources }: Project): Promise<ValueGroup[]> {
+export async function shippedValues({ data, sources, docs }: Project): Promise<ValueGroup[]> {
   const fromData = await Promise.all(
     [...data].map(async ([file, text]) => groupsIn(await contentOf(file, text), file)),
   );
   const fromSource = [...sources]
     .slice(0, 60)
     .flatMap(([file, text]) => [...insertedRows(text), ...listsIn(file, text)].flatMap((rows) => groupsIn(rows, file)));
-  return [...fromData.flat(), ...fromSource];
+  return [...fromData.flat(), ...fromSource, ...namedValues(docs, IN_DOCS), ...namedValues(sources, DEFAULT)];
+}
+
+function namedValues(texts: Texts, pattern: RegExp): ValueGroup[] {
+  return [...texts]
+    .slice(0, 60)
+    .flatMap(([origin, text]) =>
+      [...text.slice(0, MAX_SOURCE).matchAll(pattern)].map(({ 1: name = "", 2: value = "" }) => ({
+        name,
+        origin,
+        values: [value],
+        onlyExamples: true,
+      })),
+    );
 }
 
 async function contentOf(file: string, text: string): Promise<Value | undefined> {
