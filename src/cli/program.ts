@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { packageVersion } from "../process/installation.ts";
+import { registerAction } from "./commands/action.ts";
 import { registerAlerts } from "./commands/alerts.ts";
 import { registerCanary } from "./commands/canary.ts";
 import { registerDoctor } from "./commands/doctor.ts";
@@ -12,6 +13,7 @@ import { registerInit } from "./commands/init.ts";
 import { registerMatrix } from "./commands/matrix.ts";
 import { registerMcp } from "./commands/mcp.ts";
 import { registerMemory } from "./commands/memory.ts";
+import { registerPublish } from "./commands/publish.ts";
 import { registerReplay } from "./commands/replay.ts";
 import { registerReport } from "./commands/report.ts";
 import { registerTriage } from "./commands/triage.ts";
@@ -27,6 +29,8 @@ const COMMANDS: ((program: Command) => void)[] = [
   registerAlerts,
   registerReplay,
   registerReport,
+  registerPublish,
+  registerAction,
   registerInit,
   registerDoctor,
   registerMcp,

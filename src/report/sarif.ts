@@ -23,15 +23,14 @@ const LEVELS = { noted: "note", needs_review: "warning", rejects: "error" } as c
 
 /** SARIF 2.1.0. An accepted attempt is no result, since code scanning would open an alert for it. */
 export const sarifView: View = (record) => {
-  const files = patchedFiles(record.fix.patch);
-  const results = resultsOf(record);
+  const results = resultsOnHead(record);
   const rules = [...new Set(results.map(({ ruleId }) => ruleId))].map((id) => ({ id, shortDescription: { text: id } }));
   const run = {
     tool: { driver: { name: "Fixtrial", version: record.environment.tools.fixtrial, rules } },
-    results: results.map(({ message, place, side, ...result }) => ({
+    results: results.map(({ message, place, ...result }) => ({
       ...result,
       message: { text: plainMessage(message) },
-      locations: [location(side === "base" ? placeOnHead(files, place) : place)],
+      locations: [location(place)],
     })),
     properties: { verdict: record.verdict, revisions: record.revisions, recordDigest: record.digest },
   };
@@ -41,6 +40,14 @@ export const sarifView: View = (record) => {
     2,
   );
 };
+
+/** What a record has to say about single lines, placed where those lines are with the fix. */
+export function resultsOnHead(record: TrialRecord): Omit<Result, "side">[] {
+  const files = patchedFiles(record.fix.patch);
+  return resultsOf(record).map(({ side, ...result }) =>
+    side === "base" ? { ...result, place: placeOnHead(files, result.place) } : result,
+  );
+}
 
 function resultsOf({ attempts, observations }: TrialRecord): Result[] {
   const findings = (observations.diff?.findings ?? []).map(

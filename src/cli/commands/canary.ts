@@ -2,10 +2,12 @@ import { type Command, Option } from "commander";
 import type { ObserveOptions } from "../../canary/observe/observe.ts";
 import type { PlanOptions } from "../../canary/plan/freeze.ts";
 import { type Dimension, DIMENSIONS } from "../../canary/report/dimensions.ts";
+import { connect, showThenWrite, yesOption } from "../github-options.ts";
 import { ledgerCommand, type LedgerFlags, show, signedBy, usingLedger } from "../ledger-options.ts";
 import { examples, sandboxOption } from "../options.ts";
 import { EXIT } from "../output.ts";
 import { withProgress } from "../progress.ts";
+import { registerCanaryOnGitHub } from "./canary-github.ts";
 
 type SignedFlags = LedgerFlags & { by: string; reason: string };
 
@@ -15,6 +17,7 @@ export function registerCanary(program: Command): void {
     .description("decide on evidence whether to widen autofix")
     .addHelpText("after", examples("fixtrial canary plan canary.yml", "fixtrial canary report"));
   registerPlanning(canary);
+  registerCanaryOnGitHub(canary);
   registerReporting(canary);
   registerControl(canary);
 }
@@ -106,15 +109,22 @@ function registerControl(parent: Command): void {
   const rollback = ledgerCommand(parent, "rollback", {
     does: "refuse new attempts, freeze open candidates, and list the merged ones for review",
     example: 'fixtrial canary rollback --by ana --reason "a fix widened a token"',
-  });
-  signedBy(rollback, "why").action(async ({ by, reason, ...flags }: SignedFlags) => {
-    const { rollBack } = await import("../../canary/rollback.ts");
-    const { drawRollback } = await import("../../canary/view.ts");
-    const { exported } = await import("../../ledger/export.ts");
-    const done = await usingLedger(flags, "read", (ledger) => rollBack(ledger, { by, reason }));
-    const document = { ...done, frozen: done.frozen.map(exported), merged: done.merged.map(exported) };
-    await show(flags, document, (screen) => drawRollback(screen, done));
-  });
+  })
+    .option("--github", "also turn the open candidates' pull requests into labelled drafts")
+    .addOption(yesOption());
+  signedBy(rollback, "why").action(
+    async ({ by, reason, ...flags }: SignedFlags & { github?: boolean; yes?: boolean }) => {
+      const { rollBack } = await import("../../canary/rollback.ts");
+      const { drawRollback } = await import("../../canary/view.ts");
+      const { exported } = await import("../../ledger/export.ts");
+      const done = await usingLedger(flags, "read", (ledger) => rollBack(ledger, { by, reason }));
+      const document = { ...done, frozen: done.frozen.map(exported), merged: done.merged.map(exported) };
+      if (!flags.github || flags.format !== "json") await show(flags, document, (screen) => drawRollback(screen, done));
+      if (!flags.github) return;
+      const { planFreeze } = await import("../../github/canary/freeze.ts");
+      await showThenWrite(await planFreeze(await connect(), done.frozen), flags, document);
+    },
+  );
 
   const resume = ledgerCommand(parent, "resume", {
     does: "record a person's decision to go on after a stop or a rollback",

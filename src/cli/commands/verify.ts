@@ -1,7 +1,8 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { DeployedOptions } from "../../matrix/deployed/check.ts";
 import type { EmittedTest } from "../../model/emitted-test.ts";
 import { DEFAULT_SEED } from "../../trial/options.ts";
+import { counterexamplesOption } from "../github-options.ts";
 import { ledgerOption, words } from "../ledger-options.ts";
 import { addDeployedOptions, deployedOptionsOf } from "../deployed-options.ts";
 import { examples, sandboxOption, seconds, wholeNumber } from "../options.ts";
@@ -9,9 +10,15 @@ import { EXIT } from "../output.ts";
 import { withProgress } from "../progress.ts";
 import { addTrialOptions, showRecord, type TrialFlags, trialOptionsOf } from "../trial-options.ts";
 
+const NOT_WITH_PR = ["base", "patch", "alerts", "cwe", "pullRequest"];
+
 export function registerVerify(program: Command): void {
   addDeployedOptions(addTrialOptions(program.command("verify")))
     .description("run the code before and after a fix, and give a verdict with evidence")
+    .addOption(
+      new Option("--pr <url>", "a GitHub pull request, tried for the alerts that it claims").conflicts(NOT_WITH_PR),
+    )
+    .addOption(counterexamplesOption("for --pr in CI on a public repository"))
     .addOption(sandboxOption())
     .option("--budget <time>", "oracle time for a batch, such as 90 or 5m, spent in route order", seconds)
     .option("--seed <number>", "the seed of the search", wholeNumber, DEFAULT_SEED)
@@ -27,19 +34,20 @@ export function registerVerify(program: Command): void {
       "after",
       examples(
         "fixtrial verify --alerts codeql.sarif --head autofix",
+        "fixtrial verify --pr https://github.com/acme/shop/pull/12",
         "fixtrial verify --alert src/files.js:14 --cwe 22 --patch fix.patch --output html=report.html",
       ),
     )
     .action(async (flags: TrialFlags & Partial<DeployedOptions> & { emitTests?: string | true; sign?: string }) => {
       const deployed = deployedOptionsOf(flags);
-      const { verify } = await import("../../trial/verify.ts");
+      const { verifyForAudience } = await import("../verify-for-audience.ts");
       // The key is read first, so that a wrong path does not cost a whole trial.
       const sign =
         flags.sign === undefined ? undefined : (await import("../../record/signature.ts")).signerWith(flags.sign);
       const tests: EmittedTest[] = [];
       const onTest = flags.emitTests === undefined ? undefined : (test: EmittedTest): void => void tests.push(test);
       const { verdict, record, recordFile } = await withProgress((progress) =>
-        verify({ ...trialOptionsOf(flags), deployed, onTest, progress }),
+        verifyForAudience({ ...trialOptionsOf(flags), deployed, onTest, progress }),
       );
       await sign?.(record, recordFile);
       await showRecord(record, recordFile, flags);

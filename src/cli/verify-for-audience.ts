@@ -1,0 +1,33 @@
+import { pullAddress } from "../github/api/server.ts";
+import { type Counterexamples, replaceRecord, withhold } from "../github/withhold.ts";
+import { InputError } from "../model/errors.ts";
+import type { Accounting, NamedFix, Settings } from "../trial/options.ts";
+import { type Verification, verify } from "../trial/verify.ts";
+import { connect } from "./github-options.ts";
+
+type Options = NamedFix & Settings & Accounting & { pr?: string; counterexamples?: Counterexamples };
+
+/** Verifies the named fix or the pull request, and withholds what the readers of the output should not see. */
+export async function verifyForAudience({ pr, alert, ...options }: Options): Promise<Verification> {
+  if (pr !== undefined) {
+    const { verifyPull } = await import("../github/pull/verify-pull.ts");
+    const github = await connect();
+    const published = Boolean(process.env.CI);
+    return verifyPull(github, pullAddress(github.server, pr), {
+      ...options,
+      numbers: alert?.map(alertNumber),
+      published,
+    });
+  }
+  if (options.counterexamples !== "withhold") return verify({ ...options, alert });
+  const result = await verify({ ...options, alert, progress: undefined });
+  const { base, head } = result.record.revisions;
+  const reproduce = `fixtrial verify --alerts SCAN --base ${base}${head ? ` --head ${head}` : ""} --seed ${result.record.seed}`;
+  return replaceRecord(result, withhold(result.record, reproduce));
+}
+
+function alertNumber(name: string): number {
+  const number = /^(?:#|\S+\/code-scanning\/)?(\d{1,9})\/?$/.exec(name)?.[1];
+  if (!number) throw new InputError(`With --pr, --alert takes GitHub's number for the alert, not ${name}.`);
+  return Number(number);
+}
