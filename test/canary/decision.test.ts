@@ -90,6 +90,14 @@ test("trying again until it passes does not raise the rate, but a draft does not
   expect(unsettled(await decide(planOf(IDS), retried({ provisional: true })))).toEqual([]);
 });
 
+test("a pull request fails with any one of its alerts", async () => {
+  const attempts = IDS.map((id, index) =>
+    tried(id, { pull_request: String(index >> 1), ...(index % 4 === 0 && INCOMPLETE) }),
+  );
+  const { gates } = await decide(planOf(IDS), attempts);
+  expect(gates.find(({ gate }) => gate === "fix_rate")?.rate).toMatchObject({ count: 15, of: 30 });
+});
+
 test("the sample still needed is enough, and one fewer is not", async () => {
   const after = (count) =>
     decide(

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { observe } from "../../src/canary/observe/observe.ts";
 import { isEscape } from "../../src/canary/observe/sightings.ts";
-import { verify } from "../../src/index.ts";
+import { verify } from "../../src/trial/verify.ts";
 import { checkLedger } from "../../src/ledger/check.ts";
 import { merge, repairRates } from "../../src/ledger/events.ts";
 import { Ledger, withLedger } from "../../src/ledger/ledger.ts";

@@ -7,7 +7,7 @@ import { pathToFileURL } from "node:url";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { exportDashboard } from "../../src/dashboard/export.ts";
 import { serveDashboard } from "../../src/dashboard/server.ts";
-import { triage } from "../../src/index.ts";
+import { triage } from "../../src/trial/triage.ts";
 import { appendTrial } from "../../src/ledger/trial-entries.ts";
 import { launchBrowser } from "../support/browser.ts";
 import { CLI } from "../support/cli.ts";

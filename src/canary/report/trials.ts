@@ -1,6 +1,5 @@
 import type { LedgerAttempt } from "../../ledger/events.ts";
 import { isFixed, isRejected, type Tracked } from "../../ledger/tracked.ts";
-import { groupBy } from "../../model/groups.ts";
 
 import { type Member, trackedIn } from "./members.ts";
 
@@ -29,27 +28,39 @@ function trialOf({ repository, pull_request, fix_id, attempt_id }: LedgerAttempt
 /** Only an alert's first completed attempt counts: otherwise trying until it passes would raise the rate. */
 export function fixTrials(members: Member[]): FixTrials {
   const attempts = trackedIn(members);
-  const firsts = [...groupBy(attempts, ({ alert }) => alert).values()].map((tries) =>
-    tries.find(({ attempt }) => attempt.failure_class !== "infrastructure"),
-  );
-  const completed = firsts.filter((tracked) => tracked !== undefined);
-  const waiting = members.length - attempts.length + firsts.length - completed.length;
-  const trials = { fixed: 0, failed: 0, undecided: 0, waiting };
-  for (const together of groupBy(completed, ({ attempt }) => trialOf(attempt)).values()) {
-    if (together.some(({ attempt, escaped }) => escaped || isRejected(attempt))) trials.failed++;
-    else if (together.every(({ attempt }) => isFixed(attempt))) trials.fixed++;
-    else trials.undecided++;
+  const firsts = new Map<string, Tracked | undefined>();
+  for (const tracked of attempts) {
+    const isCompleted = tracked.attempt.failure_class !== "infrastructure";
+    if (!firsts.get(tracked.alert)) firsts.set(tracked.alert, isCompleted ? tracked : undefined);
   }
-  return trials;
+  const completed = [...firsts.values()].filter((tracked) => tracked !== undefined);
+  const trials = tally(completed, ["fixed", "undecided", "failed"], ({ attempt, escaped }) => {
+    if (escaped || isRejected(attempt)) return "failed";
+    return isFixed(attempt) ? "fixed" : "undecided";
+  });
+  return { ...trials, waiting: members.length - attempts.length + firsts.size - completed.length };
 }
 
 export function mergeTrials(attempts: Tracked[], windowDays: number): MergeTrials {
-  const trials = { escaped: 0, lasted: 0, watched: 0 };
   const merged = attempts.filter(({ merge }) => merge);
-  for (const together of groupBy(merged, ({ attempt }) => trialOf(attempt)).values()) {
-    if (together.some(({ escaped }) => escaped)) trials.escaped++;
-    else if (together.every(({ daysWatched }) => daysWatched >= windowDays)) trials.lasted++;
-    else trials.watched++;
+  return tally(merged, ["lasted", "watched", "escaped"], ({ escaped, daysWatched }) => {
+    if (escaped) return "escaped";
+    return daysWatched >= windowDays ? "lasted" : "watched";
+  });
+}
+
+/** Counts trials, each by the worst result among its attempts. */
+function tally<const Result extends string>(
+  attempts: Tracked[],
+  bestToWorst: Result[],
+  resultOf: (tracked: Tracked) => Result,
+): Record<Result, number> {
+  const worst = new Map<string, number>();
+  for (const tracked of attempts) {
+    const trial = trialOf(tracked.attempt);
+    worst.set(trial, Math.max(worst.get(trial) ?? 0, bestToWorst.indexOf(resultOf(tracked))));
   }
-  return trials;
+  const ranks = [...worst.values()];
+  const counts = bestToWorst.map((result, rank) => [result, ranks.filter((each) => each === rank).length]);
+  return Object.fromEntries(counts) as Record<Result, number>;
 }
