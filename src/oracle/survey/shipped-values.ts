@@ -69,16 +69,14 @@ export async function shippedValues({ data, sources, docs }: Project): Promise<V
 }
 
 function namedValues(texts: Texts, pattern: RegExp): ValueGroup[] {
-  return [...texts]
-    .slice(0, 60)
-    .flatMap(([origin, text]) =>
-      [...text.slice(0, MAX_SOURCE).matchAll(pattern)].map(({ 1: name = "", 2: value = "" }) => ({
-        name,
-        origin,
-        values: [value],
-        onlyExamples: true,
-      })),
-    );
+  return [...texts].slice(0, 60).flatMap(([origin, text]) =>
+    [...text.slice(0, MAX_SOURCE).matchAll(pattern)].map(({ 1: name = "", 2: value = "" }) => ({
+      name,
+      origin,
+      values: [value],
+      onlyExamples: true,
+    })),
+  );
 }
 
 async function contentOf(file: string, text: string): Promise<Value | undefined> {
