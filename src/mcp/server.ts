@@ -4,12 +4,13 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { openRepository } from "../git/repository.ts";
 import { InputError, messageOf } from "../model/errors.ts";
 import { packageVersion } from "../process/installation.ts";
+import { conventionsTool } from "./conventions-tool.ts";
 import type { Context, Tool } from "./tool.ts";
 import { triageTool, verifyTool } from "./trial-tools.ts";
 
 export type ServerOptions = Omit<Context, "repository" | "progress"> & { repo: string };
 
-const TOOLS: Tool[] = [triageTool, verifyTool];
+const TOOLS: Tool[] = [triageTool, verifyTool, conventionsTool];
 
 const INSTRUCTIONS =
   "Fixtrial judges security fixes by running the code before and after. Call verify before you say that a weakness is fixed. Only the verdict `accepted` means fixed; `needs_review` means that it could not be shown.";

@@ -1,13 +1,14 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve, sep } from "node:path";
-import * as z from "zod";
+import type * as z from "zod";
 import type { Repository } from "../git/repository.ts";
 import { InputError } from "../model/errors.ts";
 import type { Accounting, Settings } from "../trial/options.ts";
 
 /** What the person who starts the server chooses, and no caller can: the repository, the isolation and the ledger. */
-export interface Context extends Pick<Settings, "sandbox" | "progress">, Pick<Accounting, "ledger" | "fixer"> {
+export interface Context extends Pick<Settings, "sandbox" | "progress">, Pick<Accounting, "fixer"> {
   repository: Repository;
+  ledger?: string;
 }
 
 export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
@@ -19,18 +20,6 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   /** The answer for a program, and the same for a model to read. */
   call(input: z.output<Input>, context: Context): Promise<{ data: z.output<Output>; text: string }>;
 }
-
-/** The arguments that name a change. */
-export const CHANGE = {
-  base: z
-    .string()
-    .optional()
-    .describe("The revision without the change. Default: the merge base with the default branch."),
-  head: z
-    .string()
-    .optional()
-    .describe("The revision with the change. Default: the working tree, uncommitted edits included."),
-};
 
 /** An agent that is confined to the repository must not read the rest of the machine through this server. */
 export function fileIn({ root }: Repository, path: string | undefined): string | undefined {

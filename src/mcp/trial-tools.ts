@@ -6,10 +6,17 @@ import type { Trial } from "../trial/conclude.ts";
 import type { NamedFix, Settings } from "../trial/options.ts";
 import { triage } from "../trial/triage.ts";
 import { verify } from "../trial/verify.ts";
-import { CHANGE, type Context, fileIn, type Tool } from "./tool.ts";
+import { type Context, fileIn, type Tool } from "./tool.ts";
 
 const Input = z.strictObject({
-  ...CHANGE,
+  base: z
+    .string()
+    .optional()
+    .describe("The revision without the change. Default: the merge base with the default branch."),
+  head: z
+    .string()
+    .optional()
+    .describe("The revision with the change. Default: the working tree, uncommitted edits included."),
   patch: z.string().optional().describe("In place of head: a patch file in the repository."),
   alerts: z.string().optional().describe("A scan of base, as a SARIF file in the repository."),
   alert: z.array(z.string()).optional().describe('The alerts to try, each as "FILE:LINE" on base, before the fix.'),

@@ -23,6 +23,7 @@ test("lists its tools", async () => {
   expect(tools.map(({ name, annotations }) => [name, annotations.readOnlyHint])).toEqual([
     ["triage", true],
     ["verify", false],
+    ["check_conventions", true],
   ]);
 });
 
@@ -44,6 +45,32 @@ test("verify runs the working tree, reports progress, and gives a rejection as a
   });
   expect(result.content[0].text).toMatch(/GET \/manual.*still open/);
   expect(steps).toContain("Probing src/manuals.js:8");
+});
+
+test("check_conventions finds the place in the working tree that goes round an adopted helper", async () => {
+  const routes = (second) => `import fs from "node:fs";
+    import path from "node:path";
+    export function safeJoin(root, name) {
+      const file = path.resolve(root, name);
+      if (!file.startsWith(root + path.sep)) throw new Error("outside");
+      return file;
+    }
+    export function mount(app) {
+      app.get("/a", (req, res) => res.send(fs.readFileSync(safeJoin("/srv/a", req.query.name))));
+      app.get("/b", (req, res) => res.send(fs.readFileSync(${second}("/srv/b", req.query.name))));
+    }`;
+  const exceptions = async () => {
+    const [fact] = (await call("check_conventions", {})).structuredContent.facts;
+    expect(fact.helpers).toEqual(["safeJoin"]);
+    return fact.exceptions.filter(({ file }) => file === "src/routes.js");
+  };
+  repository.write({
+    "AGENTS.md": "- To prevent path traversal, build every file path from user input with `safeJoin`.\n",
+    "src/routes.js": routes("path.join"),
+  });
+  expect(await exceptions()).toEqual([{ file: "src/routes.js", line: 10 }]);
+  repository.write({ "src/routes.js": routes("safeJoin") });
+  expect(await exceptions()).toEqual([]);
 });
 
 test("a caller can neither leave the repository nor the sandbox, and the server goes on", async () => {

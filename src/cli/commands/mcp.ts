@@ -11,7 +11,6 @@ export function registerMcp(program: Command): void {
     .addOption(sandboxOption())
     .option("--fixer <name>", "the agent's name in the ledger", words)
     .addOption(ledgerOption())
-    .option("--no-ledger", "neither read nor append to a ledger")
     .addHelpText("after", examples("claude mcp add fixtrial -- fixtrial mcp --fixer claude"))
     .action(async (flags: ServerOptions) => {
       const { serve } = await import("../../mcp/server.ts");
