@@ -7,7 +7,7 @@ export function spaced(name: string): string {
 }
 
 /** For an imported attempt with no verdict, the one that its stages imply. */
-export function verdictOf(attempt: LedgerAttempt): Verdict {
+function verdictOf(attempt: LedgerAttempt): Verdict {
   if (isRejected(attempt)) return "rejected";
   return attempt.verdict ?? (isFixed(attempt) && attempt.failure_class === null ? "accepted" : "needs_review");
 }

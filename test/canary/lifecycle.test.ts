@@ -156,3 +156,12 @@ test("a fix that brings its own ledger does not get to choose its repair rates",
   expect(Object.values(record.policy.repair_rates).map(({ source }) => source)).not.toContain("ledger");
   expect(record.notes).toEqual([expect.stringContaining("neither read nor written")]);
 });
+
+test("a ledger that is kept in the working tree is no part of the fix", async () => {
+  const project = exampleRepository();
+  const ledger = join(project.dir, "attempts.db");
+  await withLedger(ledger, (opened) => opened.append(tried("earlier")));
+  const { attempts } = await verify({ repo: project.dir, stateDir: project.stateDir, alerts: ALERTS, ledger });
+  expect(attempts).toMatchObject([{ failure_class: "no_candidate" }]);
+  expect(await withLedger(ledger, readAttempts)).toHaveLength(2);
+});

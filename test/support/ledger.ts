@@ -16,7 +16,7 @@ export const INCOMPLETE = {
 };
 export const BROKEN = { failure_class: "infrastructure", outcome: { ...PASSED, security_oracle_passed: null } };
 
-export const GATES = { min_completed: 30, min_fix_rate: 0.7, max_escape_rate: 0.1, max_infrastructure_rate: 0.1 };
+const GATES = { min_completed: 30, min_fix_rate: 0.7, max_escape_rate: 0.1, max_infrastructure_rate: 0.1 };
 
 /** A sound fix for the alert of the same name, unless `more` says otherwise. */
 export function attemptOf(id: string, more = {}) {
