@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { Verdict } from "../model/attempt.ts";
 import { at, someOf } from "../model/wording.ts";
 import { writeWhole } from "../record/store.ts";
-import { inWords } from "../report/cases.ts";
+import { linesOf, oneLine } from "../report/plain-text.ts";
 import { type Verification, verify } from "../trial/verify.ts";
 import { ask } from "./agents/ask.ts";
 import { agentFor } from "./agents/catalogue.ts";
@@ -119,7 +119,7 @@ export function summaryOf({ trial, repetitions, ...rest }: Repair): object {
 
 /** The agent's words follow, so that its doubts reach whoever reviews or verifies the branch. */
 function messageFor({ verdict, attempts, record }: Verification, fixer: string): string {
-  const subject = `Fix ${someOf(attempts.map(({ alert, alert_class }) => `${inWords(alert_class)} at ${at(alert)}`))}`;
+  const subject = `Fix ${someOf(attempts.map(({ alert, alert_class }) => `${alert_class} at ${at(alert)}`))}`;
   const trailers = `Generated-by: ${fixer}\nFixtrial-verdict: ${verdict}\nFixtrial-record: ${record.digest}\n`;
-  return [subject, record.fix.description.replaceAll("\0", ""), trailers].filter(Boolean).join("\n\n");
+  return [oneLine(subject), linesOf(record.fix.description).join("\n"), trailers].filter(Boolean).join("\n\n");
 }
