@@ -24,12 +24,13 @@ const verifyJob = ({ head, clone, env }, inputs = {}) => {
 };
 
 /** As for a fork, the event lists no pull request. */
-const runEvent = (head_sha) => ({
+const runEvent = (head_sha, conclusion = "success") => ({
   repository,
   workflow_run: {
     id: 70,
     event: "pull_request",
     path: WORKFLOW,
+    conclusion,
     head_sha,
     head_branch: "fix",
     head_repository: { full_name: "ana/shelf" },
@@ -113,6 +114,9 @@ test("a hosted runner gets bubblewrap and user namespaces, and no code runs on a
 
 describe("publishing trusts no artifact", () => {
   const accepted = { "record.json": JSON.stringify(recordOf()) };
+  const listing = (...artifacts) => ({
+    "actions/list-workflow-run-artifacts": { total_count: artifacts.length, artifacts },
+  });
   const hubWith = (more, pull = {}) =>
     standIn({ ...publishable(pullWith(pull)), ...afterRun(HEAD, accepted), ...more });
 
@@ -126,15 +130,17 @@ describe("publishing trusts no artifact", () => {
     ],
     ["another changed workflow", { "pulls/list-files": [{ filename: ".github/workflows/ci.yml" }] }, {}, "success"],
     ["more files than GitHub lists", {}, { changed_files: 3001 }, "neutral"],
-  ])("%s", async (_, replies, pull, conclusion) => {
+    ["a run that failed before it had a result", listing(), {}, "neutral", "failure"],
+    ["a run that a later one cancelled", listing(), {}, "cancelled", "cancelled"],
+  ])("%s", async (_, replies, pull, conclusion, ending?) => {
     const { github } = await hubWith(replies, pull);
-    const job = { GITHUB_EVENT_NAME: "workflow_run", GITHUB_EVENT_PATH: fileWith(JSON.stringify(runEvent(HEAD))) };
+    const job = {
+      GITHUB_EVENT_NAME: "workflow_run",
+      GITHUB_EVENT_PATH: fileWith(JSON.stringify(runEvent(HEAD, ending))),
+    };
     expect((await publishStep(github, job, {})).writes[0].what).toContain(`as ${conclusion}`);
   });
 
-  const listing = (...artifacts) => ({
-    "actions/list-workflow-run-artifacts": { total_count: artifacts.length, artifacts },
-  });
   test.each([
     ["none", listing(), /without a result/],
     ["a huge one", listing({ size_in_bytes: 1e9 }), /over the limit/],

@@ -67,6 +67,7 @@ test.each([
   ["no code scanning", raw(403, { message: "Code Security must be enabled" }), /Turn code scanning on/],
   ["an expired token", raw(401, { message: `Bad credentials ${TOKEN}` }), /credentials \*{4}\).*has expired/],
   ["a hidden repository", undefined, /404.*Check that it exists. The token needs security-events/],
+  ["no body", raw(200), /empty or not GitHub's/],
   ["a proxy's page", raw(200, "<h1>Sign in</h1>", { "content-type": "text/html" }), /empty or not GitHub's/],
 ])("%s gets one line with the remedy, after one request", async (_, reply, message) => {
   const { github, calls } = await standIn({ [ALERTS]: reply });

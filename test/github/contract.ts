@@ -76,8 +76,9 @@ function completed(reference, given?) {
   const names = [...new Set([...(schema.required ?? []), ...Object.keys(given ?? {})])];
   return Object.fromEntries(
     names.map((name) => {
-      if (!schema.properties[name]) throw new Error(`the description has no field ${name}`);
-      return [name, completed(schema.properties[name], given?.[name])];
+      if (schema.properties[name]) return [name, completed(schema.properties[name], given?.[name])];
+      if (schema.required?.includes(name)) return [name, null];
+      throw new Error(`the description has no field ${name}`);
     }),
   );
 }

@@ -22,7 +22,7 @@ import {
   review,
   seen,
 } from "../support/observations.ts";
-import { BOT, forbidden, HEAD, person, publishable, pullWith, standIn } from "./stand-in.ts";
+import { BASE, BOT, forbidden, HEAD, person, publishable, pullWith, standIn } from "./stand-in.ts";
 
 const undecided = recordOf(observations({ alerts: [seen({ oracle: blindOracle("unreached") })] }));
 
@@ -86,7 +86,7 @@ test.each([
   ],
   [
     "an acceptance of another commit",
-    recordOf(observations(), { revisions: { head: "c".repeat(40) } }),
+    recordOf(observations(), { revisions: { base: BASE, head: "c".repeat(40) } }),
     "failure",
     "failure",
   ],

@@ -21,6 +21,9 @@ test.each([
   [{ body: `Fixes ${link(1)}. It does not fix ${link(2)}.\nFollow-up: ${link(3)}` }, [1]],
   [{ body: `Like ${link(1, "acme/other")}\n<!-- ${link(2)} -->\n> ${link(3)}\nFixes #36` }, []],
   [{ title: 'Revert "Potential fix for code scanning alert no. 3"', branch: "revert-9-alert-autofix-3" }, []],
+  [{ body: "Bumps a.\n<details><li>Potential fix for code scanning alert no. 5</li></details>" }, []],
+  [{ body: "## 1.2.0\n* Potential fix for code scanning alert no. 5: XSS ([#45](https://git.example))" }, []],
+  [{ subjects: ["Add search", "Fix code scanning alert no. 1", "Add paging"] }, []],
   [{ title: "Potential fix for pull request finding 'Unused import'" }, []],
   [
     {
@@ -122,6 +125,10 @@ test("what cannot be tried says why", async () => {
   await expect(tryPull(project, { head: "fix" })).rejects.toThrow("full hash");
   await expect(tryPull(project, { sandbox: "none" })).rejects.toThrow("could read the GitHub token");
   expect((await project.run(["verify", "--pr", project.url, "--alerts", ALERTS])).stderr).toContain("cannot be used");
+
+  project.replies["pulls/get"].title = "Fix code scanning alerts";
+  project.replies["code-scanning/list-alerts-for-repo"] = [project.alerts[1]];
+  await expect(tryPull(project)).rejects.toThrow("touches no open security alert");
 
   project.replies["pulls/get"].title = "Update the README";
   expect(await project.run(["verify", "--pr", project.url])).toMatchObject({

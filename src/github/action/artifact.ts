@@ -14,7 +14,7 @@ export const ARTIFACT = "fixtrial";
 const FILES = { record: "record.json", untried: "untried.json" };
 const MOST_BYTES = 64 << 20;
 
-const Artifact = z.object({ id: z.number(), size_in_bytes: z.number() });
+const Listing = z.object({ artifacts: z.array(z.object({ id: z.number(), size_in_bytes: z.number() })) });
 
 /** Gives the file's path. */
 export async function saveOutcome(outcome: Outcome, folder: string): Promise<string> {
@@ -27,7 +27,7 @@ export async function saveOutcome(outcome: Outcome, folder: string): Promise<str
 export async function downloadOutcome(github: GitHub, repository: string, run: number): Promise<Outcome> {
   try {
     const path = `/repos/${repository}/actions`;
-    const artifacts = await github.list(`${path}/runs/${run}/artifacts`, Artifact, { name: ARTIFACT });
+    const { artifacts } = await github.get(`${path}/runs/${run}/artifacts`, Listing, { name: ARTIFACT });
     const [newest] = artifacts.toSorted((a, b) => b.id - a.id);
     if (!newest) return incomplete("The run ended without a result. See its log, and run it again.");
     if (newest.size_in_bytes > MOST_BYTES) return incomplete("The run's result is over the limit of 64 MB.");

@@ -17,6 +17,7 @@ const WorkflowRun = z.object({
   id: z.number(),
   event: z.string(),
   path: z.string(),
+  conclusion: z.string().nullable(),
   head_sha: Sha,
   head_branch: z.string().nullable(),
   head_repository: EventRepository.nullable(),
@@ -42,7 +43,12 @@ export async function publishStep(
         `The pull request may change ${run.path}, which ran its trial, so that run shows nothing. Run fixtrial verify --pr yourself.`,
       )
     : await downloadOutcome(github, pull.repository, run.id);
-  const { outcome, writes, remarks } = planPublication(github, pull, given, { ...options, head: run.head_sha });
+  const interrupted = run.conclusion === "cancelled" || run.conclusion === "action_required";
+  const { outcome, writes, remarks } = planPublication(github, pull, given, {
+    ...options,
+    head: run.head_sha,
+    interrupted,
+  });
   await reportToJob(job, outcome, run.head_sha);
 
   // A push that overtakes a trial is routine, and in the ledger it would stop the canary.

@@ -1,5 +1,4 @@
 import { Octokit } from "@octokit/core";
-import { paginateRest } from "@octokit/plugin-paginate-rest";
 import { retry } from "@octokit/plugin-retry";
 import { throttling } from "@octokit/plugin-throttling";
 import * as z from "zod";
@@ -7,11 +6,13 @@ import { packageVersion } from "../../process/installation.ts";
 import { explain, type Failure, GitHubError } from "./errors.ts";
 import type { Server } from "./server.ts";
 
-const Client = Octokit.plugin(paginateRest, retry, throttling);
+const Client = Octokit.plugin(retry, throttling);
 
 const TIMEOUT_MS = 120_000;
 const LONGEST_WAIT_SECONDS = 120;
 const MOST_WAITS = 2;
+
+const NEXT_PAGE = /<([^<>]+)>;\s*rel="next"/;
 
 type Query = Record<string, string | undefined>;
 
@@ -32,25 +33,33 @@ export class GitHub {
       auth: server.token,
       baseUrl: server.api,
       userAgent: `fixtrial/${packageVersion()}`,
-      request: { fetch: (url: string, init: RequestInit) => fetchFrom(server, url, init) },
+      request: { fetch: versionedFetch },
       throttle: { onRateLimit: onLimit, onSecondaryRateLimit: onLimit },
       retry: { retries: 2, doNotRetry: [400, 401, 403, 404, 410, 422, 429, 451] },
     });
   }
 
-  get<T>(path: string, schema: z.ZodType<T>): Promise<T> {
-    return this.#explained(`GET ${path}`, async (route) => schema.parse((await this.#octokit.request(route)).data));
+  get<T>(path: string, schema: z.ZodType<T>, query: Query = {}): Promise<T> {
+    return this.#explained(`GET ${path}`, async (route) =>
+      schema.parse((await this.#octokit.request(route, query)).data),
+    );
   }
 
-  /** Every page, or those up to the one that makes `isEnough` true. */
+  /**
+   * Every page, or those up to the one that makes `isEnough` true. Octokit's own paging takes a reply without a body
+   * for an empty list, and follows a link to any host with the token.
+   */
   list<T>(path: string, item: z.ZodType<T>, query: Query = {}, isEnough?: (items: T[]) => boolean): Promise<T[]> {
     return this.#explained(`GET ${path}`, async (route) => {
       const items: T[] = [];
-      for await (const { data } of this.#octokit.paginate.iterator(route, { ...query, per_page: 100 })) {
-        items.push(...z.array(item).parse(data));
-        if (isEnough?.(items)) break;
+      let page = await this.#octokit.request(route, { ...query, per_page: 100 });
+      for (;;) {
+        items.push(...z.array(item).parse(page.data));
+        const next = NEXT_PAGE.exec(page.headers.link ?? "")?.[1];
+        if (!next || isEnough?.(items)) return items;
+        if (new URL(next).origin !== new URL(this.server.api).origin) throw new Error("a page is on another host");
+        page = await this.#octokit.request(`GET ${next}`);
       }
-      return items;
     });
   }
 
@@ -88,9 +97,8 @@ export class GitHub {
   }
 }
 
-/** Paging follows addresses that replies give. A redirect may leave the host, because `fetch` then drops the token. */
-function fetchFrom({ api }: Server, url: string, init: RequestInit): Promise<Response> {
-  if (new URL(url).origin !== new URL(api).origin) throw new Error("its next page is on another host");
+/** A redirect may leave the host, because `fetch` then drops the token. */
+function versionedFetch(url: string, init: RequestInit): Promise<Response> {
   const headers = { ...(init.headers as Record<string, string>), "x-github-api-version": "2022-11-28" };
   return fetch(url, { ...init, headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
 }

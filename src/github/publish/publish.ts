@@ -15,6 +15,8 @@ import { type Conclusion, conclusionOf, incomplete, type Outcome } from "./outco
 export interface PublishOptions {
   /** The commit that the trial was asked to try. Defaults to the pull request's head. */
   head?: string;
+  /** The run was cancelled, or never let start. Its check must not pass in the place of the run that is to come. */
+  interrupted?: boolean;
   /** Fail the check on `needs_review` too. */
   strict?: boolean;
   /** False for a personal token, which cannot write one. */
@@ -34,7 +36,7 @@ const User = z.object({ login: z.string() });
 
 /** Plans the check run and the comment. The record is a stranger's: it chooses neither where they go nor their markup. */
 export function planPublication(github: GitHub, pull: Pull, given: Outcome, options: PublishOptions = {}): Publication {
-  const { head = pull.head.sha, strict, check = true } = options;
+  const { head = pull.head.sha, interrupted, strict, check = true } = options;
   const { counterexamples = pull.base.repo.private ? "show" : "withhold" } = options;
   let outcome = "untried" in given ? given : judgedAgain(given, head, pull);
   if (!("untried" in outcome) && counterexamples === "withhold")
@@ -42,7 +44,8 @@ export function planPublication(github: GitHub, pull: Pull, given: Outcome, opti
 
   // The newer commit has a run of its own, whose comment must not be overwritten.
   const superseded = head !== pull.head.sha;
-  const conclusion = superseded ? "cancelled" : conclusionOf(outcome, strict);
+  const cancelled = superseded || interrupted;
+  const conclusion = cancelled ? "cancelled" : conclusionOf(outcome, strict);
   const annotations = annotationsOf(outcome);
   const output = { title: titleOf(outcome), summary: messageFor(outcome, head, LIMITS.check), annotations };
   let app: string | undefined;
@@ -61,7 +64,7 @@ export function planPublication(github: GitHub, pull: Pull, given: Outcome, opti
     superseded && `The pull request has moved on to ${pull.head.sha.slice(0, 10)}, so its comment is left alone.`,
     !("untried" in outcome) && counterexamples === "withhold" && "Attack inputs and unfixed places are withheld.",
   ].filter((remark) => typeof remark === "string");
-  return { outcome, conclusion, remarks, writes: [...(check ? [checkRun] : []), ...(superseded ? [] : [comment])] };
+  return { outcome, conclusion, remarks, writes: [...(check ? [checkRun] : []), ...(cancelled ? [] : [comment])] };
 }
 
 function judgedAgain(record: TrialRecord, head: string, pull: Pull): Outcome {

@@ -2,8 +2,10 @@ import type { Repository } from "../../git/repository.ts";
 import { resolveFix } from "../../git/resolve-fix.ts";
 import { carryOver } from "../../intake/carry-over.ts";
 import { scanOfGitHubAlerts } from "../../intake/github-alerts.ts";
+import { AlertPlacer } from "../../intake/place-alert.ts";
 import type { Scan, ScanResult } from "../../intake/scan.ts";
 import { selectAlerts } from "../../intake/select-alerts.ts";
+import { touchedBy } from "../../intake/touched-alerts.ts";
 import type { Alert } from "../../model/alert.ts";
 import { InputError } from "../../model/errors.ts";
 import { groupBy } from "../../model/groups.ts";
@@ -36,10 +38,26 @@ export async function placeAlerts({ numbers, alerts }: Claim, placing: Placing):
   if (absent !== undefined)
     throw new InputError(`The code that alert ${absent} flags is not in the pull request's base. Update the branch.`);
 
-  const resolved = numbers ? undefined : await resolveFix(clone, { base: pull.base.sha, head: pull.head.sha });
-  const changes = resolved?.kind === "ready" ? resolved.fix.changes : null;
-  const names = numbers?.map(String);
-  return (await selectAlerts({ base: clone.snapshot(pull.base.sha), changes, scan, names })).alerts;
+  const names = (numbers ?? (await touchedNumbers(scan, placing))).map(String);
+  return (await selectAlerts({ base: clone.snapshot(pull.base.sha), changes: null, scan, names })).alerts;
+}
+
+/** Never a guess: a verdict names its alert, and on a public repository the others are private. */
+async function touchedNumbers(scan: Scan, { clone, pull }: Placing): Promise<number[]> {
+  const resolved = await resolveFix(clone, { base: pull.base.sha, head: pull.head.sha });
+  if (resolved.kind !== "ready") throw new InputError(resolved.reason);
+  const { base, changes } = resolved.fix;
+  const files = await base.files();
+  const placer = new AlertPlacer(scan, base, files);
+  const touched = await touchedBy(
+    { base, changes, files },
+    scan.results.filter(({ security }) => security),
+    ({ path, line, flow }) => placer.placesOf([...flow, { path, line: line ?? 1 }]),
+  );
+  if (touched.length > 0) return touched.flatMap(({ number }) => number ?? []);
+  throw new InputError(
+    `Pull request ${pull.number} names no alert, and touches no open security alert. Link the alert in its description.`,
+  );
 }
 
 async function resultsOnBase(together: LiveAlert[], claimed: LiveAlert, placing: Placing): Promise<ScanResult[]> {
@@ -60,5 +78,9 @@ async function resultsOnBase(together: LiveAlert[], claimed: LiveAlert, placing:
     const { flow = [], origin = "unknown" } = details.get(result.number) ?? {};
     return { ...result, flow, origin: origin === "unknown" ? result.origin : origin };
   });
-  return (await carryOver({ ...listed, results }, clone, pull.base.sha)).results;
+  // It refuses a scan none of whose code is in base. That matters only for a claimed alert, which is missed later.
+  const carried = await carryOver({ ...listed, results }, clone, pull.base.sha).catch((error: unknown) => {
+    if (!(error instanceof InputError)) throw error;
+  });
+  return carried?.results ?? [];
 }
