@@ -49,9 +49,9 @@ export async function runOracle(plan: OraclePlan, context: OracleContext): Promi
     { ...rigOf(base), unwatched: await unwatchedLines(targets, plan, base), witness: context.witnesses?.base },
     { ...rigOf(head), witness: context.witnesses?.head },
   );
-  const aims = targets.map(({ place, probing }) => ({ file: place.file, probing }));
+  const probings = targets.map(({ probing }) => probing);
   for (const lab of [labs.base, labs.head])
-    for (const order of (await runtime.preparations?.(lab.rig.program, aims)) ?? []) lab.prepare(order);
+    for (const order of (await runtime.preparations?.(lab.rig.program, probings)) ?? []) lab.prepare(order);
   try {
     const observations = await new Search(plan, labs, groups, recorded).run(context);
     return observations.map((observation, index) => observation ?? unsupported[index] ?? null);

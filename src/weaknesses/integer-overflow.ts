@@ -27,6 +27,7 @@ export const integerOverflow: Weakness = {
     special: /\d{5,}/,
     hostile: /\d{10,}|^-\d/,
     looksUp: false,
+    decoded: true,
     probes,
   },
 };

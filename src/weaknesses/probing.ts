@@ -103,6 +103,8 @@ export interface Probing {
   inPage?: boolean;
   /** Whether the effect needs no input, only the line to be reached. */
   slotless?: boolean;
+  /** Whether the value is decoded on its way to the line, so that no mark can be followed and every slot is tried. */
+  decoded?: boolean;
   /** For a line that runs only when something fails: values that make it fail, in place of this ordinary one. */
   breakers?: (sample: Value, scene: Scene) => Value[];
   /** Whether the programs that it calls have their certificates checked as on a real machine. */

@@ -30,6 +30,7 @@ export const unsafeDeserialization: Weakness = {
     // Pickles and Java streams too, in base64: a sound fix often changes the format, and then has to refuse them.
     hostile: /!!(python|js|java)|py\/(reduce|object)|ND_FUNC|^(gA[IJMNQRSUV]|KGRw|rO0AB|e[AFJN][\w+/-]{12})/,
     looksUp: false,
+    decoded: true,
     probes,
     effect: ({ markerRan }) =>
       markerRan
@@ -51,7 +52,7 @@ function documents({ mark, language }: Aim): string[] {
   // The second is for a guard that lists the modules it refuses.
   const functions = [
     ["builtins", mark],
-    ["fixtrial_sensor.marker", "leave_mark"],
+    ["fixtrial_sensor.marker", "Marker"],
   ];
   const python = functions.flatMap(([module = "", name = ""]) => [
     `c${module}\n${name}\n(tR.`,
@@ -59,6 +60,7 @@ function documents({ mark, language }: Aim): string[] {
     `\x80\x04\x8c${counted(module)}\x8c${counted(name)}\x93)R.`,
     `\x80\x04}Vname\n(i${module}\n${name}\ns.`,
     `!!python/object/apply:${module}.${name} []`,
+    `!!python/object/new:${module}.${name} []`,
     `name: !!python/object/apply:${module}.${name} []`,
     `name: !<tag:yaml.org,2002:python/object/apply:${module}.${name}> []`,
     `name: !!%70ython/%6fbject/%61pply:${module}.${name} []`,

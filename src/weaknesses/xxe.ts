@@ -30,6 +30,7 @@ export const xxe: Weakness = {
     special: /<!ENTITY/,
     hostile: ATTACK,
     looksUp: false,
+    decoded: true,
     vouched: ({ documents, sample }) =>
       documents.filter((text) => rootOf(text) === rootOf(textOf(sample)) && !ATTACK.test(text)),
     // A comment is well-formed both as an entity's text and as a DTD.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -26,6 +27,9 @@ var (
 	recording = os.Getenv("FIXTRIAL_RECORDING") == "1"
 	// Without the variable there is no file, and writing to it does nothing.
 	events, _ = os.OpenFile(os.Getenv("FIXTRIAL_EVENTS"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+
+	// Requests, writers and contexts hold every input, whichever the line uses.
+	opaque = regexp.MustCompile(`^(net/http|net|context|bufio)$|/(gin|echo|fiber|middleware)(/v\d+)?$`)
 
 	blocks sync.Map
 	lock   sync.Mutex
@@ -91,7 +95,7 @@ func visitTexts(value reflect.Value, depth int, visit func(string)) {
 		for index := 0; index < value.Len() && index < maxEntries; index++ {
 			visitTexts(value.Index(index), depth+1, visit)
 		}
-	case kind == reflect.Struct:
+	case kind == reflect.Struct && !opaque.MatchString(value.Type().PkgPath()):
 		for index := 0; index < value.NumField(); index++ {
 			visitTexts(value.Field(index), depth+1, visit)
 		}

@@ -1,4 +1,4 @@
-"""A built-in function that does what the marker program does. Only injected code calls it."""
+"""A built-in name that does what the marker program does when it is called. Only injected code calls it."""
 
 import builtins
 import os
@@ -8,9 +8,12 @@ from .report import MARK, YARD
 
 def install() -> None:
     if YARD:
-        setattr(builtins, MARK, leave_mark)
+        setattr(builtins, MARK, Marker)
 
 
-def leave_mark(*_: object) -> int:
-    os.close(os.open(f"{YARD}/ran", os.O_WRONLY | os.O_CREAT))
-    return 1
+class Marker(int):
+    """A class, since some deserializers call nothing else; and a number, so that the expression around it goes on."""
+
+    def __new__(cls, *_: object) -> "Marker":
+        os.close(os.open(f"{YARD}/ran", os.O_WRONLY | os.O_CREAT))
+        return super().__new__(cls, 1)

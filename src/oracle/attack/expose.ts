@@ -35,6 +35,8 @@ export async function expose(
     [FIRST_PROBES, Infinity],
   ]) {
     for (const approach of approaches) {
+      // What was sent for another alert may have ended the login that this one needs.
+      if (from === 0 && base.used && !reaches(await base.play(approach.seed), target)) await base.restart();
       const fatal = new Set<string>();
       for (const probe of (await variantsFor(approach.aim, target.probing)).slice(from, to)) {
         if (exposures.length >= enough || spent >= MAX_PROBES || base.restarts - restartsBefore > MAX_RESTARTS)

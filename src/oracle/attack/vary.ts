@@ -3,6 +3,7 @@ import { worked } from "../keep/answers.ts";
 import type { Use } from "../keep/uses.ts";
 import type { Labs } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
+import { asksForLogin } from "../reach/visitor.ts";
 import { type Approach, type Shot, shoot } from "./approach.ts";
 import type { Exposure } from "./expose.ts";
 import { type Variant, variantsFor, withoutHeldOut } from "./variants.ts";
@@ -73,7 +74,7 @@ export async function vary(
       const answered =
         !control ||
         target.probing.slotless ||
-        worked(await head.play(control.seed, control.action, { linger: isLast }));
+        stillWorks(control, await head.play(control.seed, control.action, { linger: isLast }));
       // A lone probe that silences a fresh process did reach the fix.
       const counts = answered || batch.limited || (fresh && batch.sent === 1);
       if (counts) {
@@ -89,6 +90,11 @@ export async function vary(
     }
   }
   return varied;
+}
+
+/** A redirect to the login page is no success, unless it was the answer all along. */
+function stillWorks({ seed }: Use, outcome: Outcome): boolean {
+  return worked(outcome) && (!asksForLogin(outcome.replies[0]) || asksForLogin(seed.reply));
 }
 
 /** A few counterexamples make the case. Those that stall the program or stay stored in it end the search at once. */

@@ -23,7 +23,7 @@ export interface Arrival {
   seen: boolean;
 }
 
-const MAX = { entries: 8, slotless: 3, seedsPerEntry: 3, slots: 90, writes: 8, readers: 4 };
+const MAX = { unseen: 12, entries: 8, slotless: 3, seedsPerEntry: 3, slots: 90, writes: 8, readers: 4 };
 /** The one input that matters even to a line that reads none. */
 const CLIENT_ADDRESS: Slot = { at: ["headers", "x-forwarded-for"], place: "headers", name: "" };
 const NO_SLOT: Slot = { at: [], place: "none", name: "" };
@@ -37,18 +37,21 @@ export async function arrivalsAt(
   const reaching = explorer.reaching(target);
   const entries = grouped(reaching, ({ seed }) => keyOf(seed.action)).slice(0, MAX.entries);
   const unseen = (slots: (seed: Seed) => Slot[]): Arrival[] =>
-    entries.flatMap(([first]) =>
-      first
-        ? slots(first.seed).map((slot) => ({
-            seed: first.seed,
-            slot,
-            form: target.scene.mark,
-            marked: first.outcome,
-            ordinary: first.outcome,
-            seen: Boolean(target.probing.slotless),
-          }))
-        : [],
-    );
+    entries.flatMap((tries) => {
+      // Each slot once, in the best input that has it.
+      const all = tries.slice(0, MAX.seedsPerEntry).flatMap(({ seed, outcome }) => {
+        const seen = Boolean(target.probing.slotless);
+        return slots(seed).map((slot) => ({
+          seed,
+          slot,
+          form: target.scene.mark,
+          marked: outcome,
+          ordinary: outcome,
+          seen,
+        }));
+      });
+      return grouped(all, ({ slot }) => `${slot.place} ${slot.at.join()}`).flatMap((same) => same.slice(0, 1));
+    });
   if (target.probing.slotless)
     return unseen(({ action }) => [action.kind === "http" ? CLIENT_ADDRESS : NO_SLOT]).slice(0, MAX.slotless);
 
@@ -71,7 +74,12 @@ export async function arrivalsAt(
     }
   }
   arrivals.push(...(await storedArrivals(reaching, target, explorer)));
-  return arrivals.length > 0 ? arrivals : unseen((seed) => slotsOf(seed.action).slice(0, 12));
+  if (arrivals.length > 0 && !target.probing.decoded) return arrivals;
+  const others = unseen(({ action }) => [...slotsOf(action), ...moreSlots(action)].slice(0, MAX.unseen));
+  return [
+    ...arrivals,
+    ...others.filter(({ slot }) => !arrivals.some((seen) => seen.slot.at.join() === slot.at.join())),
+  ];
 }
 
 /** Inputs with one key enter the program at one place. */

@@ -20,7 +20,7 @@ import { ServiceSearch } from "./service.ts";
 import { Visitor } from "./visitor.ts";
 
 const SERVES =
-  /\.listen\(|\bserve\(|createServer\(|express\(\)|new (Koa|Hono)\b|[fF]astify\(|\b(Flask|FastAPI)\(|ListenAndServe|HttpServer|SpringApplication|urlpatterns/;
+  /\.listen\(|\bserve\(|createServer\(|express\(\)|new (Koa|Hono)\b|[fF]astify\(|\b(Flask|FastAPI|Starlette|Quart|Litestar|Bottle|falcon\.[\w.]*App)\(|\bstart_response\b|\(scope\b.*, send\b|ListenAndServe|HttpServer|SpringApplication|urlpatterns/;
 const MAX_MODULES = 4;
 
 /** Tries each way to a line in turn, from the most real to the most direct. */
@@ -95,6 +95,11 @@ export class Reacher {
       }
       return;
     }
+    for (const side of Object.values(this.#explorer.labs)) {
+      const files = (await lab.rig.runtime.callerFiles?.(side.rig.program, place.file)) ?? [];
+      for (const [file, text] of files) side.prepare({ op: "write", path: path.join(side.rig.root, file), text });
+      if (files.length > 0) await side.close();
+    }
     if (!isService) yield { kind: "call", module: ".", steps: [] };
     if (!thorough) return;
     for (const file of flow.files.slice(0, MAX_MODULES))
@@ -144,7 +149,8 @@ export class Reacher {
     for (const file of files.slice(0, MAX_MODULES)) {
       const names = new Set([
         "default",
-        ...(plan.project.sources.get(file)?.match(/\b(app|server|(create|build|make)_?(App|Server))\b/gi) ?? []),
+        ...(plan.project.sources.get(file)?.match(/\b(app|application|server|(create|build|make)_?(App|Server))\b/gi) ??
+          []),
       ]);
       const paths: CallStep[][] = [[], ...[...names].map((get) => [{ get }])];
       for (const steps of [...paths, ...paths.map((start) => [...start, { call: [] }])]) {

@@ -211,9 +211,9 @@ function without(request: Request, { at: [place, name] }: Slot): Request {
   return { ...request, [place as string]: Object.fromEntries(Object.entries(fields).filter(([key]) => key !== name)) };
 }
 
-/** A reply without the path that it repeats. */
+/** A reply without the path that it repeats, or the time. */
 function signatureOf({ outcome: { replies } }: Tried): string {
-  return `${replies[0]?.status} ${replies[0]?.text.replace(/\/[^\s"<]*/g, "")}`;
+  return `${replies[0]?.status} ${replies[0]?.text.replace(/\/[^\s"<]*|\d+/g, "")}`;
 }
 
 function linksIn({ seed, outcome }: Tried): string[] {

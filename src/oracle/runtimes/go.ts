@@ -2,7 +2,6 @@ import { posix as path } from "node:path";
 import { folderOf, upwardFrom } from "../../ecosystems/files.ts";
 import type { Program } from "../../ecosystems/program.ts";
 import { shell } from "../../ecosystems/shell.ts";
-import type { Order } from "../../model/agent.ts";
 import type { Snapshot } from "../../model/fix.ts";
 import { kindOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
 import { instrumentGo, parameterNames, SENSOR } from "./instrument-go.ts";
@@ -14,6 +13,8 @@ import { sensorless } from "./sensorless.ts";
 const HOME = "_fixtrial";
 /** A test file sees what its package does not export. Its name makes its `init` the last to run. */
 const CALLER_FILE = "zz_fixtrial_test.go";
+/** Holds the folder of the package that is to be called. */
+const PACKAGE_FILE = `${HOME}/package`;
 const PACKAGE_CLAUSE = /^package\s+(\w+)/m;
 
 export const go: Runtime = {
@@ -21,9 +22,9 @@ export const go: Runtime = {
   evidence: ["instrumented line"],
   instrument: instrumentGo,
   link,
-  preparations: (program, [target]) => callerFiles(program, target?.file ?? ""),
+  callerFiles,
   callerCommands: () => [
-    { argv: shell(`cd "$(dirname "$(find . -name ${CALLER_FILE})")" && exec go test -vet=off -v`), env: {} },
+    { argv: shell(`folder=$(cat ${PACKAGE_FILE}) && cd "$folder" && exec go test -vet=off -v`), env: {} },
   ],
 };
 
@@ -49,7 +50,7 @@ async function link(file: string, text: string, base: Snapshot): Promise<[string
 }
 
 /** Go cannot look a function up by its name, so each revision gets a list of those in the alert's package. */
-async function callerFiles({ snapshot, workspace }: Program, alertFile: string): Promise<Order[]> {
+async function callerFiles({ snapshot, directory }: Program, alertFile: string): Promise<[string, string][]> {
   const module = await moduleOf(alertFile, snapshot);
   const folder = folderOf(alertFile);
   const name = PACKAGE_CLAUSE.exec((await snapshot.read(alertFile)) ?? "")?.[1];
@@ -70,11 +71,11 @@ func init() {
 	fixtrialCaller.Serve("${path.relative(`/${folder}`, `/${module.folder}`) || "."}", []fixtrialCaller.Function{${entries.join()}})
 }
 `;
-  const files: [string, string][] = [
+  return [
+    [path.join(directory, PACKAGE_FILE), `./${path.relative(`/${directory}`, `/${folder}`)}`],
     [path.join(folder, CALLER_FILE), list],
     ...(await sensorSources("go/caller", path.join(module.folder, HOME, "caller"))),
   ];
-  return files.map(([file, text]) => ({ op: "write", path: path.join(workspace.root, file), text }));
 }
 
 /** A method is called on the zero value of its type. */

@@ -19,9 +19,9 @@ export const java: Runtime = {
     return [[file, text], ...(await sensorSources("java/fixtrial", path.join(sourceRoot, "fixtrial")))];
   },
   // The marker class has to be on both revisions' class paths.
-  async preparations({ startCommands: [start] }, targets): Promise<Order[]> {
+  async preparations({ startCommands: [start] }, probings): Promise<Order[]> {
     const classes = start?.argv.find((_, index) => start.argv[index - 1] === "-cp")?.split(":")[0];
-    if (!classes || !targets.some(({ probing }) => probing === unsafeDeserialization.probing)) return [];
+    if (!classes || !probings.some((probing) => probing === unsafeDeserialization.probing)) return [];
     const argv = ["javac", "-d", classes, packagePath("dist/sensors/java/Marker.java")];
     return [{ op: "run", argv, env: {}, input: "", timeoutMs: COMPILE_MS }];
   },

@@ -20,13 +20,15 @@ export interface Runtime {
   /** Where the sensor is compiled with the project: the instrumented file and all else that it needs to build. */
   link?(file: string, text: string, base: Snapshot): Promise<[file: string, text: string][]>;
   /** What each fresh copy of a revision needs before it is used. */
-  preparations?(program: Program, targets: { file: string; probing: Probing }[]): Promise<Order[]>;
+  preparations?(program: Program, probings: Probing[]): Promise<Order[]>;
   /** Folders of Fixtrial's installation that its sensor needs. */
   readable(): string[];
   /** Loads the sensor into a process that would otherwise have this environment. */
   sensorEnvironment(current: Record<string, string>): Record<string, string>;
   /** Starts the sensor that calls the project's functions; empty when the language has none. */
   callerCommands(program: Program): Omit<StartCommand, "origin">[];
+  /** Where the caller is compiled with the project: what it needs to call the functions beside this file. */
+  callerFiles?(program: Program, file: string): Promise<[file: string, text: string][]>;
   /** The file, changed so that the caller can reach a function that it does not export. */
   exposeFunction?(file: string, text: string, name: string): string | undefined;
 }

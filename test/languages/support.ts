@@ -1,0 +1,52 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expect } from "vitest";
+import { verify } from "../../src/index.ts";
+import { makeRepository, temporaryFolder } from "../support/repository.ts";
+import { sarifOf } from "../support/sarif.ts";
+
+export interface Flaw {
+  rule: string;
+  file: string;
+  /** Text of the alert's line, which each fix replaces. */
+  at: string;
+  sound: string;
+  incomplete?: string;
+  overcorrected?: string;
+}
+
+const EXPECTED = {
+  sound: "accepted",
+  incomplete: "rejected semantic_incomplete",
+  overcorrected: "rejected overcorrection",
+};
+
+/** A project of test/fixtures/languages as a repository. One trial fixes all its flaws, so they share a build. */
+export function flawedProject(name: string, flaws: Flaw[]) {
+  const folder = fileURLToPath(new URL(`../fixtures/languages/${name}`, import.meta.url));
+  const paths = readdirSync(folder, { recursive: true }).filter((file) => statSync(join(folder, file)).isFile());
+  const files = Object.fromEntries(paths.map((file) => [file, readFileSync(join(folder, file), "utf8")]));
+  const { dir: repo, stateDir, branch } = makeRepository(files);
+
+  /** Expects each fix of this kind to get the kind's verdict, and gives what the oracle saw. */
+  return async (kind: keyof typeof EXPECTED) => {
+    const fixed = flaws.filter((flaw) => flaw[kind] !== undefined);
+    const changes = {};
+    for (const flaw of fixed)
+      changes[flaw.file] = (changes[flaw.file] ?? files[flaw.file]).replace(flaw.at, () => flaw[kind]);
+    const findings = fixed.map(({ rule, file, at }) => {
+      return { rule, file, line: files[file].slice(0, files[file].indexOf(at)).split("\n").length };
+    });
+    const alerts = join(temporaryFolder(), "alerts.sarif");
+    writeFileSync(alerts, sarifOf(findings));
+    const { record } = await verify({ repo, stateDir, base: "main", head: branch("fix", changes), alerts });
+    const oracles = record.observations.alerts.map(({ oracle }) => oracle!);
+    const verdicts = record.attempts.map(({ alert, verdict, failure_class, reason }) => {
+      const said = `${verdict} ${failure_class ?? ""}`.trim();
+      return `${alert.rule}: ${said === EXPECTED[kind] ? said : `${said} (${reason})`}`;
+    });
+    expect(verdicts.sort()).toEqual(fixed.map(({ rule }) => `${rule}: ${EXPECTED[kind]}`).sort());
+    return oracles;
+  };
+}

@@ -1,0 +1,22 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { WEAKNESSES } from "../../src/weaknesses/catalogue.ts";
+import { probingFor } from "../../src/weaknesses/weakness.ts";
+
+const COLUMNS = { "JavaScript, TypeScript": "javascript", Python: "python", Java: "java", Go: "go", Other: undefined };
+const HEADING = "## Weakness classes by language\n";
+
+test("docs/languages.md has the table that the catalogue gives (run vitest with -u to update it)", async () => {
+  const row = (cells) => `| ${cells.join(" | ")} |\n`;
+  const rows = WEAKNESSES.filter(({ probing }) => probing).map((weakness) => {
+    const cells = Object.values(COLUMNS).map((language) => (probingFor(weakness, language) ? "✓" : ""));
+    return row([weakness.title, weakness.cwes.join(", "), ...cells]);
+  });
+  const titles = ["Weakness", "CWE", ...Object.keys(COLUMNS)];
+  const table = [row(titles), row(titles.map(() => "---")), ...rows].join("");
+  const page = readFileSync("docs/languages.md", "utf8");
+  expect(page).toContain(HEADING);
+  await expect(page.replace(/(?<=## Weakness classes by language\n[^|]*)(\|.*\n)+/, table)).toMatchFileSnapshot(
+    "../../docs/languages.md",
+  );
+});
