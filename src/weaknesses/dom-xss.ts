@@ -19,6 +19,7 @@ export const domXss: Weakness = {
   subtle: true,
   repairRate: 0.17,
   probing: {
+    languages: ["javascript"],
     senses: [],
     samples: () => ["sample", "https://example.test/page"],
     special: /[<>"'&]/,
