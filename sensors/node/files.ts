@@ -12,7 +12,8 @@ const MOVES = ["rename", "copyFile", "cp", "link", "symlink"];
 export function watchFiles(): void {
   for (const operation of [...READS, ...WRITES, ...MOVES]) {
     const see = ([first, second]: unknown[]): void => {
-      note(operation, first, WRITES.includes(operation));
+      // A symbolic link's target is only text, relative to the link.
+      if (operation !== "symlink") note(operation, first, WRITES.includes(operation));
       if (MOVES.includes(operation)) note(operation, second, true);
     };
     before(fs, operation, see);

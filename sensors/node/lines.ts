@@ -40,7 +40,7 @@ function followRegExp(id: number, pattern: RegExp): void {
   Object.defineProperty(pattern, "exec", {
     configurable: true,
     value(this: RegExp, text: string): RegExpExecArray | null {
-      line(id, text);
+      line(id, [text, this]);
       return RegExp.prototype.exec.call(this, text);
     },
   });

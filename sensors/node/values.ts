@@ -27,7 +27,11 @@ export function plainValue(root: unknown): Value {
     }
     // Sockets, requests and streams lead to the whole process.
     if ("_events" in value && ("_readableState" in value || "socket" in value)) return null;
-    const fields = Object.keys(value).slice(0, MAX_ENTRIES);
+    const isInstance =
+      Object.getPrototypeOf(Object.getPrototypeOf(value) ?? {}) !== null && Object.getPrototypeOf(value) !== null;
+    const fields = Object.keys(value)
+      .filter((key) => !(isInstance && key.startsWith("_")))
+      .slice(0, MAX_ENTRIES);
     return Object.fromEntries(
       fields.map((key) => [key, convert(Object.getOwnPropertyDescriptor(value, key)?.value, depth + 1)]),
     );

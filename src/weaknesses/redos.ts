@@ -1,4 +1,5 @@
 import { subjectOfSlowMatch } from "./backtracking.ts";
+import { eventsOf } from "../model/outcome.ts";
 import { costGrows } from "./effects/cost.ts";
 import { distinct, textOf } from "./grammar/text.ts";
 import type { Aim, Probe } from "./probing.ts";
@@ -48,11 +49,17 @@ export const redos: Weakness = {
 
 async function probes(aim: Aim): Promise<Probe[]> {
   const { pumpsOf } = await import("./grammar/pumps.ts");
+  // A pattern that is put together from strings shows only as the line runs.
+  const built = eventsOf(aim.ordinary, "line").flatMap(({ values }) =>
+    values.flatMap((text) => {
+      const [, source, flags = ""] = /^\/(.*[*+}].*)\/([a-z]*)$/s.exec(text) ?? [];
+      return source ? [{ source, flags }] : [];
+    }),
+  );
   const pumps = distinct([
-    ...distinct(aim.patterns.flatMap(({ source, flags }) => pumpsOf(source, flags).slice(0, MAX_PUMPS / 2))).slice(
-      0,
-      MAX_PUMPS,
-    ),
+    ...distinct(
+      [...built, ...aim.patterns].flatMap(({ source, flags }) => pumpsOf(source, flags).slice(0, MAX_PUMPS / 2)),
+    ).slice(0, MAX_PUMPS),
     // For input that becomes a pattern itself, and for patterns that are built at run time.
     { prefix: "", pump: "(|)", suffix: "(?!)" },
     ...["a", "0", " ", textOf(aim.sample).slice(0, 20) || "a."].map((pump) => ({ prefix: "a", pump, suffix: "!" })),

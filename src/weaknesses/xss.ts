@@ -30,7 +30,12 @@ export const xss: Weakness = {
   repairRate: 0.17,
   probing: {
     senses: [],
-    samples: (scene) => (isAboutUrls(scene) ? ["https://example.test/page"] : ["sample", "https://example.test/page"]),
+    samples: (scene) => [
+      ...(isAboutUrls(scene) ? [] : ["sample"]),
+      "https://example.test/page",
+      "[text](sample)",
+      '<a href="sample">text</a>',
+    ],
     special: /[<>"'&]/,
     hostile: MARKUP_ATTACK,
     looksUp: true,
@@ -62,7 +67,8 @@ function forbidsInlineScripts(reply: Reply): boolean {
 function pagesOf(reply: Reply, aim: Aim): string[] {
   if (aim.via !== "call") return aim.via === "run" || isRendered(reply) ? [reply.text] : [];
   const returned = stringsIn(reply.value);
-  if (isAboutUrls(aim)) return returned.map((url) => `<a href="${url.replaceAll('"', "%22")}">`);
+  if (isAboutUrls(aim) && !stringsIn(aim.ordinary.replies[0]?.value).some((text) => /<\w/.test(text)))
+    return returned.map((url) => `<a href="${url.replaceAll('"', "%22")}">`);
   // Of several returned strings, those without markup of their own are data, not HTML.
   const marked = stringsIn(aim.marked.replies[0]?.value);
   return returned.length === 1 ? returned : returned.filter((_, index) => /<\w/.test(marked[index] ?? ""));

@@ -9,6 +9,7 @@ import { loadPage } from "./page.ts";
 
 const yard = process.env.FIXTRIAL_YARD ?? "";
 const startingEnvironment = { ...process.env };
+const silent = new Map<string, number>();
 let lastSettings: object = {};
 const BUSY = /FSReq|CloseReq|ProcessWrap|ConnectWrap|GetAddrInfo/;
 /** How long to wait for work under way, and for a promise or a callback when nothing is under way. */
@@ -56,8 +57,7 @@ export class Invocation {
       [owner, value] = [value, this.#take(step, value, owner)];
       // Not `await`: a query builder is a thenable that would run its query.
       if (value instanceof Promise) value = await this.#settled(value);
-      if (!this.usedExchange && !("get" in step) && step === steps.at(-1))
-        await this.wait(() => this.#awaitsCallback && !this.#calledBack && !this.#failure, PATIENCE_MS.callback);
+      if (!this.usedExchange && !("get" in step) && step === steps.at(-1)) await this.#finish();
     }
     if (this.#failure) throw this.#failure.error;
     return value;
@@ -68,7 +68,8 @@ export class Invocation {
     if (this.#document) return this.#document.documentElement.outerHTML + String(Object(result).outerHTML ?? "");
     if (this.#calledBack) return this.#calledBack.filter((value) => value !== null && value !== undefined);
     if (result === undefined) return this.#lastArguments.filter((value) => typeof value === "object");
-    return result instanceof Stream ? null : result;
+    // What these do shows in their use. How they are made is for the fix to change.
+    return result instanceof Stream || result instanceof RegExp ? null : result;
   }
 
   async #open(module: string, page: Page): Promise<unknown> {
@@ -100,8 +101,17 @@ export class Invocation {
     const start = performance.now();
     for (let active = start; performance.now() - start < PATIENCE_MS.busy; await sleep(1)) {
       if (busyResources() > this.#leftOver) active = performance.now();
-      else if (!isAwaited() || performance.now() - active > idleMs) return;
+      else if (!isAwaited() || performance.now() - active >= idleMs) return;
     }
+  }
+
+  /** A function that takes a callback may only store it. One that has never called back is soon not waited for. */
+  async #finish(): Promise<void> {
+    const key = this.#call.steps.map((step) => ("get" in step ? step.get : "")).join();
+    const isAwaited = (): boolean => this.#awaitsCallback && !this.#calledBack && !this.#failure;
+    const silences = silent.get(key) ?? 0;
+    await this.wait(isAwaited, silences < 3 ? PATIENCE_MS.callback : 0);
+    if (this.#awaitsCallback) silent.set(key, this.#calledBack ? -Infinity : silences + 1);
   }
 
   async #settled(promise: Promise<unknown>): Promise<unknown> {

@@ -7,8 +7,9 @@ import { mapStrings, type Slot, slotsOf, valueAt, withValue } from "../inputs/sl
 import { numbered } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { type Explorer, reaches, type Tried } from "./explorer.ts";
-import { guessesFor, longShots } from "./guesses.ts";
+import { guessesFor } from "./guesses.ts";
 import { entryOf } from "./library.ts";
+import { findWorkingInput, withOrdinaryValue } from "./working.ts";
 import { shapeOf } from "./visitor.ts";
 
 /** An input, and a slot of it whose value gets to the line. */
@@ -69,10 +70,11 @@ export async function arrivalsAt(
         const key = `${slot.place} ${slot.at.join()} ${Array.isArray(sample)} ${typeof sample === "object"}`;
         const found = arrived.has(key) ? [] : await follow(seed, slot, tried.outcome, target, explorer, "");
         if (found.length > 0) arrived.add(key);
-        for (const arrival of found) arrivals.push(await working(arrival, target, explorer));
+        for (const arrival of found) arrivals.push(await withOrdinaryValue(arrival, target, explorer));
       }
     }
   }
+  if (await findWorkingInput(arrivals, target, explorer)) return arrivalsAt(target, explorer, moreSlots);
   arrivals.push(...(await storedArrivals(reaching, target, explorer)));
   if (arrivals.length > 0 && !target.probing.decoded) return arrivals;
   const others = unseen(({ action }) => [...slotsOf(action), ...moreSlots(action)].slice(0, MAX.unseen));
@@ -112,6 +114,7 @@ function formsOf(sample: Value | undefined, slot: Slot, token: string, target: T
     .flatMap((text) => {
       if (sample === undefined) return text.includes("sample") ? [text.replace("sample", token)] : [];
       return [
+        text.replace("sample", token),
         text.replace(/[A-Za-z\d]+(?=(\.\w{1,5})?$)/, token),
         text.replace(/[A-Za-z\d]+/, token),
         text + token,
@@ -157,24 +160,6 @@ async function follow(
     ];
   }
   return [];
-}
-
-/** Finds a value that works in a slot which gets to the line, where the input has none there or nothing has worked. */
-async function working(arrival: Arrival, target: Target, explorer: Explorer): Promise<Arrival> {
-  const isSet = valueAt(arrival.seed.action, arrival.slot) !== undefined;
-  if (isSet && explorer.reaching(target).some(({ outcome }) => succeeded(outcome))) return arrival;
-  const likely = isSet ? [] : guessesFor(arrival.slot.name, target, explorer.groups);
-  const unlikely =
-    isSet || arrival.seed.action.kind === "http" ? longShots(target, explorer.groups, explorer.plan.project.files) : [];
-  for (const value of [...likely, ...unlikely].filter((guess) => typeof guess === "string")) {
-    const { seed, outcome } = await explorer.try({
-      ...arrival.seed,
-      action: withValue(arrival.seed.action, arrival.slot, value),
-      vouched: false,
-    });
-    if (succeeded(outcome) && reaches(outcome, target)) return { ...arrival, seed, ordinary: outcome };
-  }
-  return arrival;
 }
 
 function isAtLine(outcome: Outcome, sample: Value | undefined, { id }: Target): boolean {

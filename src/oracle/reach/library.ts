@@ -7,7 +7,8 @@ import { type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { CallExample } from "../survey/call-examples.ts";
 import { optionsIn } from "../survey/fields.ts";
-import { functionsOf, type Parameter } from "../survey/functions.ts";
+import { type Parameter, parametersIn } from "../survey/functions.ts";
+import { switchesOfFix } from "../survey/switches.ts";
 import { argumentLists, FOLDER, FOLDER_NAME, SETTINGS, sampleArchives, unnamedParameters } from "./arguments.ts";
 import { type Explorer, reaches, type Tried } from "./explorer.ts";
 import { guessesFor, longShots } from "./guesses.ts";
@@ -21,7 +22,7 @@ interface Lead {
   depth: number;
 }
 
-const MAX = { calls: 1200, entries: 8, depth: 2, options: 60, climb: 600, unrelated: 12 };
+const MAX = { calls: 1200, entries: 8, depth: 2, options: 60, climb: 600, unrelated: 12, misses: 8 };
 const UNRELATED = 8;
 const MOUNTED_PATHS = ["/sample.txt", "/folder", "/"];
 
@@ -32,6 +33,7 @@ export class LibrarySearch {
   readonly #examples: CallExample[];
   /** For each call, where its function takes settings. */
   readonly #settings = new Map<string, number>();
+  readonly #switches: string[];
   readonly #made = new Set<string>();
   readonly #promising: Seed[] = [];
 
@@ -39,6 +41,7 @@ export class LibrarySearch {
     this.#explorer = explorer;
     this.#target = target;
     this.#examples = examples;
+    this.#switches = switchesOfFix(target.place, explorer.plan.fix, explorer.plan.project);
   }
 
   /** Gives the reason when the module does not load. */
@@ -56,14 +59,16 @@ export class LibrarySearch {
       const lead = queue.sort((a, b) => a.cost - b.cost).shift() as Lead;
       if (entries > 0 && lead.cost >= UNRELATED) break;
       let hits = 0;
+      let misses = 0;
       for (const seed of this.#seeds(lead, internal)) {
         // The repository's own examples all run, as they are what legitimate use is compared on.
-        if ((hits >= 3 && !seed.vouched) || this.#explorer.exhausted) break;
+        if (((hits >= 3 || (entries > 0 && misses >= MAX.misses)) && !seed.vouched) || this.#explorer.exhausted) break;
         // A handler of the project's own is reached through its service or not at all.
         if (internal && seed.action.kind === "http") continue;
         if (this.#made.size === this.#made.add(JSON.stringify(seed.action)).size) continue;
         spent += 1;
         const tried = await this.#explorer.try(seed, { describe: lead.depth < MAX.depth });
+        misses = tried.novel ? 0 : misses + 1;
         if (tried.novel || this.#promising.length < 4) this.#promising.push(seed);
         const more = [tried, ...(await this.#use(tried))];
         hits += Number(more.some(({ outcome }) => reaches(outcome, this.#target) && succeeded(outcome)));
@@ -123,13 +128,9 @@ export class LibrarySearch {
     if (callable.parameters)
       return callable.parameters.map((parameter) => ({ ...parameter, expression: parameter.name, fields: [] }));
     const { source } = callable;
-    const written = [`x = ${source}`, `x = { ${source} }`].flatMap((code) => functionsOf("x.js", code).slice(0, 1));
-    const own = source.startsWith("class")
-      ? functionsOf("x.js", `class x ${source.slice(source.indexOf("{"))}`).find(({ name }) => name === "x")
-      : written[0];
+    const own = { parameters: parametersIn(source) };
     const named = this.#target.flow.functions.find(({ name }) => name === nameOf(callable));
-    const parameters =
-      (named && named.parameters.length >= (own?.parameters.length ?? 0) ? named : own)?.parameters ?? [];
+    const parameters = (named && named.parameters.length >= own.parameters.length ? named : own).parameters;
     if (/\barguments\b(?!\);)|\(\.\.\./.test(source) && parameters.length < 2)
       return [...parameters, ...unnamedParameters("target", "source").slice(parameters.length)];
     return parameters.length === 0 && source === "" ? unnamedParameters("value") : parameters;
@@ -149,7 +150,15 @@ export class LibrarySearch {
     return argumentLists(parameters, examples, this.#target, this.#explorer.groups).flatMap(({ values, origin }) => {
       const step: CallStep =
         callable.isClass && /^[A-Z]/.test(ownName ?? name) ? { construct: values } : { call: values };
-      const action: Call = { ...call, steps: [...steps, step] };
+      const action = (position < 0 ? [] : this.#switches).reduce<Call>(
+        (draft, name) =>
+          withValue(
+            draft,
+            { at: ["steps", steps.length, Object.keys(step)[0] ?? "", position, name], place: "argument", name },
+            true,
+          ),
+        { ...call, steps: [...steps, step] },
+      );
       const seed = {
         ...seedOf(
           action,
@@ -170,12 +179,12 @@ export class LibrarySearch {
     const given = (valueAt(call, { at: ["steps", last, verb], place: "argument", name: "" }) ?? []) as Value[];
     const folders = this.#target.flow.files
       .flatMap((file) => optionsIn(this.#explorer.plan.project.sources.get(file) ?? ""))
-      .filter((name) => FOLDER_NAME.test(name));
+      .filter((name) => FOLDER_NAME.test(name) || name === "path");
     const takesRequest = given.some((value) => asSpecial(value)?.$fixtrial === "request");
     const length = Math.max(given.length, settings + 1);
     const values = Array.from({ length }, (_, index): Value => {
       const value = given[index] ?? { $fixtrial: "undefined" };
-      if (index === settings && folders[0]) return { [folders[0]]: FOLDER };
+      if (index === settings && folders[0] && typeof value !== "string") return { [folders[0]]: FOLDER };
       if (typeof value !== "string") return value;
       return takesRequest ? { $fixtrial: "request-path" } : FOLDER;
     });

@@ -4,7 +4,7 @@ import type { OracleGap } from "../../model/oracle.ts";
 import { succeeded } from "../../model/outcome.ts";
 import { parseRequest } from "../inputs/requests.ts";
 import { seedOf } from "../inputs/seed.ts";
-import { type Slot, valueAt } from "../inputs/slots.ts";
+import type { Slot } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { followRecipe } from "../recipe/follow.ts";
 import { type CallExample, callExamples } from "../survey/call-examples.ts";
@@ -43,33 +43,38 @@ export class Reacher {
 
   /** A sibling gets only the quick ways. */
   async arrivals(target: Target, thorough: boolean): Promise<Arrival[]> {
+    const { startCommands } = this.#explorer.lab.rig.program;
+    // A package's own command is only one use of its code, and not the one that its users depend on.
+    const isLibrary = startCommands.length > 0 && startCommands.every(({ origin }) => /\bbin\b/.test(origin));
+    const exported = isLibrary ? await this.#byCalls(target, this.#roots(target, false, false)) : [];
+    if (exported.some(({ seen }) => seen)) return exported;
+
     const service = target.probing.inPage ? undefined : await (this.#service ??= this.#openService(target));
     await service?.reach(target, thorough);
-    const fieldSlots = (action: Action): Slot[] => {
-      if (!service || action.kind !== "http") return [];
-      const slots = service
-        .fieldsFor(target)
-        .filter(({ encoding }) => !encoding)
-        .map(({ place, name }) => ({ at: [place, name], place, name }));
-      return slots.filter(
-        (slot) => valueAt(action, slot) === undefined && (slot.place !== "body" || /json|form/.test(action.encoding)),
-      );
-    };
-    const arrivalsBy = (moreSlots: (action: Action) => Slot[]): Promise<Arrival[]> =>
-      target.probing.breakers ? failingArrivals(target, this.#explorer) : arrivalsAt(target, this.#explorer, moreSlots);
     if (!service && thorough && !target.probing.inPage && this.startFailure === undefined)
       await runCommands(this.#explorer, target);
-    const outside = await arrivalsBy(fieldSlots);
+    const outside = await this.#arrivalsBy(target, (action) => service?.optionalSlots(action, target) ?? []);
     if (outside.some(({ seen }) => seen) || (service && (outside.length > 0 || !thorough))) return outside;
 
-    const { project } = this.#explorer.plan;
-    this.#examples ??= [...callExamples(project, target.place.file), ...this.#recorded.calls];
+    const called = await this.#byCalls(target, this.#roots(target, service !== undefined || isLibrary, thorough));
+    return called.some(({ seen }) => seen) || outside.length === 0 ? called : outside;
+  }
+
+  #arrivalsBy(target: Target, moreSlots: (action: Action) => Slot[]): Promise<Arrival[]> {
+    return target.probing.breakers
+      ? failingArrivals(target, this.#explorer)
+      : arrivalsAt(target, this.#explorer, moreSlots);
+  }
+
+  /** Stops at the first root from which input is seen to get to the line. */
+  async #byCalls(target: Target, roots: AsyncGenerator<Call>): Promise<Arrival[]> {
+    this.#examples ??= [...callExamples(this.#explorer.plan.project, target.place.file), ...this.#recorded.calls];
     const library = new LibrarySearch(this.#explorer, target, this.#examples);
-    let unseen = outside;
-    for await (const root of this.#roots(target, service !== undefined, thorough)) {
+    let unseen: Arrival[] = [];
+    for await (const root of roots) {
       const failure = await library.reach(root, root.module !== "." && !root.page);
       if (failure !== undefined) this.loadFailures.push(failure);
-      const arrivals = await arrivalsBy((action) => library.optionSlots(action));
+      const arrivals = await this.#arrivalsBy(target, (action) => library.optionSlots(action));
       if (arrivals.some(({ seen }) => seen)) return arrivals;
       if (unseen.length === 0) unseen = arrivals;
     }

@@ -1,4 +1,4 @@
-import { isRecord, type Request, type Value } from "../../model/action.ts";
+import { type Action, isRecord, type Request, type Value } from "../../model/action.ts";
 import { succeeded } from "../../model/outcome.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { parseRequest } from "../inputs/requests.ts";
@@ -67,7 +67,7 @@ export class ServiceSearch {
     const stuck: Tried[] = [];
     for (const route of routes.slice(0, thorough ? MAX.routes : 3)) {
       for (const request of await this.#locate(route, target)) {
-        const best = await this.#complete(request, target, this.fieldsFor(target, route));
+        const best = await this.#complete(request, target, this.#fieldsFor(target, route));
         if (best && !(reaches(best.outcome, target) && succeeded(best.outcome))) stuck.push(best);
       }
     }
@@ -87,12 +87,26 @@ export class ServiceSearch {
     const starts = [...explorer.reaching(target), ...stuck].slice(0, 3);
     for (const { seed } of starts) {
       if (explorer.reaching(target).some(({ outcome }) => succeeded(outcome))) return;
-      await explorer.climb(target, [seed], (action) => mutate(action as Request), thorough ? MAX.climb : MAX.climb / 5);
+      await explorer.climb(
+        target,
+        [seed],
+        (action) => mutate(action as Request),
+        thorough && explorer.reaching(target).length === 0 ? MAX.climb : MAX.climb / 10,
+      );
     }
   }
 
+  /** Fields that the code reads and this request leaves out. Any of them may carry a value to the line. */
+  optionalSlots(action: Action, target: Target): Slot[] {
+    if (action.kind !== "http") return [];
+    return this.#fieldsFor(target)
+      .filter(({ encoding, place }) => !encoding && (place !== "body" || /json|form/.test(action.encoding)))
+      .map(({ place, name }) => ({ at: [place, name], place, name }))
+      .filter((slot) => valueAt(action, slot) === undefined);
+  }
+
   /** Those that the handler reads come first. */
-  fieldsFor({ flow, place, source = place }: Target, from: { file: string; line: number } = source): Field[] {
+  #fieldsFor({ flow, place, source = place }: Target, from: { file: string; line: number } = source): Field[] {
     const { sources } = this.#visitor.explorer.plan.project;
     const handler = (sources.get(from.file) ?? "")
       .split("\n")

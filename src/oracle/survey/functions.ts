@@ -115,3 +115,10 @@ export function parametersOf(node: SyntaxNode): Parameter[] {
 function bareName(parameter: SyntaxNode): SyntaxNode {
   return (kindOf(parameter) === "typed_parameter" && parameter.child(0)) || parameter;
 }
+
+/** The parameters in the start of a JavaScript function's or class's text, which may be cut off further on. */
+export function parametersIn(source: string): Parameter[] {
+  const start = source.startsWith("class") ? (/\bconstructor\s*\(.*/s.exec(source)?.[0] ?? "") : source;
+  const list = /^(?:async\s+)?([\w$]+)\s*=>/.exec(start)?.[1] ?? /\(((?:[^()]|\([^()]*\))*)\)/.exec(start)?.[1] ?? "";
+  return functionsOf("x.js", `function x(${list}) {}`)[0]?.parameters ?? [];
+}

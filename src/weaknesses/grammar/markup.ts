@@ -70,7 +70,7 @@ export function markupProbes({ mark }: Scene): string[] {
 /** Spellings of a script URL that a browser, or the HTML parser before it, reads as one. */
 export function scriptUrls({ mark }: Scene): string[] {
   const ignored = ["\t", "\n", "\r", "&#9;", "&#x9;", "&#10;", "&#x0A;", "&#13;", "&Tab;", "&NewLine;", "&#0000009"];
-  const colons = ["&colon;", "&#58;", "&#x3a;", "&#X3A;", "&#0000058", "&#38;colon;", "&&#35;58;"];
+  const colons = ["&colon;", "&#58;", "&#x3a;", "&#X3A;", "&#58", "&#0000058", "&#38;colon;", "&&#35;58;"];
   const schemes = [
     ...product(["", " ", "\u0001", "\n", "&#1;", "&#32;", "&Tab;"], ["javascript:", "JaVaScRiPt:"]),
     ...product(["java"], ignored, ["script:"]),

@@ -84,7 +84,7 @@ function samplesOf(node: AST.Node): string[] {
     case "CharacterSet":
     case "ExpressionCharacterClass": {
       const matcher = new RegExp(node.raw, /\\p/i.test(node.raw) ? "u" : "");
-      return Array.from(CANDIDATES + node.raw)
+      return Array.from(CANDIDATES + membersOf(node))
         .filter((character) => matcher.test(character))
         .slice(0, 3);
     }
@@ -104,4 +104,10 @@ function samplesOf(node: AST.Node): string[] {
     default:
       return [""];
   }
+}
+
+function membersOf(node: AST.Node): string {
+  if (node.type === "CharacterClass") return node.elements.map(membersOf).join("");
+  if (node.type === "CharacterClassRange") return membersOf(node.min);
+  return node.type === "Character" ? String.fromCodePoint(node.value) : "";
 }

@@ -33,8 +33,13 @@ export function isWithin(file: string, folder: string): boolean {
 export function servedNames(aim: Aim): string[] {
   const { root, start, prefix, suffix } = servedFolder(aim);
   if (root === aim.root) return [];
-  const names = aim.files
-    .map((file) => path.join(aim.root, file))
+  const files = aim.files.map((file) => path.join(aim.root, file)).filter((file) => isWithin(file, root));
+  // The value may name a folder, with the file's name coming from elsewhere.
+  const folders =
+    suffix === "" || suffix.startsWith("/")
+      ? files.map((file) => path.dirname(file) + suffix).filter((folder) => folder !== start + suffix)
+      : [];
+  const names = [...files, ...folders]
     .filter((file) => isWithin(file, root) && isWithin(file, start) && file.endsWith(suffix))
     .map((file) => path.relative(start, file))
     .filter((name) => name.startsWith(prefix) && !/(^|\/)\./.test(name));

@@ -1,0 +1,74 @@
+import type { Action } from "../../model/action.ts";
+import { eventsOf, succeeded } from "../../model/outcome.ts";
+import { valueAt, withValue } from "../inputs/slots.ts";
+import type { Target } from "../plan.ts";
+import type { Arrival } from "./arrivals.ts";
+import { type Explorer, reaches, type Tried } from "./explorer.ts";
+import { guessesFor, longShots } from "./guesses.ts";
+
+const MAX = { slots: 3, files: 60 };
+
+async function firstWorking(
+  actions: Action[],
+  { seed }: Arrival,
+  target: Target,
+  explorer: Explorer,
+): Promise<Tried | undefined> {
+  for (const action of actions) {
+    const tried = await explorer.try({ ...seed, action, vouched: false });
+    if (succeeded(tried.outcome) && reaches(tried.outcome, target)) return tried;
+  }
+  return undefined;
+}
+
+/** Gives an optional field, which the input left out, a value that works. Probes build on that value. */
+export async function withOrdinaryValue(arrival: Arrival, target: Target, explorer: Explorer): Promise<Arrival> {
+  const {
+    seed: { action },
+    slot,
+  } = arrival;
+  if (valueAt(action, slot) !== undefined) return arrival;
+  const values = [
+    ...guessesFor(slot.name, target, explorer.groups),
+    ...(action.kind === "http" ? longShots(target, explorer.groups, []) : []),
+  ];
+  const actions = values.filter((value) => typeof value === "string").map((value) => withValue(action, slot, value));
+  const found = await firstWorking(actions, arrival, target, explorer);
+  return found ? { ...arrival, seed: found.seed, ordinary: found.outcome } : arrival;
+}
+
+/** Where inputs get to the line and all fail there, tries the shipped names in their slots. Says whether one worked. */
+export async function findWorkingInput(arrivals: Arrival[], target: Target, explorer: Explorer): Promise<boolean> {
+  const [first] = arrivals;
+  if (!first || explorer.reaching(target).some(({ outcome }) => succeeded(outcome))) return false;
+  const { files } = explorer.plan.project;
+  const position = ({ marked }: Arrival): number =>
+    eventsOf(marked, "line")
+      .flatMap(({ values }) => values)
+      .join()
+      .indexOf(target.scene.mark);
+  const slots = arrivals
+    .filter(({ seed, slot }) => seed === first.seed && slot.place !== "path-tail")
+    .sort((a, b) => position(a) - position(b))
+    .slice(0, MAX.slots)
+    .map(({ slot }) => slot);
+  // Several inputs may each name one part of a file's path, in the order in which they get to the line.
+  const parts =
+    slots.length < 2
+      ? []
+      : files
+          .map((file) => file.split("/"))
+          .filter(({ length }) => length > slots.length)
+          .slice(0, MAX.files);
+  const together = parts.flatMap((segments) =>
+    [segments, segments.map((segment) => segment.replace(/\.\w+$/, ""))].map((names) =>
+      slots.reduce(
+        (action, slot, index) => withValue(action, slot, names.at(index - slots.length) ?? ""),
+        first.seed.action,
+      ),
+    ),
+  );
+  const values = longShots(target, explorer.groups, files).filter((value) => typeof value === "string");
+  const alone = slots.flatMap((slot) => values.map((value) => withValue(first.seed.action, slot, value)));
+  return (await firstWorking([...together, ...alone], first, target, explorer)) !== undefined;
+}
