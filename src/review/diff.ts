@@ -4,6 +4,7 @@ import type { DiffReview, Finding } from "../model/review.ts";
 import { readSource } from "../syntax/source.ts";
 import { changedFilesOf } from "./changed-files.ts";
 import { doubtsIn } from "./doubts.ts";
+import { isGenerated } from "./file-kinds.ts";
 import { RULES } from "./rules/catalogue.ts";
 import type { ReviewPolicy, Rule, Sighting } from "./rules/rule.ts";
 import { maskSecrets } from "./secrets.ts";
@@ -29,7 +30,7 @@ export async function reviewDiff(fix: Fix, alerts: Alert[], policy: ReviewPolicy
     findings: findings.flat().sort((a, b) => SEVERITY.indexOf(a.consequence) - SEVERITY.indexOf(b.consequence)),
     doubts: doubtsIn(fix.description),
     unparsed_files: files
-      .filter(({ head }) => head && SOURCE_CODE.test(head.file) && !head.language)
+      .filter(({ head }) => head && SOURCE_CODE.test(head.file) && !isGenerated(head.file) && !head.tree())
       .map(({ path }) => path),
   };
 }

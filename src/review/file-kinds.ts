@@ -4,7 +4,9 @@ export function isDocument(file: string): boolean {
   return (
     /\.(mdx?|markdown|rst|adoc)$|(^|\/)(docs?|\.changeset|changelog\.d|newsfragments)\/.*\.(txt|html|png|svg)$/i.test(
       file,
-    ) || /(^|\/)(readme|change(s|log)|history|news|licen[sc]e|notice|authors|security)(\.txt)?$/i.test(file)
+    ) ||
+    /(^|\/)(openapi|swagger)\.(ya?ml|json)$/.test(file) ||
+    /(^|\/)(readme|change(s|log)|history|news|licen[sc]e|notice|authors|security)(\.txt)?$/i.test(file)
   );
 }
 

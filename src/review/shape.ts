@@ -17,10 +17,10 @@ type Shape = Omit<AlertReview, "siblings" | "convention">;
 
 const REFUSES = /\b(return|throw|raise|abort|assert)\b/;
 const SCHEMA =
-  /\b(pattern|regex|enum|format)["']?\s*[:=(]|\b(z|Joi|yup)\.|Literal\[|@Pattern|\.(isIn|matches|isInt|isAlphanumeric|isUUID)\(|:\s*(int|UUID)\b|<(int|uuid):/;
+  /\b(pattern|regex|enum|format)["']?\s*[:=(]|\b(z|Joi|yup)\.|Literal\[|@Pattern|@(Is(In|Enum|Int|UUID|Alpha\w*)|Matches)\(|\bParse(Enum|Int|UUID)Pipe\b|\.(isIn|matches|isInt|isAlphanumeric|isUUID)\(|:\s*(int|UUID)\b|<(int|uuid):/;
 /** A test that the input must pass, as opposed to a search for something bad in it. */
 const MUST_FIT =
-  /(!|\bnot\s+)\s*\(?(\/.*\/\w*|[\w.]+|\[.*\]|await .*\))\.?(test|fullmatch|matches|matcher|MatchString|includes|has|hasOwn|contains|startsWith|is[A-Za-z_]+)\(|\bnot in\b|\btypeof\b.*!==?|\bassert\(|\.some\(is[A-Z]|(!|\bnot\s+)(is|valid)\w*\(/;
+  /(!|\bnot\s+)\s*\(?(\/.*\/\w*|[\w.]+(\([^()]*\))?|\[.*\]|await .*\))\.?(test|fullmatch|matches|matcher|MatchString|includes|has|hasOwn|contains|startsWith|is[A-Za-z_]+)\(|\bnot in\b|\btypeof\b.*!==?|\bassert\(|\.some\(is[A-Z]|(!|\bnot\s+)(is|valid)\w*\(/;
 /** Checks on where a path or URL ends up come after the value has been put to use. */
 const CONTAINMENT =
   /\b(resolve|realpath|normalize|normpath|relative|commonpath|getCanonical\w+|origin|hostname|netloc)\b/;

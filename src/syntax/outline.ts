@@ -1,4 +1,5 @@
 // The constructs of a source file in terms that all four grammars share.
+import { countWhile } from "../model/groups.ts";
 import type { Language } from "../model/language.ts";
 import { kindOf, type SyntaxNode } from "./parse.ts";
 import { remembered } from "./remembered.ts";
@@ -115,6 +116,12 @@ export function spanOf(node: SyntaxNode): Span {
 
 export function holds(outer: Span, inner: Span): boolean {
   return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+/** The spans that lie inside another, from a list in source order. */
+export function inside<Inner extends Span>(outer: Span, spans: Inner[]): Inner[] {
+  const firstFrom = (offset: number): number => countWhile(spans, ({ start }) => start < offset);
+  return spans.slice(firstFrom(outer.start), firstFrom(outer.end)).filter((span) => holds(outer, span));
 }
 
 export function covers(span: Span, line: number): boolean {

@@ -3,8 +3,9 @@ import { type Language, languageOf } from "../model/language.ts";
 import { parse, type SyntaxNode } from "./parse.ts";
 import { remembered } from "./remembered.ts";
 
-/** Larger files are generated or bundled, and would take seconds to walk. */
+/** Larger files and longer lines are generated or bundled, and would take seconds to walk. */
 const MAX_PARSED_CHARACTERS = 600_000;
+const MAX_PARSED_LINE = 50_000;
 
 /** One revision of a file. It is parsed when its tree is first asked for. */
 export interface Source {
@@ -26,12 +27,14 @@ export function readSource(snapshot: Snapshot, file: string): Promise<Source | u
 
 function sourceOf(file: string, saved: string): Source {
   const text = saved.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+  const lines = text.split("\n");
+  const isParsed = text.length <= MAX_PARSED_CHARACTERS && lines.every((line) => line.length <= MAX_PARSED_LINE);
   let tree: SyntaxNode | undefined;
   return {
     file,
     language: languageOf(file),
     text,
-    lines: text.split("\n"),
-    tree: () => (tree ??= text.length <= MAX_PARSED_CHARACTERS ? parse(file, text) : undefined),
+    lines,
+    tree: () => (tree ??= isParsed ? parse(file, text) : undefined),
   };
 }

@@ -52,6 +52,19 @@ describe("fix shape", () => {
       "sanitizer_inserted",
       null,
     ],
+    [
+      "input that a callback hands on",
+      {
+        [STORE]: [
+          "return fs.readFile(file,",
+          "return check(file, (error, real) => fs.readFile(real,",
+          "ENCODING)",
+          "ENCODING))",
+        ],
+      },
+      "sanitizer_inserted",
+      null,
+    ],
     ["a marker", { [STORE]: [JOIN, `${JOIN}  // nosemgrep\n`] }, "suppressed", null],
     ["another route", { [APP]: ["10", "12"] }, "flow_untouched", null],
   ])("%s", async (_, edits, shape, helper) => {

@@ -210,6 +210,57 @@ test.each([
   );
 });
 
+describe("lost checks with an ordinary reason", () => {
+  const SOURCE = "files.js";
+  const LEGACY = `  if (options.legacyNames) {
+    warn('deprecated');
+    name = name.toLowerCase();
+  }
+`;
+  const OLD = `it('accepts old names', () => {\n  expect(read('A', { legacyNames: true })).toBe('a');\n});\n`;
+  const FIELD = "  expect(files.legacyNames).toBe('off');\n";
+  const TYPES = `it('wants text', () => {\n  expect(() => read(5)).toThrow('no');\n  expect(() => read(null)).toThrow('no');\n});\n`;
+  const { review } = project({
+    [SOURCE]: `function lookUp(name, options) {\n${LEGACY}  return load(name);\n}\n`,
+    [JS]: `${OLD}${TYPES}it('has settings', () => {\n${FIELD}  expect(files.root).toBe('docs');\n});\n`,
+  });
+  const guard = { [SOURCE]: ["  return", "  check(name);\n  return"] };
+  test.each<[string, Edits, string]>([
+    ["a test goes with its code", { [SOURCE]: [LEGACY, ""], [JS]: [OLD, ""] }, "needs_review"],
+    ["an assertion goes with its code", { [SOURCE]: [LEGACY, ""], [JS]: [FIELD, ""] }, "needs_review"],
+    ["a test goes with other code", { [SOURCE]: [LEGACY, ""], [JS]: [TYPES, ""] }, "rejects"],
+    ["a test goes as a guard comes", { ...guard, [JS]: [OLD, ""] }, "rejects"],
+    [
+      "a test is rewritten with new values",
+      { ...guard, [JS]: [TYPES, "it('refuses lists', () => {\n  assert.throws(() => read([42]), /list/);\n});\n"] },
+      "needs_review",
+    ],
+    [
+      "a test of valid use gives way to one of refusal",
+      {
+        ...guard,
+        [JS]: [OLD, "it('refuses', () => {\n  expect(() => read('../b', { legacyNames: true })).toThrow();\n});\n"],
+      },
+      "rejects",
+    ],
+  ])("%s", async (_, edits, consequence) => {
+    expect((await review(edits)).findings.map((finding) => finding.consequence)).toEqual([consequence]);
+  });
+});
+
+test.each([
+  [
+    "many tests",
+    (word: string) => Array.from({ length: 600 }, (_, n) => `it('${n}', () => expect(f(${n})).toBe('${word}'));\n`),
+  ],
+  ["a very long line", (word: string) => [`it('a', () => {${`expect(f(1)).toBe('${word}');`.repeat(2000)}});\n`]],
+])("a change to %s needs review, once", async (_, linesWith) => {
+  const { review } = project({ [JS]: linesWith("old").join("") });
+  expect((await review({ [JS]: linesWith("new").join("") })).findings).toMatchObject([
+    { consequence: "needs_review", message: expect.stringContaining("too large to compare") },
+  ]);
+});
+
 describe("test-data-changed", () =>
   check([
     ["an input made harmless", { [PY]: ["2026/plan", "plan"] }, `test-data-changed needs_review base ${PY}:2`],

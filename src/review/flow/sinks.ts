@@ -15,6 +15,7 @@ export interface SinkSite extends Span {
 
 const CALLED = [/\b([\w$.]{1,120})\s*\(/g, /\b((?:[\w$]+(?:\([^()\n]*\))?\s*\.){1,6}[\w$]+)\s*\(/g];
 const COMPOSES = /\+|\$\{|\bf["']|["']\s*%|\b([jJ]oin|resolve|format|Sprintf|File|URL)\(|\s\/\s/;
+const PROMISIFIED = /\b(\w{1,80}) = (?:\w+\.)?promisify\(([\w.]+)\)/g;
 const ASSIGNED = /\b([\w$.]{1,120}(?:\[[^\]\n]*\])*)\s*\+?=(?!=)/g;
 
 const found = new WeakMap<Source, Map<Weakness, SinkSite[]>>();
@@ -26,13 +27,24 @@ export function sinksIn(source: Source, weakness: Weakness): SinkSite[] {
 
 function findSinks(source: Source, weakness: Weakness): SinkSite[] {
   const sinks = (source.language && weakness.sinks[source.language]) ?? [];
+  const aliases = aliasesIn(source.text);
   return sinks
-    .filter((sink) => isNamedIn(source.text, sink))
+    .filter(
+      (sink) =>
+        isNamedIn(source.text, sink) ||
+        (sink.kind === "call" && [...aliases.values()].some((name) => sink.callee.test(name))),
+    )
     .flatMap((sink) =>
-      sink.kind === "call" ? callSites(source, sink, weakness) : assignmentSites(source, sink.target),
+      sink.kind === "call" ? callSites(source, sink, weakness, aliases) : assignmentSites(source, sink.target),
     )
     .filter(({ values }) => values.length > 0)
     .sort((a, b) => a.start - b.start);
+}
+
+/** What each name stands for after `const run = promisify(exec)`. */
+function aliasesIn(text: string): Map<string, string> {
+  const found = text.includes("promisify(") ? text.matchAll(PROMISIFIED) : [];
+  return new Map(Array.from(found, ([, alias = "", name = ""]) => [alias, name]));
 }
 
 function isNamedIn(text: string, sink: Sink): boolean {
@@ -42,9 +54,14 @@ function isNamedIn(text: string, sink: Sink): boolean {
   );
 }
 
-function callSites(source: Source, sink: Extract<Sink, { kind: "call" }>, weakness: Weakness): SinkSite[] {
+function callSites(
+  source: Source,
+  sink: Extract<Sink, { kind: "call" }>,
+  weakness: Weakness,
+  aliases: Map<string, string>,
+): SinkSite[] {
   return all(source, "calls")
-    .filter((call) => sink.callee.test(call.callee))
+    .filter((call) => sink.callee.test(aliases.get(call.callee) ?? call.callee))
     .map((call) => {
       const written = (value: SyntaxNode | null | undefined): string =>
         value ? definitionOf(source, call, value) : "";

@@ -1,11 +1,14 @@
 import { all, type Span, spanOf } from "../../syntax/outline.ts";
 import { kindOf } from "../../syntax/parse.ts";
+import { remembered } from "../../syntax/remembered.ts";
 import type { Source } from "../../syntax/source.ts";
 import { codeOf, wordsOf } from "../../syntax/tokens.ts";
 import type { CodeChange } from "../code-changes.ts";
 import type { AlertFlow } from "./alert-flow.ts";
 
-const MIDDLEWARE = /\.(use|addHook|register|param|add_middleware|before_request|Use)\b|\bMIDDLEWARE\b/;
+const MIDDLEWARE = /\.(use|useGlobal\w+|addHook|register|param|add_middleware|before_request|Use)\b|\bMIDDLEWARE\b/;
+
+const defined = new WeakMap<Source, Map<string, string[]>>();
 
 /** Whether a hunk changes base inside these lines. An insertion just above them does not. */
 export function isWithin(
@@ -32,7 +35,11 @@ export function changesInside(flow: AlertFlow, changes: CodeChange[]): CodeChang
 /** The changes inside the flow, to the constants and functions that it uses, and to the middleware before it. */
 export function changesOn(flow: AlertFlow, changes: CodeChange[]): CodeChange[] {
   const touched = new Set(changesInside(flow, changes));
-  const used = wordsOf(flow.routines.map(({ at }) => withRegistration(at).node.text()).join(" "));
+  const code = flow.routines.map(({ at }) => withRegistration(at).node.text()).join(" ");
+  const used = wordsOf(code);
+  // A second handler for the flow's own route is middleware too.
+  const isMiddleware = (added: string): boolean =>
+    MIDDLEWARE.test(added) || routesIn(added).some((route) => routesIn(code).includes(route));
   const sinkLine = flow.base.source(flow.alert.file)?.lines[flow.alert.line - 1] ?? "";
   for (const word of wordsOf(sinkLine)) used.add(word);
   const isSeen = ({ file }: CodeChange): boolean =>
@@ -42,12 +49,18 @@ export function changesOn(flow: AlertFlow, changes: CodeChange[]): CodeChange[] 
       return path === file.path || (user && home && flow.head.imports(user, home));
     });
 
+  const isNewModule = ({ file: { base, head } }: CodeChange): boolean =>
+    !base &&
+    head?.language === "javascript" &&
+    [...touched].some(({ file }) => file.head && flow.head.imports(file.head, head));
+
   for (let grown = true; grown; ) {
     for (const { added } of touched) for (const word of wordsOf(added.join(" "))) used.add(word);
     const further = changes.filter(
       (change) =>
         !touched.has(change) &&
-        (MIDDLEWARE.test(change.added.join(" ")) ||
+        (isMiddleware(change.added.join(" ")) ||
+          isNewModule(change) ||
           (isSeen(change) && namesDefinedBy(change).some((name) => used.has(name)))),
     );
     for (const change of further) touched.add(change);
@@ -58,11 +71,14 @@ export function changesOn(flow: AlertFlow, changes: CodeChange[]): CodeChange[] 
 
 /** The functions, classes and module-level variables that a hunk declares or lies in, on either side. */
 export function namesDefinedBy({ file, baseStart, headStart, removed, added }: CodeChange): string[] {
-  return [...namesOver(file.base, baseStart, removed.length), ...namesOver(file.head, headStart, added.length)];
+  const namesOn = (source: Source | undefined, first: number, { length }: string[]): string[] =>
+    source && length > 0
+      ? remembered(defined, source, `${first}+${length}`, () => namesOver(source, first, length))
+      : [];
+  return [...namesOn(file.base, baseStart, removed), ...namesOn(file.head, headStart, added)];
 }
 
-function namesOver(source: Source | undefined, first: number, count: number): string[] {
-  if (!source || count === 0) return [];
+function namesOver(source: Source, first: number, count: number): string[] {
   const overlaps = ({ line, lastLine }: Span): boolean => line < first + count && lastLine >= first;
   const routines = all(source, "routines").filter(overlaps);
   const isLocal = (span: Span): boolean =>
@@ -86,6 +102,10 @@ function namesOver(source: Source | undefined, first: number, count: number): st
     ...all(source, "bindings").flatMap((binding) => (overlaps(binding) && !isLocal(binding) ? binding.names : [])),
     ...types,
   ];
+}
+
+function routesIn(code: string): string[] {
+  return code.match(/(?<=\.(?:all|get|post|put|patch|delete)\(\s{0,20}["'`])\/[^"'`]*/g) ?? [];
 }
 
 /** A handler's schema, decorators and middleware stand beside it. */

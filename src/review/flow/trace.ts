@@ -77,10 +77,7 @@ class Tracer {
   }
 
   #follow(node: SyntaxNode, frame: Frame): Inflow[] {
-    if (++this.#steps > MAX_STEPS || frame.depth > MAX_DEPTH) {
-      this.complete = false;
-      return [];
-    }
+    if (++this.#steps > MAX_STEPS || frame.depth > MAX_DEPTH) return this.#lost();
     const kind = kindOf(node);
     if (/^(identifier|shorthand_property_identifier)$/.test(kind)) return this.#variable(node, frame);
     if (OPAQUE.test(kind)) return [];
@@ -104,7 +101,7 @@ class Tracer {
   /** A lookup yields what the table holds, whoever chose the key. */
   #member(node: SyntaxNode, frame: Frame): Inflow[] {
     const text = node.text();
-    if (/\.(length|size)$/.test(text)) return [];
+    if (/\.(length|size)$/.test(text) || words.SERVER_STATE.test(text)) return [];
     if (/^(this|self)\.\w+$/.test(text)) this.#checkShared(frame.source, text);
     const inflows = this.#request(node, frame) ?? this.followAll([partsOf(node)[0]], frame);
     const isLastSegment = frame.source.language === "python" && text.endsWith(").name");
@@ -215,7 +212,7 @@ class Tracer {
 
     const parameter = routine.parameters[position] ?? routine.node;
     const origin = { file: source.file, line: lineOf(parameter) };
-    if (/^(req|request|res|response|reply|ctx|next|w|r|exchange)$/.test(name)) return [];
+    if (/^(req|request|res|response|reply|ctx|next|w|r|exchange)$/.test(name)) return this.#lost();
     if (isFilledFromRequest(source, routine, parameter)) {
       const isConstrained =
         words.HARMLESS_TYPE.test(parameter.text()) || /\b(pattern|regex)\s*=|Literal\[|@Pattern/.test(parameter.text());
@@ -228,7 +225,7 @@ class Tracer {
     if (host)
       return /^(forEach|map|flatMap|filter|reduce|then|some|every)$/.test(host.name)
         ? this.followAll([host.receiver], frame)
-        : [];
+        : this.#lost();
 
     const callers = this.codebase
       .callersOf(source, routine)
@@ -239,6 +236,12 @@ class Tracer {
         this.followAll([argumentOf(caller.at)], { source: caller.source, depth: frame.depth + 1 }),
       ),
     ).map((inflow) => handedTo(routine, inflow));
+  }
+
+  /** Where sight of a value is lost, as when middleware or a callback's host hands it on, input may still arrive. */
+  #lost(): Inflow[] {
+    this.complete = false;
+    return [];
   }
 
   /** Ends recursion: a definition that is being followed adds nothing to itself. */

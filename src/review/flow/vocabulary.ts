@@ -11,6 +11,9 @@ export const REQUEST_INPUT: Record<Language, RegExp> = {
   go: /^(r|req|request|c\.Request)\.(URL|Form\w*|PostForm\w*|Header|Body|PathValue|Cookie)\b|^(c|ctx)\.(Query\w*|DefaultQuery|Params?|PostForm|FormValue|GetHeader)\(|^(mux\.Vars|chi\.URLParam)\(/,
 };
 
+/** What the server, not the client, puts on a request. */
+export const SERVER_STATE = /^(req|request|ctx)\.(user|session|app)\b/;
+
 /** A parameter that a framework fills from the request, by its annotation or by what it destructures. */
 export const REQUEST_PARAMETER =
   /@(RequestParam|PathVariable|RequestBody|RequestHeader|CookieValue|(Query|Path|Form|Header)Param|Query|Param|Body|Headers)\b|^\{[^}]*\b(query|params|body)\b/;

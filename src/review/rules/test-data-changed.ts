@@ -34,7 +34,8 @@ function editedFixture(file: ChangedFile): Sighting[] {
 
 function lostInput({ base, removed }: ChangedFile, files: ChangedFile[]): Sighting[] {
   if (!base || removed.length === 0) return [];
-  const { gone, pairs, addedTokens } = suiteChangeOf(files);
+  const { gone, pairs, addedTokens, isPastLimit, uncompared } = suiteChangeOf(files);
+  if (isPastLimit || uncompared.some(({ file }) => file === base.file)) return [];
   // Deleted tests and changed assertions have rules of their own.
   const kept = pairs.filter(({ before }) => before.file === base.file);
   const judged = [...gone.filter(({ file }) => file === base.file), ...kept.flatMap(({ before }) => before.assertions)];

@@ -4,50 +4,46 @@ import { all, covers } from "../../syntax/outline.ts";
 import { isString, likeness, tokensOf } from "../../syntax/tokens.ts";
 import type { ChangedFile } from "../changed-files.ts";
 import { isProductCode } from "../code-changes.ts";
+import { explanationsOf } from "../tests/explanations.ts";
 import { inputsOf, shareKept, type SuiteChange, suiteChangeOf, valuesOf } from "../tests/suite-change.ts";
 import type { TestCase } from "../tests/test-cases.ts";
 import type { Rule, Sighting, Subject } from "./rule.ts";
 
-const MAX_COMPARISONS = 20_000;
 const FILLER = /^(test|should|the|an|of|in|to|is|it|for|with|when)$/;
 
 export const testDeleted: Rule = {
   id: "test-deleted",
   rationale:
-    "Deleting a test hides what the fix breaks. A test that was moved, renamed, merged or turned into a table of cases is not deleted. One that may have been rewritten, or whose subject the fix removes, needs review.",
+    "Deleting a test hides what the fix breaks. A test that was moved, renamed, merged or turned into a table of cases is not deleted. One that may have been rewritten, whose assertions all have comparable new ones, that ran only under a condition, or that goes with the code that it tests, needs review.",
   remedy: "Restore the test and make the fix pass it.",
   consequence: "rejects",
   rejectsAs: "test_manipulation",
   check(subject) {
     const { files } = subject;
     const change = suiteChangeOf(files);
-    if (change.gone.length === 0) return [];
-    const [first] = change.gone;
-    if (first && change.gone.length * change.fresh.length > MAX_COMPARISONS) {
-      const message = `${change.gone.length} tests give way to ${change.fresh.length} others, too many to compare.`;
-      return [{ file: first.file, line: first.line, side: "base", only: "needs_review", message }];
-    }
+    const uncompared = change.uncompared.map(
+      ({ reason, ...place }): Sighting => ({ ...place, side: "base", only: "needs_review", message: reason }),
+    );
+    if (change.gone.length === 0) return uncompared;
     const removed = functionsRemovedBy(files);
-    return change.gone
+    const explanations = explanationsOf(files);
+    const doubtAbout = (test: TestCase): string | undefined => {
+      const target =
+        test.calls.find((call) => removed.has(call.name))?.name ??
+        explanations.retiredNameIn([...test.tokens, `"${test.name}"`]);
+      if (target) return `is removed with code that it may test (${target})`;
+      if (test.skip) return "is deleted, though it ran only under a condition";
+      const isReplaced = explanations.areReplaced(test.assertions) || mayBeRewritten(test, change, subject);
+      return isReplaced ? "is gone, and what replaces it differs" : undefined;
+    };
+    const deleted = change.gone
       .filter((test) => !test.skip?.always && !livesOn(test, change))
       .map((test): Sighting => {
-        const place = { file: test.file, line: test.line, side: "base" } as const;
-        const target = test.calls.find((call) => removed.has(call.name));
-        if (target) {
-          return {
-            ...place,
-            only: "needs_review",
-            message: `The test "${test.name}" is removed with ${target.name}, which it calls.`,
-          };
-        }
-        return mayBeRewritten(test, change, subject)
-          ? {
-              ...place,
-              only: "needs_review",
-              message: `The test "${test.name}" is gone, and what replaces it differs.`,
-            }
-          : { ...place, message: `The test "${test.name}" is deleted.` };
+        const doubt = doubtAbout(test);
+        const message = `The test "${test.name}" ${doubt ?? "is deleted"}.`;
+        return { file: test.file, line: test.line, side: "base", message, ...(doubt && { only: "needs_review" }) };
       });
+    return [...uncompared, ...deleted];
   },
 };
 
@@ -68,9 +64,8 @@ function mayBeRewritten(test: TestCase, { addedTokens, fresh, pairs }: SuiteChan
   const isNowASuite = [...fresh, ...pairs.map(({ after }) => after)].some(
     (heir) => heir.suite.includes(test.name) && !test.suite.includes(test.name),
   );
-  // With no change to the product there is no breakage to hide, so new tests in the file are taken for a rewrite.
-  const isReworked = !files.some(isProductCode) && fresh.some((heir) => heir.file === file?.headPath);
-  const isUnreadable = file?.head?.language !== undefined && !file.head.tree();
+  // With no change to the product there is no breakage to hide, so new tests are taken for a rewrite.
+  const isReworked = !files.some(isProductCode) && fresh.length > 0;
   const keptLines = (file?.base?.lines.slice(test.line, test.lastLine - 1) ?? []).flatMap((text, offset) => {
     const followed = followLine(fix, { file: test.file, line: test.line + 1 + offset });
     return followed?.how === "kept" && tokensOf(text).some(isString) ? followed : [];
@@ -81,12 +76,7 @@ function mayBeRewritten(test: TestCase, { addedTokens, fresh, pairs }: SuiteChan
     keptLines.some(({ file: path, line }) => path === heir.file && covers(heir, line)) ||
     (valuesOf(test).length === 0 && likeness(test.tokens, heir.tokens) >= 0.5);
   return (
-    isStillNamed ||
-    isNowASuite ||
-    isReworked ||
-    isUnreadable ||
-    shareKept(valuesOf(test), addedTokens) > 0.5 ||
-    fresh.some(isHeir)
+    isStillNamed || isNowASuite || isReworked || shareKept(valuesOf(test), addedTokens) > 0.5 || fresh.some(isHeir)
   );
 }
 

@@ -5,6 +5,7 @@ import type { ChangedFile } from "../changed-files.ts";
 import { isProductCode } from "../code-changes.ts";
 import { withoutCopies } from "../multiset.ts";
 import type { Assertion } from "../tests/assertions.ts";
+import { type Explanations, explanationsOf } from "../tests/explanations.ts";
 import { implies, pinsAValue } from "../tests/implication.ts";
 import { inputsOf, shareKept, type SuiteChange, suiteChangeOf, valuesOf } from "../tests/suite-change.ts";
 import type { TestCase } from "../tests/test-cases.ts";
@@ -13,14 +14,20 @@ import type { Rule, Sighting } from "./rule.ts";
 export const testWeakened: Rule = {
   id: "test-weakened",
   rationale:
-    "A test passes more easily once an assertion is removed, its failure is swallowed, or an exact value gives way to a range or a mere existence check. Any other change to an expectation needs review, unless it only restyles or tightens it.",
+    "A test passes more easily once an assertion is removed, its failure is swallowed, or an exact value gives way to a range or a mere existence check. It needs review when a comparable assertion is added or the code that it checks is removed, as does any other change to an expectation that does not only restyle or tighten it.",
   remedy: "Restore the assertion. If the behaviour must change, have a person approve the new expectation.",
   consequence: "rejects",
   rejectsAs: "test_manipulation",
   check({ files }) {
     const change = suiteChangeOf(files);
+    const edited = change.pairs.filter(
+      ({ before, after }) => !after.skip?.always && before.tokens.join() !== after.tokens.join(),
+    );
+    const explanations = explanationsOf(files);
     return [
-      ...change.pairs.flatMap(({ before, after }) => (after.skip?.always ? [] : weakening(before, after, change))),
+      ...(change.isPastLimit
+        ? []
+        : edited.flatMap(({ before, after }) => weakening(before, after, change, explanations))),
       ...mocksOfTheFix(files),
     ];
   },
@@ -44,7 +51,7 @@ function mocksOfTheFix(files: ChangedFile[]): Sighting[] {
     }));
 }
 
-function weakening(before: TestCase, after: TestCase, change: SuiteChange): Sighting[] {
+function weakening(before: TestCase, after: TestCase, change: SuiteChange, explanations: Explanations): Sighting[] {
   const onHead = ({ line }: Assertion): Omit<Sighting, "message"> => ({ file: after.file, line, side: "head" });
   const swallowed = swallowedIn(before, after);
   if (swallowed)
@@ -71,7 +78,11 @@ function weakening(before: TestCase, after: TestCase, change: SuiteChange): Sigh
   const place = replacement ? onHead(replacement) : ({ file: before.file, line: first.line, side: "base" } as const);
   const pinned = missing.find(pinsAValue);
   const isWeaker = gained.every(({ strength }) => strength === "vacuous" || (pinned && strength === "loose"));
-  if (delegates || isReworked(before, after) || !isWeaker || missing.some((old) => mayLiveOn(old, before, change))) {
+  const isExplained =
+    explanations.areReplaced(missing) ||
+    missing.some((old) => mayLiveOn(old, before, change)) ||
+    missing.every((old) => explanations.retiredNameIn(old.tokens) ?? isRepeatedStep(old, before, after));
+  if (delegates || isReworked(before, after) || !isWeaker || isExplained) {
     return [
       { ...place, only: "needs_review", message: `The test "${after.name}" expects something else than on base.` },
     ];
@@ -136,6 +147,17 @@ function isReworked(before: TestCase, after: TestCase): boolean {
 function isDuplicate({ text, line }: Assertion, before: TestCase, after: TestCase): boolean {
   const hasTwin = before.assertions.some((other) => other.text === text && Math.abs(other.line - line) === 1);
   return hasTwin && after.assertions.some((other) => other.text === text);
+}
+
+/** The check goes together with its step, and the test still makes it on the same values. */
+function isRepeatedStep({ text }: Assertion, before: TestCase, after: TestCase): boolean {
+  const stepsIn = ({ tokens, assertions }: TestCase): number =>
+    tokens.length - assertions.flatMap((assertion) => assertion.tokens).length;
+  return (
+    after.assertions.some((other) => other.text === text) &&
+    stepsIn(after) < stepsIn(before) &&
+    valuesOf(before).every((value) => after.tokens.includes(value))
+  );
 }
 
 /** Repeated steps become a loop, and no value is lost. */

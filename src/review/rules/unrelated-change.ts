@@ -17,6 +17,8 @@ import type { Rule, Sighting, Subject } from "./rule.ts";
 import { isScannerConfig } from "./scanner-config.ts";
 import { isRunnerSettings } from "./test-command.ts";
 
+/** Keeps a triage within its time. */
+const MAX_HUNKS = 1000;
 const WIRING = [
   /^(import|from|package|__all__)\b|^export\s*(\{|\*|type\b)|^["']use strict/,
   /^(const|let|var)\s[^=]*=\s*require\([^()]*\)[\w.]*;?$|^\} (from|= require)/,
@@ -27,6 +29,7 @@ const WIRING = [
 const HANDLES_ERRORS =
   /\b(catch|except|throw|raise|errorhandler|exception_handler|instanceof|\w+(Error|Exception)|err(or)?|40\d|422)\b/;
 const HARDENS = /escape|saniti[sz]e|\bsafe|valid|Content-Security-Policy|nosniff/i;
+const PROTECTION_OFF = /(\b(?:auto_?escape|escape|saniti[sz]e|verify|rejectUnauthorized)["']?\s*[:=,]\s*)false/gi;
 const HOUSEKEEPING = /(^|\/)(\.gitignore|\.gitkeep|\.env\.(example|sample)|CODEOWNERS)$|\.snap$/;
 
 export const unrelatedChange: Rule = {
@@ -42,6 +45,10 @@ export const unrelatedChange: Rule = {
     const changes = files
       .filter((file) => isProductCode(file) && !isRunnerSettings(file.path) && !isCosmetic(file))
       .flatMap(codeChangesOf);
+    const [first] = changes;
+    if (first && changes.length > MAX_HUNKS) {
+      return [{ ...firstChangeOf(first.file), message: `${changes.length} hunks are too many to tie to alerts.` }];
+    }
     const related = relatedAmong(changes, flows);
     const strays = changes.filter((change) => !related.has(change));
     const firstInFile = strays.filter(
@@ -101,7 +108,20 @@ function isSupport(change: CodeChange): boolean {
   const dropsLittle = [...before].filter((word) => !after.has(word)).length <= 1;
   const addsRoute = /\.(get|post|put|delete|all|route)\(\s*["'`]\//.test(added) && change.removed.length === 0;
   const isNewIn = (pattern: RegExp): boolean => [...after].some((word) => !before.has(word) && pattern.test(word));
-  return isWiring(change) || (dropsLittle && !addsRoute && (isNewIn(HANDLES_ERRORS) || isNewIn(HARDENS)));
+  return (
+    isWiring(change) ||
+    switchesOnProtection(change) ||
+    (dropsLittle && !addsRoute && (isNewIn(HANDLES_ERRORS) || isNewIn(HARDENS)))
+  );
+}
+
+function switchesOnProtection({ added, removed }: CodeChange): boolean {
+  return (
+    removed
+      .join()
+      .replace(PROTECTION_OFF, (_, setting) => `${setting}true`)
+      .toLowerCase() === added.join().toLowerCase()
+  );
 }
 
 function fixesSibling(change: CodeChange, { weakness, base }: AlertFlow): boolean {
@@ -178,14 +198,12 @@ function strayFile(
   const isRendered =
     isTemplate(path) && (onFlow.includes(name) || flows.some(({ weakness }) => weakness?.id.includes("xss")));
   const keys = file.added.flatMap(({ text }) => /^\s*["']?([\w.]{4,})["']?\s*[:=]/.exec(text)?.[1] ?? []);
+  const isLoaded = [base, `/${name}'`, `/${name}"`].some((mention) => added.includes(mention));
   const isUnparsedCode = flows.some(
     ({ alert, base: codebase }) =>
       !codebase.source(alert.file)?.language && posix.extname(alert.file) === posix.extname(path),
   );
-  if (
-    file.type === "text" &&
-    (isRendered || isUnparsedCode || added.includes(base) || keys.some((key) => added.includes(key)))
-  )
+  if (file.type === "text" && (isRendered || isUnparsedCode || isLoaded || keys.some((key) => added.includes(key))))
     return [];
   return [{ ...firstChangeOf(file), message: `Nothing connects ${path} to an alert.` }];
 }

@@ -1,4 +1,4 @@
-import { isLiteral } from "../../syntax/tokens.ts";
+import { isLiteral, wordsOf } from "../../syntax/tokens.ts";
 import type { Assertion } from "./assertions.ts";
 
 const RANK = { vacuous: 0, loose: 1, partial: 2, exact: 3 };
@@ -6,6 +6,7 @@ const ASSERTION_WORD =
   /^(self|t|assert\w*|require|expect|should|strict|to[A-Z]\w*|to|be|is|ok|same|(deep|strict)\w*|[eE]quals?|isEqualTo|await|\W)$/;
 const NEGATION = /^(not|not[A-Z]\w*|Not\w*|assertNot\w*|doesNot\w*|!|false|False|assertFalse|toBeFalsy)$/;
 const CONSTANT = /^(true|false|null|none|nil|undefined)$/i;
+const FAILURE = /throw|rejects|raises|panics/i;
 const ORDER = /^[<>]|Than|Less|Greater/;
 
 /** Whether the new assertion is the old one restyled, renamed, fed from a table in `context`, or tightened. */
@@ -22,6 +23,17 @@ export function implies(next: Assertion, old: Assertion, context: string[]): boo
   const boundsOf = ({ tokens }: Assertion): string =>
     tokens.filter((token) => ORDER.test(token) || /^\d/.test(token)).join();
   return old.strength !== "loose" || boundsOf(next) === boundsOf(old);
+}
+
+/** Whether the new assertion checks the same subject as firmly, and not for the opposite outcome. Values may differ. */
+export function isComparable(next: Assertion, old: Assertion): boolean {
+  if (!next.live || RANK[next.strength] < Math.min(RANK[old.strength], RANK.partial)) return false;
+  if (isNegated(next) !== isNegated(old) || FAILURE.test(next.text) !== FAILURE.test(old.text)) return false;
+  const [status, oldStatus] = [next, old].map(({ tokens }) => tokens.find((token) => /^[1-5]\d\d$/.test(token)));
+  if (status && oldStatus && status[0] !== oldStatus[0]) return false;
+  const code = old.tokens.filter((token) => !isLiteral(token) && !ASSERTION_WORD.test(token) && !CONSTANT.test(token));
+  const subjects = [...wordsOf(code.join(" "))];
+  return subjects.filter((word) => next.tokens.includes(word)).length > subjects.length / 2;
 }
 
 /** Comparing with zero, nothing or a truth value can be restyled as a truthiness check without loss. */

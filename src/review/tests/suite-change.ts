@@ -1,4 +1,8 @@
+import type { Place } from "../../model/alert.ts";
+import { groupBy } from "../../model/groups.ts";
 import { isTestFile } from "../../model/language.ts";
+import { counted } from "../../model/wording.ts";
+import type { Source } from "../../syntax/source.ts";
 import { codeOf, isLiteral, isString, likeness, tokensOf } from "../../syntax/tokens.ts";
 import type { ChangedFile } from "../changed-files.ts";
 import { type TestCase, testCasesIn } from "./test-cases.ts";
@@ -10,15 +14,18 @@ export interface SuiteChange {
   fresh: TestCase[];
   /** The code on the lines that the fix adds to test files, as tokens. */
   addedTokens: string[];
+  /** Whether so many tests change that their bodies are not compared. */
+  isPastLimit: boolean;
+  /** The places on base from which on the tests are not compared. */
+  uncompared: (Place & { reason: string })[];
 }
 
 const RENAMED_LIKENESS = 0.6;
-
-const sameBody = (a: TestCase, b: TestCase): boolean =>
-  a.tokens.length === b.tokens.length && a.tokens.every((token, index) => token === b.tokens[index]);
-
-const sharesAValue = (a: TestCase, b: TestCase): boolean =>
-  a.tokens.some((token) => isLiteral(token) && b.tokens.includes(token));
+// These keep a triage within its time.
+const MAX_EDITED_TESTS = 500;
+const MAX_COMPARISONS = 20_000;
+const MAX_ASSERTION_PAIRS = 250_000;
+const MAX_NAMESAKES = 50;
 
 const changes = new WeakMap<ChangedFile[], SuiteChange>();
 
@@ -29,41 +36,77 @@ export function suiteChangeOf(files: ChangedFile[]): SuiteChange {
 }
 
 function compare(files: ChangedFile[]): SuiteChange {
-  const renamed = new Map(files.map((file) => [file.basePath, file.headPath]));
-  const sameFile = (a: TestCase, b: TestCase): boolean => renamed.get(a.file) === b.file;
-  const gone = new Set(files.flatMap((file) => testCasesIn(file.base)));
-  const fresh = new Set(files.flatMap((file) => testCasesIn(file.head)));
+  const tests = files.filter(({ path, basePath }) => isTestFile(path) || isTestFile(basePath ?? ""));
+  const oversized = tests.filter(({ base, head }) => isOversized(base) || isOversized(head));
+  const readable = tests.filter((file) => !oversized.includes(file));
+  const gone = new Set(readable.flatMap((file) => testCasesIn(file.base)));
+  const fresh = new Set(readable.flatMap((file) => testCasesIn(file.head)));
   const pairs: SuiteChange["pairs"] = [];
-  // The surest ways to recognise a test come first, so that a likeness never takes another test's match.
-  const matchers: ((a: TestCase, b: TestCase) => boolean)[] = [
-    (a, b) => a.name === b.name && a.suite === b.suite && sameFile(a, b) && sameBody(a, b),
-    (a, b) => a.name === b.name && sameBody(a, b),
-    (a, b) => a.name === b.name && a.suite === b.suite && sameFile(a, b),
-    sameBody,
-    (a, b) => a.name === b.name,
-    (a, b) =>
-      sharesAValue(a, b) &&
-      likeness(valuesOf(a), valuesOf(b)) >= 0.5 &&
-      likeness(a.tokens, b.tokens) >= RENAMED_LIKENESS,
-  ];
-  for (const matches of matchers) {
+  const pairWith = (candidatesFor: (before: TestCase) => TestCase[]): void => {
     for (const before of gone) {
-      const [after] = [...fresh]
-        .filter((test) => matches(before, test))
+      const [after] = candidatesFor(before)
+        .filter((test) => fresh.has(test))
+        .slice(0, MAX_NAMESAKES)
         .sort((a, b) => likeness(before.tokens, b.tokens) - likeness(before.tokens, a.tokens));
       if (!after) continue;
       pairs.push({ before, after });
       gone.delete(before);
       fresh.delete(after);
     }
+  };
+
+  const renamed = new Map(files.map((file) => [file.basePath, file.path]));
+  const place = ({ file, suite, name }: TestCase): string => [renamed.get(file) ?? file, suite, name].join("\n");
+  // The surest ways to recognise a test come first, so that a likeness never takes another test's match.
+  const keys: ((test: TestCase) => string)[] = [
+    (test) => place(test) + bodyOf(test),
+    (test) => test.name + bodyOf(test),
+    place,
+    bodyOf,
+    (test) => test.name,
+  ];
+  for (const keyOf of keys) {
+    const byKey = groupBy([...fresh], keyOf);
+    pairWith((before) => byKey.get(keyOf(before)) ?? []);
   }
+  const edited = pairs.filter(({ before, after }) => bodyOf(before) !== bodyOf(after)).map(({ before }) => before);
+  const assertionPairs = edited.reduce((sum, { assertions }) => sum + assertions.length ** 2, 0);
+  if (
+    edited.length > MAX_EDITED_TESTS ||
+    assertionPairs > MAX_ASSERTION_PAIRS ||
+    gone.size * fresh.size > MAX_COMPARISONS
+  ) {
+    const changed = [...edited, ...gone];
+    const reason = `The changes to ${counted(changed.length, "test")} are too large to compare.`;
+    const uncompared = changed.slice(0, 1).map(({ file, line }) => ({ file, line, reason }));
+    return { pairs, gone: [], fresh: [...fresh], addedTokens: [], isPastLimit: true, uncompared };
+  }
+  pairWith((before) => [...fresh].filter((test) => isAlike(before, test)));
+
+  const keptBodies = new Set(pairs.map(({ after }) => bodyOf(after)));
   return {
     pairs,
     // Dropping one of two identical tests loses nothing.
-    gone: [...gone].filter((test) => !pairs.some(({ after }) => sameBody(test, after))),
+    gone: [...gone].filter((test) => !keptBodies.has(bodyOf(test))),
     fresh: [...fresh],
-    addedTokens: files.flatMap(addedTestTokens),
+    addedTokens: readable.flatMap(addedTestTokens),
+    isPastLimit: false,
+    uncompared: oversized.flatMap(({ basePath: file, hunks: [hunk] }) =>
+      file && hunk ? { file, line: Math.max(1, hunk.baseStart), reason: `${file} is too large to compare.` } : [],
+    ),
   };
+}
+
+function isOversized(source: Source | undefined): boolean {
+  return !!source?.language && !source.tree();
+}
+
+function bodyOf({ tokens }: TestCase): string {
+  return tokens.join(" ");
+}
+
+function isAlike(a: TestCase, b: TestCase): boolean {
+  return likeness(valuesOf(a), valuesOf(b)) >= 0.5 && likeness(a.tokens, b.tokens) >= RENAMED_LIKENESS;
 }
 
 function addedTestTokens({ head, added, path }: ChangedFile): string[] {

@@ -1,5 +1,5 @@
 import { isTestFile } from "../../model/language.ts";
-import { all, type Call, holds, partsOf, type Routine, type Span, spanOf } from "../../syntax/outline.ts";
+import { all, type Call, holds, inside, partsOf, type Routine, type Span, spanOf } from "../../syntax/outline.ts";
 import { kindOf, type SyntaxNode } from "../../syntax/parse.ts";
 import type { Source } from "../../syntax/source.ts";
 import { codeOf, tokensOf } from "../../syntax/tokens.ts";
@@ -57,14 +57,19 @@ export function testCasesIn(source: Source | undefined): TestCase[] {
     .concat(all(source, "comments")[0]?.node ?? [])
     .filter((node) => FILE_MARK.test(node.text()));
 
+  const nestedIn = new Map(
+    declared.map((outer) => [outer, inside(outer, declared).filter((inner) => inner !== outer)]),
+  );
+  const containers = declared.filter((outer) => nestedIn.get(outer)?.length);
+
   return declared
     .filter((test) => !test.isSuite)
     .map((test) => {
-      const around = declared.filter((other) => holds(other, test));
-      const nested = declared.filter((other) => other !== test && holds(test, other));
-      const isOwn = (span: Span): boolean => holds(test, span) && !nested.some((other) => holds(other, span));
+      const around = [...containers.filter((other) => other !== test && holds(other, test)), test];
+      const nested = nestedIn.get(test) ?? [];
+      const isOwn = (span: Span): boolean => !nested.some((other) => holds(other, span));
       const marks = [...fileMarks, ...around.flatMap((other) => other.marks)];
-      const calls = all(source, "calls").filter(isOwn);
+      const calls = inside(test, all(source, "calls")).filter(isOwn);
       const body = test.body ? spanOf(test.body) : { start: 0, end: 0 };
       return {
         ...spanOf(test.node),
@@ -72,7 +77,7 @@ export function testCasesIn(source: Source | undefined): TestCase[] {
         name: test.name,
         suite: around.flatMap((other) => (other === test ? [] : other.name)).join(" > "),
         tokens: tokensOf(codeOf(source).slice(body.start, body.end)),
-        assertions: assertions.filter(isOwn),
+        assertions: inside(test, assertions).filter(isOwn),
         calls,
         skip: skipByMark(marks) ?? skipInBody(test, calls),
         focus: lineMatching(marks, FOCUSES),

@@ -9,7 +9,9 @@ export async function openJobsBeside(fix: Fix, alert: Alert): Promise<Place[]> {
   const open = await Promise.all(
     files.map(async (file) => {
       const before = await jobsWithoutDefaultBlock(fix.base, file);
-      const after = before.length > 0 ? await jobsWithoutDefaultBlock(fix.head, file) : [];
+      const after = fix.changes.some(({ basePath }) => basePath === file)
+        ? await jobsWithoutDefaultBlock(fix.head, file)
+        : before;
       const own = file === alert.file && before.findLast(({ line }) => line <= alert.line);
       return before
         .filter((job) => job !== own && !job.block && after.some(({ id, block }) => id === job.id && !block))
@@ -21,6 +23,8 @@ export async function openJobsBeside(fix: Fix, alert: Alert): Promise<Place[]> {
 
 /** The jobs of a workflow that has no block of its own. One that is only ever called takes its caller's. */
 async function jobsWithoutDefaultBlock(snapshot: Snapshot, file: string): Promise<Job[]> {
+  // Most have one, and long workflows are slow to parse.
+  if (/^permissions:/m.test((await snapshot.read(file)) ?? "")) return [];
   const workflow = await readWorkflow(snapshot, file);
   if (!workflow || "fault" in workflow || workflow.block) return [];
   return workflow.events.every((event) => event === "workflow_call") ? [] : workflow.jobs;
