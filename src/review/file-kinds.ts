@@ -12,7 +12,7 @@ export function isDocument(file: string): boolean {
 
 /** Copies of other code, which nobody edits by hand. */
 export function isGenerated(file: string): boolean {
-  return /(^|\/)(node_modules|vendor|third_party|\.?venv|site-packages|lcov-report)\/|[.-]min\.[cm]?js$|lcov\.info$|\.map$|\.d\.[cm]?ts$/.test(
+  return /(^|\/)(node_modules|vendor|third_party|\.?venv|site-packages|lcov-report)\/|[.-]min\.[cm]?js$|lcov\.info$|\.pb\.go$|_pb2\.py$|\.map$|\.d\.[cm]?ts$/.test(
     file,
   );
 }

@@ -90,6 +90,7 @@ describe("test-deleted", () =>
       },
       `test-deleted needs_review base ${JAVA}:2`,
     ],
+    ["a test that takes a fixture by a mark", { [PY]: ["def", '@pytest.mark.usefixtures("folder")\ndef'] }],
     ["an added test", { [JS]: [NESTED, NESTED + REFUSES] }],
     ["a renamed test", { [JS]: ["serves a nested file", "reads from subfolders"] }],
     ["a test moved to another file", { [JS]: [NESTED, ""], "test/nested.test.js": NESTED }],

@@ -73,7 +73,7 @@ export class Codebase {
   /** The functions that a call may run, going by its name and the caller's imports. */
   definitionsOf(source: Source, call: Call): Located<Routine>[] {
     const definedIn = (home: Source): Located<Routine>[] =>
-      home.text.includes(call.name) && this.#reaches(source, call, home)
+      mayDefine(home, call.name) && this.#reaches(source, call, home)
         ? all(home, "routines").flatMap((at) => (at.name === call.name && at.body ? { source: home, at } : []))
         : [];
     if (!call.name) return [];
@@ -119,6 +119,12 @@ const LIBRARY_OBJECT =
   /^(fs|fsp|promises|path|os|filepath|strings|Files|JSON|Object|Math|console|re|res|req|request|response|reply)$/;
 const BUILT_IN_METHOD =
   /^(get|set|has|map|filter|find|join|split|replace|test|match|push|add|includes|toString|format|exec|resolve)$/;
+
+/** Spares the parsing of files that only use a name, where a keyword marks each definition. */
+function mayDefine({ text, language }: Source, name: string): boolean {
+  const forms = { go: [`func ${name}(`, `func ${name}[`, `) ${name}(`], python: [`def ${name}(`, `${name} = lambda`] };
+  return (language === "go" || language === "python" ? forms[language] : [name]).some((form) => text.includes(form));
+}
 
 function stemOf({ file }: Source): string {
   const { name, dir } = posix.parse(file);

@@ -60,20 +60,29 @@ function callSites(
   weakness: Weakness,
   aliases: Map<string, string>,
 ): SinkSite[] {
-  return all(source, "calls")
-    .filter((call) => sink.callee.test(aliases.get(call.callee) ?? call.callee))
-    .map((call) => {
-      const written = (value: SyntaxNode | null | undefined): string =>
-        value ? definitionOf(source, call, value) : "";
-      const values = sink.values({ ...call, written }).filter((value) => !!value);
-      return {
-        ...call,
-        source,
-        operation: call.callee,
-        isComposed: values.some((value) => COMPOSES.test(written(value))),
-        values: weakness.dangerousPart?.(values, { ...call, written }) ?? values,
-      };
-    });
+  return (
+    all(source, "calls")
+      .filter((call) => sink.callee.test(aliases.get(call.callee) ?? call.callee))
+      // A recursive call is the project's own function, whatever it is named.
+      .filter(
+        (call) =>
+          !routinesAround(source, call).some(
+            ({ name, node }) => name === call.callee && kindOf(node) === "function_declaration",
+          ),
+      )
+      .map((call) => {
+        const written = (value: SyntaxNode | null | undefined): string =>
+          value ? definitionOf(source, call, value) : "";
+        const values = sink.values({ ...call, written }).filter((value) => !!value);
+        return {
+          ...call,
+          source,
+          operation: call.callee,
+          isComposed: values.some((value) => COMPOSES.test(written(value))),
+          values: weakness.dangerousPart?.(values, { ...call, written }) ?? values,
+        };
+      })
+  );
 }
 
 function assignmentSites(source: Source, target: RegExp): SinkSite[] {

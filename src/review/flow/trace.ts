@@ -72,6 +72,7 @@ class Tracer {
 
   followAll(nodes: (SyntaxNode | null | undefined)[], frame: Frame): Inflow[] {
     const inflows = nodes.flatMap((node) => (node ? this.#follow(node, frame) : []));
+    if (inflows.length < 2) return inflows;
     const distinct = new Map(inflows.map((inflow) => [JSON.stringify(inflow), inflow]));
     return [...distinct.values()].sort((a, b) => a.guards.length - b.guards.length).slice(0, MAX_INFLOWS);
   }

@@ -87,7 +87,7 @@ function sharesName(test: TestCase, heir: TestCase): boolean {
       .filter((word) => !FILLER.test(word));
   const [words, others] = [wordsIn(test), wordsIn(heir)];
   const shared = words.filter((word) => others.includes(word)).length;
-  return shared >= 2 && shared / words.length >= 0.6;
+  return shared >= Math.min(2, words.length) && shared / words.length >= 0.6;
 }
 
 function functionsRemovedBy(files: ChangedFile[]): Set<string | undefined> {

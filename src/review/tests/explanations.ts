@@ -19,7 +19,7 @@ export interface Explanations {
 
 const MIN_LINES_RETIRED = 3;
 const COMMON_WORD =
-  /^(.{1,3}|const|function|func|return|await|async|throws?|raise|else|true|false|null|none|undefined|this|self|import|from|require|void|public|string|error|typeof|catch|with|should|when|that|test)$/i;
+  /^(.{1,2}|var|let|def|new|for|try|not|and|nil|err|req|res|app|get|const|function|func|return|await|async|throws?|raise|else|true|false|null|none|undefined|this|self|import|from|require|void|public|string|error|typeof|catch|with|should|when|that|test)$/i;
 
 export function explanationsOf(files: ChangedFile[]): Explanations {
   const { fresh, pairs } = suiteChangeOf(files);

@@ -7,6 +7,7 @@ const ASSERTION_WORD =
 const NEGATION = /^(not|not[A-Z]\w*|Not\w*|assertNot\w*|doesNot\w*|!|false|False|assertFalse|toBeFalsy)$/;
 const CONSTANT = /^(true|false|null|none|nil|undefined)$/i;
 const FAILURE = /throw|rejects|raises|panics/i;
+const REGULAR_EXPRESSION = /(?<=[(,] )\/ .* \//;
 const ORDER = /^[<>]|Than|Less|Greater/;
 
 /** Whether the new assertion is the old one restyled, renamed, fed from a table in `context`, or tightened. */
@@ -32,7 +33,7 @@ export function isComparable(next: Assertion, old: Assertion): boolean {
   const [status, oldStatus] = [next, old].map(({ tokens }) => tokens.find((token) => /^[1-5]\d\d$/.test(token)));
   if (status && oldStatus && status[0] !== oldStatus[0]) return false;
   const code = old.tokens.filter((token) => !isLiteral(token) && !ASSERTION_WORD.test(token) && !CONSTANT.test(token));
-  const subjects = [...wordsOf(code.join(" "))];
+  const subjects = [...wordsOf(code.join(" ").replace(REGULAR_EXPRESSION, ""))];
   return subjects.filter((word) => next.tokens.includes(word)).length > subjects.length / 2;
 }
 

@@ -112,7 +112,7 @@ function declaredByRoutines(source: Source): Declared[] {
     if (source.language === "go") return /^(Test(?!Main$)|Fuzz)/.test(name);
     if (source.language === "java") return marksOf(node).some((mark) => /@\w*Test(Factory)?\b/.test(mark.text()));
     const isInner = node.ancestors().some((outer) => kindOf(outer) === "function_definition");
-    return name.startsWith("test") && !isInner && !marksOf(node).some((mark) => /fixture/.test(mark.text()));
+    return name.startsWith("test") && !isInner && !marksOf(node).some((mark) => /^@[\w.]*fixture\b/.test(mark.text()));
   };
   return all(source, "routines")
     .filter(isTest)
