@@ -39,7 +39,7 @@ function withheldAlert(seen: AlertObservations, reproduce: string): AlertObserva
   const { alert, review, oracle } = seen;
   return {
     alert,
-    review: review && { ...review, siblings: [] },
+    review: review && { shape: review.shape, shape_reason: review.shape_reason, helper: review.helper, siblings: [] },
     // The scope analysis sends no input, and says only what the workflow's own text shows.
     oracle: oracle && oracle.method !== "permissions" ? withheldOracle(oracle, reproduce) : oracle,
   };

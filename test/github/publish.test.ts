@@ -126,7 +126,10 @@ const deployment = {
   likely_causes: ["PROBE"],
   target: { url: "", time: "", builds: [], expected_build: null, stale: false, fixture: null, expected_fixture: null },
 };
-const seeing = (changes) => ({ alerts: [seen({ oracle: oracle(changes), review: review({ siblings: [place] }) })] });
+const convention = { helper: "a", statement: "", followed: [], exceptions: [place], complete: true };
+const seeing = (changes) => ({
+  alerts: [seen({ oracle: oracle(changes), review: review({ siblings: [place], convention }) })],
+});
 
 test.each([
   seeing({ stopped: [probe], notes: ["PROBE"], entry: "PROBE", confirmed_places: [place] }),

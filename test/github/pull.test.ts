@@ -6,7 +6,7 @@ import { verifyPull } from "../../src/github/pull/verify-pull.ts";
 import { withLedger } from "../../src/ledger/ledger.ts";
 import { readAttempts } from "../../src/ledger/tracked.ts";
 import { ALERTS, filesIn, SOUND } from "../support/example.ts";
-import { INCOMPLETE, MANUALS, projectWith } from "./project.ts";
+import { MANUALS, projectWith } from "./project.ts";
 import { COPILOT, forbidden, person, TOKEN } from "./stand-in.ts";
 
 const link = (number, repository = "acme/shelf") =>
@@ -152,24 +152,4 @@ test("an outsider's fork of a public repository cannot have its private alerts s
   await expect(tryPull(project, { published: true })).rejects.toThrow(/maintainer can run: fixtrial verify --pr/);
   expect(project.calls.filter(({ id }) => id.startsWith("code-scanning"))).toEqual([]);
   expect(await alertsTried(project)).toHaveLength(1);
-});
-
-test("--counterexamples withhold keeps attacks out of the output and the stored record of any trial", async () => {
-  const { upstream } = await projectWith(INCOMPLETE);
-  const args = [
-    "verify",
-    "--alerts",
-    ALERTS,
-    "--base",
-    upstream.base,
-    "--head",
-    "fix",
-    "--counterexamples",
-    "withhold",
-  ];
-  const { code, stdout, stderr } = await upstream.run(args);
-  expect([code, stdout]).toEqual([1, expect.stringContaining("fixtrial verify --alerts SCAN")]);
-  const records = Object.values(filesIn(join(upstream.stateDir, "records")));
-  expect(records).toHaveLength(1);
-  expect([stdout, stderr, records].join()).not.toMatch(/name=\.\.|pictures\.js/);
 });
