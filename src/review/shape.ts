@@ -34,7 +34,8 @@ export function shapeOf(fix: Fix, files: ChangedFile[], flow: AlertFlow): Shape 
   if (!first) return shapeWithoutCode(files, alert, flow.files);
 
   const removal = sinkRemoval(fix, flow, changes);
-  const helper = helperOf(fix, flow, changes);
+  const called = helperOf(fix, flow, changes);
+  const helper = called?.name ?? null;
   if (removal) return { shape: "sink_removed", shape_reason: removal, helper };
   const where = `${first.file.path}:${first.headStart}`;
   if (constrainsSource(flow, changes)) {
@@ -44,10 +45,12 @@ export function shapeOf(fix: Fix, files: ChangedFile[], flow: AlertFlow): Shape 
       helper,
     };
   }
-  const how = helper ? `passes through ${helper}` : "is transformed or checked";
+  const how = called
+    ? `passes through ${helper} at ${called.file}:${called.line}`
+    : `is transformed or checked at ${where}`;
   return {
     shape: "sanitizer_inserted",
-    shape_reason: `The value ${how} at ${where}.`,
+    shape_reason: `The value ${how}.`,
     helper,
   };
 }

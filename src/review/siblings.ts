@@ -3,7 +3,6 @@ import type { Alert, Place } from "../model/alert.ts";
 import type { Fix } from "../model/fix.ts";
 import { all, covers } from "../syntax/outline.ts";
 import { wordsOf } from "../syntax/tokens.ts";
-import { weaknessOf } from "../weaknesses/catalogue.ts";
 import type { AlertFlow } from "./flow/alert-flow.ts";
 import type { Codebase } from "./flow/codebase.ts";
 import { exposureAt, stepKey } from "./flow/exposures.ts";
@@ -63,29 +62,4 @@ function isOwn(site: SinkSite, { file, line }: Alert): boolean {
     site.source.file === file &&
     (covers(site, line) || patterns.some(({ names }) => names.some((name) => used.has(name))))
   );
-}
-
-/** A Markdown issue for the places that a fix leaves open. `confirmed` marks those that the oracle exposed. */
-export function followUpIssue(
-  alert: Pick<Alert, "rule" | "cwe" | "file" | "line">,
-  siblings: (Place & { confirmed?: boolean | null })[],
-  helper: string | null,
-): { title: string; body: string } {
-  const code = (text: string): string => `\`${text.replace(/[`\p{Cc}]/gu, "?")}\``;
-  const weakness = weaknessOf(alert)?.title ?? "The same weakness";
-  const places = siblings.length === 1 ? "1 more place" : `${siblings.length} more places`;
-  const body = [
-    `The fix for ${code(alert.rule)} at ${code(`${alert.file}:${alert.line}`)} leaves the same weakness in ${places}:`,
-    "",
-    ...siblings.map(
-      ({ file, line, confirmed }) =>
-        `- [ ] ${code(`${file}:${line}`)} (${confirmed ? "confirmed by running it" : "found by reading the code"})`,
-    ),
-    "",
-    helper
-      ? `The fix uses ${code(helper)}, which may serve here too.`
-      : "Fix them in the same way, in one shared helper if you can.",
-    `Check each with \`fixtrial verify --alert FILE:LINE${alert.cwe[0] ? ` --cwe ${alert.cwe[0]}` : ""}\`.`,
-  ];
-  return { title: `${weakness} remains in ${places}`, body: `${body.join("\n")}\n` };
 }

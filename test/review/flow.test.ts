@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { reviewAlert } from "../../src/review/alert.ts";
-import { followUpIssue } from "../../src/review/siblings.ts";
 import { alertAt, type Edits, project } from "./project.ts";
 import { ALERT, APP, JOIN, STORE, service, soundFix } from "./service.ts";
 
@@ -98,6 +97,7 @@ test("alerts on adjacent lines each get their own shape and helper", async () =>
     "sanitizer_inserted escapeId",
     "sink_removed null",
   ]);
+  expect(reviews[2]?.shape_reason).toBe("The value passes through escapeId at app.js:5.");
 });
 
 /** The lines marked OPEN must be reported as siblings of the line marked ALERT, and no others. */
@@ -275,18 +275,4 @@ jobs:
     permissions: {}
 `,
     }));
-});
-
-test("the follow-up issue lists each place, and keeps paths as text", () => {
-  const { title, body } = followUpIssue(
-    ALERT,
-    [
-      { file: "a`@all\n.js", line: 3, confirmed: true },
-      { file: "b.js", line: 9 },
-    ],
-    "safeJoin",
-  );
-  expect(title).toBe("Path traversal remains in 2 more places");
-  expect(body).toContain("- [ ] `a?@all?.js:3` (confirmed by running it)\n- [ ] `b.js:9` (found by reading the code)");
-  expect(body).toContain("`safeJoin`");
 });

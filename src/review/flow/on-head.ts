@@ -1,5 +1,6 @@
 // What has become of an alert's flow on head. One hunk may also hold the fixes of its neighbours.
 import { followLine } from "../../git/follow-line.ts";
+import type { Place } from "../../model/alert.ts";
 import type { Fix } from "../../model/fix.ts";
 import { all, type Call, covers, holds, type Span } from "../../syntax/outline.ts";
 import { wordsOf } from "../../syntax/tokens.ts";
@@ -9,6 +10,9 @@ import { type SinkSite, sinksIn } from "./sinks.ts";
 import { changesInside } from "./touched.ts";
 import { trace } from "./trace.ts";
 import { SANITIZER } from "./vocabulary.ts";
+
+/** A function, and where it is called on head. */
+type Helper = Place & { name: string };
 
 /** The alert's sink where it now stands, and the sinks that the changes on the flow add or call. */
 export function sinksOnHead(fix: Fix, flow: AlertFlow, changes: CodeChange[]): SinkSite[] {
@@ -30,27 +34,30 @@ export function sinksOnHead(fix: Fix, flow: AlertFlow, changes: CodeChange[]): S
 }
 
 /** The sanitizer, or function of the project's own, that the changed flow newly calls. */
-export function helperOf(fix: Fix, flow: AlertFlow, changes: CodeChange[]): string | null {
+export function helperOf(fix: Fix, flow: AlertFlow, changes: CodeChange[]): Helper | undefined {
   const helpers = changesInside(flow, changes).flatMap((change) => {
     const source = change.file.head;
-    return callsAddedBy(change).filter((call) => {
-      const isRefusal =
-        /error|exception/i.test(call.name) ||
-        call.arguments.some((node) => /^(res|response|reply|w|4\d\d)$/.test(node.text()));
-      if (!source || isRefusal || call.arguments.length === 0) return false;
-      return SANITIZER.test(call.callee) || flow.head.definitionsOf(source, call).length > 0;
-    });
+    return callsAddedBy(change)
+      .filter((call) => {
+        const isRefusal =
+          /error|exception/i.test(call.name) ||
+          call.arguments.some((node) => /^(res|response|reply|w|4\d\d)$/.test(node.text()));
+        if (!source || isRefusal || call.arguments.length === 0) return false;
+        return SANITIZER.test(call.callee) || flow.head.definitionsOf(source, call).length > 0;
+      })
+      .map(({ name, line }) => ({ name, file: change.file.path, line }));
   });
   const { own, neighbours } = sinksAfter(fix, flow);
-  const serving = (sites: SinkSite[]): Call[] =>
+  const serving = (sites: SinkSite[]): Helper[] =>
     helpers.filter((call) => sites.some((site) => passesThrough(flow, site, call)));
-  const [first] = serving(own);
-  if (first) return first.name;
+  const served = serving(own);
+  // Several lines may call one helper.
+  if (served.length > 0) return served.find(({ line }) => own.some((site) => covers(site, line))) ?? served[0];
   const taken = serving(neighbours);
-  return helpers.find((call) => !taken.includes(call))?.name ?? null;
+  return helpers.find((call) => !taken.includes(call));
 }
 
-function passesThrough({ head }: AlertFlow, site: SinkSite, { name }: Call): boolean {
+function passesThrough({ head }: AlertFlow, site: SinkSite, { name }: Helper): boolean {
   const { inflows, routines } = trace(head, site.source, site.values);
   return (
     site.node.text().includes(`${name}(`) ||
