@@ -15,10 +15,13 @@ describe.each([node, python])("five handlers in $name", (language) => {
   const whole = repository.commit(repository.fixOf(HANDLERS));
   const flawed = repository.commit(repository.fixOf(HANDLERS, false));
   const gone = repository.commit({ [language.helperFile]: null, ...repository.handlers(HANDLERS) }, "Drop the helper");
-  const audit = async (rev: string, oracle = true) => (await auditMemory({ ...repository.options, file, rev, oracle })).facts[0];
+  const audit = async (rev: string, oracle = true) =>
+    (await auditMemory({ ...repository.options, file, rev, oracle })).facts[0];
 
   test("a helper merged into one is partial, with the other four named, though its citations stand", async () => {
-    const others = HANDLERS.slice(1).sort().map((name) => ({ file: language.fileOf(name), line: language.sinkLine, guard: null }));
+    const others = HANDLERS.slice(1)
+      .sort()
+      .map((name) => ({ file: language.fileOf(name), line: language.sinkLine, guard: null }));
     expect(await audit(partial, false)).toMatchObject({
       status: "partial",
       exceptions: others,
@@ -40,7 +43,10 @@ describe.each([node, python])("five handlers in $name", (language) => {
   });
 
   test("it is refuted when the helper has a bypass", async () => {
-    expect(await audit(flawed)).toMatchObject({ status: "refuted", reason: expect.stringMatching(/bypass.*\.\.\/data/) });
+    expect(await audit(flawed)).toMatchObject({
+      status: "refuted",
+      reason: expect.stringMatching(/bypass.*\.\.\/data/),
+    });
   });
 
   test("it is stale when the helper is gone", async () => {
@@ -73,9 +79,16 @@ describe("citations", () => {
     const repository = shop();
     repository.commit(repository.fixOf());
     const moved = `${"// A note.\n".repeat(12)}${node.helperText()}`;
-    repository.commit({ "src/paths.js": null, "src/fs.js": moved, [node.fileOf("manuals")]: node.handler("safeJoin", "../fs.js") });
+    repository.commit({
+      "src/paths.js": null,
+      "src/fs.js": moved,
+      [node.fileOf("manuals")]: node.handler("safeJoin", "../fs.js"),
+    });
     expect(await read(repository, factAbout())).toMatchObject([
-      { status: "partial", citations: [{ status: "moved", now: { file: "src/fs.js", lines: [14, 18] } }, { status: "stands" }] },
+      {
+        status: "partial",
+        citations: [{ status: "moved", now: { file: "src/fs.js", lines: [14, 18] } }, { status: "stands" }],
+      },
     ]);
   });
 
@@ -83,7 +96,9 @@ describe("citations", () => {
     const repository = shop();
     repository.commit(repository.fixOf(HANDLERS));
     repository.commit(repository.handlers(["manuals"]));
-    expect(await read(repository, factAbout())).toMatchObject([{ status: "stale", exceptions: [{ file: node.fileOf("manuals") }] }]);
+    expect(await read(repository, factAbout())).toMatchObject([
+      { status: "stale", exceptions: [{ file: node.fileOf("manuals") }] },
+    ]);
   });
 });
 
@@ -110,14 +125,17 @@ describe("a fact that names no helper", () => {
 
   test("is tied through a check that is written in place", async () => {
     const repository = shop();
-    const checked = node.handler().replace("  res.end", '  if (!file.startsWith(path.resolve("data") + "/")) throw new Error();\n$&');
+    const checked = node
+      .handler()
+      .replace("  res.end", '  if (!file.startsWith(path.resolve("data") + "/")) throw new Error();\n$&');
     repository.commit({ [node.fileOf("manuals")]: checked, [node.fileOf("logos")]: checked });
     const [fact] = await read(repository, memory(prose, [node.fileOf("manuals"), 7, 8]));
     expect([fact.status, fact.followed.length, fact.exceptions.length]).toEqual(["partial", 2, 3]);
   });
 
   test("is tied through a query that binds its parameters", async () => {
-    const queries = 'app.get("/a", (req) => db.query("SELECT 1 WHERE a = ?", [req.query.a]));\napp.get("/b", (req) => db.query("SELECT " + req.query.b));\n';
+    const queries =
+      'app.get("/a", (req) => db.query("SELECT 1 WHERE a = ?", [req.query.a]));\napp.get("/b", (req) => db.query("SELECT " + req.query.b));\n';
     const facts = await read(shop(node, { "db.js": queries }), memory("SQL is always parameterized", ["db.js", 1, 1]));
     expect(facts).toMatchObject([{ status: "partial", exceptions: [{ file: "db.js", line: 2 }] }]);
   });
@@ -127,7 +145,9 @@ describe("the fix that a fact came from", () => {
   test("refutes it when it was never merged", async () => {
     const repository = shop();
     repository.branch("autofix", repository.fixOf());
-    expect(await read(repository, factAbout())).toMatchObject([{ status: "refuted", reason: expect.stringContaining("not merged") }]);
+    expect(await read(repository, factAbout())).toMatchObject([
+      { status: "refuted", reason: expect.stringContaining("not merged") },
+    ]);
   });
 
   test("refutes it when it was rejected, until the helper is rewritten", async () => {
@@ -136,17 +156,36 @@ describe("the fix that a fact came from", () => {
     const alert = { alert: [`${node.fileOf("manuals")}:7`], cwe: [22] };
     const { attempts } = await verify({ ...repository.options, ...alert, base: repository.base, head });
     expect(attempts[0].convention).toMatchObject({ sound: false, recommendation: "do_not_learn" });
-    expect(await read(repository, factAbout())).toMatchObject([{ status: "refuted", reason: expect.stringContaining("was rejected") }]);
+    expect(await read(repository, factAbout())).toMatchObject([
+      { status: "refuted", reason: expect.stringContaining("was rejected") },
+    ]);
     repository.commit(repository.fixOf());
     expect(await read(repository, factAbout())).toMatchObject([{ status: "partial" }]);
   });
 
   test("refutes it when an imported attempt says that it escaped", async () => {
     const repository = shop();
-    const outcome = { generated: true, applied_cleanly: true, build_passed: true, tests_passed: true, security_oracle_passed: true };
-    const attempt = { attempt_id: "a1", alert_class: "path-traversal", outcome, failure_class: null, escaped_to_default_branch: true };
-    const rows = fileWith(JSON.stringify({ ...attempt, head_revision: repository.commit(repository.fixOf()) }), "attempts.jsonl");
+    const outcome = {
+      generated: true,
+      applied_cleanly: true,
+      build_passed: true,
+      tests_passed: true,
+      security_oracle_passed: true,
+    };
+    const attempt = {
+      attempt_id: "a1",
+      alert_class: "path-traversal",
+      outcome,
+      failure_class: null,
+      escaped_to_default_branch: true,
+    };
+    const rows = fileWith(
+      JSON.stringify({ ...attempt, head_revision: repository.commit(repository.fixOf()) }),
+      "attempts.jsonl",
+    );
     await withLedger(`${repository.stateDir}/ledger.db`, (ledger) => importAttempts(ledger, rows));
-    expect(await read(repository, factAbout())).toMatchObject([{ status: "refuted", reason: expect.stringContaining("escaped") }]);
+    expect(await read(repository, factAbout())).toMatchObject([
+      { status: "refuted", reason: expect.stringContaining("escaped") },
+    ]);
   });
 });

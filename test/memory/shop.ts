@@ -3,7 +3,10 @@ import { fileWith } from "../support/example.ts";
 import { makeRepository } from "../support/repository.ts";
 
 export const HANDLERS = ["manuals", "invoices", "logos", "reports", "terms"];
-const DATA = { "data/hello.txt": "hello\n", "README.md": HANDLERS.map((name) => `GET /${name}?name=hello.txt`).join("\n") };
+const DATA = {
+  "data/hello.txt": "hello\n",
+  "README.md": HANDLERS.map((name) => `GET /${name}?name=hello.txt`).join("\n"),
+};
 
 export const node = {
   name: "Node",
@@ -94,7 +97,8 @@ if __name__ == "__main__":
 
 export function shop(language = node, more = {}) {
   const { fileOf, handler, helper, helperFile, helperText, rest } = language;
-  const handlers = (names: string[], through?: string) => Object.fromEntries(names.map((name) => [fileOf(name), handler(through)]));
+  const handlers = (names: string[], through?: string) =>
+    Object.fromEntries(names.map((name) => [fileOf(name), handler(through)]));
   const repository = makeRepository({ ...DATA, ...rest, ...handlers(HANDLERS), ...more });
   return {
     ...repository,

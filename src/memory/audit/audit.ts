@@ -2,7 +2,6 @@ import { dateOf } from "../../git/history/log.ts";
 import type { Place } from "../../model/alert.ts";
 import { at, counted } from "../../model/wording.ts";
 import { placeOf, type Use } from "../../review/conventions/coverage.ts";
-import { isAboutSecurity } from "../../review/conventions/subjects.ts";
 import { codeOf, wordsOf } from "../../syntax/tokens.ts";
 import { type Branch, type MemoryOptions, openBranch } from "../branch.ts";
 import type { Fact } from "../facts/fact.ts";
@@ -12,7 +11,7 @@ import { readFactsFile, readInstructions } from "../facts/read.ts";
 import { type CheckedCitation, checkCitation } from "./citations.ts";
 import { absenceOf, discreditOf, type Expiry, expiryOf, supportOf } from "./origin.ts";
 import { type Probed, probeHelper } from "./probe.ts";
-import { helpersOf, type Tie, tieToCode } from "./tie.ts";
+import { GUARD_NAME, helpersOf, type Tie, tieToCode } from "./tie.ts";
 
 export interface AuditOptions extends MemoryOptions {
   /** Copilot's JSON Lines or pasted text. Without it, the revision's instruction files are audited. */
@@ -112,10 +111,14 @@ async function auditFact(branch: Branch, fact: Fact, probe: Probe, days: number)
 }
 
 async function byAbsence(branch: Branch, fact: Fact, helpers: string[]): Promise<Ruling | undefined> {
-  if (!isAboutSecurity(`${fact.context} ${fact.text}`)) return undefined;
+  if (!isSecurityFact(fact)) return undefined;
   const isInCode = (name: string): boolean =>
-    branch.codebase.sources.some((source) => source.text.includes(name) && wordsOf(codeOf(source)).has(name));
-  for (const helper of helpers.filter((name) => !isInCode(name))) {
+    branch.codebase.sources.some(
+      (source) => source.text.includes(name) && wordsOf(source.text).has(name) && wordsOf(codeOf(source)).has(name),
+    );
+  for (const helper of helpers.filter(
+    (name) => (fact.keptIn === "store" || fact.adopted || GUARD_NAME.test(name)) && !isInCode(name),
+  )) {
     const absence = await absenceOf(branch, helper);
     if (absence) return { status: absence.merged ? "stale" : "refuted", reason: absence.reason };
   }
@@ -144,13 +147,13 @@ function byCode(fact: Fact, tie: Tie | undefined, oracle: Probed | null): Ruling
       : "It is not about a weakness that code can show.";
     return { status: "unverifiable", reason };
   }
-  const { followed, exceptions, unclear } = tie.coverage;
+  const { followed, exceptions, unclear, complete } = tie.coverage;
   const places = `${followed.length} of ${counted(followed.length + exceptions.length + unclear.length, "place")}`;
   if (exceptions.length > 0) return { status: "partial", reason: `It is true in ${places} that input was traced to.` };
-  if (unclear.length > 0 || followed.length === 0) {
+  if (unclear.length > 0 || followed.length === 0 || !complete) {
     return {
       status: "unverifiable",
-      reason: `It is true in ${places}, and the input of the others cannot be followed.`,
+      reason: `It is true in ${places}, and the input of others could not be followed.`,
     };
   }
   return { status: "holds", reason: `It is true in ${places} that input was traced to.` };

@@ -1,7 +1,9 @@
 // Where a fact came from, and what became of the fix that taught it.
 import { type Commit, DAY, dateOf } from "../../git/history/log.ts";
 import { isRejected, stanceOf } from "../../ledger/tracked.ts";
+import { isTestFile } from "../../model/language.ts";
 import { callsNamed, definitionsNamed, digestOfHelper } from "../../review/conventions/helpers.ts";
+import { Codebase } from "../../review/flow/codebase.ts";
 import type { Branch } from "../branch.ts";
 import { briefly, commitsBehind, commitsNaming, unlessIncomplete } from "../past.ts";
 import { isCommit, type TriedFix } from "../recollection.ts";
@@ -77,9 +79,19 @@ export async function absenceOf(
   helper: string,
 ): Promise<{ merged: boolean; reason: string } | undefined> {
   const { repository, snapshot, recollection } = branch;
-  const newest = async (...range: string[]): Promise<Commit | undefined> =>
-    (await unlessIncomplete(commitsNaming(repository, [helper], ["--max-count=1", ...range])))[0];
-  const removal = await newest(snapshot.revision);
+  // A library's function, or one that only tests have, was never the product's helper.
+  const newest = async (side: "before" | "after", ...range: string[]): Promise<Commit | undefined> => {
+    for (const commit of await unlessIncomplete(
+      commitsNaming(repository, [helper], ["--raw", "--max-count=10", ...range]),
+    )) {
+      const revision = side === "before" ? commit.parents[0] : commit.hash;
+      const files = commit.files.map(({ path }) => path).filter((path) => !isTestFile(path));
+      const codebase = revision && (await Codebase.around(repository.snapshot(revision), files, 0));
+      if (codebase && definitionsNamed(codebase, helper).length > 0) return commit;
+    }
+    return undefined;
+  };
+  const removal = await newest("before", snapshot.revision);
   if (removal) return { merged: true, reason: `${helper} is gone since ${briefly(removal)}.` };
   if (repository.shallow) return undefined;
 
@@ -90,7 +102,15 @@ export async function absenceOf(
       reason: `It comes from a fix that ${faultOf(tried)} (attempt ${tried.attempt.attempt_id}).`,
     };
   // What the checked-out branch holds was merged, though later than an older revision under audit.
-  const elsewhere = await newest("--branches", "--remotes", "--glob=refs/pull", "--not", snapshot.revision, "HEAD");
+  const elsewhere = await newest(
+    "after",
+    "--branches",
+    "--remotes",
+    "--glob=refs/pull",
+    "--not",
+    snapshot.revision,
+    "HEAD",
+  );
   return elsewhere && { merged: false, reason: `${helper} comes from ${briefly(elsewhere)}, which is not merged.` };
 }
 

@@ -6,6 +6,7 @@ import {
   type Convention,
   type Coverage,
   coverageOf,
+  isFollowedAnywhere,
   isUnderstood,
   sinksUnder,
   type Use,
@@ -15,6 +16,7 @@ import { callsNamed, definitionsNamed } from "../../review/conventions/helpers.t
 import { GUARDABLE, isAboutSecurity, weaknessesNamedIn } from "../../review/conventions/subjects.ts";
 import type { Codebase } from "../../review/flow/codebase.ts";
 import type { Guard } from "../../review/flow/guards.ts";
+import { SANITIZER } from "../../review/flow/vocabulary.ts";
 import { all } from "../../syntax/outline.ts";
 import type { Weakness } from "../../weaknesses/weakness.ts";
 import type { Citation, Fact } from "../facts/fact.ts";
@@ -30,6 +32,9 @@ export interface Tie {
 const PRESCRIBES = /\b(always|must|should|never|all|every|any|use|through|before|required?|wrap|call)\b/i;
 /** "In `src/api/`", "under a/, b/ and c.js". */
 const SCOPE = /\b(?:in|under|within|inside) ((?:`?[\w.*-]*[/.][\w.*/-]*`?(?:, | and |, and )?){1,40})/gi;
+export const GUARD_NAME =
+  /safe|secur|saniti[sz]|escape|quote|valid|assert|ensure|check|guard|resolve|confine|contain|allow/i;
+const GUARDING = /valid|check|guard|contain|confine|outside|reject|through|\buser/i;
 const BINDS_PARAMETERS = /parameteri[sz]ed|placeholder|prepared statement|bound param|bind (param|var)/i;
 
 export function helpersOf(fact: Fact): string[] {
@@ -42,27 +47,40 @@ export function helpersOf(fact: Fact): string[] {
 /** `cited` is where the fact's citations stand today. */
 export function tieToCode(codebase: Codebase, fact: Fact, cited: Citation[]): Tie | undefined {
   if (fact.adopted) return { convention: fact.adopted, coverage: coverageOf(codebase, fact.adopted) };
-  const prose = `${fact.context}. ${fact.text}`;
-  const named = weaknessesNamedIn(prose);
-  const isSecurity = isAboutSecurity(prose);
-  const helpers = helpersOf(fact);
-  // "Paths" alone is no security matter, unless the code shows a guard.
-  if (!isSecurity && (named.length === 0 || !/valid|check|guard|contain|confine|outside|reject/i.test(prose)))
-    return undefined;
-  const weaknesses = named.length > 0 ? named : GUARDABLE;
-
-  const tie =
-    likeliest(weaknesses.map((weakness) => tieByName(codebase, weakness, helpers, fact.scope))) ??
-    likeliest(weaknesses.map((weakness) => tieByCitation(codebase, weakness, cited, fact)));
+  // A passage of an instruction file may run over many topics, so each sentence is read with its neighbour alone.
+  const sentences = fact.keptIn === "store" ? [fact.text] : sentencesOf(fact.text);
+  const tie = sentences
+    .map((text, index) => tieSentence(codebase, { ...fact, text }, sentences[index - 1] ?? "", cited))
+    .find((found) => found !== undefined);
   return tie && withinStatedScope(codebase, tie, fact);
 }
 
-/** A helper that stands before the sinks of two weaknesses is about the one that it guards more often. */
+function tieSentence(codebase: Codebase, fact: Fact, before: string, cited: Citation[]): Tie | undefined {
+  const prose = `${fact.context}. ${before} ${fact.text}`;
+  const named = weaknessesNamedIn(prose);
+  // "Paths" alone is no security matter.
+  if (!isAboutSecurity(prose) && (named.length === 0 || !GUARDING.test(prose))) return undefined;
+  const weaknesses = named.length > 0 ? named : GUARDABLE;
+  // Input passes through many functions on its way. One counts as a guard when the prose or its own name says so.
+  const isExplicit =
+    fact.keptIn === "store" ? named.length > 0 : isAboutSecurity(fact.text) && weaknessesNamedIn(fact.text).length > 0;
+  const guards = helpersOf(fact).filter((name) => isExplicit || (named.length > 0 ? GUARD_NAME : SANITIZER).test(name));
+  return (
+    likeliest(weaknesses.map((weakness) => tieByName(codebase, weakness, guards, fact.scope))) ??
+    likeliest(weaknesses.map((weakness) => tieByCitation(codebase, weakness, cited, fact)))
+  );
+}
+
+/**
+ * A helper that stands before the sinks of two weaknesses is about the one that it guards more often. A file's content
+ * may be sent on, but that has passed through more than the helper, and counts for less.
+ */
 export function likeliest(ties: (Tie | undefined)[]): Tie | undefined {
-  const [first, second] = ties
-    .filter((tie) => tie !== undefined)
-    .sort((a, b) => b.coverage.followed.length - a.coverage.followed.length);
-  return first?.coverage.followed.length === second?.coverage.followed.length ? undefined : first;
+  const weightOf = ({ coverage }: Tie): number =>
+    coverage.followed.length +
+    coverage.followed.filter(({ inflows }) => inflows.every(({ guards }) => guards.every(isUnderstood))).length;
+  const [first, second] = ties.filter((tie) => tie !== undefined).sort((a, b) => weightOf(b) - weightOf(a));
+  return first && second && weightOf(first) === weightOf(second) ? undefined : first;
 }
 
 export function tieByName(codebase: Codebase, weakness: Weakness, names: string[], scope: string[]): Tie | undefined {
@@ -72,7 +90,7 @@ export function tieByName(codebase: Codebase, weakness: Weakness, names: string[
     const [home] = [...definitions, ...callsNamed(codebase, name)];
     if (!home) return [];
     const convention = { weakness, guards: [name], language: home.source.language, scope };
-    return coverageOf(codebase, convention).followed.length > 0 ? convention : [];
+    return isFollowedAnywhere(codebase, convention) ? convention : [];
   });
   const [first] = ties;
   if (!first) return undefined;

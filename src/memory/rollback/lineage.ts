@@ -1,5 +1,6 @@
 // Reads from git history what was built on a helper: the commits that call it, and the functions that wrap or copy it.
 import type { Commit } from "../../git/history/log.ts";
+import type { Place } from "../../model/alert.ts";
 import type { Snapshot } from "../../model/fix.ts";
 import { isTestFile } from "../../model/language.ts";
 import { callsNamed, definitionsNamed } from "../../review/conventions/helpers.ts";
@@ -15,6 +16,8 @@ export interface Lineage {
   helpers: string[];
   commits: Map<string, Commit>;
   links: Link[];
+  /** Of all the helpers, on the branch today. */
+  calls: Place[];
 }
 
 interface Helper {
@@ -27,7 +30,7 @@ interface Helper {
 
 export async function lineageOf(branch: Branch, name: string): Promise<Lineage> {
   const helpers = new Map<string, Helper>([[name, { name, homes: new Set() }]]);
-  const lineage: Lineage = { helpers: [], commits: new Map(), links: [] };
+  const lineage: Pick<Lineage, "commits" | "links"> = { commits: new Map(), links: [] };
   const link = (from: string, relation: Link["relation"], to: string): void => {
     if (!lineage.links.some((known) => known.from === from && known.to === to)) {
       lineage.links.push({ from, to, relation, inferred: true });
@@ -63,7 +66,10 @@ export async function lineageOf(branch: Branch, name: string): Promise<Lineage> 
     for (const copy of originals.flatMap((original) => copiesOf(branch.codebase, original)))
       derive(helper, "copied as", copy);
   }
-  return { ...lineage, helpers: [...helpers.keys()] };
+  const calls = [...helpers.values()]
+    .flatMap((helper) => callsOf(helper, branch.codebase))
+    .map(({ source, at }) => ({ file: source.file, line: at.line }));
+  return { ...lineage, helpers: [...helpers.keys()], calls };
 }
 
 /** Whether a commit first writes the helper, and its calls when there are more than before. Moving code adds none. */
@@ -96,12 +102,15 @@ async function changeTo(
     }
   }
 
-  const callsIn = (codebase: Codebase): Located<Call>[] =>
-    callsNamed(codebase, helper.name).filter((call) => {
-      const definitions = codebase.definitionsOf(call.source, call.at);
-      // An unresolved call comes through a package's index or from a library. A method of that name does not.
-      return isChanged(call) && (definitions.length > 0 ? definitions.some(isHome) : call.at.callee === helper.name);
-    });
+  const callsIn = (codebase: Codebase): Located<Call>[] => callsOf(helper, codebase).filter(isChanged);
   const [earlier, calls] = [before ? callsIn(before) : [], callsIn(after)];
   return { defines, added: calls.length > earlier.length ? calls : [] };
+}
+
+function callsOf({ name, homes }: Helper, codebase: Codebase): Located<Call>[] {
+  return callsNamed(codebase, name).filter(({ source, at }) => {
+    const definitions = codebase.definitionsOf(source, at);
+    // An unresolved call comes through a package's index or from a library. A method of that name does not.
+    return definitions.length > 0 ? definitions.some((found) => homes.has(found.source.file)) : at.callee === name;
+  });
 }

@@ -2,7 +2,7 @@ import { dateOf } from "../../git/history/log.ts";
 import type { Place } from "../../model/alert.ts";
 import { InputError } from "../../model/errors.ts";
 import { placeOf } from "../../review/conventions/coverage.ts";
-import { callsNamed, definitionsNamed, digestOfHelper } from "../../review/conventions/helpers.ts";
+import { definitionsNamed, digestOfHelper } from "../../review/conventions/helpers.ts";
 import { ruleFileOf } from "../adopt/rule.ts";
 import { helpersOf, tieToCode } from "../audit/tie.ts";
 import { type Branch, type MemoryOptions, openBranch } from "../branch.ts";
@@ -69,7 +69,7 @@ export async function rollbackMemory(options: RollbackOptions): Promise<Rollback
     ...(options.facts === undefined ? [] : readFactsFile(options.facts, repository.root)),
   ];
   const lineage = await lineageOf(branch, helperMeant(options.name, known, branch));
-  const { helpers } = lineage;
+  const { helpers, calls } = lineage;
   const dependants = known.flatMap((fact) => {
     const helper = helperBehind(fact, helpers, branch);
     return helper ? { fact, helper, doomed: fact.keptIn === "store" ? null : doomedIn(fact, helpers, codebase) } : [];
@@ -96,9 +96,6 @@ export async function rollbackMemory(options: RollbackOptions): Promise<Rollback
     }),
   );
   const links = [...lineage.links.map((link) => recorded.confirm(link)), ...recorded.links, ...stated];
-  const calls = helpers
-    .flatMap((name) => callsNamed(codebase, name))
-    .map(({ source, at }) => ({ file: source.file, line: at.line }));
   const plan = { helpers, fixes, facts, links, calls, shallow: repository.shallow };
   if (!options.apply) return { ...plan, applied: false, changed_files: [] };
 

@@ -12,7 +12,7 @@ import { instructionFilesOf } from "./instruction-files.ts";
 import { GUARDABLE, statementOf } from "./subjects.ts";
 
 /** Keeps a triage within its time. */
-export const MOST_SINKS = 150;
+export const SINKS_IN_TRIAGE = 150;
 
 /** The convention that an agent would take from a fix which sends an alert's input through `helper`. */
 export async function conventionAssertedBy(
@@ -25,7 +25,7 @@ export async function conventionAssertedBy(
   if (!memory.enabled || instructions.some(({ text }) => mentions(text, helper))) return undefined;
 
   const convention = { weakness, guards: [helper], language: languageOf(alert.file), scope: [] };
-  const { followed, exceptions, unclear, complete } = coverageOf(head, convention, MOST_SINKS);
+  const { followed, exceptions, unclear, complete } = coverageOf(head, convention, SINKS_IN_TRIAGE);
   if (followed.length === 0) return undefined;
   const before = definitionsNamed(base, helper).map(digestOfHelper);
   const rival = instructions

@@ -3,6 +3,7 @@ import picomatch from "picomatch";
 import type { Place } from "../../model/alert.ts";
 import type { Language } from "../../model/language.ts";
 import { all, routinesAround } from "../../syntax/outline.ts";
+import type { Source } from "../../syntax/source.ts";
 import type { Weakness } from "../../weaknesses/weakness.ts";
 import { type Codebase, NOT_SHIPPED } from "../flow/codebase.ts";
 import { exposureAt, goesThrough, stepKey } from "../flow/exposures.ts";
@@ -36,9 +37,11 @@ export interface Coverage {
   complete: boolean;
 }
 
+/** Keeps an audit of a large repository within a minute or so. */
+const MOST_SINKS = 1500;
 const KNOWN_GUARD = /^(basename|Base|name|getName|getFileName|encodeURI(Component)?)$/;
 
-export function coverageOf(codebase: Codebase, convention: Convention, mostSinks = Infinity): Coverage {
+export function coverageOf(codebase: Codebase, convention: Convention, mostSinks = MOST_SINKS): Coverage {
   const sites = sinksUnder(codebase, convention, mostSinks + 1);
   const uses = sites.slice(0, mostSinks).map((site) => useAt(codebase, site));
   // Without a request anywhere, the project is a library, and its callers are the outside.
@@ -50,9 +53,7 @@ export function coverageOf(codebase: Codebase, convention: Convention, mostSinks
   };
   for (const use of uses) {
     const { site } = use;
-    const through = use.inflows.filter((inflow) =>
-      convention.guards.some((name) => goesThrough(inflow, name) || isCheckedAside(codebase, site, inflow, name)),
-    );
+    const through = inflowsThrough(codebase, use, convention.guards);
     const around = use.inflows.filter(
       (inflow) =>
         !through.includes(inflow) &&
@@ -74,15 +75,41 @@ export function coverageOf(codebase: Codebase, convention: Convention, mostSinks
   };
 }
 
-export function sinksUnder(codebase: Codebase, convention: Convention, enough = Infinity): SinkSite[] {
+/** Quick, since it looks only near the guard: in the files that name it, and those that they import. */
+export function isFollowedAnywhere(codebase: Codebase, convention: Convention): boolean {
+  const users = codebase.sources.filter((source) => namesGuard(source, convention));
+  const isNear = (source: Source): boolean => users.some((user) => user === source || codebase.imports(user, source));
+  return sinksUnder({ sources: codebase.sources.filter(isNear) }, convention, MOST_SINKS).some(
+    (site) => inflowsThrough(codebase, useAt(codebase, site), convention.guards).length > 0,
+  );
+}
+
+/** Those in files that name the guard come first. */
+export function sinksUnder(
+  { sources }: Pick<Codebase, "sources">,
+  convention: Convention,
+  enough = MOST_SINKS,
+): SinkSite[] {
   const { weakness, language, scope } = convention;
-  const isInScope = scope.length > 0 ? picomatch(scope, { dot: true }) : (file: string) => !NOT_SHIPPED.test(file);
+  const isInScope = scope.length > 0 ? picomatch(scope, { dot: true }) : () => true;
   const sites: SinkSite[] = [];
-  for (const source of codebase.sources) {
+  for (const source of new Set([...sources.filter((each) => namesGuard(each, convention)), ...sources])) {
     if (sites.length >= enough) break;
-    if ((!language || source.language === language) && isInScope(source.file)) sites.push(...sinksIn(source, weakness));
+    const isShipped = !NOT_SHIPPED.test(source.file) || namesGuard(source, convention);
+    if (isShipped && (!language || source.language === language) && isInScope(source.file))
+      sites.push(...sinksIn(source, weakness));
   }
   return sites;
+}
+
+function namesGuard({ text }: Source, { guards }: Convention): boolean {
+  return guards.some((name) => text.includes(name));
+}
+
+function inflowsThrough(codebase: Codebase, { site, inflows }: Use, guards: string[]): Inflow[] {
+  return inflows.filter((inflow) =>
+    guards.some((name) => goesThrough(inflow, name) || isCheckedAside(codebase, site, inflow, name)),
+  );
 }
 
 export function useAt(codebase: Codebase, site: SinkSite): Use {

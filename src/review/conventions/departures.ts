@@ -4,7 +4,7 @@ import { all, covers } from "../../syntax/outline.ts";
 import { flowOf } from "../flow/alert-flow.ts";
 import type { Subject } from "../rules/rule.ts";
 import { type Adopted, adoptedIn } from "./adopted.ts";
-import { MOST_SINKS } from "./asserted.ts";
+import { SINKS_IN_TRIAGE } from "./asserted.ts";
 import { coverageOf, type Use } from "./coverage.ts";
 import { instructionFilesOf } from "./instruction-files.ts";
 
@@ -33,7 +33,7 @@ export async function departuresOf({ fix, files, alerts }: Subject): Promise<Dep
     for (const adopted of conventions) {
       const repaired = adopted.weakness === weakness ? followLine(fix, alert) : undefined;
       const lines = [...added, ...(repaired ? [repaired] : [])];
-      for (const use of coverageOf(head, adopted, MOST_SINKS).exceptions) {
+      for (const use of coverageOf(head, adopted, SINKS_IN_TRIAGE).exceptions) {
         const isTouched = lines.some(
           ({ file, line }) =>
             (file === use.file && covers(use.site, line)) ||

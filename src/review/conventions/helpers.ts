@@ -1,18 +1,28 @@
 import { digestOf } from "../../model/digest.ts";
 import { all, type Call, type Routine } from "../../syntax/outline.ts";
+import type { Source } from "../../syntax/source.ts";
 import { codeOf, tokensOf } from "../../syntax/tokens.ts";
 import type { Codebase, Located } from "../flow/codebase.ts";
 
+const CALLED = String.raw`\s*(\?\.)?[(<]`;
+const DEFINED = String.raw`${CALLED}|\s*(:[^=\n]{0,200})?[=:]\s*(async\b|function\b|lambda\b|[(<]|[\w$]+\s*=>)`;
+
+/** Spares parsing the files in which a name is only a variable or a word. */
+function spelling(name: string, after: string): (source: Source) => boolean {
+  const pattern = new RegExp(`(?<![\\w$])${name.replace(/\W/g, "\\$&")}(${after})`);
+  return ({ text }) => text.includes(name) && pattern.test(text);
+}
+
 export function definitionsNamed(codebase: Codebase, name: string): Located<Routine>[] {
   return codebase.sources
-    .filter(({ text }) => text.includes(name))
+    .filter(spelling(name, DEFINED))
     .flatMap((source) => all(source, "routines").flatMap((at) => (at.name === name && at.body ? { source, at } : [])));
 }
 
 /** `name` may carry its receiver, as in `shlex.quote`. */
 export function callsNamed({ sources }: Pick<Codebase, "sources">, name: string): Located<Call>[] {
   return sources
-    .filter(({ text }) => text.includes(name))
+    .filter(spelling(name, CALLED))
     .flatMap((source) =>
       all(source, "calls").flatMap((at) => (`.${at.callee}`.endsWith(`.${name}`) ? { source, at } : [])),
     );
