@@ -77,6 +77,7 @@ test.each([
   ["a rejection", incomplete, "failure", "failure"],
   ["a doubt", undecided, "neutral", "failure"],
   ["a trial that broke down", { untried: "incomplete", reason: "" }, "neutral", "failure"],
+  ["a draft's acceptance", recordOf(observations(), { held_out: true }), "neutral", "failure"],
   ["no claim", { untried: "no_claim", reason: "" }, "skipped", "skipped"],
   [
     "a verdict that its observations deny",

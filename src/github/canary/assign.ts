@@ -15,7 +15,7 @@ import { AGENT, isAgent } from "../api/pulls.ts";
 import { isRepositoryName } from "../api/server.ts";
 import type { Write, WritePlan } from "../writes.ts";
 
-export const handedOut = defineEvent("github_assignment", z.object({ canary: z.string(), alert: z.string() }));
+const handedOut = defineEvent("github_assignment", z.object({ canary: z.string(), alert: z.string() }));
 
 const REFUSAL = "no alert is handed out";
 

@@ -11,7 +11,7 @@ import { Account, isInsider, type Pull, pullPath, readPull } from "../api/pulls.
 import { type Candidate, candidatesAmong, nameOf } from "./candidates.ts";
 
 /** GitHub showed a merged fix's alert as fixed. Only after that does an open alert count as reopened. */
-export const alertClosed = defineEvent("github_alert_closed", z.object({ attempt_id: z.string() }));
+const alertClosed = defineEvent("github_alert_closed", z.object({ attempt_id: z.string() }));
 
 export interface Synced {
   pull_requests: number;

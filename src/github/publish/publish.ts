@@ -70,6 +70,7 @@ export function planPublication(github: GitHub, pull: Pull, given: Outcome, opti
 function judgedAgain(record: TrialRecord, head: string, pull: Pull): Outcome {
   if (judge(record.observations, record.policy).verdict !== record.verdict)
     return incomplete("The record's verdict does not follow from its observations. Run the trial again.");
+  if (record.held_out) return incomplete("The record is of a draft, which met only part of the variants. Verify it.");
   const isCurrent = record.revisions.head === head && head === pull.head.sha;
   return isCurrent ? restate(record, record.observations) : asStale(record, pull.head.sha);
 }
