@@ -49,6 +49,7 @@ export function registerMatrix(program: Command): void {
     .command("init")
     .description("print a draft policy for an OpenAPI file, with the allow list left to you")
     .argument("<openapi>", "an OpenAPI 3 or Swagger 2 file")
+    .addHelpText("after", examples("fixtrial matrix init openapi.yml > access-policy.yml"))
     .action(async (file: string) => print(await (await import("../../matrix/policy/draft.ts")).draftPolicy(file)));
 }
 
