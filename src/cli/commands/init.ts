@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { serverFrom } from "../../github/api/server.ts";
 import type { WorkflowOptions } from "../../github/action/workflows.ts";
-import { packageOption, repoOption } from "../options.ts";
+import { examples, packageOption, repoOption } from "../options.ts";
 import { print } from "../output.ts";
 
 const GITHUB = { github: true };
@@ -15,6 +15,7 @@ export function registerInit(program: Command): void {
     .option("--github", "write the two GitHub workflows instead")
     .addOption(new Option("--action <owner/name@ref>", "where the Action is (default: your own copy)").implies(GITHUB))
     .addOption(new Option("--strict", "have the workflows block on needs_review too").implies(GITHUB))
+    .addHelpText("after", examples("fixtrial init", "fixtrial init --github --action acme/fixtrial@v0.1.0"))
     .action(async (flags: WorkflowOptions & { package?: string; github?: boolean }) => {
       if (flags.github) return initGitHub(flags);
       const { init } = await import("../../trial/setup/init.ts");
