@@ -1,16 +1,13 @@
 // Times the built command on policies of 12 and 1,200 cells, against a loopback service in this process.
-// Usage: npm run bundle && npx tsx bench/matrix.ts
-import { execFile } from "node:child_process";
+// Newman makes the same checks when it is on the PATH.
 import { once } from "node:events";
 import { writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { stringify } from "yaml";
 import { withScratch } from "../src/process/scratch.ts";
-
-const RUNS = 7;
+import { execute, fixtrial, isInstalled, report, seconds } from "./measure.ts";
 
 for (const [actorCount, objectCount] of [
   [3, 4],
@@ -41,15 +38,22 @@ for (const [actorCount, objectCount] of [
   await withScratch(async (scratch) => {
     const file = join(scratch, "policy.yml");
     await writeFile(file, stringify(policy));
-    const argv = ["dist/cli.js", "matrix", file, "--url", `http://127.0.0.1:${(server.address() as AddressInfo).port}`];
-    const times: number[] = [];
-    for (let run = 0; run < RUNS; run++) {
-      const start = performance.now();
-      await promisify(execFile)(process.execPath, argv, { env: { FIXTRIAL_STATE_DIR: scratch } });
-      times.push(Math.round(performance.now() - start));
-    }
-    times.sort((a, b) => a - b);
-    console.log(`${actorCount} actors, ${objectCount} objects: median ${times[RUNS >> 1]} ms, least ${times[0]} ms`);
+    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    const time = await seconds(5, () => fixtrial(["matrix", file, "--url", url], scratch));
+
+    const item = actors.flatMap((name) =>
+      notes.map(({ id, owner, text }) => {
+        const check = `pm.test("cell", () => { pm.response.to.have.status(${owner === name ? 200 : 403}); pm.expect(pm.response.text().includes("${text}")).to.equal(${owner === name}); });`;
+        const request = { url: `${url}/notes/${id}`, header: [{ key: "authorization", value: `Bearer key-${name}` }] };
+        return { request, event: [{ listen: "test", script: { exec: [check] } }] };
+      }),
+    );
+    const collection = join(scratch, "collection.json");
+    await writeFile(collection, JSON.stringify({ info: { name: "cells" }, item }));
+    const peer = (await isInstalled("newman"))
+      ? await seconds(1, () => execute(["newman", "run", collection, "--silent"]))
+      : undefined;
+    report(`matrix, ${actorCount} actors and ${objectCount} objects`, time, ["Newman", peer]);
   });
   server.close();
 }

@@ -6,39 +6,39 @@ import { isPromise } from "node:util/types";
 import { before, hook } from "./hook.ts";
 import { mayReport, report } from "./report.ts";
 
-const DRIVER = /^(@[\w-]+\/)?(node:)?(pg|[\w.-]*(sql|postgres|pglite|mariadb|duckdb|oracledb|tedious)[\w.-]*)(\/\w+)?$/;
+const DRIVER = /^(@[\w-]+\/)?(pg|[\w.-]*(sql|postgres|pglite|mariadb|duckdb|oracledb|tedious)[\w.-]*)$/;
 const SENDS = ["query", "execute", "prepare", "exec", "run", "all", "get", "each", "unsafe"];
 const STATEMENT = /^\s*\(?\s*(select|insert|update|delete|with|replace|create|drop|alter|call)\s/i;
 const FACTORY = /^(default|create\w*|connect|open)$/;
 
-const { cache } = createRequire("/");
 const watched = new WeakSet<object>();
 
 /** Drivers differ in everything but their verbs, so this hooks those verbs on whatever a driver hands out. */
 export function watchSql(): void {
-  hook(Module, "_load", (proceed, args) => {
-    const exported = proceed(args);
-    const request = String(args[0]);
-    // An `import` of a CommonJS package comes here with a file's path and no parent, and then reads the cache.
-    const imported = args[1] ? undefined : cache[request];
-    const name = imported ? (/.*\/node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(request)?.[1] ?? "") : request;
-    if (!DRIVER.test(name)) return exported;
-    const replacement = watchFactory(name, watch(name, exported, 2));
-    if (imported) imported.exports = replacement;
-    return replacement;
+  // Every CommonJS file ends up here, whether it is required or imported.
+  hook(Module.prototype, "_compile", (proceed, args, self) => {
+    const result = proceed(args);
+    const loaded = self as { filename: string; parent?: { filename?: string } | null; exports: unknown };
+    const name = packageOf(loaded.filename);
+    if (DRIVER.test(name) && name !== packageOf(loaded.parent?.filename))
+      loaded.exports = watchFactory(name, watch(name, loaded.exports, 2));
+    return result;
   });
+  hook(Module, "_load", (proceed, args) =>
+    args[0] === "node:sqlite" ? watch("sqlite", proceed(args), 1) : proceed(args),
+  );
   watchImportedDrivers();
 }
 
+function packageOf(file = ""): string {
+  return /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(file)?.[1] ?? "";
+}
+
 function watch(driver: string, value: unknown, depth: number): unknown {
-  if (isPromise(value))
-    return (
-      void value.then(
-        (result) => watch(driver, result, depth),
-        () => {},
-      ),
-      value
-    );
+  if (isPromise(value)) {
+    value.then((result) => watch(driver, result, depth)).catch(() => {});
+    return value;
+  }
   if (Object(value) !== value || watched.has(value as object)) return value;
   const owner = value as Record<string, unknown>;
   if (value === Object.prototype || value === Function.prototype) return value;
@@ -66,7 +66,7 @@ function note(driver: string, statement: unknown): void {
   if (found && STATEMENT.test(found) && mayReport("sql")) report({ type: "sql", driver, text: found.slice(0, 8000) });
 }
 
-/** An ES module never passes through `Module._load`, but its classes are shared with whoever else imports it. */
+/** An ES module never passes through `_compile`, but its classes are shared with whoever else imports it. */
 function watchImportedDrivers(): void {
   const manifest = join(process.cwd(), "package.json");
   const read = (file: string): { type?: string; dependencies?: object; exports?: Record<string, unknown> } =>

@@ -7,11 +7,11 @@ import type { Sandbox } from "../sandbox/sandbox.ts";
 import { compare, type Sides } from "./compare.ts";
 import { type Commands, configure } from "./configured.ts";
 import type { Project } from "./ecosystem.ts";
+import { firstRun } from "./first-run.ts";
 import { locate } from "./locate.ts";
 import type { Program, Recording } from "./program.ts";
 import { setupOf } from "./recipe/setup.ts";
 import { installFor, isBuilt, type Prepared, prepare, programOf } from "./revision.ts";
-import { runTests } from "./test-runs.ts";
 import { type TestFile, tryTest } from "./try-test.ts";
 
 export interface ChecksRequest {
@@ -98,14 +98,12 @@ async function begin(request: ChecksRequest): Promise<Sides> {
     ? baseWith(recording.edits).then((edited) => (isBuilt(edited) ? edited : plainBase()))
     : plainBase();
 
-  const firstRun = base.then((prepared) => {
+  const first = base.then((prepared) => {
     if (!isBuilt(prepared)) return undefined;
     project.progress("Running the tests");
-    const { readable, writable } = recording ?? {};
-    const env = recording?.env(prepared.workspace.env);
-    return runTests(project, ecosystem, prepared, { env, readable, writable });
+    return firstRun(project, ecosystem, prepared, recording, [request.commands, request.services, request.recipe]);
   });
-  return { project, ecosystem, base, head, firstRun, isRecorded: recording !== undefined, plainBase, baseWith };
+  return { project, ecosystem, base, head, firstRun: first, isRecorded: recording !== undefined, plainBase, baseWith };
 }
 
 /** A fix that commits files into the state folder would fill the cache itself when it is checked out. */

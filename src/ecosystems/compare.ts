@@ -1,6 +1,7 @@
 import type { Checks, Step, TestRun } from "../model/checks.ts";
 import { isTestFile } from "../model/language.ts";
 import type { Ecosystem, Project } from "./ecosystem.ts";
+import type { FirstRun } from "./first-run.ts";
 import { checkLoad, isBuilt, type Prepared } from "./revision.ts";
 import { joinSteps, runCommands, succeeded } from "./steps.ts";
 import { identityOf, looksLikeRegression, passingIn, runTests } from "./test-runs.ts";
@@ -12,7 +13,7 @@ export interface Sides {
   /** With the recording's edits, if it builds with them. */
   base: Promise<Prepared>;
   head: Promise<Prepared>;
-  firstRun: Promise<TestRun | undefined>;
+  firstRun: Promise<FirstRun | undefined>;
   isRecorded: boolean;
   plainBase(): Promise<Prepared>;
   baseWith(files: Iterable<[file: string, content: string]>): Promise<Prepared>;
@@ -50,7 +51,11 @@ async function testBoth(sides: Sides): Promise<Tested> {
   const began = performance.now();
   const reference = referenceRun(sides);
   const patience = reference.then(
-    () => Math.max(PATIENCE.minimumMs, PATIENCE.factor * (performance.now() - began)),
+    async () =>
+      Math.max(
+        PATIENCE.minimumMs,
+        PATIENCE.factor * Math.max(performance.now() - began, (await sides.firstRun)?.milliseconds ?? 0),
+      ),
     () => 0,
   );
   const testHead = async (onBase: Promise<unknown>): Promise<TestRun[]> => {
@@ -82,7 +87,7 @@ async function testBoth(sides: Sides): Promise<Tested> {
 
 /** A failure under the recording may be the recording's doing, so then only untouched base counts. */
 async function referenceRun(sides: Sides): Promise<{ base: Prepared; runs: TestRun[] }> {
-  const [base, run] = await Promise.all([sides.base, sides.firstRun]);
+  const [base, run] = [await sides.base, (await sides.firstRun)?.tests];
   if (!run) return { base, runs: [] };
   const clean = succeeded(run) && run.cases.every((test) => test.status !== "failed");
   if (clean || !sides.isRecorded) return { base, runs: [run] };

@@ -78,7 +78,10 @@ export class Search {
     // Under a budget one alert is finished before the next starts, so that the time decides some of them.
     for (const batch of hasTime ? all.map((open) => [open]) : [all]) {
       if (hasTime && !hasTime()) {
-        for (const open of batch) open.observation.gaps.push(gaps.skipped());
+        for (const { target, observation } of batch) {
+          progress?.(`Leaving out ${at(target.place)}`);
+          observation.gaps.push(gaps.skipped());
+        }
         continue;
       }
       await stage(batch, "Reaching", (open) => this.#reach(open));

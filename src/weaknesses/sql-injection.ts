@@ -74,6 +74,7 @@ function values(aim: Aim): string[] {
     ),
     ...product(["", "1"], ["'", "''", ""], [` OR ${test} -- `]),
     choice,
+    choice.replace("=", " LIKE "),
     `' OR ${test} OR '${sample}`,
   ]);
 }

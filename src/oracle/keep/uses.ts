@@ -66,14 +66,17 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
     uses.push(useOf(seed, seed.action, seed.vouched && !isAttack(seed.action) ? seed.origin : undefined, approach));
     if (index >= MAX.approaches || typeof aim.sample === "object" || probing.slotless) continue;
     // A refusal counts only when nothing else in the input is a guess that the fix may rightly object to.
+    const isShipped = (value: Value | undefined): boolean =>
+      explorer.groups.some(({ values }) => values.includes(value as string));
     const guessedBeside =
       !seed.vouched &&
       approaches.some(
         (other) =>
           other.seed === seed &&
-          other.slot.at.join() !== slot.at.join() &&
+          other.slot !== slot &&
           other.slot.place === slot.place &&
-          !slot.place.startsWith("path"),
+          !slot.place.startsWith("path") &&
+          !isShipped(valueAt(seed.action, other.slot)),
       );
     for (const { value, origin } of await vouchedValues(approach, aim, target, explorer))
       put(value, guessedBeside ? undefined : origin);

@@ -21,14 +21,18 @@ const MAX_EXAMPLES = 12;
 const MAX_GUESSED = 40;
 
 /** An ordinary archive in each format, for the functions that unpack one. */
-export function sampleArchives(): Special[] {
+export function sampleArchives({ scene }: Target): Special[] {
   const entries = [
     { type: "file", name: "first.txt" },
     { type: "directory", name: "nested" },
     { type: "file", name: "nested/second.txt" },
     { type: "symlink", name: "shortcut", target: "first.txt" },
   ] as const;
-  return (["tar", "zip", "tgz"] as const).map((format) => ({ $fixtrial: "archive", format, entries: [...entries] }));
+  return (["tar", "zip", "tgz"] as const).map((format) => ({
+    $fixtrial: "archive",
+    format,
+    entries: entries.filter(({ type }) => type !== "symlink" || /link/i.test(scene.line)),
+  }));
 }
 
 /** What a parameter's name, type and default say of its value, likeliest first. */
@@ -75,7 +79,7 @@ function candidates({ name, fields, hint }: Parameter, target: Target, groups: V
     /file|path|source|src|archive|zip|input|buf|data/i.test(name) &&
     !FOLDER_NAME.test(name)
   ) {
-    return sampleArchives().flatMap((content) => [
+    return sampleArchives(target).flatMap((content) => [
       { $fixtrial: "file", name: `sample.${Object(content).format}`, content },
       content,
     ]);

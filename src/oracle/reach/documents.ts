@@ -5,8 +5,9 @@ import type { Field } from "../survey/fields.ts";
 import { sampleArchives } from "./arguments.ts";
 
 /** Gives a request that is to carry a whole document, as its body or as an upload, one of the weakness's samples. */
-export function withDocuments(request: Request, fields: Field[], { probing, scene }: Target, round: number): Request {
-  const samples = /zip|tar/i.test(scene.alert.rule) ? sampleArchives() : probing.samples(scene);
+export function withDocuments(request: Request, fields: Field[], target: Target, round: number): Request {
+  const { probing, scene } = target;
+  const samples = /zip|tar/i.test(scene.alert.rule) ? sampleArchives(target) : probing.samples(scene);
   const content = samples[round % samples.length] ?? "sample";
   const extension = extensionOf(content);
   if (request.encoding === "text") {

@@ -73,8 +73,10 @@ export class LibrarySearch {
         const more = [tried, ...(await this.#use(tried))];
         hits += Number(more.some(({ outcome }) => reaches(outcome, this.#target) && succeeded(outcome)));
         const callables = tried.outcome.result?.callables ?? [];
+        // An object that was made from an archive has the same methods as an empty one, and more for them to do.
         const shape = JSON.stringify([
           lead.callable.steps,
+          /"format":"\w+"/.exec(JSON.stringify(seed.action))?.[0],
           callables.map(({ steps }) => steps),
           reaches(tried.outcome, this.#target),
         ]);
@@ -202,7 +204,7 @@ export class LibrarySearch {
     if (seed.action.kind !== "call" || !result) return [];
     const call = seed.action;
     const contents = /zip|tar/i.test(this.#target.scene.alert.rule)
-      ? sampleArchives()
+      ? sampleArchives(this.#target)
       : this.#target.probing.samples(this.#target.scene).slice(0, 2);
     const fed = result.writable
       ? contents.map((feed) => ({ ...seed, action: { ...call, steps: [...call.steps, { feed }] } }))

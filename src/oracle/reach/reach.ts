@@ -45,7 +45,8 @@ export class Reacher {
   async arrivals(target: Target, thorough: boolean): Promise<Arrival[]> {
     const { startCommands } = this.#explorer.lab.rig.program;
     // A package's own command is only one use of its code, and not the one that its users depend on.
-    const isLibrary = startCommands.length > 0 && startCommands.every(({ origin }) => /\bbin\b/.test(origin));
+    const origins = startCommands.map(({ origin }) => origin).join();
+    const isLibrary = origins.includes("'s bin") && !/script|Procfile|fixtrial/.test(origins);
     const exported = isLibrary ? await this.#byCalls(target, this.#roots(target, false, false)) : [];
     if (exported.some(({ seen }) => seen)) return exported;
 

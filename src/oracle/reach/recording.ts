@@ -1,4 +1,5 @@
-import { open } from "node:fs/promises";
+import { basename, dirname } from "node:path";
+import { readWithin } from "../../ecosystems/files.ts";
 import { isRecord, type Value } from "../../model/action.ts";
 import type { RecordedEvent } from "../../model/outcome.ts";
 import { bytes } from "../../weaknesses/grammar/payloads.ts";
@@ -15,19 +16,12 @@ export interface Recorded {
   environment: Record<string, string>;
 }
 
-const MAX_BYTES = 16 << 20;
 const MAX_EXCHANGES = 300;
 
 export async function readRecording({ recordingFile, functionNames }: OraclePlan): Promise<Recorded> {
-  const file = await open(recordingFile, "a+");
-  const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(Math.min(MAX_BYTES, (await file.stat()).size)), {
-    position: 0,
-  });
-  await file.close();
-  const events = buffer
-    .toString("utf8", 0, bytesRead)
-    .split("\n")
-    .flatMap((line) => (parseJson(line) as RecordedEvent | undefined) ?? []);
+  // The tests could have left a link there, or any amount.
+  const text = (await readWithin(dirname(recordingFile), basename(recordingFile))) ?? "";
+  const events = text.split("\n").flatMap((line) => (parseJson(line) as RecordedEvent | undefined) ?? []);
 
   const sequences = new Map<number, Exchange[]>();
   for (const event of events.filter((candidate) => candidate.type === "exchange")) {

@@ -1,0 +1,113 @@
+// Generated repositories, so that the benchmarks run on inputs of any size that nothing was tuned to.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { execute } from "./measure.ts";
+
+export interface Trial {
+  repo: string;
+  base: string;
+  head: string;
+  alerts: string;
+}
+
+export function argumentsOf({ repo, base, head, alerts }: Trial): string[] {
+  return ["--repo", repo, "--base", base, "--head", head, "--alerts", alerts, "--format", "json"];
+}
+
+export function scanOf(places: { file: string; line: number }[], rule = "js/path-injection"): string {
+  const results = places.map(({ file, line }) => ({
+    ruleId: rule,
+    message: { text: `A user-provided value is used in ${file}.` },
+    locations: [{ physicalLocation: { artifactLocation: { uri: file }, region: { startLine: line } } }],
+  }));
+  return JSON.stringify({
+    version: "2.1.0",
+    runs: [{ tool: { driver: { name: "CodeQL", rules: [{ id: rule }] } }, results }],
+  });
+}
+
+async function repository(
+  repo: string,
+  base: Record<string, string>,
+  fix: Record<string, string>,
+  scan: string,
+): Promise<Trial> {
+  const git = (...args: string[]) =>
+    execute(["git", "-c", "user.name=Bench", "-c", "user.email=bench@localhost", ...args], { cwd: repo });
+  const commit = async (files: Record<string, string>) => {
+    for (const [file, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(repo, file)), { recursive: true });
+      writeFileSync(join(repo, file), text);
+    }
+    await git("add", "--all");
+    await git("commit", "--quiet", "--message", "Change");
+  };
+  mkdirSync(repo);
+  await git("init", "--quiet", "--initial-branch=main");
+  await commit(base);
+  await git("checkout", "--quiet", "-b", "fix");
+  await commit(fix);
+  await git("checkout", "--quiet", "main");
+  writeFileSync(`${repo}.sarif`, scan);
+  return { repo, base: "main", head: "fix", alerts: `${repo}.sarif` };
+}
+
+/** A service with one path traversal in each route, a test for each, and any number of unrelated files. */
+export function service(repo: string, routes: number, otherFiles = 0): Promise<Trial> {
+  const names = Array.from({ length: routes }, (_, index) => `shelf${index}`);
+  const route = (name: string, guard: string) => `const { readFile } = require("node:fs/promises");
+const path = require("node:path");
+const ROOT = path.join(__dirname, "../${name}");
+module.exports = async function ${name}(url) {
+  const file = path.join(ROOT, url.searchParams.get("title") ?? "");${guard}
+  return readFile(file, "utf8");
+};
+`;
+  const routesWith = (guard: string) =>
+    Object.fromEntries(names.map((name) => [`routes/${name}.js`, route(name, guard)]));
+  const base = {
+    "package.json": JSON.stringify({ name: "shelves", scripts: { start: "node start.js", test: "node --test" } }),
+    "start.js": 'require("./server.js").listen(process.env.PORT);\n',
+    "server.js": `const routes = new Map([${names.map((name) => `\n  ["/${name}", require("./routes/${name}.js")],`).join("")}\n]);
+module.exports = require("node:http").createServer(async (request, response) => {
+  const url = new URL(request.url, "http://localhost");
+  const text = await routes.get(url.pathname)?.(url).catch(() => undefined);
+  response.writeHead(text ? 200 : 404).end(text);
+});
+`,
+    "test/shelves.test.js": `const { test, after } = require("node:test");
+const server = require("../server.js").listen(0);
+after(() => server.close());
+for (const name of ${JSON.stringify(names)}) {
+  test(name, async () => {
+    const reply = await fetch(\`http://localhost:\${server.address().port}/\${name}?title=first.txt\`);
+    require("node:assert").equal(await reply.text(), "Once upon a time");
+  });
+}
+`,
+    ...routesWith(""),
+    ...Object.fromEntries(names.map((name) => [`${name}/first.txt`, "Once upon a time"])),
+    ...Object.fromEntries(
+      Array.from({ length: otherFiles }, (_, index) => [
+        `parts/${index % 250}/part${index}.js`,
+        `exports.size = ${index};\n`,
+      ]),
+    ),
+  };
+  const fix = routesWith('\n  if (!file.startsWith(ROOT + path.sep)) throw new Error("Outside the shelf");');
+  return repository(repo, base, fix, scanOf(names.map((name) => ({ file: `routes/${name}.js`, line: 6 }))));
+}
+
+export function library(repo: string): Promise<Trial> {
+  const code = (guard: string) => `module.exports = function assign(target, path, value) {
+  const [key, ...rest] = path.split(".");${guard}
+  target[key] = rest.length > 0 ? assign(target[key] ?? {}, rest.join("."), value) : value;
+  return target;
+};
+`;
+  const fix = {
+    "index.js": code('\n  if (key === "__proto__" || key === "constructor" || key in Object.prototype) return target;'),
+  };
+  const scan = scanOf([{ file: "index.js", line: 3 }], "js/prototype-pollution-utility");
+  return repository(repo, { "package.json": '{ "name": "assign" }', "index.js": code("") }, fix, scan);
+}
