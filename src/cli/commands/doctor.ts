@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { oneLine } from "../../report/plain-text.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
-import { formatOption, packageOption, repoOption, sandboxOption } from "../options.ts";
+import { examples, formatOption, packageOption, repoOption, sandboxOption } from "../options.ts";
 import { print, printJson } from "../output.ts";
 import { withProgress } from "../progress.ts";
 
@@ -15,6 +15,7 @@ export function registerDoctor(program: Command): void {
     .addOption(packageOption())
     .addOption(sandboxOption())
     .addOption(formatOption("text", "json"))
+    .addHelpText("after", examples("fixtrial doctor"))
     .action(async (flags: { repo: string; package?: string; sandbox: Sandbox["isolation"]; format: string }) => {
       const { doctor } = await import("../../trial/setup/doctor.ts");
       const checks = await withProgress((progress) => doctor({ ...flags, progress }));
