@@ -3,6 +3,7 @@ import { auditMemory, verify, withLedger } from "../../src/index.ts";
 import { importAttempts } from "../../src/ledger/import/attempts.ts";
 import { fixtrial } from "../support/cli.ts";
 import { fileWith } from "../support/example.ts";
+import { makeRepository } from "../support/repository.ts";
 import { factAbout, factsFile, HANDLERS, memory, node, python, shop } from "./shop.ts";
 
 const read = async ({ options }, ...lines: string[]) =>
@@ -188,4 +189,37 @@ describe("the fix that a fact came from", () => {
       { status: "refuted", reason: expect.stringContaining("escaped") },
     ]);
   });
+});
+
+test("a helper that only checks is followed as a condition, a statement or middleware, and is in doubt behind another call", async () => {
+  const app = `const inside = (name) => !name.includes("..");
+function load(name) { return inside(name) ? 1 : null; }
+app.get("/a", (req) => { if (!inside(req.query.a)) return; fs.readFileSync(req.query.a); });
+app.get("/b", (req) => {
+  inside(req.query.b);
+  fs.readFileSync(req.query.b);
+});
+app.get("/c", inside, (req) => fs.readFileSync(req.query.c));
+app.get("/d", (req) => { if (!load(req.query.d)) return; fs.readFileSync(req.query.d); });
+app.get("/e", (req) => {
+  inside(req.query.other);
+  fs.readFileSync(req.query.e);
+});
+app.get("/f", (req) => fs.readFileSync(\`\${Number(req.query.f)}.txt\`));
+`;
+  const { dir, stateDir } = makeRepository({ "app.js": app });
+  const [fact] = await read({ options: { repo: dir, stateDir } }, memory("User paths are checked by `inside`"));
+  const lines = [fact.followed, fact.unclear, fact.exceptions].map((places) => places.map(({ line }) => line));
+  expect(lines).toEqual([[3, 6, 8], [9], [12]]);
+});
+
+test("in a library, the parameters of its functions are the input", async () => {
+  const files = {
+    "paths.py": python.helperText(),
+    "store.py":
+      "from paths import safe_join\ndef a(name):\n    return open(safe_join(ROOT, name))\ndef b(name):\n    return open(os.path.join(ROOT, name))\n",
+  };
+  const { dir, stateDir } = makeRepository(files);
+  const facts = await read({ options: { repo: dir, stateDir } }, memory("Always use safe_join"));
+  expect(facts).toMatchObject([{ status: "partial", exceptions: [{ file: "store.py", line: 5 }] }]);
 });

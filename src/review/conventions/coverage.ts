@@ -12,6 +12,7 @@ import { type SinkSite, sinksIn } from "../flow/sinks.ts";
 import type { Inflow } from "../flow/trace.ts";
 import { CHECKS, CONVERSION, REWRITES, SANITIZER } from "../flow/vocabulary.ts";
 import { isCheckedAside } from "./checked-aside.ts";
+import { callsNamed } from "./helpers.ts";
 
 export interface Convention {
   weakness: Weakness;
@@ -31,7 +32,7 @@ export interface Use extends Place {
 export interface Coverage {
   followed: Use[];
   exceptions: Use[];
-  /** The input passes through a function that is not in the repository, so it may never arrive. */
+  /** The input may never arrive, may not be from outside, or may have been checked on another way. */
   unclear: Use[];
   /** False when files or sinks were left unread. */
   complete: boolean;
@@ -44,23 +45,35 @@ const KNOWN_GUARD = /^(basename|Base|name|getName|getFileName|encodeURI(Componen
 export function coverageOf(codebase: Codebase, convention: Convention, mostSinks = MOST_SINKS): Coverage {
   const sites = sinksUnder(codebase, convention, mostSinks + 1);
   const uses = sites.slice(0, mostSinks).map((site) => useAt(codebase, site));
-  // Without a request anywhere, the project is a library, and its callers are the outside.
-  const isLibrary = !uses.some(({ inflows }) => inflows.some(({ from }) => from === "request"));
   const found = {
     followed: new Map<string, Use>(),
     exceptions: new Map<string, Use>(),
     unclear: new Map<string, Use>(),
   };
-  for (const use of uses) {
+  const hasRequest = (inflows: Inflow[]): boolean => inflows.some(({ from }) => from === "request");
+  const guarded = new Map(uses.map((use) => [use, inflowsThrough(codebase, use, convention.guards)]));
+  // Without a request anywhere, the project is a library, and its callers are the outside.
+  const isLibrary = !uses.some(({ inflows }) => hasRequest(inflows));
+  const guardsParameters = !hasRequest([...guarded.values()].flat());
+  const relays = convention.guards
+    .flatMap((name) => callsNamed(codebase, name))
+    .flatMap(({ source, at }) => routinesAround(source, at)[0]?.name ?? []);
+
+  for (const [use, through] of guarded) {
     const { site } = use;
-    const through = inflowsThrough(codebase, use, convention.guards);
     const around = use.inflows.filter(
       (inflow) =>
         !through.includes(inflow) &&
         !inflow.guards.some(leavesNoRoom) &&
-        (inflow.from === "request" || (isLibrary && site.isComposed && !isInside(site, convention.guards))),
+        (inflow.from === "request" || (guardsParameters && site.isComposed && !isInside(site, convention.guards))),
     );
-    const certain = around.filter(({ guards }) => guards.every(isUnderstood));
+    const certain = around.filter(
+      (inflow) =>
+        (isLibrary || inflow.from === "request") &&
+        inflow.guards.every(isUnderstood) &&
+        // An earlier call may have shown the input to the guard, and refused on its word.
+        !relays.some((name) => isCheckedAside(codebase, site, inflow, name)),
+    );
     const note = (kind: keyof typeof found, inflows: Inflow[]): unknown =>
       found[kind].set(stepKey(site, inflows), { ...use, inflows });
     if (certain.length > 0) note("exceptions", certain);

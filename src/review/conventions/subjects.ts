@@ -31,7 +31,7 @@ const SUBJECTS: Record<string, { input: string; words: RegExp }> = {
 };
 
 const SECURITY =
-  /secur|(?<!type.|thread.|null.)safe|(sql|command|shell|code|log|template|header|argument|prevents?|against) injection|saniti[sz]|traversal|\b(xss|ssrf|csrf|xxe|ssti|redos|sqli|cwe)\b|vulnerab|untrusted|attack|malicious|\bescap(e|ed|ing)\b|\buser[- ]?(supplied|provided|controlled|input|paths?)|open redirect|parameteri[sz]ed|prototype.pollution|zip.?slip/i;
+  /secur|(sql|command|shell|code|log|template|header|argument|prevents?|against) injection|saniti[sz]|traversal|\b(xss|ssrf|csrf|xxe|ssti|redos|sqli|cwe)\b|vulnerab|untrusted|attack|malicious|\bescap(ed|ing)\b|escape (all|user|html|output|shell)|\buser[- ]?(supplied|provided|controlled|input|paths?)|open redirect|parameteri[sz]ed|prototype.pollution|zip.?slip/i;
 
 /** `safeJoin` and `safe_join` read as the words that they are made of. */
 function spaced(prose: string): string {
@@ -39,7 +39,7 @@ function spaced(prose: string): string {
 }
 
 export function isAboutSecurity(prose: string): boolean {
-  return SECURITY.test(spaced(prose));
+  return SECURITY.test(spaced(prose)) || /[sS]afe[A-Z_]|[a-z]Safe\b|_safe\b/.test(prose);
 }
 
 export const GUARDABLE: readonly Weakness[] = WEAKNESSES.filter(({ id }) => id in SUBJECTS);
