@@ -94,17 +94,27 @@ function markerFolders(aim: Aim): string[] {
 }
 
 /** A guard may ask for the ordinary value's extension, or for one of its own. */
-function markerNames({ mark, sample, constants }: Aim): string[] {
-  const extensions = [path.extname(textOf(sample)), ...constants.filter((text) => /^\.[a-z\d]{1,5}$/.test(text))];
-  return distinct([...extensions.slice(0, 3), ""].map((extension) => mark + extension));
+function markerNames(aim: Aim): string[] {
+  // Where the value names a folder, so does the marker, under a name that no marker file has.
+  if (servedFolder(aim).suffix.includes("/")) return [`${aim.mark}d`];
+  const extensions = [
+    path.extname(textOf(aim.sample)),
+    ...aim.constants.filter((text) => /^\.[a-z\d]{1,5}$/.test(text)),
+  ];
+  return distinct([...extensions.slice(0, 3), ""].map((extension) => aim.mark + extension));
 }
 
 function markers(aim: Aim): Markers {
   const { root, suffix } = servedFolder(aim);
-  const names = product(markerNames(aim), distinct([suffix, ""])).filter(
-    (name, _, all) => !all.some((other) => other.startsWith(`${name}/`)),
+  const files = product(
+    markerFolders(aim),
+    ["/"],
+    markerNames(aim),
+    suffix.includes("/") ? [suffix] : distinct([suffix, ""]),
   );
-  const files = product(markerFolders(aim), ["/"], names);
+  // A bare parent segment holds no separator, and leads to the file of the same name one folder up.
+  const above = path.dirname(root) + suffix;
+  if (suffix.startsWith("/") && !aim.files.includes(path.relative(aim.root, above))) files.push(above);
   // A link that merely points outside matters only to an alert about the making of links.
   const makesLinks = /link/i.test(aim.line) && asSpecial(aim.sample)?.$fixtrial === "archive";
   return { files: files.map((file) => ({ path: file, text: '{"marker":true}' })), linksIn: makesLinks ? [root] : [] };
@@ -134,6 +144,7 @@ function escapes(aim: Aim): string[] {
   return distinct([
     ...targets.map(climb),
     ...targets,
+    "..",
     ...product(["/", "./", "//", ".//", " ", ...detours], [near, neighbour]),
     ...[near, neighbour, deep].flatMap((name) => RESPELLINGS.map((respell) => respell(name))),
     ...product(["/", "./", "x/../", "file://", "file:", " ", "\\"], [far]),

@@ -58,6 +58,7 @@ export async function arrivalsAt(
 
   const arrivals: Arrival[] = [];
   for (const tries of entries) {
+    if (tries.some(({ seed }) => isCovered(seed.action, arrivals))) continue;
     const arrived = new Set<string>();
     for (const [index, tried] of tries.slice(0, MAX.seedsPerEntry).entries()) {
       const seed = await repeatable(tried, explorer);
@@ -82,6 +83,20 @@ export async function arrivalsAt(
     ...arrivals,
     ...others.filter(({ slot }) => !arrivals.some((seen) => seen.slot.at.join() === slot.at.join())),
   ];
+}
+
+/** A path that differs from an earlier one only in a segment which gets to the line is the same route again. */
+function isCovered(action: Action, arrivals: Arrival[]): boolean {
+  if (action.kind !== "http") return false;
+  return arrivals.some(({ seed: { action: earlier }, seed }) => {
+    if (earlier.kind !== "http" || earlier.method !== action.method || earlier.path.length !== action.path.length)
+      return false;
+    if (JSON.stringify(earlier.mount) !== JSON.stringify(action.mount)) return false;
+    const parameters = arrivals
+      .filter((other) => other.seed === seed && other.slot.place === "path")
+      .map(({ slot }) => slot.at[1]);
+    return action.path.every((segment, index) => parameters.includes(index) || segment === earlier.path[index]);
+  });
 }
 
 /** Inputs with one key enter the program at one place. */
