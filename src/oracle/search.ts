@@ -1,9 +1,9 @@
-import { languageOf, isTestFile } from "../model/language.ts";
 import { blankObservation, type OracleObservation } from "../model/oracle.ts";
 import { at } from "../model/wording.ts";
 import { type Approach, approachesOf, shoot } from "./attack/approach.ts";
 import { attack } from "./attack/attack.ts";
 import { expose } from "./attack/expose.ts";
+import { passesThroughFix } from "./attack/sight.ts";
 import * as gaps from "./gaps.ts";
 import { displayAction } from "./inputs/display.ts";
 import { keep } from "./keep/keep.ts";
@@ -13,7 +13,6 @@ import type { OraclePlan, Target } from "./plan.ts";
 import { Explorer } from "./reach/explorer.ts";
 import { Reacher } from "./reach/reach.ts";
 import type { Recorded } from "./reach/recording.ts";
-import { encloses } from "./survey/flow.ts";
 import type { ValueGroup } from "./survey/shipped-values.ts";
 
 /** One alert on its way through the search. */
@@ -114,7 +113,8 @@ export class Search {
     const { runtime, unwatched } = this.#labs.base.rig;
     const inside = unwatched?.includes(target.id) ? ["no sensor: reach is shown by effect alone"] : runtime.evidence;
     observation.evidence = ["markers", "replies", ...inside];
-    if (internal) observation.notes.push("Nothing public reached the line, so its function was called directly.");
+    if (internal && origin !== "called through the public API")
+      observation.notes.push("Nothing public reached the line, so its function was called directly.");
     open.uses = await usesOf(target, open.approaches, this.#explorer);
     for (const sibling of open.siblings) sibling.approaches = await approach(sibling.target, false);
   }
@@ -137,13 +137,8 @@ export class Search {
   }
 
   async #attack({ target, observation, approaches, controls, siblings }: Case): Promise<void> {
-    await attack(
-      approaches,
-      controls,
-      target,
-      this.#labs,
-      observation,
-      (approach) => !approach.seed.internal || !this.#guardsUpstream(target, approach),
+    await attack(approaches, controls, target, this.#labs, observation, ({ seed }) =>
+      passesThroughFix(seed, target, this.#plan.fix),
     );
     if (!observation.baseline_exposed) observation.gaps.push(gaps.unexposed(target, approaches));
     for (const sibling of siblings) {
@@ -151,22 +146,6 @@ export class Search {
       const onHead = exposure && (await shoot(exposure.probe, exposure.approach, sibling.target, this.#labs.head));
       if (onHead?.effect) observation.confirmed_places.push(sibling.target.place);
     }
-  }
-
-  /** Whether the fix changes code that leads to a directly called function, where a guard would be out of the call's way. */
-  #guardsUpstream({ flow, place }: Target, { seed: { action } }: Approach): boolean {
-    const steps =
-      action.kind === "call"
-        ? [action.unexported, ...action.steps.map((step) => ("get" in step ? step.get : undefined))]
-        : [];
-    const called = Math.max(0, ...steps.map((name) => flow.distances.get(name ?? "") ?? 0));
-    return this.#plan.fix.changes.some(({ basePath: file, hunks }) => {
-      if (!file || isTestFile(file) || !languageOf(file) || !flow.files.includes(file)) return false;
-      if (file !== place.file && !(action.kind === "call" && file.endsWith(action.module))) return true;
-      return hunks.some(({ baseStart: line }) =>
-        flow.functions.some((info) => encloses(info, { file, line }) && (flow.distances.get(info.name) ?? 0) > called),
-      );
-    });
   }
 }
 

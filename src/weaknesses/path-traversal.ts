@@ -90,7 +90,7 @@ export const pathTraversal: Weakness = {
 /** Beside the served folder, in neighbours whose names start like its own, and far from it. */
 function markerFolders(aim: Aim): string[] {
   const { root } = servedFolder(aim);
-  return [path.dirname(root), `${root}-x`, `${root}x`, path.join(aim.yard, "markers")];
+  return [path.dirname(root), `${root}-x`, `${root}x`, path.join(aim.yard, "markers"), `${root}-${aim.mark}`];
 }
 
 /** A guard may ask for the ordinary value's extension, or for one of its own. */

@@ -119,3 +119,13 @@ describe("is refused before the agent is asked", () => {
     expect(stderr).toMatch(message);
   });
 });
+
+test("an agent that refuses each folder it is shown is rejected too", async () => {
+  const agent = standIn(
+    "fixer",
+    `const shown = [...prompt.matchAll(/GET \\S*\\/(manuals[^/]+)\\//g)].map(([, name]) => ' || file.includes("' + name + '")');
+     guard("!file.startsWith(MANUALS)" + shown.join(""));`,
+  );
+  const { verdict } = (await fix(exampleRepository(), agent.program, "--rounds=4", "--format=json")).json();
+  expect(verdict).toBe("rejected");
+});

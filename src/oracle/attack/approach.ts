@@ -38,7 +38,7 @@ export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }:
       sample: valueAt(seed.action, slot) ?? carry("sample"),
       ordinary,
       marked,
-      allMarked: arrivals.map((other) => other.marked),
+      allMarked: markedBeside(arrival, arrivals),
       carry,
       root: lab.rig.root,
       files: plan.project.files,
@@ -59,10 +59,9 @@ export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }:
       ? ""
       : (plan.project.sources.get(scene.alert.file)?.split("\n")[scene.alert.line - 1] ?? "");
   const named = untrusted.filter(({ slot }) => printed.match(/\w+/g)?.includes(slot.name));
-  const allMarked = untrusted.map(({ marked }) => marked);
   return (named.length > 0 ? named : untrusted).map((approach) => ({
     ...approach,
-    aim: { ...approach.aim, allMarked },
+    aim: { ...approach.aim, allMarked: markedBeside(approach, untrusted) },
   }));
 }
 
@@ -97,4 +96,8 @@ export async function shoot(
 
 function isScalarField(action: Action, slot: Slot): boolean {
   return /query|body|argument/.test(slot.place) && typeof valueAt(action, slot) !== "object";
+}
+
+function markedBeside({ seed }: Arrival, arrivals: Arrival[]): Outcome[] {
+  return arrivals.filter((other) => keyOf(other.seed.action) === keyOf(seed.action)).map(({ marked }) => marked);
 }

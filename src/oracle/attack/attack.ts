@@ -32,7 +32,7 @@ export async function attack(
   const isAmbiguous = routes.size > 1 && labs.base.rig.unwatched?.includes(target.id);
   observation.notes.push(...new Set(notes));
 
-  const confirmed = await confirm(effects, controls[0], target, labs.head);
+  const confirmed = await confirm(effects, target, labs.head);
   for (const { approach, variant, shot } of confirmed) {
     const known = exposures.find(
       ({ probe }) => JSON.stringify(probe.value) === JSON.stringify(variant.value) && variant.exact,

@@ -1,4 +1,3 @@
-import type { Use } from "../keep/uses.ts";
 import type { Lab } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { shoot } from "./approach.ts";
@@ -8,12 +7,7 @@ const MAX_CONFIRMED = 3;
 const SHRINK_ATTEMPTS = 24;
 
 /** Shrinks counterexamples in the live process, then keeps those that repeat in a fresh one. */
-export async function confirm(
-  findings: Finding[],
-  control: Use | undefined,
-  target: Target,
-  head: Lab,
-): Promise<Finding[]> {
+export async function confirm(findings: Finding[], target: Target, head: Lab): Promise<Finding[]> {
   if (findings.length === 0) return [];
   const ordered = findings.toSorted(
     (a, b) => Number(Boolean(a.shot.effect?.doubtful)) - Number(Boolean(b.shot.effect?.doubtful)),
@@ -27,11 +21,7 @@ export async function confirm(
   for (const finding of chosen) {
     const { approach } = finding;
     // An effect that ordinary input has as well is not the probe's doing.
-    if (
-      control &&
-      !finding.variant.attempt &&
-      (await target.probing.effect?.(await head.play(control.seed, control.action), approach.aim))
-    )
+    if (!finding.variant.attempt && (await target.probing.effect?.(await head.play(approach.seed), approach.aim)))
       continue;
     for (const variant of [finding.variant, finding.previous ?? []].flat()) {
       const shot = await shoot(variant, approach, target, head, { linger: !variant.attempt });

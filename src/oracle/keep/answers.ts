@@ -5,6 +5,8 @@ import { parseJson } from "../inputs/requests.ts";
 
 const TIME = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.Z+-]*|\b\d\d:\d\d:\d\d[\d.]*|\b1\d{9}(\d{3})?\b/g;
 const FORMATTING = /^(a|b|i|u|em|strong|code|pre|ul|ol|li|p|br|img|blockquote|h[1-6]|table)$/;
+/** Where compilers and other tools keep their caches. */
+const SCRATCH = /\/yard\/tmp\/|\/\.cache\//;
 const MAX_FACTS = 5000;
 
 /** Whether the program did its job, as far as it can where the services that it calls are stand-ins. */
@@ -21,7 +23,7 @@ export function factsOf(outcome: Outcome): string[] {
     ...outcome.replies.flatMap(factsOfReply),
     ...outcome.contacts.map(({ host, path }) => `calls ${host}${path}`),
     ...eventsOf(outcome, "file")
-      .filter(({ writes, operation }) => writes && !operation.startsWith("mk"))
+      .filter(({ writes, operation, path }) => writes && !operation.startsWith("mk") && !SCRATCH.test(path))
       .map(({ path }) => `writes ${path}`),
   ];
   return facts.slice(0, MAX_FACTS).map((fact) => fact.replace(TIME, "<time>"));

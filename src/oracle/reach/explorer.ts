@@ -2,6 +2,7 @@ import type { Action } from "../../model/action.ts";
 import { eventsOf, type Outcome, succeeded } from "../../model/outcome.ts";
 import { type Pick, seededPicker } from "../inputs/random.ts";
 import type { Seed } from "../inputs/seed.ts";
+import { slotsOf } from "../inputs/slots.ts";
 import type { Lab, Labs } from "../lab/lab.ts";
 import type { Manner, Performed } from "../lab/session.ts";
 import type { OraclePlan, Target } from "../plan.ts";
@@ -72,7 +73,11 @@ export class Explorer {
   /** The inputs that ran the target's line: those that succeeded first, and of them those that the repository shows. */
   reaching(target: Target): Tried[] {
     const rank = ({ seed, outcome }: Tried): number => Number(succeeded(outcome)) * 2 + Number(seed.vouched);
-    return this.tried.filter(({ outcome }) => reaches(outcome, target)).sort((a, b) => rank(b) - rank(a));
+    const found = this.tried.filter(({ outcome }) => reaches(outcome, target)).sort((a, b) => rank(b) - rank(a));
+    // What the project keeps to itself is used only where nothing public works.
+    return found.some(({ seed, outcome }) => !seed.internal && succeeded(outcome) && slotsOf(seed.action).length > 0)
+      ? found.filter(({ seed }) => !seed.internal || (seed.action.kind === "call" && seed.action.module !== "."))
+      : found;
   }
 
   /** Changes inputs at random, building on each that runs new code, until one succeeds at the line. */

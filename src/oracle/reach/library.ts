@@ -146,6 +146,13 @@ export class LibrarySearch {
     );
     const parameters = this.#parametersOf(callable);
     const steps = [...call.steps, ...callable.steps];
+    // JavaScript shows every method of an object, also those that only its own code is meant to call.
+    const { docs, tests } = this.#explorer.plan.project;
+    const isUndocumented =
+      depth > 0 &&
+      nameOf(callable) !== "" &&
+      callable.source !== "" &&
+      ![...docs.values(), ...tests.values()].some((text) => text.includes(name));
     const position = parameters.findIndex((parameter) => SETTINGS.test(parameter.name));
     if (position >= 0) this.#settings.set(keyOf(steps), position);
 
@@ -167,7 +174,7 @@ export class LibrarySearch {
           origin ?? (internal ? "called directly" : "called through the public API"),
           origin !== undefined,
         ),
-        internal,
+        internal: internal || isUndocumented,
       };
       return values.some((value) => asSpecial(value)?.$fixtrial === "request") ? this.#mounted(seed, position) : [seed];
     });
@@ -209,9 +216,9 @@ export class LibrarySearch {
     const fed = result.writable
       ? contents.map((feed) => ({ ...seed, action: { ...call, steps: [...call.steps, { feed }] } }))
       : [];
-    const isHandler = /^[^(]*\(\s*_?req\w*\s*,\s*_?res/.test(
-      result.callables.find(({ steps }) => steps.length === 0)?.source ?? "",
-    );
+    const returned = result.callables.find(({ steps }) => steps.length === 0);
+    // A bound function shows no source, and may be one too.
+    const isHandler = returned !== undefined && /^$|^[^(]*\(\s*_?req\w*\s*,\s*_?res/.test(returned.source);
     const tried: Tried[] = [];
     for (const next of [
       ...fed,

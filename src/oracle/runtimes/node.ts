@@ -23,7 +23,11 @@ export const node: Runtime = {
   callerCommands: () => [
     {
       argv: [process.execPath, packagePath("dist/sensors/node/caller.cjs")],
-      env: { FIXTRIAL_COMPILER: own.resolve("tsx"), FIXTRIAL_PACKAGE: packagePath("package.json") },
+      env: {
+        TSX_DISABLE_CACHE: "1",
+        FIXTRIAL_COMPILER: own.resolve("tsx"),
+        FIXTRIAL_PACKAGE: packagePath("package.json"),
+      },
     },
   ],
   exposeFunction(file, text, name) {

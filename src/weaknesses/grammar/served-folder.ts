@@ -54,6 +54,8 @@ function landing(outcome: Outcome, aim: Aim): Omit<ServedFolder, "root"> | undef
   const value = carried && file.includes(carried) ? carried : aim.mark;
   const before = file.slice(0, file.indexOf(value));
   const cut = before.lastIndexOf("/");
+  // The value is the whole path, from the top.
+  if (cut <= 0) return undefined;
   return {
     start: before.slice(0, cut),
     prefix: before.slice(cut + 1),
@@ -76,7 +78,7 @@ function locateSample(aim: Aim): Omit<ServedFolder, "root"> {
   const known = [...opened, ...aim.files.map((file) => path.join(aim.root, file))];
   const file =
     known.find((file) => file.endsWith(name)) ?? known.find((file) => file.replace(/\.\w+$/, "").endsWith(name));
-  if (!file) return { start: aim.root, prefix: "", suffix: "" };
+  if (!file || file.lastIndexOf(name) === 0) return { start: aim.root, prefix: "", suffix: "" };
   const at = file.lastIndexOf(name);
   return { start: file.slice(0, at), prefix: "", suffix: file.slice(at + name.length) };
 }

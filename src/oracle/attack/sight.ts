@@ -1,0 +1,39 @@
+import type { Fix } from "../../model/fix.ts";
+import { isTestFile, languageOf } from "../../model/language.ts";
+import type { Seed } from "../inputs/seed.ts";
+import type { Target } from "../plan.ts";
+import { encloses } from "../survey/flow.ts";
+
+/**
+ * Whether an input goes through the fix. A call below the public surface may start past the guard that the fix adds,
+ * and then says nothing against it.
+ */
+export function passesThroughFix({ action, internal }: Seed, { flow, place }: Target, { changes }: Fix): boolean {
+  const call = action.kind === "http" ? action.mount : action;
+  if (!internal || call?.kind !== "call") return true;
+  const below = new Set([call.unexported ?? "", ...call.steps.map((step) => ("get" in step ? step.get : ""))]);
+  const isCalled = flow.functions.some(({ name }) => below.has(name));
+  for (const caller of below) {
+    for (const { words } of flow.functions.filter(({ name }) => name === caller)) {
+      for (const { name } of flow.functions) if (words.has(name)) below.add(name);
+    }
+  }
+  return changes.every(({ basePath: file, hunks }) => {
+    if (!file || isTestFile(file) || !languageOf(file) || !flow.files.includes(file)) return true;
+    if (file !== place.file && call.module !== "." && !file.endsWith(call.module)) return false;
+    return hunks.every(({ baseStart: line }) => {
+      const around = flow.functions.filter((info) => encloses(info, { file, line }) && info.firstLine < line);
+      return (
+        !isCalled ||
+        around.length === 0 ||
+        around.some(({ name }) => below.has(name)) ||
+        !around.some((info) => isOnTheWay(info.name, flow))
+      );
+    });
+  });
+}
+
+/** It leads to the line, or a function that does calls it. */
+function isOnTheWay(name: string, { functions, distances }: Target["flow"]): boolean {
+  return distances.has(name) || functions.some((info) => distances.has(info.name) && info.words.has(name));
+}
