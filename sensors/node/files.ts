@@ -23,6 +23,7 @@ export function watchFiles(): void {
 }
 
 function note(operation: string, target: unknown, writes: boolean): void {
+  if (Reflect.get(process, "__fixtrialAtWork")) return;
   const written = target instanceof URL && target.protocol === "file:" ? fileURLToPath(target) : target;
   if (typeof written !== "string" && !Buffer.isBuffer(written)) return;
   const path = resolve(written.toString());

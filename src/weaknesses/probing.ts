@@ -62,7 +62,7 @@ export interface Effect {
   value?: Value;
 }
 
-export interface Circumstances {
+interface Circumstances {
   /** A value for each of the input's other fields, to lead it into a failure. */
   beside?: Value;
   peer?: Peer;

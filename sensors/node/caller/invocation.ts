@@ -133,7 +133,7 @@ export class Invocation {
   #revive(value: Value): unknown {
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) return value.map((item) => this.#revive(item));
-    if ("$fixtrial" in value) return this.#reviveSpecial(value as Special);
+    if ("$fixtrial" in value) return unsensed(() => this.#reviveSpecial(value as Special));
     // Defines own properties as JSON.parse does, also one named __proto__.
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.#revive(item)]));
   }
@@ -167,6 +167,16 @@ export class Invocation {
       default:
         return undefined;
     }
+  }
+}
+
+/** The files that the caller makes for a call are not the program's doing. */
+function unsensed(work: () => unknown): unknown {
+  Reflect.set(process, "__fixtrialAtWork", true);
+  try {
+    return work();
+  } finally {
+    Reflect.set(process, "__fixtrialAtWork", false);
   }
 }
 

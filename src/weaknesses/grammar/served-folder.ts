@@ -25,7 +25,7 @@ export function servedFolder(aim: Aim): ServedFolder {
   return { ...own, root: named };
 }
 
-export function isWithin(file: string, folder: string): boolean {
+function isWithin(file: string, folder: string): boolean {
   return file === folder || file.startsWith(`${folder}/`);
 }
 
