@@ -44,6 +44,8 @@ function section(record: TrialRecord, { cases }: Group): string {
 function conventionSection({ cases: [{ attempt }] }: Group): string {
   if (attempt.convention?.recommendation !== "adopt_with_follow_up") return "";
   const { helper, exceptions } = attempt.convention;
+  // Every sibling is an exception, and is listed already. Other exceptions have a guard of their own.
+  if (exceptions.length <= attempt.siblings.length) return "";
   return blocks(
     `### Use ${code(helper)} everywhere`,
     "With the fix applied, these lines are the exceptions to the convention that it sets:",

@@ -93,6 +93,11 @@ describe("citations", () => {
     ]);
   });
 
+  test("do not stand when no commit shows the helper", async () => {
+    const fact = memory("Use safeJoin", [node.fileOf("manuals"), 6, 7]);
+    expect(await read(shop(), fact)).toMatchObject([{ status: "stale" }]);
+  });
+
   test("do not stand on lines that have stopped using the helper", async () => {
     const repository = shop();
     repository.commit(repository.fixOf(HANDLERS));

@@ -18,6 +18,7 @@ test.each([
   [`${factAbout()}\n{"fact":`, "m.jsonl:2: the line is not JSON"],
   ['{"subject": "paths"}', "m.jsonl:1: fact is missing"],
   ["{\0}\0", "is not UTF-8 text"],
+  ["\n", "is empty"],
 ])("%j is refused", (text, message) => {
   expect(() => read(text, "m.jsonl")).toThrow(message);
 });
@@ -42,6 +43,7 @@ test.each([
   ["Use `safeJoin(root, name)` from `lib/paths.js`, not `oldJoin`", ["safeJoin"]],
   ["Never call `fs.readFile` without safe_join", ["safe_join"]],
   ["Do not use oldJoin; always use `shlex.quote`", ["shlex.quote"]],
+  ["Use safeJoin instead\u00a0of oldJoin", ["safeJoin"]],
   ["Use `execFile` instead of `exec`, under UPLOAD_DIR", []],
 ])("%s names %j", (text, names) => {
   expect(helpersIn(text)).toEqual(names);

@@ -1,5 +1,6 @@
 import { dateOf } from "../../git/history/log.ts";
 import type { Place } from "../../model/alert.ts";
+import { isTestFile, languageOf } from "../../model/language.ts";
 import { at, counted } from "../../model/wording.ts";
 import { placeOf, type Use } from "../../review/conventions/coverage.ts";
 import { codeOf, wordsOf } from "../../syntax/tokens.ts";
@@ -121,6 +122,10 @@ async function byAbsence(branch: Branch, fact: Fact, helpers: string[]): Promise
   )) {
     const absence = await absenceOf(branch, helper);
     if (absence) return { status: absence.merged ? "stale" : "refuted", reason: absence.reason };
+    // History may be squashed or shallow. Cited code that lacks the guard still does not bear the fact out.
+    if (GUARD_NAME.test(helper) && fact.citations.some(({ file }) => languageOf(file) && !isTestFile(file))) {
+      return { status: "stale", reason: `${helper} is neither in the code that it cites nor elsewhere on the branch.` };
+    }
   }
   return undefined;
 }

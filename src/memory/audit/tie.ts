@@ -31,7 +31,7 @@ export interface Tie {
 /** An instruction file also describes its project, and a description claims nothing of other places. */
 const PRESCRIBES = /\b(always|must|should|never|all|every|any|use|through|before|required?|wrap|call)\b/i;
 /** "In `src/api/`", "under a/, b/ and c.js". */
-const SCOPE = /\b(?:in|under|within|inside) ((?:`?[\w.*-]*[/.][\w.*/-]*`?(?:, | and |, and )?){1,40})/gi;
+const SCOPE = /\b(?:in|under|within|inside)\s((?:`?[\w.*-]*[/.][\w.*/-]*`?(?:,\s|,?\sand\s)?){1,40})/gi;
 export const GUARD_NAME =
   /safe|secur|saniti[sz]|escape|quote|valid|assert|ensure|check|guard|resolve|confine|contain|allow/i;
 const GUARDING = /valid|check|guard|contain|confine|outside|reject|through|\buser/i;

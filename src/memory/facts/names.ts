@@ -21,7 +21,7 @@ export function namesIn(text: string): string[] {
 
 /** Without those that the text warns against, and the dangerous operations themselves. */
 export function helpersIn(text: string): string[] {
-  return namesIn(text.replace(WARNING, " ")).filter((name) => !isOperation(name));
+  return namesIn(text.replace(/\s+/g, " ").replace(WARNING, " ")).filter((name) => !isOperation(name));
 }
 
 export function lastName(name: string): string {

@@ -14,6 +14,7 @@ const MAX_MEGABYTES = 4;
 export function readFactsFile(path: string, root: string): Fact[] {
   const text = new TextDecoder().decode(readInputFile(path, "facts file", MAX_MEGABYTES));
   if (text.includes("\0")) throw new InputError(`The facts file ${path} is not UTF-8 text. Save it as UTF-8.`);
+  if (text.trim() === "") throw new InputError(`The facts file ${path} is empty. Export or paste the facts again.`);
   const lines = text.split(/\r\n?|\n/);
   if (/\.(jsonl?|ndjson)$/i.test(path) || /^\s*(\{|\[\s*\{)/.test(text)) return factsInJsonLines(path, lines);
   if (!/\.md$/i.test(path)) return factsInPastedText(path, lines);

@@ -35,7 +35,7 @@ const SECURITY =
 
 /** `safeJoin` and `safe_join` read as the words that they are made of. */
 function spaced(prose: string): string {
-  return `${prose} ${prose.replace(/([a-z])([A-Z])|_/g, "$1 $2")}`;
+  return `${prose} ${prose.replace(/([a-z])([A-Z])|_/g, "$1 $2")}`.replace(/\s+/g, " ");
 }
 
 export function isAboutSecurity(prose: string): boolean {
