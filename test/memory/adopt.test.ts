@@ -1,12 +1,14 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { createRequire } from "node:module";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { adoptConvention, auditMemory, rollbackMemory } from "../../src/index.ts";
 import { ruleFileOf, testedRule } from "../../src/memory/adopt/rule.ts";
 import { scopeOf } from "../../src/memory/adopt/scope.ts";
 import { tieByName } from "../../src/memory/audit/tie.ts";
 import { openBranch } from "../../src/memory/branch.ts";
+import { GUARDABLE } from "../../src/review/conventions/subjects.ts";
 import { pathTraversal } from "../../src/weaknesses/path-traversal.ts";
 import { fileWith } from "../support/example.ts";
 import { makeRepository } from "../support/repository.ts";
@@ -14,7 +16,7 @@ import { HANDLERS, node, python, shop } from "./shop.ts";
 
 /** What the real ast-grep flags. */
 function scan(dir: string, rule: string) {
-  const command = resolve("node_modules/@ast-grep/cli/ast-grep");
+  const command = createRequire(import.meta.url).resolve("@ast-grep/cli/ast-grep");
   const { stdout, stderr } = spawnSync(command, ["scan", "--rule", rule, "--json"], { cwd: dir, encoding: "utf8" });
   expect(stdout, stderr).toMatch(/^\[/);
   return JSON.parse(stdout)
@@ -101,4 +103,20 @@ describe("ast-grep flags a lapse, and neither the helper's use nor a constant", 
     repository.write({ [ruleFileOf(convention)]: yaml, [`app/b.${extension}`]: lapse, [`test/c.${extension}`]: lapse });
     expect(scan(repository.dir, ruleFileOf(convention))).toEqual([`app/b.${extension}:${line}`]);
   });
+});
+
+test("the sinks of every weakness, in every language, make a rule that ast-grep takes", async () => {
+  const { dir, stateDir } = makeRepository({
+    "a.js": "f();",
+    "a.py": "f()",
+    "a.go": "package a",
+    "a.java": "class A {}",
+  });
+  const { codebase } = await openBranch({ repo: dir, stateDir });
+  for (const source of codebase.sources) {
+    for (const weakness of GUARDABLE.filter(({ sinks }) => sinks[source.language]?.length)) {
+      const convention = { weakness, guards: ["$safe"], language: source.language, scope: [source.file] };
+      expect(testedRule(codebase, convention, { followed: [], exceptions: [] }), weakness.id).toBeUndefined();
+    }
+  }
 });

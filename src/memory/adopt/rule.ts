@@ -90,15 +90,17 @@ export function testedRule(
 function ruleFor({ weakness }: Convention, language: Language, helper: string, needsRequest: boolean): Matcher {
   const anyOf = (kinds: string): Matcher => ({ any: kinds.split(" ").map((kind) => ({ kind })) });
   const { calls, routines } = KINDS[language];
-  const sinks = (weakness.sinks[language] ?? []).map((sink) =>
-    sink.kind === "call"
-      ? {
-          ...anyOf(calls),
-          ...callOf(sink.callee, language),
-          not: { has: { field: "arguments", regex: LITERAL_FIRST } },
-        }
-      : { kind: "assignment_expression", has: { field: "left", regex: patternOf(sink.target) } },
-  );
+  const listed = weakness.sinks[language] ?? [];
+  const callees = listed.flatMap((sink) => (sink.kind === "call" ? patternOf(sink.callee) : [])).join("|");
+  const targets = listed.flatMap((sink) => (sink.kind === "call" ? [] : patternOf(sink.target))).join("|");
+  const sinks = [
+    callees && {
+      ...anyOf(calls),
+      ...callOf(callees, language),
+      not: { has: { field: "arguments", regex: LITERAL_FIRST } },
+    },
+    targets && { kind: "assignment_expression", has: { field: "left", regex: targets } },
+  ].filter(Boolean);
   const request = { has: { stopBy: "end", ...anyOf(MEMBERS[language]), regex: patternOf(REQUEST_INPUT[language]) } };
   const namesHelper = { regex: `(^|[^\\w$])${helper.replaceAll("$", "\\$")}\\s*\\(` };
   return {
@@ -110,17 +112,12 @@ function ruleFor({ weakness }: Convention, language: Language, helper: string, n
 const LITERAL_FIRST = `^\\(\\s*("[^"]*"|'[^']*')\\s*[,)]`;
 
 /** Java's grammar has no node for the callee, so the start of the whole call is matched. */
-function callOf(callee: RegExp, language: Language): Matcher {
-  if (language === "java")
-    return {
-      regex: patternOf(callee)
-        .replace(/(?<![\\[])\^/g, "^(new\\s+)?")
-        .replace(/(?<!\\)\$/g, "\\("),
-    };
-  const fields = language === "javascript" ? ["function", "constructor"] : ["function"];
-  return { all: [{ any: fields.map((field) => ({ has: { field, regex: patternOf(callee) } })) }] };
+function callOf(regex: string, language: Language): Matcher {
+  if (language === "java") return { regex: regex.replace(/(?<![\\[])\^/g, "^(new\\s+)?").replace(/(?<!\\)\$/g, "\\(") };
+  // In JavaScript, `new` has its callee in another field.
+  return { has: language === "javascript" ? { nthChild: 1, regex } : { field: "function", regex } };
 }
 
 function patternOf({ source, ignoreCase }: RegExp): string {
-  return (ignoreCase ? "(?i)" : "") + source;
+  return ignoreCase ? `(?i:${source})` : source;
 }

@@ -14,14 +14,13 @@ export function drawAdoption(adoption: Adoption, screen: Screen): void {
   screen.paragraph(
     "  Rule: ",
     rule
-      ? `${rule.file} raises no false alarm here, and flags ${rule.caught} of ${counted(rule.tried, "file")} with the helper taken out. Run it with: ast-grep scan --rule ${rule.file}`
+      ? `${rule.file} raises no false alarm here, and flags ${rule.caught} of ${counted(rule.tried, "file")} with the helper taken out. To run it:`
       : "none was written. A rule sees one function at a time, and here it would raise false alarms or miss every lapse.",
   );
+  if (rule) screen.line(`    ast-grep scan --rule ${rule.file}`);
   if (exceptions.length > 0) screen.paragraph("  For a follow-up issue: ", someOf(exceptions.map(at), 20));
   screen.gap();
   const fill = names_repository ? "" : "put the repository's OWNER and NAME into the fact, then ";
-  screen.paragraph(
-    "  By hand: ",
-    `commit these changes. To teach Copilot, ${fill}run once: copilot memories import ${fact_file}`,
-  );
+  screen.paragraph("  By hand: ", `commit these changes. To teach Copilot, ${fill}run once:`);
+  screen.line(`    copilot memories import ${fact_file}`);
 }

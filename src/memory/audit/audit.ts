@@ -23,7 +23,7 @@ export interface AuditOptions extends MemoryOptions {
   expiryDays?: number;
 }
 
-export interface Exception extends Place {
+interface Exception extends Place {
   /** Where the input enters. */
   input: Place;
   /** What guards it instead, if anything. */

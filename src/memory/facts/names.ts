@@ -9,7 +9,7 @@ const WARNING =
   /\b(?:never|not|no|don['’]t|avoid|instead of|rather than|deprecated|replaces)\b(?:(?!\b(?:without|unless|except|but|always)\b|[,:] *use\b| - )(?:[^.;—–]|\.(?=\S)))*/gi;
 
 /** The names that are written as code: in backticks, with brackets, or in camel or snake case. */
-export function namesIn(text: string): string[] {
+function namesIn(text: string): string[] {
   const prose = text.replace(/(?<=[\w$])\([^()]*\)/g, "()");
   const names = [...prose.matchAll(NAME)].flatMap(({ 0: name, index }) => {
     const after = prose[index + name.length];
