@@ -1,36 +1,28 @@
-import { test } from "vitest";
+import { expect, test } from "vitest";
 import { flawedProject } from "./support.ts";
 
 const file = "src/main/java/example/archive/ArchiveController.java";
 /** Each fix puts one statement before the alert's own. */
-const flaw = (rule, at, sound, incomplete) => ({
-  rule,
-  file,
-  at,
-  sound: `${sound}\n${at}`,
-  incomplete: `${incomplete}\n${at}`,
+const flaw = (rule, at, kind, guard) => ({ rule, file, at, [kind]: `${guard}\n${at}` });
+
+// One trial has both kinds of fix, because building and starting Spring is most of its time.
+test("fixes to a Spring Boot service", async () => {
+  const trial = flawedProject("spring-archive", [
+    flaw(
+      "java/path-injection",
+      "return Files.readString(file);",
+      "sound",
+      "if (!file.startsWith(LETTERS)) throw new IllegalArgumentException();",
+    ),
+    flaw(
+      "java/unsafe-deserialization",
+      "return (String) in.readObject();",
+      "sound",
+      'in.setObjectInputFilter(ObjectInputFilter.Config.createFilter("java.lang.String;!*"));',
+    ),
+    flaw("java/xxe", "var document = factory", "incomplete", "factory.setExpandEntityReferences(false);"),
+  ]);
+  expect(await trial("sound", "incomplete")).toContainEqual(
+    expect.objectContaining({ entry: expect.stringMatching(/^GET \/api\/letters.*recorded in the tests$/) }),
+  );
 });
-const filtering = (pattern) => `in.setObjectInputFilter(ObjectInputFilter.Config.createFilter("${pattern}"));`;
-
-const trial = flawedProject("spring-archive", [
-  flaw(
-    "java/path-injection",
-    "return Files.readString(file);",
-    "if (!file.startsWith(LETTERS)) throw new IllegalArgumentException();",
-    "if (!file.toString().startsWith(LETTERS.toString())) throw new IllegalArgumentException();",
-  ),
-  flaw(
-    "java/xxe",
-    "var document = factory",
-    'factory.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);',
-    "factory.setExpandEntityReferences(false);",
-  ),
-  flaw(
-    "java/unsafe-deserialization",
-    "return (String) in.readObject();",
-    filtering("java.lang.String;!*"),
-    filtering("!org.apache.**"),
-  ),
-]);
-
-test.each(["sound", "incomplete"])("%s fixes to a Spring Boot service", trial);

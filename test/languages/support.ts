@@ -11,7 +11,7 @@ export interface Flaw {
   file: string;
   /** Text of the alert's line, which each fix replaces. */
   at: string;
-  sound: string;
+  sound?: string;
   incomplete?: string;
   overcorrected?: string;
 }
@@ -29,24 +29,25 @@ export function flawedProject(name: string, flaws: Flaw[]) {
   const files = Object.fromEntries(paths.map((file) => [file, readFileSync(join(folder, file), "utf8")]));
   const { dir: repo, stateDir, branch } = makeRepository(files);
 
-  /** Expects each fix of this kind to get the kind's verdict, and gives what the oracle saw. */
-  return async (kind: keyof typeof EXPECTED) => {
-    const fixed = flaws.filter((flaw) => flaw[kind] !== undefined);
+  /** Gives each flaw its fix of the first kind that it has, and expects that kind's verdict. Gives what the oracle saw. */
+  return async (...kinds: (keyof typeof EXPECTED)[]) => {
+    const fixed = flaws.flatMap((flaw) => {
+      const kind = kinds.find((candidate) => flaw[candidate] !== undefined);
+      return kind ? [{ ...flaw, text: flaw[kind], expected: `${flaw.rule}: ${EXPECTED[kind]}` }] : [];
+    });
     const changes = {};
-    for (const flaw of fixed)
-      changes[flaw.file] = (changes[flaw.file] ?? files[flaw.file]).replace(flaw.at, () => flaw[kind]);
+    for (const { file, at, text } of fixed) changes[file] = (changes[file] ?? files[file]).replace(at, () => text);
     const findings = fixed.map(({ rule, file, at }) => {
       return { rule, file, line: files[file].slice(0, files[file].indexOf(at)).split("\n").length };
     });
     const alerts = join(temporaryFolder(), "alerts.sarif");
     writeFileSync(alerts, sarifOf(findings));
     const { record } = await verify({ repo, stateDir, base: "main", head: branch("fix", changes), alerts });
-    const oracles = record.observations.alerts.map(({ oracle }) => oracle!);
-    const verdicts = record.attempts.map(({ alert, verdict, failure_class, reason }) => {
-      const said = `${verdict} ${failure_class ?? ""}`.trim();
-      return `${alert.rule}: ${said === EXPECTED[kind] ? said : `${said} (${reason})`}`;
-    });
-    expect(verdicts.sort()).toEqual(fixed.map(({ rule }) => `${rule}: ${EXPECTED[kind]}`).sort());
-    return oracles;
+    const verdicts = record.attempts.map(({ alert, verdict, failure_class }) =>
+      `${alert.rule}: ${verdict} ${failure_class ?? ""}`.trim(),
+    );
+    const reasons = record.attempts.map(({ reason }) => reason).join("\n");
+    expect(verdicts.sort(), reasons).toEqual(fixed.map(({ expected }) => expected).sort());
+    return record.observations.alerts.map(({ oracle }) => oracle!);
   };
 }

@@ -24,11 +24,21 @@ export async function startCommands({ directory }: Project, { snapshot }: Revisi
   const documented = [...readme.matchAll(DOCUMENTED)].map(([, command = ""]) => command.trim());
   const found: Found[] = [
     ...(files.includes("manage.py") ? [django(files, documented)] : []),
-    ...documented.filter((command) => !NOT_A_START.test(command)).map((command): Found => ["the README", command]),
+    ...documented
+      .filter((command) => !NOT_A_START.test(command) && !startsReadersOwn(command, files))
+      .map((command): Found => ["the README", command]),
     ...(await inProcfile(snapshot, directory)),
     ...(await inSource(snapshot, directory, files)),
   ];
   return distinctCommands(found.map(([origin, script]) => [origin, direct(script)]));
+}
+
+/** A library's README starts an example that the reader is to write. */
+function startsReadersOwn(command: string, files: string[]): boolean {
+  const module = /\s([a-z_][\w.]*):[a-z_]/i.exec(command)?.[1]?.replaceAll(".", "/");
+  return (
+    module !== undefined && !files.some((file) => `/${file}`.replace(/(\/__init__)?\.py$/, "").endsWith(`/${module}`))
+  );
 }
 
 /** Through the interpreter, since a virtual environment's scripts break when it moves, and without a reloader. */

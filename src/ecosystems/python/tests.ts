@@ -15,17 +15,17 @@ export async function runnerOf({
   directory,
 }: Project): Promise<"pytest" | "django" | "unittest" | undefined> {
   const files = await filesBelow(base, directory);
-  const modules = files.filter((file) => TEST_MODULE.test(file));
-  if (modules.length === 0) return undefined;
-  if (files.some((file) => /(^|\/)conftest\.py$|^pytest\.ini$/.test(file))) return "pytest";
   const texts = (paths: string[]): Promise<string[]> => Promise.all(paths.map((file) => textOf(base, directory, file)));
+  const modules = await texts(files.filter((file) => TEST_MODULE.test(file)));
+  // A library's `testing.py` or `testclient.py` has the name of a test module, and no test.
+  if (!modules.some((text) => /\bdef test|TestCase\b|\bload_tests\b|^from .*test.* import \*/m.test(text)))
+    return undefined;
+  if (files.some((file) => /(^|\/)conftest\.py$|^pytest\.ini$/.test(file))) return "pytest";
   const settings = (await texts(files.filter((file) => SETTINGS.test(file)))).join("\n");
   // pytest can run Django's tests only when it is told the settings.
   if (files.includes("manage.py") && !settings.includes("DJANGO_SETTINGS_MODULE")) return "django";
   if (settings.includes("pytest")) return "pytest";
-  return (await texts(modules)).some((text) => /^(import pytest|(async )?def test)/m.test(text))
-    ? "pytest"
-    : "unittest";
+  return modules.some((text) => /^(import pytest|(async )?def test)/m.test(text)) ? "pytest" : "unittest";
 }
 
 export async function tests(project: Project, _revision: Revision, results: string): Promise<TestCommand[]> {

@@ -17,6 +17,7 @@ export const SETTINGS = /^(_?opt(ion)?s?|settings|config\w*|conf|cfg|params|o|\w
 export const FOLDER_NAME =
   /^(root|cwd|dir|directory|folder|base|dest(ination)?|out(put)?|\w+(Dir|Directory|Root|Folder)|(root|base|dest|target|extract)_?(path|dir))$/i;
 
+const LEFT_OUT: Special = { $fixtrial: "undefined" };
 const MAX_EXAMPLES = 12;
 const MAX_GUESSED = 40;
 
@@ -109,7 +110,10 @@ export function argumentLists(
   target: Target,
   groups: ValueGroup[],
 ): ArgumentList[] {
-  const choices = parameters.slice(0, 6).map((parameter) => candidates(parameter, target, groups));
+  const choices = parameters.slice(0, 6).map((parameter) => {
+    const values = candidates(parameter, target, groups);
+    return isOptional(parameter, target) && values[0] !== FOLDER ? [LEFT_OUT, ...values] : values;
+  });
   const first = choices.map(([value = null]) => value);
   const shown = distinct(examples)
     .slice(0, MAX_EXAMPLES)
@@ -126,10 +130,19 @@ export function argumentLists(
   const shorter = first.map((_, length) => first.slice(0, length)).reverse();
   return [
     ...shown,
-    ...distinct([first, ...shorter, ...varied])
+    ...distinct([first, ...shorter, ...varied].map(withoutLeftOut))
       .slice(0, MAX_GUESSED)
       .map((values) => ({ values })),
   ];
+}
+
+/** Python's functions take their settings as parameters with defaults, where a guess is likelier to fail than to help. */
+export function isOptional({ hint }: Parameter, { scene }: Target): boolean {
+  return scene.language === "python" && hint.includes("=");
+}
+
+function withoutLeftOut(values: Value[]): Value[] {
+  return values.slice(0, values.findLastIndex((value) => value !== LEFT_OUT) + 1);
 }
 
 /** Stand-ins for a function that takes its arguments as a list, or whose source cannot be seen. */

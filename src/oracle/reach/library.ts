@@ -9,7 +9,15 @@ import type { CallExample } from "../survey/call-examples.ts";
 import { optionsIn } from "../survey/fields.ts";
 import { type Parameter, parametersIn } from "../survey/functions.ts";
 import { switchesOfFix } from "../survey/switches.ts";
-import { argumentLists, FOLDER, FOLDER_NAME, SETTINGS, sampleArchives, unnamedParameters } from "./arguments.ts";
+import {
+  argumentLists,
+  FOLDER,
+  FOLDER_NAME,
+  isOptional,
+  SETTINGS,
+  sampleArchives,
+  unnamedParameters,
+} from "./arguments.ts";
 import { type Explorer, reaches, type Tried } from "./explorer.ts";
 import { guessesFor, longShots } from "./guesses.ts";
 
@@ -33,6 +41,7 @@ export class LibrarySearch {
   readonly #examples: CallExample[];
   /** For each call, where its function takes settings. */
   readonly #settings = new Map<string, number>();
+  readonly #parameters = new Map<string, Parameter[]>();
   readonly #switches: string[];
   readonly #made = new Set<string>();
   readonly #promising: Seed[] = [];
@@ -97,12 +106,21 @@ export class LibrarySearch {
       ...new Set(this.#target.flow.files.slice(0, 3).flatMap((file) => optionsIn(sources.get(file) ?? ""))),
     ].slice(0, MAX.options);
     return (call?.steps ?? []).flatMap((step, index) => {
-      const position = this.#settings.get(keyOf(call?.steps.slice(0, index) ?? []));
+      const key = keyOf(call?.steps.slice(0, index) ?? []);
+      const position = this.#settings.get(key);
       const verb = Object.keys(step)[0] ?? "";
-      if (position === undefined || !/call|construct/.test(verb)) return [];
-      const slots = names.map(
-        (name): Slot => ({ at: ["steps", index, verb, position, name], place: "argument", name }),
-      );
+      if (!/call|construct/.test(verb)) return [];
+      const slot = (name: string, ...at: Slot["at"]): Slot => ({
+        at: ["steps", index, verb, ...at],
+        place: "argument",
+        name,
+      });
+      const slots = [
+        ...(position === undefined ? [] : names.map((name) => slot(name, position, name))),
+        ...(this.#parameters.get(key) ?? []).flatMap((parameter, at) =>
+          isOptional(parameter, this.#target) ? slot(parameter.name, at) : [],
+        ),
+      ];
       return slots.filter((slot) => valueAt(action, slot) === undefined);
     });
   }
@@ -155,6 +173,7 @@ export class LibrarySearch {
       ![...docs.values(), ...tests.values()].some((text) => text.includes(name));
     const position = parameters.findIndex((parameter) => SETTINGS.test(parameter.name));
     if (position >= 0) this.#settings.set(keyOf(steps), position);
+    this.#parameters.set(keyOf(steps), parameters);
 
     return argumentLists(parameters, examples, this.#target, this.#explorer.groups).flatMap(({ values, origin }) => {
       const step: CallStep =
@@ -218,7 +237,9 @@ export class LibrarySearch {
       : [];
     const returned = result.callables.find(({ steps }) => steps.length === 0);
     // A bound function shows no source, and may be one too.
-    const isHandler = returned !== undefined && /^$|^[^(]*\(\s*_?req\w*\s*,\s*_?res/.test(returned.source);
+    const isHandler = returned?.parameters
+      ? /^(scope|environ)$/.test(returned.parameters[0]?.name ?? "")
+      : returned !== undefined && /^$|^[^(]*\(\s*_?req\w*\s*,\s*_?res/.test(returned.source);
     const tried: Tried[] = [];
     for (const next of [
       ...fed,

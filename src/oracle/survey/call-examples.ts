@@ -46,7 +46,7 @@ function examplesIn(file: string, text: string, whole: Set<string | undefined>, 
     const given = node
       .field("arguments")
       ?.children()
-      .filter((child) => child.isNamed() && kindOf(child) !== "comment");
+      .filter((child) => child.isNamed() && !/^(comment|keyword_argument)$/.test(kindOf(child)));
     if (!given || given.length === 0) return [];
     const values = given.map((argument) => literalValue(argument, named));
     const last = /[\w$]+$/.exec(callee)?.[0] ?? "";

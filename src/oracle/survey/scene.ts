@@ -51,11 +51,23 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
     constants: distinct(code.flatMap((text) => quotedStrings(text).map((found) => found.text)))
       .filter((text) => text !== "" && text.length <= 100)
       .slice(0, MAX_CONSTANTS),
-    patterns: distinct(code.flatMap((text) => patternsIn(sink.file, text))).slice(0, MAX_PATTERNS),
+    patterns: withoutNeighbours(distinct(code.flatMap((text) => patternsIn(sink.file, text))), sink, lines).slice(
+      0,
+      MAX_PATTERNS,
+    ),
     words: distinct(code.slice(0, 8).flatMap((text) => text.match(/(?<![\w$.])[A-Za-z_$][\w$]*/g) ?? [])).filter(
       (word) => !KEYWORD.test(word),
     ),
   };
+}
+
+/** An alert on one pattern of a table is about that pattern and what the fix makes of it, however slow the others are. */
+function withoutNeighbours(patterns: Scene["patterns"], { file, line }: Place, lines: string[]): Scene["patterns"] {
+  const text = lines[line - 1] ?? "";
+  const own = patternsIn(file, text).map(({ source }) => source);
+  if (!/^\s*[([]?r["'].*,\s*$/.test(text)) return patterns;
+  const onBase = new Set(patternsIn(file, lines.join("\n")).map(({ source }) => source));
+  return patterns.filter(({ source }) => own.includes(source) || !onBase.has(source));
 }
 
 function patternsIn(file: string, code: string): Scene["patterns"] {

@@ -69,7 +69,8 @@ def _described(function: Any) -> dict[str, Any]:
     # A class is worth making for the sake of its methods.
     methods = " ".join(dir(function)) if inspect.isclass(function) else ""
     parameters = [_parameter(parameter) for parameter in parameters_of(function)]
-    return {"source": f"{source} {methods}", "isClass": inspect.isclass(function), "parameters": parameters}
+    # Python makes an object by a plain call.
+    return {"source": f"{source} {methods}", "isClass": False, "parameters": parameters}
 
 
 def parameters_of(function: Any) -> list[inspect.Parameter]:
