@@ -51,7 +51,7 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
     constants: distinct(code.flatMap((text) => quotedStrings(text).map((found) => found.text)))
       .filter((text) => text !== "" && text.length <= 100)
       .slice(0, MAX_CONSTANTS),
-    patterns: withoutNeighbours(distinct(code.flatMap((text) => patternsIn(sink.file, text))), sink, lines).slice(
+    patterns: withoutNeighbours(distinct(code.flatMap((text) => patternsIn(sink.file, text))), line, lines).slice(
       0,
       MAX_PATTERNS,
     ),
@@ -62,12 +62,9 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
 }
 
 /** An alert on one pattern of a table is about that pattern and what the fix makes of it, however slow the others are. */
-function withoutNeighbours(patterns: Scene["patterns"], { file, line }: Place, lines: string[]): Scene["patterns"] {
-  const text = lines[line - 1] ?? "";
-  const own = patternsIn(file, text).map(({ source }) => source);
-  if (!/^\s*[([]?r["'].*,\s*$/.test(text)) return patterns;
-  const onBase = new Set(patternsIn(file, lines.join("\n")).map(({ source }) => source));
-  return patterns.filter(({ source }) => own.includes(source) || !onBase.has(source));
+function withoutNeighbours(patterns: Scene["patterns"], line: string, lines: string[]): Scene["patterns"] {
+  const isRow = /^\s*[([]?r["'].*,\s*(#.*)?$/.test(line);
+  return patterns.filter(({ source }) => !isRow || line.includes(source) || !lines.some((row) => row.includes(source)));
 }
 
 function patternsIn(file: string, code: string): Scene["patterns"] {

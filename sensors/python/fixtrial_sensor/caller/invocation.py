@@ -17,7 +17,7 @@ from ..hooks import Function
 from ..report import YARD
 from ..values import MAX_ENTRIES
 from .callables import parameters_of
-from .modules import load
+from .modules import load, member
 
 LOOP = asyncio.new_event_loop()
 LEFT_OUT = object()
@@ -50,7 +50,7 @@ class Invocation:
         private = [{"get": self._call["unexported"]}] if "unexported" in self._call else []
         for step in private + self._call["steps"]:
             if "get" in step:
-                value = getattr(value, step["get"], None)
+                value = member(value, step["get"])
             elif callable(value):
                 value = self._apply(value, step.get("call", step.get("construct")))
             else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -65,6 +66,14 @@ def _set_up_django() -> None:
     for settings in sorted(FOLDER.glob("*/settings.py"))[:1]:
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", f"{settings.parent.name}.settings")
         import_module("django").setup()
+
+
+def member(owner: object, name: str) -> object:
+    """A package has a submodule as its attribute only once something has imported it."""
+    if isinstance(owner, ModuleType) and hasattr(owner, "__path__") and not hasattr(owner, name):
+        with suppress(ImportError):
+            return import_module(f"{owner.__name__}.{name}")
+    return getattr(owner, name, None)
 
 
 def is_own(module: str | None) -> bool:
