@@ -3,6 +3,7 @@ import type { FileChange, Snapshot } from "../../model/fix.ts";
 import { isTestFile, languageOf } from "../../model/language.ts";
 import { importsOf } from "../../syntax/imports.ts";
 import { all, type Call, type Routine } from "../../syntax/outline.ts";
+import { remembered } from "../../syntax/remembered.ts";
 import { readSource, type Source } from "../../syntax/source.ts";
 import { isGenerated } from "../file-kinds.ts";
 
@@ -13,6 +14,9 @@ export interface Located<T> {
 
 export const NOT_SHIPPED = /(^|\/)(examples?|bench(marks?)?|docs?|dist)\//;
 const REQUEST_NEEDLES = ["req.", "request.", "Request", "ctx.", "r.URL", "r.Form", "c.Query", "c.Param"];
+
+/** Base and head share their unchanged files, and so these answers. */
+const definable = new WeakMap<Source, Map<string, boolean>>();
 
 /** The product's source files that an analysis may look at. They are read up front and parsed on demand. */
 export class Codebase {
@@ -73,7 +77,7 @@ export class Codebase {
   /** The functions that a call may run, going by its name and the caller's imports. */
   definitionsOf(source: Source, call: Call): Located<Routine>[] {
     const definedIn = (home: Source): Located<Routine>[] =>
-      mayDefine(home, call.name) && this.#reaches(source, call, home)
+      remembered(definable, home, call.name, () => mayDefine(home, call.name)) && this.#reaches(source, call, home)
         ? all(home, "routines").flatMap((at) => (at.name === call.name && at.body ? { source: home, at } : []))
         : [];
     if (!call.name) return [];
