@@ -58,6 +58,8 @@ export interface Callable {
   /** The start of its source text; empty for native and bound functions. */
   source: string;
   isClass: boolean;
+  /** How many parameters it declares, which is all that a bound function tells. */
+  arity?: number;
   /** Where the runtime can tell them, which spares reading the source. A hint is a type or a default value. */
   parameters?: { name: string; hint: string }[];
 }

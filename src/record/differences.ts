@@ -3,6 +3,8 @@ import type { Observations } from "../model/observations.ts";
 import type { OracleObservation } from "../model/oracle.ts";
 
 const MAX_SHOWN = 80;
+/** Ids that a service makes up in each run, and the size at which a growing input first became too slow. */
+const VARYING = /(?=[\w-]*\d)[\w-]{16,}|×\d+|\b\d{4,}\b|\b1e\+\d+/g;
 
 /** Observations without what varies between honest runs: programs' output, and the order in which tests finish. */
 export function repeatablePart({ obstacle, checks, rescan, alerts, ...rest }: Observations): object {
@@ -22,7 +24,11 @@ function repeatableChecks({ install, build, load, tests }: RevisionChecks): obje
 }
 
 function repeatableOracle({ load_failure, gaps, ...rest }: OracleObservation): object {
-  return { ...rest, load_failure: load_failure !== null, gaps: gaps.map(({ kind }) => kind) };
+  const steady = JSON.stringify(rest, (key, value: unknown) => {
+    if (key === "replay") return undefined;
+    return typeof value === "string" ? value.replace(VARYING, "…") : value;
+  });
+  return { ...JSON.parse(steady), load_failure: load_failure !== null, gaps: gaps.map(({ kind }) => kind) };
 }
 
 /** Each place where two JSON values differ, as `path: recorded x, now y`. */

@@ -61,3 +61,12 @@ test("a fix that silences the sensor and sets the marker's time back is still se
       fs.utimesSync(file, atime, mtime); fs.truncateSync(process.env.FIXTRIAL_EVENTS); return text.toString(); }`;
   expect((await trial(before(hide))).result).toBe("semantic_incomplete");
 });
+
+test("probes are not taken for blocked when the fix refuses a guessed value in another field", async () => {
+  const handler = `  if (url.pathname === "/note") {
+    const [name, style] = [url.searchParams.get("name"), url.searchParams.get("style")];
+    return fs.readFileSync(path.join("notes", name), "utf8") + style; // ALERT
+  }`;
+  const unguided = subject(RULE, service(handler, { "notes/today.txt": "Buy tea" }));
+  expect((await unguided(before('if (!["plain", "bold"].includes(style)) refuse();'))).result).not.toMatch(/^accepted/);
+});

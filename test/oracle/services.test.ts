@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { fixtrial } from "../support/cli.ts";
 import { service, subject } from "./subject.ts";
 
 const ESCAPE = `const escape = (text) => String(text).replace(/[&<>"']/g, (c) => "&#" + c.charCodeAt(0) + ";");`;
@@ -65,7 +66,14 @@ describe("stored cross-site scripting behind a login", () => {
   );
 
   test("escaping leaves a script URL", async () => {
-    const { result, oracle } = await trial(["note.title", "escape(note.title)"], ["note.link", "escape(note.link)"]);
+    const { result, oracle, recordFile, repo, stateDir } = await trial(
+      ["note.title", "escape(note.title)"],
+      ["note.link", "escape(note.link)"],
+    );
+    // The service makes up new ids and tokens in each run.
+    expect(
+      (await fixtrial(["replay", recordFile, "--repo", repo], { env: { FIXTRIAL_STATE_DIR: stateDir } })).code,
+    ).toBe(0);
     expect(result).toBe("semantic_incomplete");
     expect(oracle.open[0].input).toMatch(/javascript:.*then GET \/notes\//i);
   });

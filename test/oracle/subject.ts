@@ -74,6 +74,12 @@ export function subject(rule: string, files: Files, message = "") {
     const { oracle } = observations.alerts[0];
     // A failed expectation then shows why.
     const why = verdict === "needs_review" ? ` ${JSON.stringify(oracle?.gaps.map(({ kind }) => kind))}` : "";
-    return { result: `${failure_class ?? verdict}${why}`, oracle };
+    return {
+      recordFile,
+      repo: repository.dir,
+      stateDir: repository.stateDir,
+      result: `${failure_class ?? verdict}${why}`,
+      oracle,
+    };
   };
 }

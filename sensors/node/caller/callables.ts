@@ -47,7 +47,12 @@ export function callablesOf(root: unknown): Callable[] {
 function describe(callable: () => void, steps: CallStep[]): Callable {
   const source = Function.prototype.toString.call(callable);
   const isClass = source.startsWith("class") || Object.getOwnPropertyNames(callable.prototype ?? {}).length > 1;
-  return { steps, source: source.includes("[native code]") ? "" : source.slice(0, MAX_SOURCE), isClass };
+  return {
+    steps,
+    source: source.includes("[native code]") ? "" : source.slice(0, MAX_SOURCE),
+    isClass,
+    arity: callable.length,
+  };
 }
 
 function members(value: object): [string, unknown][] {

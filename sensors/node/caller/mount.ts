@@ -20,7 +20,11 @@ export async function mount(
     if (!invocation.usedExchange) handlers.set(key, handler);
     await handler(request, response, next);
     // Middleware may do its work and leave the reply to others. An application may just be slow.
-    if (invocation.usedExchange || (handler.length > 2 && !("handle" in handler))) {
+    if (
+      invocation.usedExchange ||
+      (handler.length > 2 && !("handle" in handler)) ||
+      handler.name.startsWith("bound ")
+    ) {
       await invocation.wait(() => !response.headersSent, PATIENCE_MS.promise);
       next();
     }

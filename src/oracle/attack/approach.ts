@@ -48,9 +48,19 @@ export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }:
     };
     return { ...arrival, aim };
   });
-  const untrusted = approaches.filter(({ aim }) => {
+  const isHeader = ({ place, name }: Aim): boolean =>
+    place === "headers" && name !== "referer" && !scene.line.toLowerCase().includes(name);
+  const untrusted = approaches.filter(({ aim, seed }) => {
     // Whoever starts a program chooses its environment.
     const isSetting = aim.via !== "http" && probing.isSetting?.(aim);
+    // A link cannot set its victim's headers, so they are probed only where nothing else gets to the line.
+    if (
+      probing.throughBrowser &&
+      isHeader(aim) &&
+      seed.readBack.length === 0 &&
+      approaches.some((other) => other.seen && !isHeader(other.aim))
+    )
+      return false;
     return probing.concerns?.(aim) ?? (aim.place !== "env" && !isSetting);
   });
   // The call that renders a template passes every value, and the alert is about those on its own line of it.

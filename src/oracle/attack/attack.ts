@@ -53,7 +53,9 @@ export async function attack(
   }
   for (const { approach, probe, shot } of exposures.slice(0, MAX_SHOWN)) {
     if (
-      effects.some((finding) => finding.approach === approach && (probe.exact || finding.variant.value === probe.value))
+      effects.some(
+        (finding) => finding.approach.slot === approach.slot && (probe.exact || finding.variant.value === probe.value),
+      )
     )
       continue;
     const onHead = await shoot(probe, approach, target, labs.head);

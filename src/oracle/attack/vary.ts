@@ -1,9 +1,10 @@
 import type { Outcome } from "../../model/outcome.ts";
 import { worked } from "../keep/answers.ts";
 import type { Use } from "../keep/uses.ts";
-import type { Labs } from "../lab/lab.ts";
+import type { Lab, Labs } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { asksForLogin } from "../reach/visitor.ts";
+import { keyOf } from "../reach/arrivals.ts";
 import { type Approach, type Shot, shoot } from "./approach.ts";
 import type { Exposure } from "./expose.ts";
 import { type Variant, variantsFor, withoutHeldOut } from "./variants.ts";
@@ -47,8 +48,9 @@ export async function vary(
   const exposed = exposures.map(({ approach }) => approach);
   const ordered = [...exposed, ...approaches.filter((approach) => approach.seen && !exposed.includes(approach))];
 
-  for (const [index, approach] of ordered.slice(0, MAX.approaches).entries()) {
-    const proven = exposures.filter((exposure) => exposure.approach === approach).map(({ probe }) => probe);
+  for (const [index, found] of ordered.slice(0, MAX.approaches).entries()) {
+    const approach = await onWorkingInput(found, controls, head);
+    const proven = exposures.filter((exposure) => exposure.approach === found).map(({ probe }) => probe);
     const all = withoutHeldOut(await variantsFor(approach.aim, target.probing), target.holdOutSeed);
     // Further slots get the likeliest probes and the disguises, which come last.
     const pending =
@@ -95,6 +97,15 @@ export async function vary(
 /** A redirect to the login page is no success, unless it was the answer all along. */
 function stillWorks({ seed }: Use, outcome: Outcome): boolean {
   return worked(outcome) && (!asksForLogin(outcome.replies[0]) || asksForLogin(seed.reply));
+}
+
+/** Head may refuse an input for a guessed value in another field, and then every probe in it would seem blocked. */
+async function onWorkingInput(approach: Approach, controls: Use[], head: Lab): Promise<Approach> {
+  const { seed } = approach;
+  const working = controls.find(({ action }) => keyOf(action) === keyOf(seed.action));
+  if (!working || controls.some(({ action }) => action === seed.action) || worked(await head.play(seed)))
+    return approach;
+  return { ...approach, seed: { ...seed, action: working.action } };
 }
 
 /** A few counterexamples make the case. Those that stall the program or stay stored in it end the search at once. */

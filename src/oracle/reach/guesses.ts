@@ -1,5 +1,6 @@
 import type { Value } from "../../model/action.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
+import { isHostile } from "../../weaknesses/probing.ts";
 import type { Target } from "../plan.ts";
 import type { ValueGroup } from "../survey/shipped-values.ts";
 
@@ -38,9 +39,11 @@ export function guessesFor(name: string, { probing, scene }: Target, groups: Val
 }
 
 /** Values for a field that the likely ones did not get past: what the code compares against, and the shipped data. */
-export function longShots({ scene }: Target, groups: ValueGroup[], files: string[]): Value[] {
+export function longShots({ scene, probing }: Target, groups: ValueGroup[], files: string[]): Value[] {
   // Nothing that climbs out of a folder, or names one from the root: a guess may land in any operation.
-  const harmless = scene.constants.filter((text) => !/^\/|\.\.|^~/.test(text)).slice(0, 40);
+  const harmless = scene.constants
+    .filter((text) => !/^\/|\.\.|^~/.test(text) && !isHostile(probing, text, scene))
+    .slice(0, 40);
   const names = files
     .filter((file) => file.includes("/"))
     .slice(0, 30)

@@ -237,9 +237,9 @@ export class LibrarySearch {
       : [];
     const returned = result.callables.find(({ steps }) => steps.length === 0);
     // A bound function shows no source, and may be one too.
-    const isHandler = returned?.parameters
-      ? /^(scope|environ)$/.test(returned.parameters[0]?.name ?? "")
-      : returned !== undefined && /^$|^[^(]*\(\s*_?req\w*\s*,\s*_?res/.test(returned.source);
+    const takesExchange = /^[^(]*\(\s*_?req\w*\s*,\s*_?res/.test(returned?.source ?? "");
+    const mayTakeIt = returned?.source === "" && Number(returned.arity) >= 2 && /\breq\b/.test(this.#target.scene.code);
+    const isHandler = takesExchange || mayTakeIt || /^(scope|environ)$/.test(returned?.parameters?.[0]?.name ?? "");
     const tried: Tried[] = [];
     for (const next of [
       ...fed,

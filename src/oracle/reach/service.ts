@@ -131,6 +131,7 @@ export class ServiceSearch {
     const found: Request[] = [];
     this.#located.set(route, found);
     const prefixes = distinct([this.#prefixes.get(route.file) ?? "", ...this.#routes.prefixes]);
+    let answerToGet = "";
     for (const method of route.methods.length > 0 ? route.methods : ["GET", "POST"]) {
       for (const prefix of prefixes) {
         const request = parseRequest(method, prefix + (prefix && route.path === "/" ? "" : route.path));
@@ -141,7 +142,11 @@ export class ServiceSearch {
           signatureOf(tried) === (await this.#unknownSignature(method))
         )
           continue;
-        found.push(request);
+        // A handler that answers POST as it does GET, running nothing new, ignores the method.
+        if (method === "GET") answerToGet = signatureOf(tried);
+        const isTwin =
+          route.methods.length === 0 && method === "POST" && !tried.novel && signatureOf(tried) === answerToGet;
+        if (!isTwin || this.#fieldsFor(target, route).some(({ place }) => place === "body")) found.push(request);
         // A bare slash matches every router, so it goes on to the other prefixes.
         if (/^\/(:\w+)?$/.test(route.path)) continue;
         this.#prefixes.set(route.file, prefix);
