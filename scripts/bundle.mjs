@@ -33,6 +33,10 @@ const results = await Promise.all([
       agent: "sensors/agent/main.ts",
       "node/preload": "sensors/node/preload.ts",
       "node/caller": "sensors/node/caller/main.ts",
+      "checks/install-scripts": "sensors/checks/install-scripts.ts",
+      "checks/mocha-reporter": "sensors/checks/mocha-reporter.cts",
+      "checks/node-test-reporter": "sensors/checks/node-test-reporter.cts",
+      "checks/transpile": "sensors/checks/transpile.ts",
     },
     outdir: "dist/sensors",
     outExtension: { ".js": ".cjs" },
@@ -43,7 +47,7 @@ const results = await Promise.all([
 for (const folder of ["checks", "python", "go", "java"]) {
   cpSync(`sensors/${folder}`, `dist/sensors/${folder}`, {
     recursive: true,
-    filter: (path) => !path.endsWith("__pycache__"),
+    filter: (path) => !/(__pycache__|\.c?ts)$/.test(path),
   });
 }
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", `${licenceNotices(results)}\n`);

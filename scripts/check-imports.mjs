@@ -29,7 +29,7 @@ function violation({ file, target, typeOnly }) {
 
 const imports = ["src", "sensors"]
   .flatMap((top) => readdirSync(top, { recursive: true }).map((file) => join(top, file)))
-  .filter((file) => /\.tsx?$/.test(file))
+  .filter((file) => /\.(c?ts|tsx)$/.test(file))
   .flatMap(importsOf);
 const problems = imports.filter(violation).map((found) => `${found.file} -> ${found.target}: ${violation(found)}`);
 if (imports.length === 0) problems.push("no import was read");

@@ -1,7 +1,7 @@
 // Runs the install scripts of the packages in the given node_modules folders. It is started without the network.
-const { spawnSync } = require("node:child_process");
-const { existsSync, readdirSync, readFileSync } = require("node:fs");
-const { delimiter, dirname, join, resolve } = require("node:path");
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { delimiter, dirname, join, resolve } from "node:path";
 
 const TIMEOUT_MS = 10 * 60_000;
 const prefix = dirname(dirname(process.execPath));
@@ -9,7 +9,7 @@ const npmModules = join(prefix, "lib/node_modules/npm/node_modules");
 const nodeGyp = join(npmModules, "@npmcli/run-script/lib/node-gyp-bin");
 
 /** Links are not followed, so the workspace's own packages are left out. */
-function* packagesIn(modules) {
+function* packagesIn(modules: string): Generator<string> {
   for (const entry of existsSync(modules) ? readdirSync(modules, { withFileTypes: true }) : []) {
     if (!entry.isDirectory()) continue;
     const folder = join(modules, entry.name);
@@ -22,7 +22,7 @@ function* packagesIn(modules) {
   }
 }
 
-function scriptsOf(folder) {
+function scriptsOf(folder: string): string[] {
   try {
     const { preinstall, install, postinstall } =
       JSON.parse(readFileSync(join(folder, "package.json"), "utf8")).scripts ?? {};
