@@ -37,7 +37,7 @@ export function judge(observations: Observations, policy: Policy): Judgment {
 }
 
 /** With nothing judged, nothing is accepted. */
-export function worstVerdict(judged: { verdict: Verdict }[]): Verdict {
+function worstVerdict(judged: { verdict: Verdict }[]): Verdict {
   return Verdict.options.findLast((verdict) => judged.some((each) => each.verdict === verdict)) ?? "needs_review";
 }
 

@@ -30,7 +30,7 @@ export interface Routine extends Span {
 }
 
 /** A declaration, an assignment or a loop variable. */
-export interface Binding extends Span {
+interface Binding extends Span {
   target: SyntaxNode;
   names: string[];
   value: SyntaxNode;

@@ -1,7 +1,7 @@
 import type { Edits } from "./project.ts";
 
 /** `sink` and `source` are a file and some text on the line. */
-export interface Service {
+interface Service {
   rule: string;
   sink: [string, string];
   source: [string, string];

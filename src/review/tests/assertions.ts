@@ -4,7 +4,7 @@ import type { Source } from "../../syntax/source.ts";
 import { codeOf, isString, tokensOf } from "../../syntax/tokens.ts";
 
 /** How much an assertion pins down: one value, part of one, next to nothing, or nothing. */
-export type Strength = "exact" | "partial" | "loose" | "vacuous";
+type Strength = "exact" | "partial" | "loose" | "vacuous";
 
 export interface Assertion extends Span {
   tokens: string[];

@@ -6,7 +6,7 @@ import { codeOf, tokensOf } from "../../syntax/tokens.ts";
 import { type Assertion, assertionsIn } from "./assertions.ts";
 
 /** Something that keeps a test from running or from failing. */
-export interface Skip {
+interface Skip {
   line: number;
   always: boolean;
 }
