@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { readEvidence } from "../canary/report/members.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { InputError, messageOf } from "../model/errors.ts";
+import { CONTENT_POLICY } from "../report/html/head.tsx";
 import { type Answer, Guard } from "./guard.ts";
 import { renderPage } from "./render.tsx";
 import { type Links, routeOf, searchOf } from "./route.ts";
@@ -28,8 +29,7 @@ export interface Dashboard {
 }
 
 const HEADERS = {
-  "content-security-policy":
-    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  "content-security-policy": `${CONTENT_POLICY}; frame-ancestors 'none'`,
   "cross-origin-opener-policy": "same-origin",
   "cross-origin-resource-policy": "same-origin",
   "x-content-type-options": "nosniff",

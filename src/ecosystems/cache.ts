@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rename, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import type { Step } from "../model/checks.ts";
-import { passed, succeeded } from "./steps.ts";
+import { type Step, succeeded } from "../model/checks.ts";
+import { passed } from "./steps.ts";
 
 const UNFINISHED = "unfinished-";
 const ABANDONED_AFTER_MS = 6 * 60 * 60_000;

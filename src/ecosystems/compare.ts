@@ -1,9 +1,9 @@
-import type { Checks, Step, TestRun } from "../model/checks.ts";
+import { type Checks, type Step, succeeded, type TestRun } from "../model/checks.ts";
 import { isTestFile } from "../model/language.ts";
 import type { Ecosystem, Project } from "./ecosystem.ts";
 import type { FirstRun } from "./first-run.ts";
 import { checkLoad, isBuilt, type Prepared } from "./revision.ts";
-import { joinSteps, runCommands, succeeded } from "./steps.ts";
+import { joinSteps, runCommands } from "./steps.ts";
 import { identityOf, looksLikeRegression, passingIn, runTests } from "./test-runs.ts";
 
 /** Base and head on their way to being built. */

@@ -1,5 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
+import { succeeded } from "../model/checks.ts";
 import type { Layer } from "../sandbox/sandbox.ts";
 import { WORKSPACE_ROOT } from "../sandbox/workspace.ts";
 import { cached } from "./cache.ts";
@@ -8,7 +9,6 @@ import { fetchInto } from "./fetching.ts";
 import { folderOf, inRepository, upwardFrom } from "./files.ts";
 import { combine, workspaceWith } from "./provision.ts";
 import { shell } from "./shell.ts";
-import { succeeded } from "./steps.ts";
 import { toolchainsNamedIn } from "./toolchains.ts";
 
 /** Shell commands from base's `fixtrial.yml`. They run in the repository's root. */

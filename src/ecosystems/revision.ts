@@ -1,4 +1,4 @@
-import type { Step } from "../model/checks.ts";
+import { type Step, succeeded } from "../model/checks.ts";
 import type { Snapshot } from "../model/fix.ts";
 import { isTestFile, languageOf } from "../model/language.ts";
 import type { ChangedFile, Ecosystem, Installation, Project, Provision, Revision } from "./ecosystem.ts";
@@ -7,7 +7,7 @@ import type { Program } from "./program.ts";
 import { combine, workspaceWith } from "./provision.ts";
 import { provisionFor, startCommandsOf, withPreparations } from "./recipe/setup.ts";
 import { installServices } from "./services.ts";
-import { ABSENT, runCommands, succeeded, unavailable } from "./steps.ts";
+import { ABSENT, runCommands, unavailable } from "./steps.ts";
 
 /** A revision as far as it got. */
 export interface Prepared extends Revision {

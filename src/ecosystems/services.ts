@@ -2,12 +2,13 @@ import { existsSync, readdirSync } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { ServiceName } from "../intake/recipe.ts";
+import { succeeded } from "../model/checks.ts";
 import { findProgram } from "../sandbox/programs.ts";
 import { cached } from "./cache.ts";
 import type { Installation, Project, Provision } from "./ecosystem.ts";
 import { combine, workspaceWith } from "./provision.ts";
 import { quote, shell } from "./shell.ts";
-import { ABSENT, runCommand, succeeded, unavailable } from "./steps.ts";
+import { ABSENT, runCommand, unavailable } from "./steps.ts";
 import { toolchainOf } from "./toolchains.ts";
 
 interface Server extends Provision {

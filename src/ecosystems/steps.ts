@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Step } from "../model/checks.ts";
+import { type Step, succeeded } from "../model/checks.ts";
 import { finish, stop } from "../process/run.ts";
 import { breachOf } from "../sandbox/limits.ts";
 import type { Job, Sandbox, Workspace } from "../sandbox/sandbox.ts";
@@ -26,11 +26,6 @@ export function failed(command: string, detail: string): Step {
 
 export function unavailable(detail: string): Step {
   return { status: "unavailable", command: null, detail };
-}
-
-/** Whether later steps can follow this one. */
-export function succeeded(step: Step): boolean {
-  return step.status === "passed" || step.status === "absent";
 }
 
 export interface RunOptions extends Pick<Job, "env" | "keepWrites" | "network" | "readable" | "writable"> {

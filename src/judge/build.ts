@@ -1,13 +1,9 @@
 import type { Objection } from "../model/attempt.ts";
-import type { Checks, Step } from "../model/checks.ts";
+import { type Checks, type Step, succeeded } from "../model/checks.ts";
 import { breakdown, doubt, failure, type Ruling } from "./objection.ts";
 
 export const BUILD_STEPS = ["install", "build", "load"] as const;
 type StepName = (typeof BUILD_STEPS)[number];
-
-export function succeeded(step: Step | null): boolean {
-  return step?.status === "passed" || step?.status === "absent";
-}
 
 /** Whether head installs, builds and loads. Only the first step that goes wrong is held against it. */
 export function judgeBuild({ base, head }: Checks): Ruling {

@@ -1,13 +1,5 @@
 import { isRecord, type Value } from "../model/action.ts";
 
-export function parseJson(text: string): Value | undefined {
-  try {
-    return JSON.parse(text) as Value;
-  } catch {
-    return undefined;
-  }
-}
-
 /** The value at a dotted path, such as `data.items.0.id`. */
 export function valueAt(root: Value | undefined, path: string): Value | undefined {
   return path

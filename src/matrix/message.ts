@@ -1,6 +1,7 @@
 import type { Value } from "../model/action.ts";
+import { parseJson } from "../model/json.ts";
 import type { Reply } from "../model/outcome.ts";
-import { parseJson, valueAt } from "./json.ts";
+import { valueAt } from "./json.ts";
 import type { Declared } from "./policy/schema.ts";
 import { fill, fillText, type Scope } from "./policy/templates.ts";
 

@@ -10,6 +10,11 @@ export const Step = z.object({
 });
 export type Step = z.infer<typeof Step>;
 
+/** Whether later steps can follow this one. */
+export function succeeded(step: Step | null): boolean {
+  return step?.status === "passed" || step?.status === "absent";
+}
+
 export const TestCase = z.object({
   name: z.string(),
   file: z.string().nullable(),

@@ -20,3 +20,8 @@ export function countWhile<T>(sorted: T[], passes: (item: T) => boolean): number
   }
   return low;
 }
+
+/** The items that share a key, in the order in which each key first occurs. */
+export function grouped<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
+  return [...groupBy(items, keyOf).values()];
+}

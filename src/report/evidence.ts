@@ -1,8 +1,8 @@
-import { BUILD_STEPS, succeeded } from "../judge/build.ts";
+import { BUILD_STEPS } from "../judge/build.ts";
 import { scannerStatus } from "../judge/rescan.ts";
 import { compareTests } from "../judge/test-changes.ts";
 import type { Attempt, Untested } from "../model/attempt.ts";
-import type { Step } from "../model/checks.ts";
+import { type Step, succeeded } from "../model/checks.ts";
 import type { Observations } from "../model/observations.ts";
 import { at, counted, someOf } from "../model/wording.ts";
 import type { TrialRecord } from "../record/record.ts";

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { termsOf } from "../../canary/wording.ts";
 import { spaced } from "../../ledger/wording.ts";
-import { STYLE } from "../../report/html/style.ts";
+import { Head } from "../../report/html/head.tsx";
 import { oneLine } from "../../report/plain-text.ts";
 import type { Links, Query } from "../route.ts";
 import type { Site } from "../site.ts";
@@ -15,8 +15,6 @@ export interface View {
   query: Query;
 }
 
-const CONTENT_POLICY =
-  "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 const MOST_INCIDENTS = 10;
 
 export function Frame({
@@ -30,15 +28,10 @@ export function Frame({
   const { scope } = query;
   return (
     <html lang="en">
-      <head>
-        <meta charset="utf-8" />
-        <meta http-equiv="Content-Security-Policy" content={CONTENT_POLICY} />
-        <meta name="viewport" content="width=device-width, initial-scale=1" />
+      <Head title={`${title} · Fixtrial`} style={DASHBOARD_STYLE}>
         <meta name="generator" content={GENERATOR} />
         <link rel="icon" href="data:," />
-        <title>{`${title} · Fixtrial`}</title>
-        <style>{STYLE + DASHBOARD_STYLE}</style>
-      </head>
+      </Head>
       <body>
         <nav class="top">
           <b>Fixtrial</b>

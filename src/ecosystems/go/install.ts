@@ -1,3 +1,4 @@
+import { succeeded } from "../../model/checks.ts";
 import type { Snapshot } from "../../model/fix.ts";
 import { cached } from "../cache.ts";
 import type { Installation, Project, Provision } from "../ecosystem.ts";
@@ -5,7 +6,7 @@ import { fetchInto } from "../fetching.ts";
 import { exported, filesBelow, inRepository, textOf, writeWithin } from "../files.ts";
 import { combine, workspaceWith } from "../provision.ts";
 import { shell } from "../shell.ts";
-import { ABSENT, INSTALL, passed, runCommand, succeeded } from "../steps.ts";
+import { ABSENT, INSTALL, passed, runCommand } from "../steps.ts";
 import { askTool } from "../toolchains.ts";
 
 const SETTINGS = { variables: /^GO(PRIVATE|NOPROXY|NOSUMDB|SUMDB|INSECURE)$/, files: [".config/go/env", ".netrc"] };

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, posix } from "node:path";
-import type { Step } from "../../model/checks.ts";
+import { type Step, succeeded } from "../../model/checks.ts";
 import type { Snapshot } from "../../model/fix.ts";
 import { findProgram } from "../../sandbox/programs.ts";
 import { cached } from "../cache.ts";
@@ -11,7 +11,7 @@ import { fetchInto } from "../fetching.ts";
 import { exported, inRepository, readWithin, textOf, upwardFrom, writeWithin } from "../files.ts";
 import type { StartCommand } from "../program.ts";
 import { combine, workspaceWith } from "../provision.ts";
-import { INSTALL, succeeded } from "../steps.ts";
+import { INSTALL } from "../steps.ts";
 import { withDependenciesOf } from "./pom.ts";
 import { collectingReports, jdk, mainClasses, NO_JDK, NOT_THE_CODE, QUICK_START, withReports } from "./runtime.ts";
 

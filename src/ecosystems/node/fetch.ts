@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Step } from "../../model/checks.ts";
+import { type Step, succeeded } from "../../model/checks.ts";
 import { WORKSPACE_ROOT } from "../../sandbox/workspace.ts";
 import { cached } from "../cache.ts";
 import type { Installation, Project, Provision } from "../ecosystem.ts";
 import { fetchInto, type RegistrySettings } from "../fetching.ts";
 import { inRepository, isFolderWithin, parsed, textOf, writeWithin } from "../files.ts";
 import { workspaceWith } from "../provision.ts";
-import { runCommand, succeeded } from "../steps.ts";
+import { runCommand } from "../steps.ts";
 import { CHECK_PROGRAMS } from "../test-runs.ts";
 import type { Manager } from "./managers.ts";
 import { sourcesOf, usesGit } from "./sources.ts";

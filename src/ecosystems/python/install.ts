@@ -1,6 +1,6 @@
 import { readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Step } from "../../model/checks.ts";
+import { type Step, succeeded } from "../../model/checks.ts";
 import type { Snapshot } from "../../model/fix.ts";
 import { findProgram } from "../../sandbox/programs.ts";
 import { WORKSPACE_ROOT } from "../../sandbox/workspace.ts";
@@ -11,7 +11,7 @@ import { fetchInto, untrustedSource } from "../fetching.ts";
 import { inRepository } from "../files.ts";
 import { workspaceWith } from "../provision.ts";
 import { shell } from "../shell.ts";
-import { ABSENT, failed, INSTALL, passed, succeeded, unavailable } from "../steps.ts";
+import { ABSENT, failed, INSTALL, passed, unavailable } from "../steps.ts";
 import { askTool, toolchainOf } from "../toolchains.ts";
 import { isFromIndex, nameOf, type Requirements, requirementsOf } from "./requirements.ts";
 import { runnerOf } from "./tests.ts";

@@ -1,5 +1,6 @@
+import { parseJson } from "../../model/json.ts";
 import { someOf } from "../../model/wording.ts";
-import { leavesOf, parseJson } from "../json.ts";
+import { leavesOf } from "../json.ts";
 import { isGraphqlRefusal } from "../message.ts";
 import { actorOf, entryOf, isWrite, type Question, statusesFor } from "../policy/cells.ts";
 import type { Entry } from "../policy/schema.ts";

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRecord, type Value } from "../../model/action.ts";
 import { groupBy } from "../../model/groups.ts";
-import { parseJson, partsOf } from "../json.ts";
+import { parseJson } from "../../model/json.ts";
+import { partsOf } from "../json.ts";
 import { NoAnswer } from "../message.ts";
 import { actorOf, isAnonymous, type Question } from "../policy/cells.ts";
 import type { Policy } from "../policy/schema.ts";

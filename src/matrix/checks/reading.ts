@@ -1,6 +1,7 @@
 import { unescape } from "node:querystring";
 import { groupBy } from "../../model/groups.ts";
-import { leavesOf, parseJson } from "../json.ts";
+import { parseJson } from "../../model/json.ts";
+import { leavesOf } from "../json.ts";
 
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " " };
 const WORD = /[\p{L}\p{N}]/u;

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { parseYaml } from "../../intake/yaml-file.ts";
 import { isRecord, type Value } from "../../model/action.ts";
 import { InputError } from "../../model/errors.ts";
+import { dereference } from "../../model/json.ts";
 import { readInputFile } from "../../process/input-file.ts";
 import { valueAt } from "../json.ts";
 
@@ -113,16 +114,8 @@ class Api {
     );
   }
 
-  /** Follows references inside the file. Others are never fetched. */
-  resolve(given: Value | undefined, depth = 0): Node {
-    if (!isRecord(given) || depth > MAX_DEPTH) return {};
-    if (typeof given.$ref !== "string") return given;
-    const keys = given.$ref.startsWith("#/") ? given.$ref.slice(2).split("/") : [""];
-    const target = keys.reduce<Value | undefined>(
-      (outer, key) => (isRecord(outer) ? outer[key.replaceAll("~1", "/").replaceAll("~0", "~")] : undefined),
-      this.#root,
-    );
-    return this.resolve(target, depth + 1);
+  resolve(given: Value | undefined): Node {
+    return dereference(this.#root, given);
   }
 
   /** Of a parameter, a body, a response or a schema. */

@@ -1,7 +1,7 @@
 import { unescape } from "node:querystring";
 import { type Action, isRecord, type Value } from "../../model/action.ts";
+import { parseJson } from "../../model/json.ts";
 import type { Reply } from "../../model/outcome.ts";
-import { parseJson } from "./requests.ts";
 import { mapStrings } from "./slots.ts";
 
 /** Shorter values, such as row numbers, also occur by chance, so they are replaced only where an id belongs. */

@@ -1,5 +1,6 @@
 import { unescape } from "node:querystring";
 import type { Request, Value } from "../../model/action.ts";
+import { parseJson } from "../../model/json.ts";
 
 /** Set by the client for each request, so a recorded value would be wrong. */
 const PER_REQUEST =
@@ -49,12 +50,4 @@ function parseParts(text: string, boundary: string): Value {
     return name ? [[name, file === undefined ? content : { $fixtrial: "file", name: file, content }]] : [];
   });
   return Object.fromEntries(parts);
-}
-
-export function parseJson(text: string): Value | undefined {
-  try {
-    return JSON.parse(text) as Value;
-  } catch {
-    return undefined;
-  }
 }

@@ -1,7 +1,7 @@
 import { isRecord, type Value } from "../../model/action.ts";
+import { parseJson } from "../../model/json.ts";
 import { eventsOf, type Outcome, type Reply, succeeded } from "../../model/outcome.ts";
 import { elementsOf, ownText } from "../../weaknesses/effects/html.ts";
-import { parseJson } from "../inputs/requests.ts";
 
 const TIME = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.Z+-]*|\b\d\d:\d\d:\d\d[\d.]*|\b1\d{9}(\d{3})?\b/g;
 const FORMATTING = /^(a|b|i|u|em|strong|code|pre|ul|ol|li|p|br|img|blockquote|h[1-6]|table)$/;

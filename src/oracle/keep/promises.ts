@@ -1,7 +1,7 @@
+import { grouped } from "../../model/groups.ts";
 import { succeeded } from "../../model/outcome.ts";
 import { textsOf } from "../../weaknesses/effects/outputs.ts";
 import type { Approach } from "../attack/approach.ts";
-import { grouped } from "../inputs/grouped.ts";
 import { withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { type Explorer, reaches } from "../reach/explorer.ts";

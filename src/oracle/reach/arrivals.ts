@@ -1,7 +1,7 @@
 import { type Action, asSpecial, isRecord, type Request, type Value } from "../../model/action.ts";
+import { grouped } from "../../model/groups.ts";
 import { eventsOf, type Outcome, succeeded } from "../../model/outcome.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
-import { grouped } from "../inputs/grouped.ts";
 import type { Seed } from "../inputs/seed.ts";
 import { mapStrings, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import { numbered } from "../lab/lab.ts";

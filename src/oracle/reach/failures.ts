@@ -1,5 +1,5 @@
+import { grouped } from "../../model/groups.ts";
 import { succeeded } from "../../model/outcome.ts";
-import { grouped } from "../inputs/grouped.ts";
 import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { type Arrival, keyOf } from "./arrivals.ts";

@@ -1,10 +1,11 @@
 import { basename, dirname } from "node:path";
 import { readWithin } from "../../ecosystems/files.ts";
 import { isRecord, type Value } from "../../model/action.ts";
+import { parseJson } from "../../model/json.ts";
 import type { RecordedEvent } from "../../model/outcome.ts";
 import { bytes } from "../../weaknesses/grammar/payloads.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
-import { parseJson, parseRequest } from "../inputs/requests.ts";
+import { parseRequest } from "../inputs/requests.ts";
 import type { Exchange } from "../inputs/seed.ts";
 import type { OraclePlan } from "../plan.ts";
 import type { CallExample } from "../survey/call-examples.ts";

@@ -1,7 +1,7 @@
 import type { Call, Request } from "../../model/action.ts";
+import { parseJson } from "../../model/json.ts";
 import { type Reply, succeeded } from "../../model/outcome.ts";
 import { Bindings, handedOut } from "../inputs/bindings.ts";
-import { parseJson } from "../inputs/requests.ts";
 import type { Exchange } from "../inputs/seed.ts";
 import { valueAt, slotsOf } from "../inputs/slots.ts";
 import { groupsIn } from "../survey/shipped-values.ts";

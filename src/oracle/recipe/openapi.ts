@@ -1,4 +1,5 @@
 import { isRecord, type Request, type Value } from "../../model/action.ts";
+import { dereference } from "../../model/json.ts";
 import { parseRequest } from "../inputs/requests.ts";
 
 type Fields = Record<string, Value>;
@@ -11,7 +12,7 @@ export interface Example {
 
 const METHODS = ["get", "post", "put", "patch"];
 const PLACES = { query: "query", header: "headers", cookie: "cookies" } as const;
-const MAX = { examples: 4, depth: 5, references: 10, values: 20_000 };
+const MAX = { examples: 4, depth: 5, values: 20_000 };
 
 export const OPENAPI_FILE = /(^|[/._-])(openapi|swagger)[\w.-]*\.(json|ya?ml)$/i;
 
@@ -52,13 +53,8 @@ class Reader {
     this.#document = document;
   }
 
-  /** An object's fields, after following references within the document. */
-  fields(value: Value | undefined, followed = 0): Fields {
-    if (!isRecord(value) || followed > MAX.references) return {};
-    if (typeof value.$ref !== "string") return value;
-    const keys = value.$ref.split("/").map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
-    const found = keys.slice(1).reduce<Value | undefined>((outer, key) => Object(outer)[key], this.#document);
-    return keys[0] === "#" ? this.fields(found, followed + 1) : {};
+  fields(value: Value | undefined): Fields {
+    return dereference(this.#document, value);
   }
 
   examples(blank: Request, parameters: Fields[], body: Fields): Example[] {

@@ -1,5 +1,6 @@
 import type { Request } from "../../model/action.ts";
-import { parseJson, parseRequest } from "../inputs/requests.ts";
+import { parseJson } from "../../model/json.ts";
+import { parseRequest } from "../inputs/requests.ts";
 import { quotedStrings } from "./literals.ts";
 import type { Texts } from "./project.ts";
 

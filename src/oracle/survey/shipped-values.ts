@@ -1,7 +1,7 @@
 import { isRecord, type Value } from "../../model/action.ts";
+import { parseJson } from "../../model/json.ts";
 import { languageOf } from "../../model/language.ts";
 import { parse } from "../../syntax/parse.ts";
-import { parseJson } from "../inputs/requests.ts";
 import { literalValue } from "./literals.ts";
 import type { Project, Texts } from "./project.ts";
 

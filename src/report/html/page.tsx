@@ -8,11 +8,8 @@ import { oneLine } from "../plain-text.ts";
 import type { View, ViewOptions } from "../view.ts";
 import { CaseDetail } from "./case.tsx";
 import { Diff } from "./diff.tsx";
+import { Head } from "./head.tsx";
 import { Block, Facts, Note } from "./parts.tsx";
-import { STYLE } from "./style.ts";
-
-/** The page needs no script and fetches nothing, and tells the browser so. */
-const CONTENT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
 export const htmlView: View = (record, options) =>
   `<!doctype html>\n${renderToString(<Page record={record} {...options} />)}`;
@@ -21,13 +18,7 @@ function Page({ record, recordFile }: { record: TrialRecord } & ViewOptions): VN
   const { diff } = record.observations;
   return (
     <html lang="en">
-      <head>
-        <meta charset="utf-8" />
-        <meta http-equiv="Content-Security-Policy" content={CONTENT_POLICY} />
-        <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <title>{`Fixtrial: ${overallHeadline(record)}`}</title>
-        <style>{STYLE}</style>
-      </head>
+      <Head title={`Fixtrial: ${overallHeadline(record)}`} />
       <body>
         <header>
           <span class="soft">Fixtrial {record.observations.depth}</span>
