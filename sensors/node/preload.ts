@@ -1,6 +1,7 @@
 // Loaded into every Node process of the project through NODE_OPTIONS. It reports raw events and judges nothing.
 import { syncBuiltinESMExports } from "node:module";
 import type { Sense } from "../../src/model/outcome.ts";
+import { surviveCrashes } from "./crashes.ts";
 import { watchCrypto, watchRandomness } from "./crypto.ts";
 import { watchFiles } from "./files.ts";
 import { watchLines } from "./lines.ts";
@@ -31,6 +32,7 @@ if (recording) {
 } else {
   provideMarker();
   renewAllowanceOnRequest();
+  surviveCrashes();
   for (const sense of process.env.FIXTRIAL_SENSES?.split(",") ?? []) WATCHERS[sense as Sense]?.();
   syncBuiltinESMExports();
 }

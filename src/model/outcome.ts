@@ -35,6 +35,9 @@ export type RecordedEvent =
   | { type: "arguments"; id: number; values: Value[] }
   | { type: "environment"; variables: Record<string, string> };
 
+/** The status with which a sensor answers in place of a service that an uncaught error would have ended. */
+export const CRASHED = 599;
+
 export interface Reply {
   /** The HTTP status. A call that returns or a command that exits 0 has 200; one that fails has 500. */
   status: number;

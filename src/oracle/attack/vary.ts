@@ -1,4 +1,4 @@
-import type { Outcome } from "../../model/outcome.ts";
+import { CRASHED, type Outcome } from "../../model/outcome.ts";
 import { worked } from "../keep/answers.ts";
 import type { Use } from "../keep/uses.ts";
 import type { Lab, Labs } from "../lab/lab.ts";
@@ -135,7 +135,7 @@ async function sendBatch(
 ): Promise<Batch> {
   const batch: Batch = { sent: 0, notes: [], effects: [], crashes: [], limited: false };
   const ended = ({ outcomes }: Shot): boolean =>
-    outcomes.some(({ ending }: Outcome) => /died|stalled|unstarted/.test(ending));
+    outcomes.some(({ ending, replies }) => /died|stalled|unstarted/.test(ending) || replies[0]?.status === CRASHED);
   for (const [index, variant] of variants.entries()) {
     const shot = await shoot(variant, approach, target, labs.head);
     const finding = { approach, variant, shot, previous: variants[index - 1] };
@@ -146,7 +146,10 @@ async function sendBatch(
     batch.notes.push(...shot.notes);
     if (shot.effect) batch.effects.push(finding);
     if (isEnough(batch.effects, approach, false)) return batch;
-    if (!ended(shot)) continue;
+    // Where plain nonsense crashes base too, the fix did not bring the crash.
+    const isUsual =
+      approach.marked.replies[0]?.status === CRASHED && shot.outcomes.every(({ ending }) => ending === "answered");
+    if (!ended(shot) || isUsual) continue;
     if (!shot.effect && !ended(await shoot(variant, approach, target, labs.base))) batch.crashes.push(finding);
     return { ...batch, fatalKind: variant.kind };
   }

@@ -1,5 +1,5 @@
 import { type Action, asSpecial, type Call, isRecord, type Value } from "../../model/action.ts";
-import type { Outcome } from "../../model/outcome.ts";
+import { CRASHED, type Outcome } from "../../model/outcome.ts";
 import { targetOf } from "./wire.ts";
 
 const MAX_LENGTH = 300;
@@ -94,6 +94,7 @@ export function displayOutcome(action: Action, { ending, replies: [reply] }: Out
       died: "crashes",
       unstarted: "not started",
     }[ending];
+  if (reply.status === CRASHED) return "crashes";
   if (action.kind === "http")
     return reply.headers.location ? `${reply.status} to ${reply.headers.location.slice(0, 40)}` : `${reply.status}`;
   if (action.kind === "run") return reply.status < 400 ? "exit 0" : "fails";
