@@ -124,6 +124,12 @@ export function inside<Inner extends Span>(outer: Span, spans: Inner[]): Inner[]
   return spans.slice(firstFrom(outer.start), firstFrom(outer.end)).filter((span) => holds(outer, span));
 }
 
+/** Whether an earlier statement stands in a block that also holds the later one, and not in a branch beside it. */
+export function alwaysRunsBefore({ node }: Span, later: Span): boolean {
+  const block = node.ancestors().find((outer) => /block$|^statement_list$/.test(kindOf(outer)));
+  return block !== undefined && holds(spanOf(block), later);
+}
+
 export function covers(span: Span, line: number): boolean {
   return span.line <= line && line <= span.lastLine;
 }

@@ -228,3 +228,15 @@ test("in a library, the parameters of its functions are the input", async () => 
   const facts = await read({ options: { repo: dir, stateDir } }, memory("Always use safe_join"));
   expect(facts).toMatchObject([{ status: "partial", exceptions: [{ file: "store.py", line: 5 }] }]);
 });
+
+test("a fixed address on one branch does not hide a redirect to the input", async () => {
+  const view = (name: string, test: string) =>
+    `def ${name}():\n    to = request.args.get("to")\n    if not ${test}:\n        to = url_for("home")\n    return redirect(to)\n`;
+  const reversed =
+    'def c():\n    to = url_for("home")\n    if ok:\n        to = request.args["to"]\n    return redirect(to)\n';
+  const { dir, stateDir } = makeRepository({ "app.py": view("a", "is_safe_url(to)") + view("b", "to") + reversed });
+  const facts = await read({ options: { repo: dir, stateDir } }, memory("Always use is_safe_url for redirects"));
+  expect(facts).toMatchObject([
+    { status: "partial", followed: [{ line: 5 }], exceptions: [{ line: 10 }, { line: 15 }] },
+  ]);
+});

@@ -1,4 +1,4 @@
-import { all, type Call, fieldOf, routinesAround, type Span } from "../../syntax/outline.ts";
+import { all, alwaysRunsBefore, type Call, fieldOf, routinesAround, type Span } from "../../syntax/outline.ts";
 import { kindOf, type SyntaxNode } from "../../syntax/parse.ts";
 import { remembered } from "../../syntax/remembered.ts";
 import type { Source } from "../../syntax/source.ts";
@@ -118,11 +118,17 @@ function reachesPrototype(source: Source, site: Span, target: SyntaxNode): boole
   return isWalked || routines.some(({ name, body }) => name && body?.text().includes(`${name}(`));
 }
 
-/** The text of a value, or of what was last assigned to it. */
+/**
+ * The text of a value, or of what was last assigned to it. Where a branch assigns something of another form, it is the
+ * name followed by each, which starts like no safe form.
+ */
 function definitionOf(source: Source, call: Call, value: SyntaxNode): string {
-  const binding =
-    kindOf(value) === "identifier"
-      ? all(source, "bindings").findLast(({ target, end }) => end <= call.start && target.text() === value.text())
-      : undefined;
-  return (binding?.value ?? value).text();
+  if (kindOf(value) !== "identifier") return value.text();
+  const bindings = all(source, "bindings").filter(
+    ({ target, end }) => end <= call.start && target.text() === value.text(),
+  );
+  const certain = bindings.findLastIndex((binding) => alwaysRunsBefore(binding, call));
+  const texts = bindings.slice(certain).map((binding) => binding.value.text());
+  const forms = new Set(texts.map((text) => /^(\w+|\W)/.exec(text)?.[0]));
+  return forms.size === 1 ? (texts.at(-1) ?? "") : [value.text(), ...texts].join(" ");
 }

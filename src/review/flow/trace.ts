@@ -2,6 +2,7 @@
 import type { Place } from "../../model/alert.ts";
 import {
   all,
+  alwaysRunsBefore,
   type Call,
   callAt,
   fieldOf,
@@ -167,9 +168,8 @@ class Tracer {
       );
       // A plain assignment that always runs hides the ones before it.
       const last = bindings.findLastIndex((binding) => {
-        const block = binding.node.ancestors().find((outer) => /block$|^statement_list$/.test(kindOf(outer)));
         const replaces = !/augmented/.test(kindOf(binding.node)) && !/^[^=]*(\.|\w\[|\+=)/.test(binding.node.text());
-        return replaces && block !== undefined && holds(spanOf(block), use);
+        return replaces && alwaysRunsBefore(binding, use);
       });
       const position = routine.parameters.findIndex((parameter) => namesBoundBy(parameter).includes(name));
       if (bindings.length === 0 && position < 0) continue;
