@@ -13,7 +13,7 @@ const silent = new Map<string, number>();
 let lastSettings: object = {};
 const BUSY = /FSReq|CloseReq|ProcessWrap|ConnectWrap|GetAddrInfo/;
 /** How long to wait for work under way, and for a promise or a callback when nothing is under way. */
-export const PATIENCE_MS = { busy: 1500, promise: 300, callback: 15 };
+export const PATIENCE_MS = { busy: 1500, files: 350, promise: 300, callback: 15 };
 
 /** There is nothing to call, which is not the same as a call that refuses its input. */
 export class Missing extends Error {}
@@ -99,7 +99,13 @@ export class Invocation {
   async wait(isAwaited: () => boolean, idleMs: number): Promise<void> {
     await nextTurn();
     const start = performance.now();
-    for (let active = start; performance.now() - start < PATIENCE_MS.busy; await sleep(1)) {
+    for (let active = start, turns = 0; performance.now() - start < PATIENCE_MS.busy; await sleep(1)) {
+      // File operations that go on for this many turns of the loop are going round in a circle of links.
+      if (
+        ++turns > PATIENCE_MS.files &&
+        !process.getActiveResourcesInfo().some((resource) => /Process|Connect|Timeout/.test(resource))
+      )
+        return;
       if (busyResources() > this.#leftOver) active = performance.now();
       else if (!isAwaited() || performance.now() - active >= idleMs) return;
     }

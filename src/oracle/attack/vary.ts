@@ -28,7 +28,7 @@ export interface Varied {
 }
 
 const BATCH = 25;
-const MAX = { full: 4, others: 60, approaches: 24, effects: 30, restarts: 30 };
+const MAX = { full: 4, others: 60, approaches: 24, effects: 30, restarts: 30, controls: 12 };
 const SWALLOWED = new Set([429, 503]);
 
 /**
@@ -57,7 +57,7 @@ export async function vary(
       index < MAX.full || all.length <= MAX.others * 2
         ? all
         : [...proven, ...all.slice(0, MAX.others), ...all.slice(-MAX.others)];
-    const control = controls.find(({ seed }) => seed === approach.seed) ?? controls[0];
+    const control = target.probing.slotless ? undefined : await controlFor(approach, controls, head);
     // A limiter has to start from nothing.
     if (target.probing.slotless) await head.restart();
     let size = BATCH;
@@ -74,9 +74,7 @@ export async function vary(
       if (isEnough(varied.effects, approach, head.restarts > restartsBefore)) return varied;
       const isLast = batch.sent >= pending.length;
       const answered =
-        !control ||
-        target.probing.slotless ||
-        stillWorks(control, await head.play(control.seed, control.action, { linger: isLast }));
+        !control || stillWorks(control, await head.play(control.seed, control.action, { linger: isLast }));
       // A lone probe that silences a fresh process did reach the fix.
       const counts = answered || batch.limited || (fresh && batch.sent === 1);
       if (counts) {
@@ -97,6 +95,16 @@ export async function vary(
 /** A redirect to the login page is no success, unless it was the answer all along. */
 function stillWorks({ seed }: Use, outcome: Outcome): boolean {
   return worked(outcome) && (!asksForLogin(outcome.replies[0]) || asksForLogin(seed.reply));
+}
+
+/** One that goes the approach's way if there is one, and that works twice: making a named thing works only once. */
+async function controlFor({ seed }: Approach, controls: Use[], head: Lab): Promise<Use | undefined> {
+  const nearest = controls.toSorted((a, b) => Number(b.seed === seed) - Number(a.seed === seed));
+  for (const control of nearest.slice(0, MAX.controls)) {
+    const works = async (): Promise<boolean> => stillWorks(control, await head.play(control.seed, control.action));
+    if ((await works()) && (await works())) return control;
+  }
+  return nearest[0];
 }
 
 /** Head may refuse an input for a guessed value in another field, and then every probe in it would seem blocked. */

@@ -135,11 +135,16 @@ export class ServiceSearch {
     for (const method of route.methods.length > 0 ? route.methods : ["GET", "POST"]) {
       for (const prefix of prefixes) {
         const request = parseRequest(method, prefix + (prefix && route.path === "/" ? "" : route.path));
+        const unknown = await this.#unknownSignature(method);
+        const isKnown = (answer: Tried | undefined): boolean =>
+          Boolean(answer && (answer.novel || reaches(answer.outcome, target) || signatureOf(answer) !== unknown));
         const tried = await this.#visitor.visit(this.#filled(request, target, 0), FROM_SOURCE);
+        // A handler may answer a missing field just as the service answers an unknown path.
+        const withFields = async (): Promise<Tried | undefined> =>
+          this.#complete(request, target, this.#fieldsFor(target, route), 1);
         if (
-          !tried.novel &&
-          !reaches(tried.outcome, target) &&
-          signatureOf(tried) === (await this.#unknownSignature(method))
+          !isKnown(tried) &&
+          (prefix !== prefixes[0] || !target.flow.files.includes(route.file) || !isKnown(await withFields()))
         )
           continue;
         // A handler that answers POST as it does GET, running nothing new, ignores the method.
@@ -164,12 +169,12 @@ export class ServiceSearch {
   }
 
   /** Fills in every field with its likeliest value, then with its next, and gives the attempt that got furthest. */
-  async #complete(request: Request, target: Target, fields: Field[]): Promise<Tried | undefined> {
+  async #complete(request: Request, target: Target, fields: Field[], rounds = MAX.rounds): Promise<Tried | undefined> {
     const { groups } = this.#visitor.explorer;
     const hasBody = !/^(GET|DELETE)$/.test(request.method);
     const encodings = distinct([...fields.flatMap(({ encoding }) => encoding ?? []), "json", "form"] as const);
     let best: Tried | undefined;
-    for (let round = 0; round < MAX.rounds; round++) {
+    for (let round = 0; round < rounds; round++) {
       for (const encoding of hasBody ? encodings : (["none"] as const)) {
         const filled = fields
           .filter(
