@@ -25,6 +25,8 @@ export interface ChecksRequest {
   alertFiles: string[];
   recording?: Recording | undefined;
   commands?: Commands | undefined;
+  /** For a caller that needs only the programs. */
+  withoutTests?: boolean | undefined;
   /** Servers that every build, test run and start gets afresh. By default, those that the project needs. */
   services?: ServiceName[] | undefined;
   recipe?: Recipe | undefined;
@@ -70,6 +72,7 @@ async function begin(request: ChecksRequest): Promise<Sides> {
     mkdir(request.scratch, { recursive: true }),
   ]);
   const ecosystem = configure(located.ecosystem, request.commands ?? {});
+  if (request.withoutTests) ecosystem.tests = async () => [];
   const project: Project = {
     sandbox: request.sandbox,
     fix,
@@ -100,7 +103,7 @@ async function begin(request: ChecksRequest): Promise<Sides> {
 
   const first = base.then((prepared) => {
     if (!isBuilt(prepared)) return undefined;
-    project.progress("Running the tests");
+    if (!request.withoutTests) project.progress("Running the tests");
     return firstRun(project, ecosystem, prepared, recording, [request.commands, request.services, request.recipe]);
   });
   return { project, ecosystem, base, head, firstRun: first, isRecorded: recording !== undefined, plainBase, baseWith };

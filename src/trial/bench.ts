@@ -22,6 +22,7 @@ export interface Bench
   sandbox: Sandbox;
   scratch: string;
   seed: number;
+  withoutTests?: boolean;
   /** Absent when there is no budget. */
   hasTime?: () => boolean;
   progress?: (text: string) => void;
@@ -39,6 +40,7 @@ export function startRevisions(bench: Bench, alertFiles: string[], recording?: R
     alertFiles,
     recording,
     commands: config.commands,
+    withoutTests: bench.withoutTests,
     services: config.services,
     recipe: config.service,
     progress,

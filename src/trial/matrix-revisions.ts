@@ -84,11 +84,11 @@ export async function checkRevisions(candidates: Candidates, options: RevisionOp
     const columns: Column[] = [];
     for (const [index, { name, fix }] of fixes.entries()) {
       options.progress?.(`Checking ${name}`);
-      const config = await readConfig(fix.base);
       const bench: Bench = {
         repository,
+        config: await readConfig(fix.base),
         // The policy is the only test here.
-        config: { ...config, commands: { ...config.commands, test: "true" } },
+        withoutTests: true,
         alerts: [],
         fix,
         sandbox,

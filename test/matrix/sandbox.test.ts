@@ -43,6 +43,27 @@ describe("matrix", () => {
     });
   });
 
+  test("waits until the service answers at service.ready, and runs none of the project's tests", async () => {
+    const warmingUp = `
+      import { Server } from "node:http";
+      const { emit } = Server.prototype;
+      let asked = 0;
+      Server.prototype.emit = function (event, request, response) {
+        if (event !== "request" || asked > 3) return emit.apply(this, arguments);
+        if (request.url === "/ready") asked++;
+        response.writeHead(asked > 3 ? 200 : 503).end();
+      };
+      await import("./src/main.js");`;
+    const { run } = clinicRepository({
+      ...APP,
+      ...FIXES.owner,
+      "warming-up.js": warmingUp,
+      "fixtrial.yml": "commands: { test: sleep 600 }\nservice: { start: node warming-up.js, ready: /ready }",
+    });
+    const { code, json } = await run("matrix", "access-policy.yml");
+    expect({ code, passed: json().passed }).toEqual({ code: 0, passed: 12 });
+  });
+
   const PYTHON = `
 def may_read(vet, chart):
     return chart is not None and chart["vet"] == vet

@@ -40,7 +40,7 @@ export async function serve(handler: Handler) {
     });
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
-  const close = () => void server.close().closeAllConnections();
+  const close = () => server.close().closeAllConnections();
   onTestFinished(close);
   return { url: `http://127.0.0.1:${(server.address() as { port: number }).port}`, requests, close };
 }
