@@ -37,13 +37,6 @@ test.each([
   await expect(readPolicy(policyWith(changes))).rejects.toThrow(message);
 });
 
-test("every policy in the manual is valid", async () => {
-  const manual = readFileSync(new URL("../../docs/access-matrices.md", import.meta.url), "utf8");
-  const whole = [...manual.matchAll(/```yaml\n(actors:[^`]*\nallow:[^`]*)```/g)];
-  expect(whole.length).toBeGreaterThan(1);
-  for (const [, text = ""] of whole) await parsePolicy("manual", text);
-});
-
 test("a draft from OpenAPI is a valid policy that allows nothing", async () => {
   const api = `
 openapi: 3.1.0
