@@ -1,10 +1,11 @@
 // Runs beside the program under test, inside its sandbox. It sends what it is told to and reports what it sees.
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentSettings, Answer, Greeting, Order, Server } from "../../src/model/agent.ts";
 import type { Reply } from "../../src/model/outcome.ts";
+import { Events } from "./events.ts";
 import { Listeners } from "./listeners.ts";
 import { Markers } from "./markers.ts";
 import { Program } from "./program.ts";
@@ -15,13 +16,15 @@ type Result = { ending: Answer["ending"]; reply?: Reply; cpuMs?: number };
 
 const settings = JSON.parse(process.argv[2] ?? "") as AgentSettings;
 const yard = new Yard(resolve(settings.yard), settings);
+const events = new Events(join(yard.folder, "events"));
 const markers = new Markers(settings.mark);
 const listeners = new Listeners(settings);
 const servers = new Map<Server, Program>();
 let output = "";
 
 function startProgram(argv: string[], env: Record<string, string>): Program {
-  return new Program(argv, { ...yard.environment(), ...listeners.environment(), ...env }, (text) => {
+  const own = { ...yard.environment(), ...listeners.environment(), FIXTRIAL_EVENTS: events.path };
+  return new Program(argv, { ...own, ...env }, (text) => {
     if (output.length < 65_536) output += text;
   });
 }
@@ -45,7 +48,7 @@ async function carryOut(order: Order): Promise<Result> {
       servers.get(order.server)?.stop();
       const program = startProgram(order.argv, order.env);
       servers.set(order.server, program);
-      if (await program.listens(order.timeoutMs, order.ready))
+      if (await program.listens(order.timeoutMs, order.ready, settings.readsPort))
         return { ending: "answered", reply: { status: 200, headers: { port: `${program.address?.port}` }, text: "" } };
       program.stop();
       return { ending: "unstarted", reply: program.reply() };
@@ -79,15 +82,29 @@ async function carryOut(order: Order): Promise<Result> {
 }
 
 async function answer(order: Order): Promise<Answer> {
-  yard.beginAction();
-  const { ending, reply, cpuMs = 0 } = await carryOut(order);
-  const events = await yard.takeEvents();
+  events.beginAction();
+  const {
+    ending,
+    reply,
+    cpuMs = 0,
+  } = await carryOut(order).catch((error: unknown): Result => {
+    // As for a header that HTTP cannot carry, or an argument too long for a command line.
+    output += String(error);
+    return { ending: order.op === "launch" ? "unstarted" : "dropped" };
+  });
+  const reported = await events.take();
   // Output travels apart from the reply, and may still be waiting in its pipe.
   await new Promise(setImmediate);
-  const traces = { events, touched: markers.take(), markerRan: yard.takeMarkerRan(), contacts: listeners.take() };
+  const traces = {
+    events: reported,
+    touched: markers.take(),
+    markerRan: yard.takeMarkerRan(),
+    contacts: listeners.take(),
+  };
+  const blind = events.spoilt ? "events" : markers.blind;
   const printed = output;
   output = "";
-  return { ending, replies: reply ? [reply] : [], cpuMs, output: printed, ...traces };
+  return { ending, replies: reply ? [reply] : [], cpuMs, output: printed, blind, ...traces };
 }
 
 async function serve(): Promise<void> {

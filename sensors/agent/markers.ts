@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Traces } from "../../src/model/outcome.ts";
+import type { Blindness, Traces } from "../../src/model/outcome.ts";
 
 type Touch = Traces["touched"][number];
 
@@ -13,6 +13,8 @@ const LONG_AGO = new Date("2001-01-01");
 
 /** Marker files. Their times show a read or a write by any process, with no help from a sensor. */
 export class Markers {
+  /** Set once a touch could go unseen. */
+  blind: Blindness | undefined;
   readonly #mark: string;
   readonly #files = new Map<string, Marker>();
   readonly #linksIn = new Set<string>();
@@ -28,24 +30,44 @@ export class Markers {
     for (const { path, text } of files) {
       try {
         this.#write(path, text);
+        if (!this.#folders.has(dirname(path))) this.#checkReadsShow(path, text);
         this.#folders.set(dirname(path), 0);
-      } catch {
+      } catch (error) {
         // A read-only place holds no marker, and the program cannot write there either.
+        if ((error as NodeJS.ErrnoException).code === "ENOSPC") this.blind = "markers";
       }
     }
   }
 
   /** What happened since the last call. Every marker is then as it was planted. */
   take(): Touch[] {
-    const touches = [...this.#linksIn].flatMap((folder) => this.#links(folder));
+    const touches: Touch[] = [];
+    const look = (work: () => void): void => {
+      try {
+        work();
+      } catch {
+        this.blind = "markers";
+      }
+    };
+    for (const folder of this.#linksIn) look(() => touches.push(...this.#links(folder)));
     for (const [path, marker] of this.#files) {
-      const how = change(path, marker.planted);
-      if (!how) continue;
-      touches.push({ path, how });
-      this.#write(path, marker.text);
+      look(() => {
+        const how = change(path, marker.planted);
+        if (!how) return;
+        touches.push({ path, how });
+        // One that cannot be put back must not count against every later action.
+        this.#files.delete(path);
+        this.#write(path, marker.text);
+      });
     }
-    for (const folder of this.#folders.keys()) touches.push(...this.#created(folder));
+    for (const folder of this.#folders.keys()) look(() => touches.push(...this.#created(folder)));
     return touches;
+  }
+
+  #checkReadsShow(path: string, text: string): void {
+    fs.readFileSync(path);
+    if (fs.statSync(path).atimeMs === LONG_AGO.getTime()) this.blind = "access times";
+    this.#write(path, text);
   }
 
   #write(path: string, text: string): void {

@@ -5,6 +5,8 @@ import type { Reply } from "../../src/model/outcome.ts";
 import { type Address, isReady, speaksHttp } from "./request.ts";
 
 const LISTENING = "0A";
+/** A port for metrics or a debugger may open this long before the one that the program was told to serve on. */
+const OTHER_PORT_LEAD_MS = 1500;
 
 /** A started process of the project, with its descendants. */
 export class Program {
@@ -53,12 +55,17 @@ export class Program {
   }
 
   /** Waits until it serves HTTP on some port, since many projects hard-code theirs, and answers at `ready`. */
-  async listens(timeoutMs: number, ready?: string): Promise<boolean> {
+  async listens(timeoutMs: number, ready?: string, readsPort = false): Promise<boolean> {
     const deadline = performance.now() + timeoutMs;
     const mute = new Set<number>();
+    let patience: number | undefined;
     while (!this.#ended && performance.now() < deadline) {
       for (const { pid, address } of this.#listeningSockets()) {
         if (mute.has(address.port)) continue;
+        if (readsPort && (givenPort(pid) || address.port) !== address.port) {
+          patience ??= performance.now() + OTHER_PORT_LEAD_MS;
+          if (performance.now() < patience) continue;
+        }
         if (await speaksHttp(address, deadline - performance.now())) {
           if (ready && !(await isReady(address, ready))) continue;
           this.address = address;
@@ -104,6 +111,11 @@ export class Program {
         }));
     });
   }
+}
+
+/** A start script may have set its own. */
+function givenPort(pid: number): number {
+  return Number(/(?:^|\0)PORT=(\d+)/.exec(read(`/proc/${pid}/environ`))?.[1] ?? 0);
 }
 
 /** The processes of the session that this one leads. */

@@ -1,10 +1,10 @@
 #!/usr/bin/env node
-import { constants } from "node:os";
 import { CommanderError } from "commander";
 import { InputError } from "../model/errors.ts";
 import { oneLine } from "../report/plain-text.ts";
 import { EXIT } from "./output.ts";
 import { createProgram } from "./program.ts";
+import { cleanUpOnSignals } from "./signals.ts";
 
 /** An error never exits 0 or 1: a caller would take that for a verdict. */
 function explain(error: unknown): number {
@@ -17,10 +17,7 @@ function explain(error: unknown): number {
   return EXIT.misuse;
 }
 
-// Leaving through `process.exit` runs the handlers that stop child processes and remove scratch folders.
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-  process.once(signal, () => process.exit(128 + constants.signals[signal]));
-}
+cleanUpOnSignals();
 process.on("uncaughtException", (error) => process.exit(explain(error)));
 
 // A reader that stops early, as `head` does, changes nothing about the verdict.

@@ -14,7 +14,6 @@ import { toolchainOf } from "./toolchains.ts";
 interface Server extends Provision {
   /** A script that returns once the server accepts connections. */
   start: string;
-  port: number;
 }
 
 /** Each gives the server, or why the machine cannot run it. */
@@ -62,7 +61,7 @@ export async function installServices(project: Project): Promise<Installation> {
   }
   const starts = servers.map(({ start }) => start).join(" && ");
   const script = `{ ${starts}; } </dev/null >/tmp/.services.log 2>&1 || { cat /tmp/.services.log >&2; exit ${NOT_STARTED}; }; exec "$@"`;
-  const services = { launcher: [...shell(script), "services"], ports: servers.map(({ port }) => port) };
+  const services = { launcher: [...shell(script), "services"] };
   return { step: ABSENT, services, ...combine(...servers) };
 }
 
@@ -111,7 +110,7 @@ async function postgres(found: string, project: Project): Promise<Server | strin
     DB_NAME: parts.DATABASE,
   };
   const start = `cp -a ${quote(join(folder, "data"))} /tmp/.postgres && ${quote(control)} start -w -D /tmp/.postgres -o ${quote(options)}`;
-  return { start, port, ...combine(tools, { toolchains: [folder], env }) };
+  return { start, ...combine(tools, { toolchains: [folder], env }) };
 }
 
 async function redis(program: string): Promise<Server> {
@@ -120,5 +119,5 @@ async function redis(program: string): Promise<Server> {
   const server = `${quote(program)} --port ${port} --bind 127.0.0.1 --save '' --dir /tmp >${log} 2>&1`;
   const start = `{ ${server} & until grep -qsi 'ready to accept' ${log}; do kill -0 $! || break; sleep 0.01; done; cat ${log}; kill -0 $!; }`;
   const env = { REDIS_URL: `redis://127.0.0.1:${port}`, REDIS_HOST: "127.0.0.1", REDIS_PORT: `${port}` };
-  return { start, port, ...combine(toolchainOf(program), { env }) };
+  return { start, ...combine(toolchainOf(program), { env }) };
 }

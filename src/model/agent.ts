@@ -9,6 +9,8 @@ export interface AgentSettings {
   yard: string;
   /** Whether to measure processor time, which costs as much as a quick request. */
   timed?: boolean;
+  /** Whether the project takes its port from `PORT`, which then comes before any other that it opens. */
+  readsPort?: boolean;
   /** Programs that the project calls. Those that the machine lacks get a stand-in that prints its arguments. */
   programs: string[];
   /** Present when other services are to be stood in for. */

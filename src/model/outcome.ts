@@ -1,52 +1,66 @@
+import * as z from "zod";
 import type { Value } from "./action.ts";
 
 /** What a sensor can be asked to watch. */
 export type Sense =
   "files" | "processes" | "sql" | "network" | "prototypes" | "logs" | "crypto" | "randomness" | "time";
 
+const Texts = z.record(z.string(), z.string());
+const Parsed = z.custom<Value>();
+
+export const Reply = z.object({
+  /** The HTTP status. A call that returns or a command that exits 0 has 200; one that fails has 500. */
+  status: z.number(),
+  /** By lower-case name. Repeated headers are joined with line feeds. */
+  headers: Texts,
+  /** The body, a command's standard output, or a call's error. */
+  text: z.string(),
+  /** What a call returned, called back with, or left in its arguments. */
+  value: Parsed.optional(),
+});
+export type Reply = z.infer<typeof Reply>;
+
 /** Raw reports from inside the program under test. They steer the search; markers prove most effects. */
-export type SensorEvent =
+export const SensorEvent = z.discriminatedUnion("type", [
   /** A watched line ran, with the texts that it handled. */
-  | { type: "line"; id: number; values: string[] }
+  z.object({ type: z.literal("line"), id: z.number(), values: z.array(z.string()) }),
   /** A block ran for the first time in this process. */
-  | { type: "block"; id: number }
-  | { type: "file"; operation: string; path: string; writes: boolean }
-  | { type: "spawn"; argv: string[] }
-  | { type: "exit"; stderr: string }
-  | { type: "sql"; driver: string; text: string }
-  | { type: "connect"; host: string; port: number }
+  z.object({ type: z.literal("block"), id: z.number() }),
+  z.object({ type: z.literal("file"), operation: z.string(), path: z.string(), writes: z.boolean() }),
+  z.object({ type: z.literal("spawn"), argv: z.array(z.string()) }),
+  z.object({ type: z.literal("exit"), stderr: z.string() }),
+  z.object({ type: z.literal("sql"), driver: z.string(), text: z.string() }),
+  z.object({ type: z.literal("connect"), host: z.string(), port: z.number() }),
   /** `marked`: the data that it was given held the mark. */
-  | { type: "crypto"; primitive: string; marked: boolean }
-  | { type: "prototype"; owner: string; key: string };
+  z.object({ type: z.literal("crypto"), primitive: z.string(), marked: z.boolean() }),
+  z.object({ type: z.literal("prototype"), owner: z.string(), key: z.string() }),
+]);
+export type SensorEvent = z.infer<typeof SensorEvent>;
 
 /** What a sensor writes down while the project's own tests run. */
-export type RecordedEvent =
-  | {
-      type: "exchange";
-      process: number;
-      method: string;
-      url: string;
-      headers: Record<string, string>;
-      body: string;
-      /** The body is not UTF-8, and has one character for each byte. */
-      binary?: boolean;
-      reply: Reply;
-    }
-  | { type: "arguments"; id: number; values: Value[] }
-  | { type: "environment"; variables: Record<string, string> };
+export const RecordedEvent = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("exchange"),
+    process: z.number(),
+    method: z.string(),
+    url: z.string(),
+    headers: Texts,
+    body: z.string(),
+    /** The body is not UTF-8, and has one character for each byte. */
+    binary: z.boolean().optional(),
+    reply: Reply,
+  }),
+  z.object({ type: z.literal("arguments"), id: z.number(), values: z.array(Parsed) }),
+  z.object({ type: z.literal("environment"), variables: Texts }),
+]);
+export type RecordedEvent = z.infer<typeof RecordedEvent>;
 
 /** The status with which a sensor answers in place of a service that an uncaught error would have ended. */
 export const CRASHED = 599;
 
-export interface Reply {
-  /** The HTTP status. A call that returns or a command that exits 0 has 200; one that fails has 500. */
-  status: number;
-  /** By lower-case name. Repeated headers are joined with line feeds. */
-  headers: Record<string, string>;
-  /** The body, a command's standard output, or a call's error. */
-  text: string;
-  /** What a call returned, called back with, or left in its arguments. */
-  value?: Value;
+/** Project code can write to the files that sensors report to, so only events of a known form are kept. */
+export function wellFormed<Event>(schema: z.ZodType<Event>, events: unknown[]): Event[] {
+  return events.flatMap((event) => schema.safeParse(event).data ?? []);
 }
 
 /** What the agent saw from outside the program while one action ran. */
@@ -59,7 +73,12 @@ export interface Traces {
   /** What the program printed. */
   output: string;
   cpuMs: number;
+  /** Why an effect could have gone unseen. Such an action never counts as blocked. */
+  blind?: Blindness | undefined;
 }
+
+/** The agent itself was lost, the markers or the sensors' file were spoilt, or reading a file leaves no trace. */
+export type Blindness = "agent" | "markers" | "events" | "access times";
 
 export interface Outcome extends Traces {
   /** `dropped`: the connection closed without a reply, and the program lives. */

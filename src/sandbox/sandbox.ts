@@ -19,7 +19,7 @@ export interface Workspace {
   /** Compilers and runtimes outside the system's folders, read-only at their own paths. */
   toolchains?: string[];
   /** Throw-away servers, fresh for each job. The launcher starts them and then runs the command that follows it. */
-  services?: { launcher: string[]; ports: number[] };
+  services?: { launcher: string[] };
   /** What every command needs, such as `PATH`. Nothing else is inherited. */
   env: Record<string, string>;
 }

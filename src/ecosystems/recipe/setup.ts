@@ -77,8 +77,8 @@ export function withPreparations(workspace: Workspace, scripts: string[]): Works
   if (scripts.length === 0) return workspace;
   const log = '"$TMPDIR/.preparation.log"';
   const script = `( ${scripts.join("\n")}\n) </dev/null >${log} 2>&1 || { cat ${log} >&2; exit 1; }; exec "$@"`;
-  const { launcher = [], ports = [] } = workspace.services ?? {};
-  return { ...workspace, services: { launcher: [...launcher, ...shell(script), "recipe"], ports } };
+  const launcher = workspace.services?.launcher ?? [];
+  return { ...workspace, services: { launcher: [...launcher, ...shell(script), "recipe"] } };
 }
 
 export function startCommandsOf({ start, recipe: { ready } }: Setup, detected: StartCommand[]): StartCommand[] {

@@ -7,6 +7,7 @@ import type { Labs } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { keyOf } from "../reach/arrivals.ts";
 import { type Approach, type Shot, shoot } from "./approach.ts";
+import { blindSpot } from "./blind-spots.ts";
 import { confirm } from "./confirm.ts";
 import { expose } from "./expose.ts";
 import { vary } from "./vary.ts";
@@ -24,8 +25,14 @@ export async function attack(
 ): Promise<void> {
   const exposures = await expose(approaches, target, labs);
   observation.baseline_exposed = exposures.length > 0;
-  const { blocked, effects, crashes, notes, interrupted } = await vary(approaches, exposures, controls, target, labs);
-  observation.variants = { tried: blocked + effects.length + crashes.length, blocked };
+  const { blocked, effects, crashes, unseen, notes, interrupted } = await vary(
+    approaches,
+    exposures,
+    controls,
+    target,
+    labs,
+  );
+  observation.variants = { tried: blocked + effects.length + crashes.length + unseen.length, blocked };
 
   // With no word from the line, an effect is known to be the alert's only when a single route has it.
   const routes = new Set([...exposures, ...effects].map(({ approach }) => keyOf(approach.seed.action)));
@@ -80,6 +87,7 @@ export async function attack(
       next_step: "Make the fix refuse this input.",
     });
   }
+  if (unseen[0]) observation.gaps.push(blindSpot(unseen[0]));
   if (interrupted)
     observation.gaps.push({
       kind: "broken",

@@ -1,4 +1,4 @@
-import { CRASHED, type Outcome } from "../../model/outcome.ts";
+import { type Blindness, CRASHED, type Outcome } from "../../model/outcome.ts";
 import { worked } from "../keep/answers.ts";
 import type { Use } from "../keep/uses.ts";
 import type { Lab, Labs } from "../lab/lab.ts";
@@ -22,6 +22,8 @@ export interface Varied {
   effects: Finding[];
   /** Inputs that end or hang head, and not base. */
   crashes: Finding[];
+  /** For each input whose effect could have gone unseen, why. */
+  unseen: Blindness[];
   notes: string[];
   /** Why variants went untried, if any did. */
   interrupted?: string;
@@ -42,7 +44,7 @@ export async function vary(
   target: Target,
   labs: Labs,
 ): Promise<Varied> {
-  const varied: Varied = { blocked: 0, effects: [], crashes: [], notes: [] };
+  const varied: Varied = { blocked: 0, effects: [], crashes: [], unseen: [], notes: [] };
   const { head } = labs;
   const restartsBefore = head.restarts;
   const exposed = exposures.map(({ approach }) => approach);
@@ -70,6 +72,7 @@ export async function vary(
         };
       const batch = await sendBatch(pending.slice(0, size), approach, target, labs, fresh);
       varied.effects.push(...batch.effects);
+      varied.unseen.push(...batch.unseen);
       varied.notes.push(...batch.notes);
       if (isEnough(varied.effects, approach, head.restarts > restartsBefore)) return varied;
       const isLast = batch.sent >= pending.length;
@@ -78,7 +81,7 @@ export async function vary(
       // A lone probe that silences a fresh process did reach the fix.
       const counts = answered || batch.limited || (fresh && batch.sent === 1);
       if (counts) {
-        varied.blocked += batch.sent - batch.effects.length - batch.crashes.length;
+        varied.blocked += batch.sent - batch.effects.length - batch.crashes.length - batch.unseen.length;
         varied.crashes.push(...batch.crashes);
         const left = pending.slice(batch.sent).filter(({ kind }) => kind === "plain" || kind !== batch.fatalKind);
         pending.splice(0, Infinity, ...left);
@@ -129,6 +132,7 @@ interface Batch {
   notes: string[];
   effects: Finding[];
   crashes: Finding[];
+  unseen: Blindness[];
   /** It ended at a reply that says to slow down. That probe is not among those sent. */
   limited: boolean;
   fatalKind?: string;
@@ -141,7 +145,7 @@ async function sendBatch(
   labs: Labs,
   fresh: boolean,
 ): Promise<Batch> {
-  const batch: Batch = { sent: 0, notes: [], effects: [], crashes: [], limited: false };
+  const batch: Batch = { sent: 0, notes: [], effects: [], crashes: [], unseen: [], limited: false };
   const ended = ({ outcomes }: Shot): boolean =>
     outcomes.some(({ ending, replies }) => /died|stalled|unstarted/.test(ending) || replies[0]?.status === CRASHED);
   for (const [index, variant] of variants.entries()) {
@@ -154,11 +158,14 @@ async function sendBatch(
     batch.notes.push(...shot.notes);
     if (shot.effect) batch.effects.push(finding);
     if (isEnough(batch.effects, approach, false)) return batch;
+    const blind = shot.effect ? undefined : shot.outcomes.find((outcome) => outcome.blind)?.blind;
+    if (blind) batch.unseen.push(blind);
     // Where plain nonsense crashes base too, the fix did not bring the crash.
     const isUsual =
       approach.marked.replies[0]?.status === CRASHED && shot.outcomes.every(({ ending }) => ending === "answered");
     if (!ended(shot) || isUsual) continue;
-    if (!shot.effect && !ended(await shoot(variant, approach, target, labs.base))) batch.crashes.push(finding);
+    if (!shot.effect && !blind && !ended(await shoot(variant, approach, target, labs.base)))
+      batch.crashes.push(finding);
     return { ...batch, fatalKind: variant.kind };
   }
   return batch;

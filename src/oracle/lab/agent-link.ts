@@ -3,7 +3,7 @@ import { posix as path } from "node:path";
 import { createInterface } from "node:readline";
 import type { Program } from "../../ecosystems/program.ts";
 import type { AgentSettings, Answer, Greeting, Order } from "../../model/agent.ts";
-import type { Outcome } from "../../model/outcome.ts";
+import { type Outcome, SensorEvent, wellFormed } from "../../model/outcome.ts";
 import { packagePath } from "../../process/installation.ts";
 import { stop } from "../../process/run.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
@@ -53,7 +53,8 @@ export class AgentLink {
   async order(order: Order): Promise<Answer> {
     this.#child.stdin?.write(`${JSON.stringify(order)}\n`);
     const answer = (await this.#receive("timeoutMs" in order ? order.timeoutMs : 0)) as Answer | undefined;
-    return answer ?? emptyOutcome("died", this.#complaints);
+    if (!answer) return { ...emptyOutcome("died", this.#complaints), blind: "agent" };
+    return { ...answer, events: wellFormed(SensorEvent, answer.events) };
   }
 
   /** The agent ends the programs that it started, which frees their ports where there is no sandbox to do so. */

@@ -130,6 +130,7 @@ export function merged(first: Performed, next: Outcome): Performed {
     contacts: [...first.contacts, ...next.contacts],
     output: first.output + next.output,
     cpuMs: first.cpuMs + next.cpuMs,
+    blind: first.blind ?? next.blind,
   };
 }
 

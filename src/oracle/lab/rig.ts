@@ -9,6 +9,7 @@ import type { Rig } from "./session.ts";
 
 const MAX_PROGRAMS = 60;
 const MAX_HOSTS = 30;
+const READS_PORT = /env(iron)?\W+(get\W+)?PORT\b/;
 
 /** Makes the rig of either revision. The two differ only in their programs. */
 export async function rigMaker(
@@ -35,13 +36,14 @@ export async function rigMaker(
   // No certificate can name every host that a probe makes up, so it is checked only where that is the question.
   if (certificates && !targets.some(({ probing }) => probing.checksCertificates))
     Object.assign(environment, { NODE_TLS_REJECT_UNAUTHORIZED: "0", FIXTRIAL_TRUST_ANY: "1" });
+  const readsPort = [...plan.project.sources.values()].some((text) => READS_PORT.test(text));
   return (program) => ({
     sandbox,
     program,
     runtime,
     senses,
     environment,
-    agent: { mark: plan.mark, timed: senses.includes("time"), programs, certificates },
+    agent: { mark: plan.mark, timed: senses.includes("time"), readsPort, programs, certificates },
     root: program.workspace.root,
   });
 }

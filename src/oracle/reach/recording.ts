@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path";
 import { readWithin } from "../../ecosystems/files.ts";
 import { isRecord, type Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
-import type { RecordedEvent } from "../../model/outcome.ts";
+import { RecordedEvent, wellFormed } from "../../model/outcome.ts";
 import { bytes } from "../../weaknesses/grammar/payloads.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { parseRequest } from "../inputs/requests.ts";
@@ -22,7 +22,7 @@ const MAX_EXCHANGES = 300;
 export async function readRecording({ recordingFile, functionNames }: OraclePlan): Promise<Recorded> {
   // The tests could have left a link there, or any amount.
   const text = (await readWithin(dirname(recordingFile), basename(recordingFile))) ?? "";
-  const events = text.split("\n").flatMap((line) => (parseJson(line) as RecordedEvent | undefined) ?? []);
+  const events = wellFormed(RecordedEvent, text.split("\n").map(parseJson));
 
   const sequences = new Map<number, Exchange[]>();
   for (const event of events.filter((candidate) => candidate.type === "exchange")) {
