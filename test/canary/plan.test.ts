@@ -37,6 +37,13 @@ const planWith = (repositories, more = {}) =>
     "canary.yml",
   );
 
+test("a repository's tests are measured with its service's settings, as in a trial", async () => {
+  const config = { commands: { test: 'test "$SHOP" = open' }, service: { env: { SHOP: "open" } } };
+  const repositories = [entryFor(projectWith({}, { "fixtrial.yml": stringify(config) }))];
+  const { plan } = await freezePlan(await ledgerWith(), planWith(repositories));
+  expect(plan.repositories[0].criteria.at(-1)?.reason).toBe("The tests passed in 6 of 6 runs.");
+});
+
 test("a plan is frozen, can only be widened, and any other change starts a new canary", async () => {
   const repositories = [entryFor(projectWith({ test: "true" }), { tier: "internal" })];
   const ledger = await ledgerWith();

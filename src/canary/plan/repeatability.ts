@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { startChecks } from "../../ecosystems/checks.ts";
 import type { Repository } from "../../git/repository.ts";
 import { readConfig } from "../../intake/config.ts";
-import type { RevisionChecks, TestRun } from "../../model/checks.ts";
+import { BUILD_STEPS } from "../../judge/build.ts";
+import { type RevisionChecks, succeeded, type TestRun } from "../../model/checks.ts";
 import type { Snapshot } from "../../model/fix.ts";
 import { groupBy } from "../../model/groups.ts";
 import { someOf } from "../../model/wording.ts";
@@ -21,9 +22,10 @@ export async function measureRepeatability(
   alertFiles: string[],
   sandbox: Sandbox,
 ): Promise<Criterion[]> {
-  const { commands } = await readConfig(head);
+  const { commands, services, service: recipe } = await readConfig(head);
   const fix = { base: head, head, changes: [], description: "" };
-  const request = { sandbox, fix, checkout: repository.root, stateDir: repository.stateDir, alertFiles, commands };
+  const { root: checkout, stateDir } = repository;
+  const request = { sandbox, fix, checkout, stateDir, alertFiles, commands, services, recipe };
   const builds: RevisionChecks[] = [];
   await withScratch(async (scratch) => {
     for (let round = 0; round < ROUNDS && builds.every((build) => !brokenStep(build)); round++) {
@@ -35,9 +37,9 @@ export async function measureRepeatability(
 }
 
 function brokenStep(checks: RevisionChecks): string | undefined {
-  for (const name of ["install", "build", "load"] as const) {
+  for (const name of BUILD_STEPS) {
     const step = checks[name];
-    if (step && step.status !== "passed" && step.status !== "absent") {
+    if (step && !succeeded(step)) {
       return `${step.command ?? name}: ${maskText(step.detail).trim().split("\n").at(-1) || step.status}`;
     }
   }
