@@ -1,5 +1,5 @@
-import { sha256 } from "../ledger/chain.ts";
 import { alertKey } from "../ledger/events.ts";
+import { sha256 } from "../model/digest.ts";
 import type { Plan, PlannedAlert } from "./events.ts";
 import { binomialChance } from "./statistics/exact.ts";
 

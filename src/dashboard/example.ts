@@ -1,10 +1,10 @@
 import { drawFor } from "../canary/assignment.ts";
 import { planFrozen, type PlannedAlert } from "../canary/events.ts";
-import { sha256 } from "../ledger/chain.ts";
 import type { Entry } from "../ledger/event.ts";
 import { attemptRun, decision, escape, type LedgerAttempt, merge, observation } from "../ledger/events.ts";
 import { Ledger } from "../ledger/ledger.ts";
-import { digestOf } from "../model/digest.ts";
+import { DAY_MS } from "../ledger/tracked.ts";
+import { digestOf, sha256 } from "../model/digest.ts";
 import { FAILURE_CLASSES, type FailureClass } from "../model/failure.ts";
 
 import type { Source } from "./server.ts";
@@ -33,7 +33,6 @@ const FAILURES: [FailureClass, number][] = [
   ["infrastructure", 0.07],
 ];
 const START = Date.parse("2026-03-02T09:00:00Z");
-const DAY_MS = 86_400_000;
 
 type Chance = () => number;
 

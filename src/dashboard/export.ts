@@ -1,7 +1,7 @@
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { readEvidence } from "../canary/report/members.ts";
-import { sha256 } from "../ledger/chain.ts";
+import { sha256 } from "../model/digest.ts";
 import { InputError, messageOf } from "../model/errors.ts";
 import { GENERATOR } from "./pages/frame.tsx";
 import { renderPage } from "./render.tsx";

@@ -2,7 +2,7 @@ import { randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { isIPv6 } from "node:net";
 import { hostname } from "node:os";
-import { sha256 } from "../ledger/chain.ts";
+import { sha256 } from "../model/digest.ts";
 import { InputError } from "../model/errors.ts";
 
 export interface Answer {

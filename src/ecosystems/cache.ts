@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rename, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { type Step, succeeded } from "../model/checks.ts";
+import { sha256 } from "../model/digest.ts";
 import { passed } from "./steps.ts";
 
 const UNFINISHED = "unfinished-";
@@ -30,8 +30,8 @@ const filling = new Map<string, Promise<Entry>>();
  * leaves no half-made entry.
  */
 export function cached(cacheDir: string, recipe: Recipe): Promise<Entry> {
-  const digest = createHash("sha256").update(JSON.stringify([process.platform, process.arch, recipe.key]));
-  const folder = join(cacheDir, `${recipe.name}-${digest.digest("hex").slice(0, 32)}`);
+  const digest = sha256(JSON.stringify([process.platform, process.arch, recipe.key]));
+  const folder = join(cacheDir, `${recipe.name}-${digest.slice(0, 32)}`);
   if (existsSync(folder)) return Promise.resolve({ folder, step: passed(recipe.label) });
   const entry = filling.get(folder) ?? fill(cacheDir, folder, recipe).finally(() => filling.delete(folder));
   filling.set(folder, entry);

@@ -1,11 +1,7 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../model/digest.ts";
 import type { Tables } from "./database.ts";
 
 export type Row = Tables["fixtrial_events"];
-
-export function sha256(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
-}
 
 /** Covers the stored text itself, so no later change to a schema can break an old chain. */
 export function linkAfter(previous: string, { seq, type, key, recorded_at, event }: Omit<Row, "hash">): string {

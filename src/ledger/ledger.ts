@@ -1,6 +1,7 @@
 import { type SelectQueryBuilder, sql } from "kysely";
+import { sha256 } from "../model/digest.ts";
 import { InputError, messageOf } from "../model/errors.ts";
-import { linkAfter, type Row, sha256 } from "./chain.ts";
+import { linkAfter, type Row } from "./chain.ts";
 import { connect, type Database, type Queries, type Tables } from "./database.ts";
 import type { Entry, EventType, Stored, StoredOf } from "./event.ts";
 import { describeLocation } from "./location.ts";

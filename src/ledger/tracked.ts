@@ -17,7 +17,7 @@ import type { Ledger } from "./ledger.ts";
 export const ATTEMPT_EVENTS = [attemptRun, decision, merge, escape, escapeWithdrawn, lead, observation] as const;
 export type AttemptEvent = StoredOf<(typeof ATTEMPT_EVENTS)[number]>;
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 
 /** An attempt with all that has happened to it since. */
 export interface Tracked {

@@ -1,11 +1,10 @@
 import type { Alert } from "../model/alert.ts";
 import type { Attempt } from "../model/attempt.ts";
-import { digestOf } from "../model/digest.ts";
+import { digestOf, sha256 } from "../model/digest.ts";
 import { languageOf } from "../model/language.ts";
 import type { Finding } from "../model/review.ts";
 import { at } from "../model/wording.ts";
 import { TrialRecord } from "../record/record.ts";
-import { sha256 } from "./chain.ts";
 import type { Entry, EntryOptions } from "./event.ts";
 import { attemptRun, incident, type LedgerAttempt } from "./events.ts";
 import type { IncidentKind } from "./incident-kinds.ts";

@@ -1,6 +1,7 @@
 import { InputError } from "../model/errors.ts";
 import type { Exchange } from "../model/matrix.ts";
 import type { Reply } from "../model/outcome.ts";
+import { escapeRegExp } from "../model/patterns.ts";
 import { someOf } from "../model/wording.ts";
 import { maskSecrets } from "../review/secrets.ts";
 import { type Message, NoAnswer, type Send } from "./message.ts";
@@ -98,7 +99,7 @@ export class Transcript {
     this.#pattern ??= new RegExp(
       [...this.#secrets]
         .sort((a, b) => b.length - a.length)
-        .map((secret) => secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"))
+        .map(escapeRegExp)
         .join("|"),
       "g",
     );

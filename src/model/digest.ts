@@ -1,8 +1,12 @@
 import { createHash } from "node:crypto";
 
+export function sha256(content: string | Uint8Array): string {
+  return createHash("sha256").update(content).digest("hex");
+}
+
 /** SHA-256 of a JSON value, whatever the order of its keys. */
 export function digestOf(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value, withSortedKeys)).digest("hex");
+  return sha256(JSON.stringify(value, withSortedKeys));
 }
 
 function withSortedKeys(_key: string, value: unknown): unknown {

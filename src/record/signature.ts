@@ -1,7 +1,7 @@
-import { createHash, createPrivateKey, createPublicKey, type KeyObject, sign, verify } from "node:crypto";
+import { createPrivateKey, createPublicKey, type KeyObject, sign, verify } from "node:crypto";
 import { dsse } from "@sigstore/core";
 import * as z from "zod";
-import { digestOf } from "../model/digest.ts";
+import { digestOf, sha256 } from "../model/digest.ts";
 import { InputError } from "../model/errors.ts";
 import { readInputFile } from "../process/input-file.ts";
 import type { TrialRecord } from "./record.ts";
@@ -30,7 +30,7 @@ async function signRecord(record: TrialRecord, recordFile: string, key: KeyObjec
   const payload = Buffer.from(JSON.stringify(statementAbout(record)));
   const publicKey = createPublicKey(key).export({ type: "spki", format: "der" });
   const signature = {
-    keyid: createHash("sha256").update(publicKey).digest("hex"),
+    keyid: sha256(publicKey),
     sig: sign(hashFor(key), dsse.preAuthEncoding(PAYLOAD_TYPE, payload), key).toString("base64"),
   };
   const envelope = { payloadType: PAYLOAD_TYPE, payload: payload.toString("base64"), signatures: [signature] };

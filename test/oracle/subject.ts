@@ -40,7 +40,7 @@ export function library(code: string, files: Files = {}): Files {
 
 /** A project whose alert is on the line that ends in `// ALERT`. Each fix replaces texts in that file. */
 export function subject(rule: string, files: Files, message = "") {
-  const [file, text] = Object.entries(files).find(([, content]) => `${content}`.includes("// ALERT")) as [
+  const [file, text] = Object.entries(files).find(([, content]) => String(content).includes("// ALERT")) as [
     string,
     string,
   ];

@@ -21,7 +21,7 @@ export async function check(project, changes: Files, options = {}) {
   const start = async ({ workspace, directory, startCommands: [{ argv, env }] }) => {
     const child = await sandbox.start(workspace, { argv, env, directory });
     const { stdout, stderr } = await finish(child, { timeoutMs: 60_000, maxOutputBytes: 1 << 20 });
-    return `${stdout}${stderr}`.trim();
+    return Buffer.concat([stdout, stderr]).toString().trim();
   };
   return { ...observed, programs: { base, head }, start };
 }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Snapshot } from "../../model/fix.ts";
+import { escapeRegExp } from "../../model/patterns.ts";
 import { readSource, type Source } from "../../syntax/source.ts";
 import { type ChangedFile, firstChangeOf } from "../changed-files.ts";
 import { isLockfile } from "../file-kinds.ts";
@@ -79,7 +80,7 @@ async function lockfilesFor(head: Snapshot, member: string, names: string[], fol
 
 async function npmLocks(text: string, { name, range }: Requirement): Promise<boolean | undefined> {
   const { default: semver } = await import("semver");
-  const entry = new RegExp(`"(?:[^"]*node_modules/)?${name.replace(/[^\w@/-]/g, "\\$&")}":\\s*\\{([^{}]*)`, "g");
+  const entry = new RegExp(`"(?:[^"]*node_modules/)?${escapeRegExp(name)}":\\s*\\{([^{}]*)`, "g");
   const versions = [...text.matchAll(entry)].map(([, fields = ""]) => /"version":\s*"([^"]+)"/.exec(fields)?.[1]);
   if (versions.length === 0) return false;
   if (!semver.validRange(range) || versions.every((version) => !semver.valid(version))) return undefined;
