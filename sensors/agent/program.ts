@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Reply } from "../../src/model/outcome.ts";
+import { endWithAgent } from "./guardian.ts";
 import { type Address, isReady, speaksHttp } from "./request.ts";
 
 const LISTENING = "0A";
@@ -19,6 +20,7 @@ export class Program {
 
   constructor([program = "", ...args]: string[], env: Record<string, string>, print: (text: string) => void) {
     this.#child = spawn(program, args, { env: { ...process.env, ...env }, detached: true });
+    endWithAgent(this.#child);
     this.#child.stdin?.on("error", () => {});
     this.#child.stderr?.setEncoding("utf8").on("data", print);
     this.#child.stdout?.setEncoding("utf8").on("data", (text: string) => {

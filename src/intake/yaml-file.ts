@@ -25,7 +25,7 @@ export async function parseYaml<Schema extends z.ZodType>(
 ): Promise<z.output<Schema>> {
   const { isMap, isNode, isScalar, LineCounter, parseDocument } = await import("yaml");
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
   const refuse = (offset: number, problem: string): InputError =>
     new InputError(`${file}:${lineCounter.linePos(offset).line}: ${problem}`);
 

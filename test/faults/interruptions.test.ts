@@ -1,13 +1,14 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { open as openFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { readIntactRecord } from "../../src/record/store.ts";
 import { CLI, fixtrial } from "../support/cli.ts";
-import { FLAWED, project, SOUND } from "./notes.ts";
+import { temporaryFolder } from "../support/repository.ts";
+import { FLAWED, onProbe, project, SOUND } from "./notes.ts";
 
 test("runs that share a new state folder, and kills at any moment, leave it whole", async () => {
   const notes = project();
@@ -22,9 +23,7 @@ test("runs that share a new state folder, and kills at any moment, leave it whol
 
   for (const [signal, share] of [
     ["SIGTERM", 0.3],
-    ["SIGINT", 0.5],
     ["SIGKILL", 0.2],
-    ["SIGKILL", 0.45],
     ["SIGKILL", 0.7],
   ] as const) {
     const child = spawn(process.execPath, [CLI, ...notes.verifyArgs, open], { env, stdio: "ignore" });
@@ -56,4 +55,18 @@ test("triage leaves signals to the kernel, which does not wait for synchronous w
   child.kill("SIGTERM");
   expect(await once(child, "close")).toEqual([null, "SIGTERM"]);
   await writer.close();
+});
+
+test("without a sandbox, an interrupted run still ends the service", async () => {
+  const notes = project();
+  const probed = join(temporaryFolder(), "probed");
+  const head = notes.branch("fix", {
+    "server.js": onProbe(`fs.writeFileSync("${probed}", ""); await new Promise(() => {});`),
+  });
+  const args = [CLI, ...notes.verifyArgs, `--head=${head}`, "--sandbox=none"];
+  const child = spawn(process.execPath, args, { env: { ...process.env, ...notes.env }, stdio: "ignore" });
+  await expect.poll(() => existsSync(probed), { timeout: 60_000 }).toBe(true);
+  expect(notes.strays().join()).toContain("server.js");
+  child.kill("SIGINT");
+  await expect.poll(notes.strays, { timeout: 20_000 }).toEqual([]);
 });

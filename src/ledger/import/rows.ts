@@ -84,7 +84,7 @@ async function yamlRows(file: string, text: string, table: Table): Promise<Row[]
   const lineCounter = new LineCounter();
   const where = (offset = 0): string => `${file}:${lineCounter.linePos(offset).line}`;
   // Every scalar is read as text, or a revision such as 0012e45 would turn into a number.
-  const options = { lineCounter, prettyErrors: false, merge: true, schema: "failsafe" };
+  const options = { lineCounter, prettyErrors: false, merge: true, schema: "failsafe", logLevel: "error" } as const;
   return parseAllDocuments(text, options).flatMap((document) => {
     const { contents, errors } = document;
     if (errors[0]) throw new InputError(`${where(errors[0].pos[0])}: ${errors[0].message}. Correct the YAML.`);
