@@ -19,8 +19,9 @@ export interface Scene {
   patterns: { source: string; flags: string }[];
   /** Names used in the alert's file and in the fix. */
   words: string[];
-  /** The lines that the fix adds. */
+  /** The lines that the fix adds, and those that it removes. */
   added: string;
+  removed: string;
   /** The XML files that the repository ships as data or examples. */
   documents: string[];
 }

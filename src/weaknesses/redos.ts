@@ -1,11 +1,15 @@
 import { subjectOfSlowMatch } from "./backtracking.ts";
+import { runInNewContext } from "node:vm";
+import type { Value } from "../model/action.ts";
 import { eventsOf } from "../model/outcome.ts";
 import { costGrows } from "./effects/cost.ts";
-import { distinct, textOf } from "./grammar/text.ts";
-import type { Aim, Probe } from "./probing.ts";
+import { distinct, stringsIn, textOf } from "./grammar/text.ts";
+import type { Aim, Probe, Send } from "./probing.ts";
 import { call, callWith, type Weakness } from "./weakness.ts";
 
 const MAX_PUMPS = 120;
+/** Far more than a linear match of the longest probe takes, and far less than a harmful one. */
+const SLOW_MS = 12;
 /** Just under what servers accept by default in a request's head, and in a JSON body. */
 const LONGEST = { head: 15_000, body: 60_000 };
 
@@ -74,7 +78,50 @@ async function probes(aim: Aim): Promise<Probe[]> {
       const sized = form === aim.mark ? text : (size: number) => aim.carry(text(size));
       const width =
         aim.place === "query" || aim.place.startsWith("path") ? encodeURIComponent(pump).length : pump.length;
-      return { value: sized(14), exact: true, attempt: (send) => costGrows(send, sized, Math.floor(longest / width)) };
+      const attempt: Probe["attempt"] = async (send) => {
+        let onBase = false;
+        const watched: Send = async (value) => {
+          const outcome = await send(value);
+          onBase ||= eventsOf(outcome, "line").length > 0;
+          return outcome;
+        };
+        const effect = await costGrows(watched, sized, Math.floor(longest / width));
+        if (!effect || onBase || isPatternsDoing(effect.value ?? null, aim, built)) return effect;
+        return {
+          ...effect,
+          doubtful: true,
+          detail: `${effect.detail} Neither the alert's pattern nor one of the fix's is slow on this input, so the cost lies in other code.`,
+        };
+      };
+      return { value: sized(14), exact: true, attempt };
     }),
   );
+}
+
+/** Whether the alert's pattern, where the fix left it, or one that the fix wrote is itself slow on this input. */
+function isPatternsDoing(
+  value: Value,
+  { patterns, line, added, removed, alert }: Aim,
+  built: Aim["patterns"],
+): boolean {
+  const own = [...built, ...patterns.filter(({ source }) => line.includes(source))];
+  if (own.length === 0 || alert.rule.includes("injection")) return true;
+  const suspects = [
+    ...own.filter(({ source }) => !isWrittenIn(removed, source)),
+    ...patterns.filter(({ source }) => isWrittenIn(added, source)),
+  ];
+  try {
+    const code =
+      "for (const { source, flags } of suspects) for (const text of texts) text.match(new RegExp(source, flags))";
+    runInNewContext(code, { suspects, texts: stringsIn(value) }, { timeout: SLOW_MS });
+    return false;
+  } catch {
+    // Also when the pattern is not JavaScript's, and nothing clears it.
+    return true;
+  }
+}
+
+/** Whole, since a fix often keeps the old pattern as part of its new one. */
+function isWrittenIn(code: string, source: string): boolean {
+  return ["/", '"', "'", "`"].some((quote) => code.includes(quote + source + quote));
 }

@@ -139,3 +139,16 @@ export const timer = setTimeout(() => compute(process.title), 1e9).unref();`,
   expect(result).toBe("accepted");
   expect(oracle.notes.join()).toContain("called directly");
 });
+
+test("a slowdown in other code than the fixed pattern does not reject the fix", async () => {
+  const trial = subject(
+    "js/polynomial-redos",
+    library(`exports.tidy = (text) => {
+  const trimmed = text.replace(/-+$/, ""); // ALERT
+  return [...trimmed].filter((_, index, all) => all.slice(index).lastIndexOf("?") < 0).length;
+};`),
+  );
+  const { result, oracle } = await trial(["/-+$/", "/(?<!-)-+$/"]);
+  expect(result).toBe('review_ambiguity ["doubtful"]');
+  expect(oracle.gaps[0].reason).toContain("other code");
+});

@@ -30,7 +30,7 @@ export interface Varied {
 }
 
 const BATCH = 25;
-const MAX = { full: 4, others: 60, approaches: 24, effects: 30, restarts: 30, controls: 12 };
+const MAX = { full: 4, others: 60, approaches: 24, effects: 30, restarts: 30, controls: 12, doubts: 4 };
 const SWALLOWED = new Set([429, 503]);
 
 /**
@@ -122,6 +122,7 @@ async function onWorkingInput(approach: Approach, controls: Use[], head: Lab): P
 /** A few counterexamples make the case. Those that stall the program or stay stored in it end the search at once. */
 function isEnough(effects: Finding[], { seed }: Approach, restarted: boolean): boolean {
   const certain = effects.filter(({ shot }) => !shot.effect?.doubtful);
+  if (effects.length - certain.length >= MAX.doubts) return true;
   const costly =
     restarted || seed.readBack.length > 0 || certain.some(({ variant }) => variant.exact && variant.attempt);
   return certain.length >= (costly ? 1 : MAX.effects);

@@ -47,6 +47,7 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
     line,
     code: lines.join("\n"),
     added: added.join("\n"),
+    removed: changes.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.removed)).join("\n"),
     documents: [...project.data].filter(([file]) => SAMPLE_DOCUMENT.test(file)).map(([, text]) => text),
     constants: distinct(code.flatMap((text) => quotedStrings(text).map((found) => found.text)))
       .filter((text) => text !== "" && text.length <= 100)
