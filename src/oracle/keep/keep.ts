@@ -5,7 +5,6 @@ import { displayAction, displayOutcome } from "../inputs/display.ts";
 import type { Labs } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { reaches } from "../reach/explorer.ts";
-import { factsOf } from "./answers.ts";
 import { type Compared, compare, describeLoss } from "./compare.ts";
 import type { Use } from "./uses.ts";
 
@@ -60,14 +59,10 @@ export async function keep(
 
   // Head may pass only by chance: with the one value that it now gives for all, or with the field left out.
   const wrong = suspects.find(({ use, result }) => use.carried && result === "wrong");
-  const answers = new Set(controls.filter(({ use }) => use.carried).map(({ head }) => factsOf(head).join()));
-  if (
-    wrong &&
-    lost.length === 0 &&
-    controls.length > 0 &&
-    answers.size < 2 &&
-    !controls.some(({ use }) => use.carried && use.vouchedBy)
-  ) {
+  const usesValue = controls.some(
+    ({ use: { carried, vouchedBy } }) => carried && (vouchedBy || !target.scene.constants.includes(carried.text)),
+  );
+  if (wrong && lost.length === 0 && controls.length > 0 && !usesValue) {
     const reason = `The fix answers ${displayAction(wrong.use.action)} differently from base, and no input that the repository shows still has its value used.`;
     observation.gaps.push({
       kind: "doubtful",
