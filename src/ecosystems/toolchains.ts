@@ -1,9 +1,10 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { isWithin } from "../model/paths.ts";
 import { run } from "../process/run.ts";
 import { findProgram } from "../sandbox/programs.ts";
-import { isWithin, SYSTEM_PATH } from "../sandbox/workspace.ts";
+import { SYSTEM_PATH } from "../sandbox/workspace.ts";
 import type { Provision } from "./ecosystem.ts";
 import { combine } from "./provision.ts";
 import { wordsOf } from "./shell.ts";
@@ -62,7 +63,7 @@ function installationOf(program: string): string[] {
 }
 
 function holdsHome(folder: string): boolean {
-  return folder === "/" || isWithin(folder, homedir());
+  return folder === "/" || isWithin(homedir(), folder);
 }
 
 function interpreterOf(program: string): string | undefined {

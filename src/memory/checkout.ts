@@ -4,7 +4,7 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync, w
 import { dirname, join, relative, resolve, sep } from "node:path";
 import type { Repository } from "../git/repository.ts";
 import { InputError } from "../model/errors.ts";
-import { isWithin } from "../sandbox/workspace.ts";
+import { isWithin } from "../model/paths.ts";
 
 /** A text file of the working tree, which is written back with its own line ends and byte order mark. */
 export interface OpenFile {
@@ -23,7 +23,7 @@ export function openFile(repository: Repository, name: string): OpenFile {
   if (repository.bare) throw new InputError(`${repository.root} has no working tree. Run this in a checkout.`);
   const root = realpathSync(repository.root);
   const path = realPathOf(resolve(root, name));
-  if (!path || !isWithin(root, path) || isWithin(join(root, ".git"), path)) {
+  if (!path || !isWithin(path, root) || isWithin(path, join(root, ".git"))) {
     throw new InputError(`${name} leads out of the working tree. Name a file inside it.`);
   }
   const exists = existsSync(path);

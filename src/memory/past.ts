@@ -4,6 +4,7 @@ import type { Repository } from "../git/repository.ts";
 import type { Place } from "../model/alert.ts";
 import { InputError } from "../model/errors.ts";
 import { groupBy } from "../model/groups.ts";
+import { escapeRegExp } from "../model/patterns.ts";
 
 const SOURCE_FILES = ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "py", "go", "java"].map(
   (end) => `*.${end}`,
@@ -11,7 +12,7 @@ const SOURCE_FILES = ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "py"
 
 /** The commits, newest first, that add or remove a line of source code on which one of the names is called or defined. */
 export async function commitsNaming(repository: Repository, names: string[], range: string[]): Promise<Commit[]> {
-  const choices = names.map((name) => name.replace(/[$.]/g, "\\$&")).join("|");
+  const choices = names.map(escapeRegExp).join("|");
   const pattern = `(^|[^[:alnum:]_$])(${choices})[[:space:]]*[(=<]`;
   return readLog(repository, [`-G${pattern}`, "--no-textconv", "--topo-order", ...range, "--", ...SOURCE_FILES]);
 }

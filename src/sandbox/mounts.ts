@@ -1,7 +1,8 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
+import { isWithin } from "../model/paths.ts";
 import type { Job, Layer, Workspace } from "./sandbox.ts";
-import { isWithin, TOOL_CACHE } from "./workspace.ts";
+import { TOOL_CACHE } from "./workspace.ts";
 
 /** Not all of `/usr`: container images keep the checkout in `/usr/src`. */
 const PROGRAM_FOLDERS = ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share"];
@@ -33,7 +34,7 @@ export interface JobMounts {
 export function jobMounts(workspace: Workspace, job: Job, hasOverlay: boolean): JobMounts {
   const shown = [...(workspace.toolchains ?? []), ...(job.readable ?? [])];
   const options = [...new Set(shown)]
-    .filter((path) => ![...SYSTEM_FOLDERS, ...PUBLIC_CERTIFICATES].some((folder) => isWithin(folder, path)))
+    .filter((path) => ![...SYSTEM_FOLDERS, ...PUBLIC_CERTIFICATES].some((folder) => isWithin(path, folder)))
     .sort()
     .flatMap(readOnly);
   const copies: string[] = [];

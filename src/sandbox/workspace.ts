@@ -1,5 +1,6 @@
 import { lstatSync, mkdirSync, rmSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { join, relative } from "node:path";
+import { isWithin } from "../model/paths.ts";
 import type { Layer, Workspace } from "./sandbox.ts";
 
 /** Deep enough that a path which climbs out of the project still lands in a private folder. */
@@ -12,10 +13,6 @@ export const TOOL_CACHE = /^\.(cache|tmp|astro|vite.*)$/;
 
 export function workspaceAt(folder: string): Workspace {
   return { folder, root: WORKSPACE_ROOT, layers: [], toolchains: [], env: {} };
-}
-
-export function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder + sep);
 }
 
 /** Makes a real folder below `top`. Whatever else is in the way goes: project code may have left a link that leads out. */
@@ -34,7 +31,7 @@ export function makeFolderWithin(top: string, path: string): string {
 /** Makes a place in the workspace's folder for each layer that belongs inside it. */
 export function placeLayers({ folder, root, layers }: Workspace): { layer: Layer; place: string }[] {
   return layers
-    .filter((layer) => isWithin(root, layer.target))
+    .filter((layer) => isWithin(layer.target, root))
     .map((layer) => ({ layer, place: makeFolderWithin(folder, relative(root, layer.target)) }));
 }
 

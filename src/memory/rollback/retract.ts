@@ -1,3 +1,4 @@
+import { escapeRegExp } from "../../model/patterns.ts";
 import { definitionsNamed } from "../../review/conventions/helpers.ts";
 import type { Codebase } from "../../review/flow/codebase.ts";
 import type { Fact } from "../facts/fact.ts";
@@ -32,7 +33,7 @@ export function without(lines: string[], cuts: { fact: Fact; doomed: "all" | str
 }
 
 function cut(text: string, sentence: string): string {
-  const words = sentence.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const words = sentence.split(/\s+/).map(escapeRegExp);
   const pattern = words.join("\\s+");
   return text.replace(new RegExp(`${pattern}\\s+(?=\\S)|\\s*${pattern}`), "");
 }

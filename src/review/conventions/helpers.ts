@@ -1,4 +1,5 @@
 import { digestOf } from "../../model/digest.ts";
+import { escapeRegExp } from "../../model/patterns.ts";
 import { all, type Call, type Routine } from "../../syntax/outline.ts";
 import type { Source } from "../../syntax/source.ts";
 import { codeOf, tokensOf } from "../../syntax/tokens.ts";
@@ -9,7 +10,7 @@ const DEFINED = String.raw`${CALLED}|\s*(:[^=\n]{0,200})?[=:]\s*(async\b|functio
 
 /** Spares parsing the files in which a name is only a variable or a word. */
 function spelling(name: string, after: string): (source: Source) => boolean {
-  const pattern = new RegExp(`(?<![\\w$])${name.replace(/\W/g, "\\$&")}(${after})`);
+  const pattern = new RegExp(`(?<![\\w$])${escapeRegExp(name)}(${after})`);
   return ({ text }) => text.includes(name) && pattern.test(text);
 }
 

@@ -10,13 +10,13 @@ import { makeStateFolder } from "../../git/state-folder.ts";
 import { CONFIG_FILES, configSchema } from "../../intake/config.ts";
 import { InputError, messageOf } from "../../model/errors.ts";
 import type { Snapshot } from "../../model/fix.ts";
+import { isWithin } from "../../model/paths.ts";
 import { OPENAPI_FILE } from "../../oracle/recipe/openapi.ts";
 import { inlineYaml, loginFor } from "../../oracle/recipe/suggest.ts";
 import { environmentFor, variablesRead } from "../../oracle/survey/environment.ts";
 import { readProject } from "../../oracle/survey/project.ts";
 import { routesOf } from "../../oracle/survey/routes.ts";
 import { packagePath } from "../../process/installation.ts";
-import { isWithin } from "../../sandbox/workspace.ts";
 import { anchorOf } from "./main-package.ts";
 
 export interface SetupOptions {
@@ -48,7 +48,7 @@ export async function init(options: SetupOptions): Promise<string> {
 /** A path that editors can follow: the installed schema, or a copy when Fixtrial is installed elsewhere. */
 async function schemaFor({ root, stateDir }: Repository): Promise<string> {
   const installed = packagePath("schemas/config.schema.json");
-  if (isWithin(root, installed)) return `./${relative(root, installed)}`;
+  if (isWithin(installed, root)) return `./${relative(root, installed)}`;
   const copy = join(makeStateFolder(stateDir, "schemas"), "config.schema.json");
   await writeFile(copy, JSON.stringify(configSchema(), null, 2));
   return `./${relative(root, copy)}`;

@@ -1,5 +1,6 @@
 import { posix as path } from "node:path";
 import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { isWithin } from "../../model/paths.ts";
 import type { Aim } from "../probing.ts";
 import { distinct, textOf } from "./text.ts";
 
@@ -23,10 +24,6 @@ export function servedFolder(aim: Aim): ServedFolder {
   const [first = "", ...rest] = textOf(aim.sample).split("/");
   const named = root === aim.root && rest.length > 0 && /^\w/.test(first) ? path.join(root, first) : root;
   return { ...own, root: named };
-}
-
-function isWithin(file: string, folder: string): boolean {
-  return file === folder || file.startsWith(`${folder}/`);
 }
 
 /** The shipped files of the folder, written as this slot would name them. */
