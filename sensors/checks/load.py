@@ -1,13 +1,16 @@
 """Exits with 1 when a changed file no longer compiles, or newly imports a module that does not exist."""
 
+from __future__ import annotations
+
 import ast
 import importlib.util
 import json
 import os
 import sys
+from collections.abc import Iterator
 
 
-def imports(node):
+def imports(node: ast.AST) -> Iterator[tuple[int, str]]:
     """What the code cannot run without: nothing that it imports under a condition or a `try`."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.Import):
@@ -18,13 +21,13 @@ def imports(node):
             yield from imports(child)
 
 
-def parse(path, text):
+def parse(path: str, text: str) -> ast.Module:
     text = text.lstrip("\ufeff")
     compile(text, path, "exec", dont_inherit=True)
     return ast.parse(text)
 
 
-def exists(path, level, name):
+def exists(path: str, level: int, name: str) -> bool:
     above = path.split("/")[:-1]
     # An absolute name may be found from any folder above the file, if that is where the program starts.
     depths = [len(above) - level + 1] if level else range(len(above) + 1)
@@ -34,7 +37,7 @@ def exists(path, level, name):
     return not level and (name in sys.modules or importlib.util.find_spec(name) is not None)
 
 
-def fault(file):
+def fault(file: dict[str, str]) -> str | None:
     path = file["path"]
     try:
         known = set(imports(parse(path, file.get("before", ""))))

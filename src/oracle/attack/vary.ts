@@ -30,7 +30,7 @@ export interface Varied {
 }
 
 const BATCH = 25;
-const MAX = { full: 4, others: 60, approaches: 24, effects: 30, restarts: 30, controls: 12, doubts: 4 };
+const MAX = { full: 4, others: 60, rest: 10, approaches: 24, effects: 30, restarts: 30, controls: 12, doubts: 4 };
 const SWALLOWED = new Set([429, 503]);
 
 /**
@@ -50,15 +50,14 @@ export async function vary(
   const exposed = exposures.map(({ approach }) => approach);
   const ordered = [...exposed, ...approaches.filter((approach) => approach.seen && !exposed.includes(approach))];
 
-  for (const [index, found] of ordered.slice(0, MAX.approaches).entries()) {
+  for (const [index, found] of ordered.entries()) {
     const approach = await onWorkingInput(found, controls, head);
     const proven = exposures.filter((exposure) => exposure.approach === found).map(({ probe }) => probe);
     const all = withoutHeldOut(await variantsFor(approach.aim, target.probing), target.holdOutSeed);
     // Further slots get the likeliest probes and the disguises, which come last.
+    const share = index < MAX.approaches ? MAX.others : MAX.rest;
     const pending =
-      index < MAX.full || all.length <= MAX.others * 2
-        ? all
-        : [...proven, ...all.slice(0, MAX.others), ...all.slice(-MAX.others)];
+      index < MAX.full || all.length <= share * 2 ? all : [...proven, ...all.slice(0, share), ...all.slice(-share)];
     const control = target.probing.slotless ? undefined : await controlFor(approach, controls, head);
     // A limiter has to start from nothing.
     if (target.probing.slotless) await head.restart();
