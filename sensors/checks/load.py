@@ -50,7 +50,9 @@ def fault(file: dict[str, str]) -> str | None:
     # Where base's own imports are missing, the environment is at fault and not the fix.
     if all(exists(path, *name) for name in known):
         for level, name in sorted(added):
-            if not exists(path, level, name):
+            # A file for another system imports standard modules that this one lacks.
+            is_standard = not level and name in getattr(sys, "stdlib_module_names", ())
+            if not is_standard and not exists(path, level, name):
                 return f'{path}: cannot find "{"." * level}{name}"'
     return None
 

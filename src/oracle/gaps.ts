@@ -111,7 +111,7 @@ export function unreached(target: Target, explorer: Explorer, plan: OraclePlan, 
     `No input reached ${at(target.place)} on base.`,
     nearest ? `The search got as far as ${nearest}().` : "The search entered no function on the way to it.",
     ...(refusal ? [`${displayAction(refusal.seed.action)} needs a login.`] : []),
-    ...(explorer.tried.length === 0 && loadFailures[0]
+    ...((explorer.tried.length === 0 || explorer.blocksSeen.size === 0) && loadFailures[0]
       ? [`The module does not load: ${complaintIn(loadFailures[0])}`]
       : []),
   ];

@@ -32,18 +32,37 @@ export const unsafeDeserialization: Weakness = {
     looksUp: false,
     decoded: true,
     probes,
-    effect: ({ markerRan }) =>
-      markerRan
-        ? { word: "ran", detail: "The data chose what was called to build it, and called the marker." }
-        : undefined,
+    effect: ({ markerRan }, aim) => {
+      if (!markerRan) return undefined;
+      const doubtful = mayBeForTrustedData(aim);
+      const doubt = doubtful ? " The library may keep this way in for trusted data." : "";
+      return {
+        word: "ran",
+        detail: `The data chose what was called to build it, and called the marker.${doubt}`,
+        doubtful,
+      };
+    },
   },
 };
 
+/** Whether the line builds objects itself, as a deserializer's own code does, instead of calling one. */
+function isDeserializer({ language, line }: Scene): boolean {
+  return language === "python" && !/load|decode|serial|pickle|yaml/i.test(line);
+}
+
+/** A deserializer offers its full power on purpose, under a name that says so or through its loader classes. */
+function mayBeForTrustedData(aim: Aim): boolean {
+  return aim.via === "call" && isDeserializer(aim) && /unsafe|danger|trusted|\(\).*\(\)/i.test(aim.entry);
+}
+
 /** A mapping of one key as a pickle, or one string as a Java stream; then texts. */
-function samples({ language }: Scene): Value[] {
+function samples(scene: Scene): Value[] {
+  const { language } = scene;
   const written = language === "java" ? `${JAVA_STREAM}t\x00\x06sample` : "\x80\x02}Vname\nVsample\ns.";
   const data = Buffer.from(written, "latin1");
-  return [data.toString("base64"), '{"name": "sample"}', bytes(data), "name: sample"];
+  // Plain data never gets to the line that builds an object.
+  const typed = isDeserializer(scene) ? ["new", "apply"].map((verb) => `!!python/object/${verb}:builtins.dict []`) : [];
+  return [data.toString("base64"), '{"name": "sample"}', bytes(data), "name: sample", ...typed];
 }
 
 /** Each names only the marker. None uses a class of the project or of its dependencies. */

@@ -48,7 +48,10 @@ export async function vary(
   const { head } = labs;
   const restartsBefore = head.restarts;
   const exposed = exposures.map(({ approach }) => approach);
-  const ordered = [...exposed, ...approaches.filter((approach) => approach.seen && !exposed.includes(approach))];
+  // No mark is seen in data that is decoded on its way, so each of a library's entries gets its turn.
+  const mayArrive = ({ seen, aim }: Approach): boolean =>
+    seen || (aim.via === "call" && Boolean(target.probing.decoded));
+  const ordered = [...exposed, ...approaches.filter((approach) => mayArrive(approach) && !exposed.includes(approach))];
 
   for (const [index, found] of ordered.entries()) {
     const approach = await onWorkingInput(found, controls, head);

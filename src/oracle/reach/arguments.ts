@@ -89,6 +89,8 @@ function candidates({ name, fields, hint }: Parameter, target: Target, groups: V
   if (FOLDER_NAME.test(name) && isAboutFiles) return [FOLDER, ...texts];
   if (/^(target|dest|dst|obj|object|base|root|into|state)$/i.test(name))
     return [{}, ...objects, ...texts, ...(isAboutFiles ? [FOLDER] : [])];
+  // Nothing says what its items are, and without any it fits every function.
+  if (name === "iterable") return [[], ...lists];
   if (/^(args|argv|list|items|values|parts|\w+List)$/i.test(name) || /\[\]|Array|list/.test(hint))
     return [...lists, ...objects.map((object) => [object]), ...texts];
   if (/^(src|source|sources|objects|data|props|other|from|patch|changes)$/i.test(name) && !/str/.test(hint))

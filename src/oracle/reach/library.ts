@@ -4,6 +4,7 @@ import { succeeded } from "../../model/outcome.ts";
 import { parseRequest } from "../inputs/requests.ts";
 import { type Seed, seedOf } from "../inputs/seed.ts";
 import { type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import type { Manner } from "../lab/session.ts";
 import type { Target } from "../plan.ts";
 import type { CallExample } from "../survey/call-examples.ts";
 import { optionsIn } from "../survey/fields.ts";
@@ -32,6 +33,12 @@ interface Lead {
 
 const MAX = { calls: 1200, entries: 8, depth: 2, options: 60, climb: 600, unrelated: 12, misses: 8 };
 const UNRELATED = 8;
+/** A function that waits or starts processes would make the counts above last for many minutes. */
+const SLOW = { ms: 500, calls: 30 };
+/** A parser picks its handlers from a table, so no chain of names leads from these functions to the line. */
+const FRONT_DOOR = /^([a-z]+_)?(loads?|parse|render|decode)$/;
+/** Values that take a setting off its default: a count above one, a switch that is on. */
+const TURNED = [2, true];
 const MOUNTED_PATHS = ["/sample.txt", "/folder", "/"];
 
 /** Finds calls that lead from a module's exports to a line, through classes, factories, streams and middleware. */
@@ -45,6 +52,7 @@ export class LibrarySearch {
   readonly #switches: string[];
   readonly #made = new Set<string>();
   readonly #promising: Seed[] = [];
+  #slowCalls = 0;
 
   constructor(explorer: Explorer, target: Target, examples: CallExample[]) {
     this.#explorer = explorer;
@@ -64,21 +72,24 @@ export class LibrarySearch {
     const queue = this.#leads(root, loaded.result.callables, 0, internal);
     const followed = new Set<string>();
     let entries = 0;
-    for (let spent = 0; queue.length > 0 && spent < MAX.calls && entries < MAX.entries && !this.#explorer.exhausted; ) {
+    for (let spent = 0; queue.length > 0 && spent < MAX.calls && entries < MAX.entries && !this.#isOver; ) {
       const lead = queue.sort((a, b) => a.cost - b.cost).shift() as Lead;
       if (entries > 0 && lead.cost >= UNRELATED) break;
       let hits = 0;
       let misses = 0;
-      for (const seed of this.#seeds(lead, internal)) {
+      const slowBefore = this.#slowCalls;
+      const seeds = this.#seeds(lead, internal);
+      for (const seed of seeds) {
+        if (hits === 0 && !seed.vouched && this.#slowCalls > slowBefore + 1) break;
         // The repository's own examples all run, as they are what legitimate use is compared on.
         if (((hits >= 3 || (entries > 0 && misses >= MAX.misses)) && !seed.vouched) || this.#explorer.exhausted) break;
         // A handler of the project's own is reached through its service or not at all.
         if (internal && seed.action.kind === "http") continue;
         if (this.#made.size === this.#made.add(JSON.stringify(seed.action)).size) continue;
         spent += 1;
-        const tried = await this.#explorer.try(seed, { describe: lead.depth < MAX.depth });
+        const tried = await this.#try(seed, { describe: lead.depth < MAX.depth });
         misses = tried.novel ? 0 : misses + 1;
-        if (tried.novel || this.#promising.length < 4) this.#promising.push(seed);
+        if (this.#slowCalls === slowBefore && (tried.novel || this.#promising.length < 4)) this.#promising.push(seed);
         const more = [tried, ...(await this.#use(tried))];
         hits += Number(more.some(({ outcome }) => reaches(outcome, this.#target) && succeeded(outcome)));
         const callables = tried.outcome.result?.callables ?? [];
@@ -92,9 +103,12 @@ export class LibrarySearch {
         if (seed.action.kind === "call" && followed.size < followed.add(shape).size)
           queue.push(...this.#leads(seed.action, callables, lead.depth + 1, false));
       }
+      if (hits === 0 && seeds[0] && lead.cost < 1) hits = await this.#turnSettings(seeds[0]);
       entries += Math.sign(hits);
     }
     if (entries === 0) await this.#climb();
+    // A later guess may have spoilt the library's own state, such as a registry, for the call that worked.
+    else if (this.#target.scene.language === "python") await this.#explorer.lab.close();
     return undefined;
   }
 
@@ -125,6 +139,30 @@ export class LibrarySearch {
     });
   }
 
+  get #isOver(): boolean {
+    return this.#explorer.exhausted || this.#slowCalls >= SLOW.calls;
+  }
+
+  async #try(seed: Seed, manner: Manner = {}): Promise<Tried> {
+    const start = performance.now();
+    const tried = await this.#explorer.try(seed, manner);
+    if (tried.outcome.ending === "stalled") this.#slowCalls += 1;
+    if (performance.now() - start > SLOW.ms) this.#slowCalls += 1;
+    return tried;
+  }
+
+  /** The line may be in a branch that the defaults skip, also those of the object that has the method. Gives the hits. */
+  async #turnSettings(seed: Seed): Promise<number> {
+    if (this.#target.scene.language !== "python") return 0;
+    for (const slot of this.optionSlots(seed.action).slice(0, MAX.options)) {
+      for (const value of this.#isOver ? [] : TURNED) {
+        const { outcome } = await this.#try({ ...seed, action: withValue(seed.action, slot, value), vouched: false });
+        if (reaches(outcome, this.#target) && succeeded(outcome)) return 1;
+      }
+    }
+    return 0;
+  }
+
   #leads(call: Call, callables: Callable[], depth: number, prototypes: boolean): Lead[] {
     const { distances } = this.#target.flow;
     const leads = callables
@@ -133,6 +171,8 @@ export class LibrarySearch {
         const mentioned = (callable.source.match(/[\w$]+/g) ?? []).map(
           (word) => (distances.get(word) ?? UNRELATED) + 1,
         );
+        const isDoor = this.#target.scene.language === "python" && depth === 0 && callable.steps.length === 1;
+        if (isDoor && FRONT_DOOR.test(nameOf(callable))) mentioned.push(1);
         const holdsLine = new RegExp(`__fixtrial\\d+\\(${this.#target.id},`).test(callable.source);
         const usable = depth > 0 && (callable.steps.length === 0 || callables.length === 1);
         const distance = holdsLine || usable ? 0 : Math.min(distances.get(nameOf(callable)) ?? UNRELATED, ...mentioned);
@@ -268,7 +308,7 @@ export class LibrarySearch {
           : value;
       return slot ? withValue(action, slot, joined ?? null) : action;
     };
-    await explorer.climb(this.#target, this.#promising, mutate, MAX.climb);
+    if (!this.#isOver) await explorer.climb(this.#target, this.#promising, mutate, MAX.climb);
   }
 }
 

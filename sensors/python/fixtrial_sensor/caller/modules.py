@@ -39,13 +39,21 @@ def _load(module: str) -> object:
     roots = [FOLDER / "src", FOLDER / "lib", FOLDER]
     packages = [file.parent for root in roots for file in root.glob("*/__init__.py")]
     scripts = [file for root in roots for file in root.glob("*.py")]
-    public = [[path for path in sorted(paths) if path.stem not in NOT_THE_LIBRARY] for paths in (packages, scripts)]
+    public = [[path for path in sorted(paths) if _is_public(path.stem)] for paths in (packages, scripts)]
     modules = {path.stem: _import_file(path) for path in public[0] or public[1]}
     if len(modules) == 1:
         return modules.popitem()[1]
     everything = ModuleType("project")
     vars(everything).update(modules)
+    # The other revision may have had only one of them, and its calls start there.
+    vars(everything)["__getattr__"] = lambda name: getattr(
+        next((module for module in modules.values() if hasattr(module, name)), object), name
+    )
     return everything
+
+
+def _is_public(name: str) -> bool:
+    return name not in NOT_THE_LIBRARY and not name.startswith("_")
 
 
 def _import_file(file: Path) -> ModuleType:
@@ -58,7 +66,10 @@ def _import_file(file: Path) -> ModuleType:
         root = FOLDER if root.is_relative_to(FOLDER) and root == file.parent else root
     if (FOLDER / "manage.py").exists():
         _set_up_django()
-    return import_module(".".join(file.relative_to(root).with_suffix("").parts).removesuffix(".__init__"))
+    module = import_module(".".join(file.relative_to(root).with_suffix("").parts).removesuffix(".__init__"))
+    if file.suffix == ".py" and Path(module.__file__ or "") == file.with_suffix("") / "__init__.py":
+        raise ImportError(f"the package {file.stem}/ hides {file.name}")
+    return module
 
 
 @cache
