@@ -48,8 +48,8 @@ async function repository(
   await git("checkout", "--quiet", "-b", "fix");
   await commit(fix);
   await git("checkout", "--quiet", "main");
-  writeFileSync(`${repo}.sarif`, scan);
-  return { repo, base: "main", head: "fix", alerts: `${repo}.sarif` };
+  writeFileSync(join(repo, "alerts.sarif"), scan);
+  return { repo, base: "main", head: "fix", alerts: join(repo, "alerts.sarif") };
 }
 
 /** A service with one path traversal in each route, a test for each, and any number of unrelated files. */

@@ -57,7 +57,10 @@ await withScratch(async (scratch) => {
   );
   for (const name of ["verify", "triage"]) {
     const call = async () => {
-      const result = await client.callTool({ name, arguments: { base: one.base, head: one.head, alerts: one.alerts } });
+      const result = await client.callTool({
+        name,
+        arguments: { base: one.base, head: one.head, alerts: basename(one.alerts) },
+      });
       if (result.isError) throw new Error(JSON.stringify(result.content));
     };
     report(`${name}, first call through MCP`, await seconds(1, call));

@@ -26,6 +26,8 @@ export class Markers {
   }
 
   plant(files: { path: string; text: string }[], linksIn: string[]): void {
+    // Each marker is looked at after every probe, so those of an earlier alert go.
+    for (const watched of [this.#files, this.#folders, this.#linksIn]) watched.clear();
     for (const folder of linksIn) this.#linksIn.add(folder);
     for (const { path, text } of files) {
       try {

@@ -47,7 +47,7 @@ export type Order =
   | { op: "run"; argv: string[]; env: Record<string, string>; input: string; timeoutMs: number }
   /** Null removes the file. */
   | { op: "write"; path: string; text: string | null }
-  /** Makes marker files and watches them, their folders, and any link to them under `linksIn`. */
+  /** Makes marker files, and watches them, their folders and any link to them under `linksIn`, in place of earlier ones. */
   | { op: "plant"; files: { path: string; text: string }[]; linksIn: string[] }
   | { op: "stand-in"; port: number }
   | { op: "present"; peer: Peer };

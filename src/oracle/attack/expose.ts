@@ -1,3 +1,4 @@
+import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { Labs } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { reaches } from "../reach/explorer.ts";
@@ -25,11 +26,9 @@ export async function expose(
   const exposures: Exposure[] = [];
   const restartsBefore = base.restarts;
   let spent = 0;
-  for (const { aim } of approaches) {
-    const markers = target.probing.markers?.(aim);
-    for (const lab of markers ? [base, head] : [])
-      lab.prepare({ op: "plant", files: markers?.files ?? [], linksIn: markers?.linksIn ?? [] });
-  }
+  const markers = approaches.flatMap(({ aim }) => target.probing.markers?.(aim) ?? []);
+  const [files, linksIn] = [distinct(markers.flatMap((some) => some.files)), markers.flatMap((some) => some.linksIn)];
+  for (const lab of [base, head]) lab.prepare({ op: "plant", files, linksIn });
   for (const [from, to] of [
     [0, FIRST_PROBES],
     [FIRST_PROBES, Infinity],

@@ -14,7 +14,7 @@ interface Bench {
   session: Session;
   bindings: Bindings;
   played: Set<Exchange>;
-  prepared: Set<string>;
+  prepared: Map<string, Order>;
   plays: number;
 }
 
@@ -40,7 +40,7 @@ export class Lab {
   }
 
   prepare(order: Order): void {
-    this.#preparations.set(JSON.stringify(order), order);
+    this.#preparations.set(order.op === "plant" ? order.op : JSON.stringify(order), order);
   }
 
   launch(server: Server): Promise<Outcome> {
@@ -98,11 +98,13 @@ export class Lab {
 
   async #ready(): Promise<Bench> {
     this.#bench ??= Session.open(this.rig).then((session) => {
-      return { session, bindings: new Bindings(), played: new Set(), prepared: new Set(), plays: 0 };
+      return { session, bindings: new Bindings(), played: new Set(), prepared: new Map(), plays: 0 };
     });
     const bench = await this.#bench;
     for (const [key, order] of this.#preparations) {
-      if (bench.prepared.size < bench.prepared.add(key).size) await bench.session.order(order);
+      if (bench.prepared.has(key) && (order.op !== "plant" || bench.prepared.get(key) === order)) continue;
+      bench.prepared.set(key, order);
+      await bench.session.order(order);
     }
     return bench;
   }

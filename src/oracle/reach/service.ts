@@ -15,12 +15,14 @@ import type { Visitor } from "./visitor.ts";
 
 const MAX = { routes: 40, pages: 30, links: 40, fields: 24, rounds: 4, climb: 300 };
 const DESTRUCTIVE = /log-?out|sign-?out|shut-?down|reset|delete/i;
+const READS_BODY = /body|post|payload|form|consumers|["']data["']|for await|\.(json|text|pipe)\(|rfile/i;
 const FROM_SOURCE = "read from the source";
 
 /** Finds requests that reach lines: from the tests, the docs, the routes in the source and the service's own links. */
 export class ServiceSearch {
   readonly #visitor: Visitor;
   readonly #routes: Routes;
+  readonly #readsBodies: boolean;
   readonly #located = new Map<Route, Request[]>();
   /** The prefix that a file's routes turned out to have. */
   readonly #prefixes = new Map<string, string>();
@@ -28,6 +30,7 @@ export class ServiceSearch {
 
   constructor(visitor: Visitor) {
     this.#visitor = visitor;
+    this.#readsBodies = [...visitor.explorer.plan.project.sources.values()].some((code) => READS_BODY.test(code));
     this.#routes = routesOf(visitor.explorer.plan.project.sources);
   }
 
@@ -151,7 +154,7 @@ export class ServiceSearch {
         if (method === "GET") answerToGet = signatureOf(tried);
         const isTwin =
           route.methods.length === 0 && method === "POST" && !tried.novel && signatureOf(tried) === answerToGet;
-        if (!isTwin || this.#fieldsFor(target, route).some(({ place }) => place === "body")) found.push(request);
+        if (!isTwin || this.#readsBodies) found.push(request);
         // A bare slash matches every router, so it goes on to the other prefixes.
         if (/^\/(:\w+)?$/.test(route.path)) continue;
         this.#prefixes.set(route.file, prefix);
