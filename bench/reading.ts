@@ -17,6 +17,14 @@ await withScratch(async (scratch) => {
     );
   }
 
+  const small = join(scratch, "repo0");
+  const facts = join(scratch, "facts.txt");
+  writeFileSync(facts, "Paths from requests go through `safeJoin` before a file is read (routes/shelf0.js:5).\n");
+  const others = { doctor: ["doctor"], "memory audit": ["memory", "audit", facts, "--rev", "main", "--no-oracle"] };
+  for (const [name, args] of Object.entries(others))
+    report(name, await seconds(3, () => fixtrial([...args, "--repo", small], scratch)));
+  report("init", await seconds(1, () => fixtrial(["init", "--repo", small], scratch)));
+
   for (const count of [5000, 50_000, 250_000]) {
     const places = Array.from({ length: count }, (_, index) => ({
       file: `src/file${index >> 3}.js`,
