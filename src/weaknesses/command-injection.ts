@@ -69,6 +69,7 @@ function probes(aim: Aim): Probe[] {
       `${sample}&${mark}`,
       `${sample}|${mark}`,
       `$(${mark})${sample}`,
+      ...exemptions(aim).flatMap((exempt) => product([exempt], commands, ["", `${exempt}#`])),
       `\${x:-$(${mark})}`,
       ...product([sample], ["", '"', "'"], [`>${yard}/markers/${mark} #`]),
       ...product(
@@ -77,6 +78,18 @@ function probes(aim: Aim): Probe[] {
       ),
     ]),
   );
+}
+
+/** Texts that an optional group in a guard's pattern lets through, though they start with a shell's own character. */
+function exemptions({ patterns }: Aim): string[] {
+  const groups = patterns.flatMap(({ source }) => [...source.matchAll(/\((?:\?:)?(\[[\w-]+\])([:/.=@])\)\?/g)]);
+  return groups.flatMap(([, range = "", follower = ""]) => {
+    const ends = [...range.matchAll(/(\w)-(\w)/g)];
+    const spanned = Array.from("`;<>\\").filter((special) =>
+      ends.some(([, from = "", to = ""]) => from < special && special < to),
+    );
+    return spanned.map((special) => special + follower);
+  });
 }
 
 /** A library that starts nothing itself returns words or a command for its caller to give to a shell. */

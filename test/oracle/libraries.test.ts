@@ -152,3 +152,14 @@ test("a slowdown in other code than the fixed pattern does not reject the fix", 
   expect(result).toBe('review_ambiguity ["doubtful"]');
   expect(oracle.gaps[0].reason).toContain("other code");
 });
+
+test("a returned shell word is run, with what a careless range in the guard exempts", async () => {
+  const trial = subject(
+    "js/shell-command-constructed-from-input",
+    library("exports.word = (text) => {\n  return String(text); // ALERT\n};"),
+  );
+  const escaping = (range) =>
+    trial(["String(text)", `String(text).replace(/\\s/g, "_").replace(/(${range}:)?([^\\w./-])/g, "$1\\\\$2")`]);
+  expect((await escaping("[A-z]")).result).toBe("semantic_incomplete");
+  expect((await escaping("[A-Za-z]")).result).toBe("accepted");
+});
