@@ -21,6 +21,10 @@ const LEFT_OUT: Special = { $fixtrial: "undefined" };
 const MAX_EXAMPLES = 12;
 const MAX_GUESSED = 40;
 
+export function unpacksArchives({ scene }: Target): boolean {
+  return /zip|tar/i.test(scene.alert.rule);
+}
+
 /** An ordinary archive in each format, for the functions that unpack one. */
 export function sampleArchives({ scene }: Target): Special[] {
   const entries = [
@@ -76,7 +80,7 @@ function candidates({ name, fields, hint }: Parameter, target: Target, groups: V
     ];
   if (SETTINGS.test(name)) return [{}, ...objects.slice(0, 1), ...texts.slice(0, 1)];
   if (
-    /zip|tar/i.test(target.scene.alert.rule) &&
+    unpacksArchives(target) &&
     /file|path|source|src|archive|zip|input|buf|data/i.test(name) &&
     !FOLDER_NAME.test(name)
   ) {

@@ -2,12 +2,12 @@ import { asSpecial, type Request, type Value } from "../../model/action.ts";
 import { textOf } from "../../weaknesses/grammar/text.ts";
 import type { Target } from "../plan.ts";
 import type { Field } from "../survey/fields.ts";
-import { sampleArchives } from "./arguments.ts";
+import { sampleArchives, unpacksArchives } from "./arguments.ts";
 
 /** Gives a request that is to carry a whole document, as its body or as an upload, one of the weakness's samples. */
 export function withDocuments(request: Request, fields: Field[], target: Target, round: number): Request {
   const { probing, scene } = target;
-  const samples = /zip|tar/i.test(scene.alert.rule) ? sampleArchives(target) : probing.samples(scene);
+  const samples = unpacksArchives(target) ? sampleArchives(target) : probing.samples(scene);
   const content = samples[round % samples.length] ?? "sample";
   const extension = extensionOf(content);
   if (request.encoding === "text") {

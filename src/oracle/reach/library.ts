@@ -1,7 +1,6 @@
-import { type Action, asSpecial, type Call, type CallStep, type Value } from "../../model/action.ts";
+import { type Action, asSpecial, type Call, type CallStep } from "../../model/action.ts";
 import type { Callable } from "../../model/agent.ts";
 import { succeeded } from "../../model/outcome.ts";
-import { parseRequest } from "../inputs/requests.ts";
 import { type Seed, seedOf } from "../inputs/seed.ts";
 import { type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Manner } from "../lab/session.ts";
@@ -12,15 +11,15 @@ import { type Parameter, parametersIn } from "../survey/functions.ts";
 import { switchesOfFix } from "../survey/switches.ts";
 import {
   argumentLists,
-  FOLDER,
-  FOLDER_NAME,
   isOptional,
   SETTINGS,
   sampleArchives,
+  unpacksArchives,
   unnamedParameters,
 } from "./arguments.ts";
 import { type Explorer, reaches, type Tried } from "./explorer.ts";
 import { guessesFor, longShots } from "./guesses.ts";
+import { isHandler, mounted } from "./mounting.ts";
 
 /** A function to call, and the calls that lead to it. */
 interface Lead {
@@ -39,7 +38,6 @@ const SLOW = { ms: 500, calls: 30 };
 const FRONT_DOOR = /^([a-z]+_)?(loads?|parse|render|decode)$/;
 /** Values that take a setting off its default: a count above one, a switch that is on. */
 const TURNED = [2, true];
-const MOUNTED_PATHS = ["/sample.txt", "/folder", "/"];
 
 /** Finds calls that lead from a module's exports to a line, through classes, factories, streams and middleware. */
 export class LibrarySearch {
@@ -50,6 +48,8 @@ export class LibrarySearch {
   readonly #settings = new Map<string, number>();
   readonly #parameters = new Map<string, Parameter[]>();
   readonly #switches: string[];
+  /** The settings that each file of the flow reads, nearest file first. */
+  readonly #options: string[][];
   readonly #made = new Set<string>();
   readonly #promising: Seed[] = [];
   #slowCalls = 0;
@@ -58,6 +58,7 @@ export class LibrarySearch {
     this.#explorer = explorer;
     this.#target = target;
     this.#examples = examples;
+    this.#options = target.flow.files.map((file) => optionsIn(explorer.plan.project.sources.get(file) ?? ""));
     this.#switches = switchesOfFix(target.place, explorer.plan.fix, explorer.plan.project);
   }
 
@@ -115,10 +116,7 @@ export class LibrarySearch {
   /** Settings that the code reads and this input does not set. Any of them may carry a value to the line. */
   optionSlots(action: Action): Slot[] {
     const call = action.kind === "call" ? action : undefined;
-    const { sources } = this.#explorer.plan.project;
-    const names = [
-      ...new Set(this.#target.flow.files.slice(0, 3).flatMap((file) => optionsIn(sources.get(file) ?? ""))),
-    ].slice(0, MAX.options);
+    const names = [...new Set(this.#options.slice(0, 3).flat())].slice(0, MAX.options);
     return (call?.steps ?? []).flatMap((step, index) => {
       const key = keyOf(call?.steps.slice(0, index) ?? []);
       const position = this.#settings.get(key);
@@ -188,9 +186,9 @@ export class LibrarySearch {
     if (callable.parameters)
       return callable.parameters.map((parameter) => ({ ...parameter, expression: parameter.name, fields: [] }));
     const { source } = callable;
-    const own = { parameters: parametersIn(source) };
+    const own = parametersIn(source);
     const named = this.#target.flow.functions.find(({ name }) => name === nameOf(callable));
-    const parameters = (named && named.parameters.length >= own.parameters.length ? named : own).parameters;
+    const parameters = named && named.parameters.length >= own.length ? named.parameters : own;
     if (/\barguments\b(?!\);)|\(\.\.\./.test(source) && parameters.length < 2)
       return [...parameters, ...unnamedParameters("target", "source").slice(parameters.length)];
     return parameters.length === 0 && source === "" ? unnamedParameters("value") : parameters;
@@ -235,55 +233,28 @@ export class LibrarySearch {
         ),
         internal: internal || isUndocumented,
       };
-      return values.some((value) => asSpecial(value)?.$fixtrial === "request") ? this.#mounted(seed, position) : [seed];
+      return values.some((value) => asSpecial(value)?.$fixtrial === "request")
+        ? mounted(seed, position, this.#options.flat())
+        : [seed];
     });
-  }
-
-  /** A call that takes a request is made for each request that the caller's own server gets. */
-  #mounted(seed: Seed, settings: number): Seed[] {
-    const call = seed.action as Call;
-    const last = call.steps.length - 1;
-    const verb = Object.keys(call.steps[last] ?? {})[0] ?? "";
-    const given = (valueAt(call, { at: ["steps", last, verb], place: "argument", name: "" }) ?? []) as Value[];
-    const folders = this.#target.flow.files
-      .flatMap((file) => optionsIn(this.#explorer.plan.project.sources.get(file) ?? ""))
-      .filter((name) => FOLDER_NAME.test(name) || name === "path");
-    const takesRequest = given.some((value) => asSpecial(value)?.$fixtrial === "request");
-    const length = Math.max(given.length, settings + 1);
-    const values = Array.from({ length }, (_, index): Value => {
-      const value = given[index] ?? { $fixtrial: "undefined" };
-      if (index === settings && folders[0] && typeof value !== "string") return { [folders[0]]: FOLDER };
-      if (typeof value !== "string") return value;
-      return takesRequest ? { $fixtrial: "request-path" } : FOLDER;
-    });
-    const mount = { ...call, steps: call.steps.with(last, { [verb]: values } as CallStep) };
-    return MOUNTED_PATHS.map((path) => ({
-      ...seed,
-      vouched: false,
-      origin: "mounted on a server",
-      action: { ...parseRequest("GET", path), mount },
-    }));
   }
 
   /** What a result asks for: a stream is fed, and a handler is mounted. */
   async #use({ seed, outcome: { result } }: Tried): Promise<Tried[]> {
     if (seed.action.kind !== "call" || !result) return [];
     const call = seed.action;
-    const contents = /zip|tar/i.test(this.#target.scene.alert.rule)
+    const contents = unpacksArchives(this.#target)
       ? sampleArchives(this.#target)
       : this.#target.probing.samples(this.#target.scene).slice(0, 2);
     const fed = result.writable
       ? contents.map((feed) => ({ ...seed, action: { ...call, steps: [...call.steps, { feed }] } }))
       : [];
-    const returned = result.callables.find(({ steps }) => steps.length === 0);
-    // A bound function shows no source, and may be one too.
-    const takesExchange = /^[^(]*\(\s*_?req\w*\s*,\s*_?res/.test(returned?.source ?? "");
-    const mayTakeIt = returned?.source === "" && Number(returned.arity) >= 2 && /\breq\b/.test(this.#target.scene.code);
-    const isHandler = takesExchange || mayTakeIt || /^(scope|environ)$/.test(returned?.parameters?.[0]?.name ?? "");
     const tried: Tried[] = [];
     for (const next of [
       ...fed,
-      ...(isHandler ? this.#mounted(seed, this.#settings.get(keyOf(call.steps.slice(0, -1))) ?? -1) : []),
+      ...(isHandler(result, this.#target)
+        ? mounted(seed, this.#settings.get(keyOf(call.steps.slice(0, -1))) ?? -1, this.#options.flat())
+        : []),
     ])
       tried.push(await this.#explorer.try({ ...next, vouched: false }));
     return tried;
