@@ -39,7 +39,7 @@ export function siblingsOf(fix: Fix, flow: AlertFlow): Place[] {
   const own = new Set<string>();
   for (const site of sites) {
     const inflows = openInflows(base, site);
-    if (isOwn(site, alert)) own.add(stepKey(site, inflows));
+    if (flow.sinks.includes(site) || isOwn(site, alert)) own.add(stepKey(site, inflows));
     else if (inflows.length > 0) open.set(stepKey(site, inflows), site);
   }
   return [...open]

@@ -1,7 +1,8 @@
 import type { Alert, Place } from "../../model/alert.ts";
 import type { Fix } from "../../model/fix.ts";
-import { all, covers, type Routine } from "../../syntax/outline.ts";
+import { all, covers, holds, type Routine, routinesAround } from "../../syntax/outline.ts";
 import { remembered } from "../../syntax/remembered.ts";
+import type { Source } from "../../syntax/source.ts";
 import { weaknessOf } from "../../weaknesses/catalogue.ts";
 import type { Weakness } from "../../weaknesses/weakness.ts";
 import { Codebase, type Located } from "./codebase.ts";
@@ -14,7 +15,7 @@ export interface AlertFlow {
   weakness: Weakness | undefined;
   base: Codebase;
   head: Codebase;
-  /** The known sinks on the alert's line. */
+  /** The known sinks on the alert's line, or else those that are handed the value which that line builds. */
   sinks: SinkSite[];
   inflows: Inflow[];
   /** Where the input enters. */
@@ -41,8 +42,7 @@ async function readFlow(fix: Fix, alert: Alert): Promise<AlertFlow> {
   );
   const weakness = weaknessOf(alert);
   const source = base.source(alert.file);
-  const covering = source && weakness ? sinksIn(source, weakness).filter((site) => covers(site, alert.line)) : [];
-  const sinks = covering.filter((site) => site.line === covering.at(-1)?.line);
+  const sinks = source && weakness ? sinksAt(source, weakness, alert.line) : [];
   const onLine = source ? all(source, "calls").filter(({ line }) => line === alert.line) : [];
   const values =
     sinks.length > 0
@@ -64,6 +64,19 @@ async function readFlow(fix: Fix, alert: Alert): Promise<AlertFlow> {
     routines,
     files: new Set([...places.map(({ file }) => file), ...routines.map((routine) => routine.source.file)]),
   };
+}
+
+function sinksAt(source: Source, weakness: Weakness, line: number): SinkSite[] {
+  const sites = sinksIn(source, weakness);
+  const covering = sites.filter((site) => covers(site, line));
+  if (covering.length > 0) return covering.filter((site) => site.line === covering.at(-1)?.line);
+  const built = all(source, "bindings").findLast((binding) => covers(binding, line));
+  const [scope] = built ? routinesAround(source, built) : [];
+  if (!built || !scope) return [];
+  return sites.filter(
+    (site) =>
+      holds(scope, site) && site.start >= built.end && site.values.some((value) => built.names.includes(value.text())),
+  );
 }
 
 /** The innermost function on a line, and those around it up to the first that has a name. */

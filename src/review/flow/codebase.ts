@@ -17,6 +17,7 @@ const REQUEST_NEEDLES = ["req.", "request.", "Request", "ctx.", "r.URL", "r.Form
 
 /** Base and head share their unchanged files, and so these answers. */
 const definable = new WeakMap<Source, Map<string, boolean>>();
+const defaultImports = new WeakMap<Source, Map<string, string>>();
 
 /** The product's source files that an analysis may look at. They are read up front and parsed on demand. */
 export class Codebase {
@@ -82,7 +83,27 @@ export class Codebase {
         : [];
     if (!call.name) return [];
     const own = definedIn(source);
-    return own.length > 0 ? own : this.sources.filter((home) => home !== source).flatMap(definedIn);
+    if (own.length > 0) return own;
+    const named = this.sources.filter((home) => home !== source).flatMap(definedIn);
+    return named.length > 0 || call.receiver ? named : this.#defaultExport(source, call.name);
+  }
+
+  /** A module's default export goes by whatever name its importer gives it. */
+  #defaultExport(source: Source, name: string): Located<Routine>[] {
+    const statement = remembered(
+      defaultImports,
+      source,
+      name,
+      () =>
+        source.lines.find((line) => line.includes(`import ${name} from `) || line.includes(` ${name} = require(`)) ??
+        "",
+    );
+    const [file] = statement ? importsOf(source.file, statement, this.paths) : [];
+    const home = file === undefined ? undefined : this.source(file);
+    if (!home) return [];
+    return all(home, "routines")
+      .filter((at) => at.name === "exports" || at.node.prev()?.text() === "default")
+      .map((at) => ({ source: home, at }));
   }
 
   callersOf(home: Source, { name }: Routine): Located<Call>[] {

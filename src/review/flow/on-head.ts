@@ -29,7 +29,8 @@ export function sinksOnHead(fix: Fix, flow: AlertFlow, changes: CodeChange[]): S
     ];
   });
   // A sink that leaves its line may have become its neighbour's, or share its input.
-  const isInPlace = flow.sinks.some(({ operation }) => lineOnHead(fix, flow).includes(`${operation}(`));
+  const lines = placesOnHead(fix, flow).map(({ file, line }) => head.source(file)?.lines[line - 1]);
+  const isInPlace = flow.sinks.some(({ operation }) => lines.join().includes(`${operation}(`));
   return [...own, ...added.filter((site) => !isInPlace || !neighbours.includes(site))];
 }
 
@@ -67,26 +68,29 @@ function passesThrough({ head }: AlertFlow, site: SinkSite, { name }: Helper): b
 }
 
 /** The sinks of the alert's file on head: its own, and those that other sinks of base have become. */
-function sinksAfter(fix: Fix, { alert, weakness, base, head }: AlertFlow): Record<"own" | "neighbours", SinkSite[]> {
-  const followed = followLine(fix, alert);
-  const [before, after] = [base.source(alert.file), followed && head.source(followed.file)];
-  if (!weakness || !followed || !before || !after) return { own: [], neighbours: [] };
+function sinksAfter(fix: Fix, flow: AlertFlow): Record<"own" | "neighbours", SinkSite[]> {
+  const { alert, weakness, base, head } = flow;
+  const followed = placesOnHead(fix, flow);
+  const [before, after] = [base.source(alert.file), followed[0] && head.source(followed[0].file)];
+  if (!weakness || !before || !after) return { own: [], neighbours: [] };
   const otherLines = sinksIn(before, weakness)
-    .filter((site) => !covers(site, alert.line))
+    .filter((site) => !covers(site, alert.line) && !flow.sinks.includes(site))
     .map(({ line }) => followLine(fix, { file: alert.file, line })?.line);
+  const isOwn = (site: SinkSite): boolean => followed.some(({ line }) => covers(site, line));
   const sites = sinksIn(after, weakness);
   return {
-    own: sites.filter((site) => covers(site, followed.line)),
-    neighbours: sites.filter((site) => !covers(site, followed.line) && otherLines.includes(site.line)),
+    own: sites.filter(isOwn),
+    neighbours: sites.filter((site) => !isOwn(site) && otherLines.includes(site.line)),
   };
 }
 
-function lineOnHead(fix: Fix, { alert, head }: AlertFlow): string {
-  const followed = followLine(fix, alert);
-  return (followed && head.source(followed.file)?.lines[followed.line - 1]) ?? "";
+/** Where the alert's line now stands, and the sinks below it that take its value. */
+function placesOnHead(fix: Fix, { alert, sinks }: AlertFlow): Place[] {
+  const below = sinks.filter((site) => !covers(site, alert.line));
+  return [alert, ...below].flatMap(({ line }) => followLine(fix, { file: alert.file, line }) ?? []);
 }
 
-function isAddedBy({ headStart, added }: CodeChange, { line }: Span): boolean {
+export function isAddedBy({ headStart, added }: CodeChange, { line }: Pick<Span, "line">): boolean {
   return line >= headStart && line < headStart + added.length;
 }
 

@@ -1,8 +1,10 @@
 // What goes into a function and what comes out of it.
-import { all, holds, type Routine, routinesAround } from "../../syntax/outline.ts";
+import { all, type Call, holds, type Routine, routinesAround } from "../../syntax/outline.ts";
 import { kindOf, type SyntaxNode } from "../../syntax/parse.ts";
 import type { Source } from "../../syntax/source.ts";
 import { REQUEST_PARAMETER, ROUTE_DECORATOR } from "./vocabulary.ts";
+
+const MAPS = /^(map|flatMap|then)$/;
 
 export function isFilledFromRequest(source: Source, routine: Routine, parameter: SyntaxNode): boolean {
   if (REQUEST_PARAMETER.test(parameter.text())) return true;
@@ -13,6 +15,19 @@ export function isFilledFromRequest(source: Source, routine: Routine, parameter:
     isDjangoView ||
     (parent !== null && kindOf(parent) === "decorated_definition" && ROUTE_DECORATOR.test(parent.text()))
   );
+}
+
+/** The function in `names.map((name) => ...)`. */
+export function inlineMapperOf(source: Source, call: Call): Routine | undefined {
+  const callback = MAPS.test(call.name) && call.arguments.find((node) => /function|lambda/.test(kindOf(node)));
+  return callback ? all(source, "routines").find(({ node }) => node.id() === callback.id()) : undefined;
+}
+
+/** `names.map(tile)`, read as `tile(names)`. */
+export function namedMapperOf(call: Call): Call | undefined {
+  const [mapper] = call.arguments;
+  if (!MAPS.test(call.name) || !call.receiver || !mapper || kindOf(mapper) !== "identifier") return undefined;
+  return { ...call, callee: mapper.text(), name: mapper.text(), receiver: null, arguments: [call.receiver] };
 }
 
 export function resultsOf(source: Source, routine: Routine): SyntaxNode[] {

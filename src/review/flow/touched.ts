@@ -1,4 +1,4 @@
-import { all, type Span, spanOf } from "../../syntax/outline.ts";
+import { all, covers, type Span, spanOf } from "../../syntax/outline.ts";
 import { kindOf } from "../../syntax/parse.ts";
 import { remembered } from "../../syntax/remembered.ts";
 import type { Source } from "../../syntax/source.ts";
@@ -67,6 +67,20 @@ export function changesOn(flow: AlertFlow, changes: CodeChange[]): CodeChange[] 
     grown = further.length > 0;
   }
   return changes.filter((change) => touched.has(change));
+}
+
+/** Middleware that is added to a router below the alert's route never runs for it, unless it handles errors. */
+export function isBehindRoute({ alert, base }: AlertFlow, { file, baseStart, added }: CodeChange): boolean {
+  const source = base.source(alert.file);
+  const code = added.join("\n");
+  if (source?.language !== "javascript" || file.basePath !== alert.file || /err/i.test(code)) return false;
+  return all(source, "calls").some(
+    (call) =>
+      covers(call, alert.line) &&
+      call.lastLine < baseStart &&
+      routesIn(call.node.text()).length > 0 &&
+      code.includes(`${call.receiver?.text()}.use(`),
+  );
 }
 
 /** The functions, classes and module-level variables that a hunk declares or lies in, on either side. */

@@ -18,7 +18,7 @@ import { remembered } from "../../syntax/remembered.ts";
 import type { Source } from "../../syntax/source.ts";
 import type { Codebase, Located } from "./codebase.ts";
 import { type Guard, guardsOn } from "./guards.ts";
-import { isFilledFromRequest, resultsOf } from "./routines.ts";
+import { inlineMapperOf, isFilledFromRequest, namedMapperOf, resultsOf } from "./routines.ts";
 import * as words from "./vocabulary.ts";
 
 /** One way in which outside input arrives at an expression. */
@@ -49,8 +49,6 @@ interface Frame {
 const MAX_STEPS = 1500;
 const MAX_DEPTH = 6;
 const MAX_INFLOWS = 24;
-const MEMBER = /^(member_expression|attribute|field_access|selector_expression)$/;
-const LOOKUP = /^(subscript_expression|subscript|array_access|index_expression|slice_expression)$/;
 const OPAQUE = /function|lambda|func_literal|^(comparison_operator|not_operator|regex|string_content|string_fragment)$/;
 
 const traces = new WeakMap<Codebase, Map<SyntaxNode[], Trace>>();
@@ -85,7 +83,7 @@ class Tracer {
     if (OPAQUE.test(kind)) return [];
     const call = callAt(node);
     if (call) return this.#call(call, frame);
-    if (MEMBER.test(kind) || LOOKUP.test(kind)) return this.#member(node, frame);
+    if (words.PART_OF_VALUE.test(kind)) return this.#member(node, frame);
     if (kind === "ternary_expression")
       return this.followAll([fieldOf(node, "consequence"), fieldOf(node, "alternative")], frame);
     if (kind === "conditional_expression") return this.followAll([partsOf(node)[0], partsOf(node)[2]], frame);
@@ -128,12 +126,10 @@ class Tracer {
     const definitions = this.codebase.definitionsOf(frame.source, call).slice(0, 2);
     if (definitions.length > 0) return definitions.flatMap((definition) => this.#result(definition, call, frame));
 
+    const named = namedMapperOf(call);
+    if (named && this.codebase.definitionsOf(frame.source, named).length > 0) return this.#call(named, frame);
     const received = this.followAll([call.receiver], frame);
-    const callback = call.arguments.find((node) => /function|lambda/.test(kindOf(node)));
-    const mapper =
-      callback &&
-      /^(map|flatMap|then)$/.test(call.name) &&
-      all(frame.source, "routines").find(({ node }) => node.id() === callback.id());
+    const mapper = inlineMapperOf(frame.source, call);
     if (mapper) return this.followAll(resultsOf(frame.source, mapper), frame);
     if (words.CARRIES_ARGUMENTS.test(call.callee) || words.REWRITES.test(call.name)) return [...received, ...passed()];
     // Nothing is known of other functions, so what passes through one is not called unguarded.

@@ -11,6 +11,10 @@ export const REQUEST_INPUT: Record<Language, RegExp> = {
   go: /^(r|req|request|c\.Request)\.(URL|Form\w*|PostForm\w*|Header|Body|PathValue|Cookie)\b|^(c|ctx)\.(Query\w*|DefaultQuery|Params?|PostForm|FormValue|GetHeader)\(|^(mux\.Vars|chi\.URLParam)\(/,
 };
 
+/** The kinds of node that read a field or an item. */
+export const PART_OF_VALUE =
+  /^((member|selector|subscript|index|slice)_expression|attribute|subscript|(field|array)_access)$/;
+
 /** What the server, not the client, puts on a request. */
 export const SERVER_STATE = /^(req|request|ctx)\.(user|session|app)\b/;
 
