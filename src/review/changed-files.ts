@@ -1,5 +1,6 @@
 import type { Side } from "../git/follow-line.ts";
 import type { FileChange, Fix, Snapshot } from "../model/fix.ts";
+import { remembered } from "../syntax/remembered.ts";
 import { readSource, type Source } from "../syntax/source.ts";
 
 /** A line that the fix removes from base or adds on head. */
@@ -22,8 +23,10 @@ export interface ChangedFile extends FileChange {
 /** Longer lines are minified or data, and would make patterns slow. */
 const MAX_LINE = 4000;
 
+const files = new WeakMap<Fix, Map<FileChange, Promise<ChangedFile>>>();
+
 export function changedFilesOf(fix: Fix): Promise<ChangedFile[]> {
-  return Promise.all(fix.changes.map((change) => readChange(fix, change)));
+  return Promise.all(fix.changes.map((change) => remembered(files, fix, change, () => readChange(fix, change))));
 }
 
 async function readChange(fix: Fix, change: FileChange): Promise<ChangedFile> {

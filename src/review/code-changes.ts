@@ -1,5 +1,6 @@
 import type { Hunk } from "../model/fix.ts";
 import { isTestFile } from "../model/language.ts";
+import { remembered } from "../syntax/remembered.ts";
 import type { Source } from "../syntax/source.ts";
 import { codeOf, tokensOf } from "../syntax/tokens.ts";
 import type { ChangedFile } from "./changed-files.ts";
@@ -14,8 +15,14 @@ export function isProductCode({ path, base, head }: ChangedFile): boolean {
   return (head ?? base)?.language !== undefined && !isTestFile(path) && !isGenerated(path);
 }
 
+const found = new WeakMap<ChangedFile, Map<null, CodeChange[]>>();
+
 /** Leaves out hunks of comments, white space and quoting. */
 export function codeChangesOf(file: ChangedFile): CodeChange[] {
+  return remembered(found, file, null, () => findCodeChanges(file));
+}
+
+function findCodeChanges(file: ChangedFile): CodeChange[] {
   const [base, head] = [linesOf(file.base), linesOf(file.head)];
   const meaningOf = (lines: string[]): string => {
     const code = lines.filter((line) => line.trim() !== "");

@@ -7,7 +7,7 @@ import type { AlertFlow } from "./flow/alert-flow.ts";
 import type { Codebase } from "./flow/codebase.ts";
 import { exposureAt, stepKey } from "./flow/exposures.ts";
 import { type SinkSite, sinksIn } from "./flow/sinks.ts";
-import type { Inflow } from "./flow/trace.ts";
+import type { Inflow } from "./flow/inflow.ts";
 
 /** Keeps a triage within its time. The sinks nearest to the alert come first. */
 const MAX_SINKS_TRACED = 150;

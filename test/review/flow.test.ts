@@ -145,6 +145,19 @@ describe("siblings", () => {
   test("JavaScript paths, without those that are guarded or that the fix closes", () =>
     expectSiblings("js/path-injection", FILES, { "app.js": ["req.query.fixed", "path.basename(req.query.fixed)"] }));
 
+  test("none where the fix repairs a helper of a file that it leaves alone", () =>
+    expectSiblings(
+      "js/path-injection",
+      {
+        "app.js": `const { locate } = require('./disk');
+app.get('/a', (req, res) => res.sendFile(ROOT + req.query.name)); // ALERT
+app.get('/b', (req, res) => res.sendFile(locate(req.query.name)));
+`,
+        "disk.js": "exports.locate = (name) => ROOT + name;\n",
+      },
+      { "disk.js": ["+ name", "+ path.basename(name)"] },
+    ));
+
   test("TypeScript queries through a class", () =>
     expectSiblings("js/sql-injection", {
       "controller.ts": `import { Members } from './members.js';

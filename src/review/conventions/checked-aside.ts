@@ -5,7 +5,8 @@ import type { Source } from "../../syntax/source.ts";
 import { wordsOf } from "../../syntax/tokens.ts";
 import type { Codebase } from "../flow/codebase.ts";
 import type { SinkSite } from "../flow/sinks.ts";
-import { type Inflow, trace } from "../flow/trace.ts";
+import type { Inflow } from "../flow/inflow.ts";
+import { trace } from "../flow/trace.ts";
 
 /** Whether a helper sees the input without handing it on: as a statement, in a condition, as middleware or as a decorator. */
 export function isCheckedAside(codebase: Codebase, site: SinkSite, inflow: Inflow, helper: string): boolean {

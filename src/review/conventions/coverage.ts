@@ -9,7 +9,7 @@ import { type Codebase, NOT_SHIPPED } from "../flow/codebase.ts";
 import { exposureAt, goesThrough, stepKey } from "../flow/exposures.ts";
 import type { Guard } from "../flow/guards.ts";
 import { type SinkSite, sinksIn } from "../flow/sinks.ts";
-import type { Inflow } from "../flow/trace.ts";
+import type { Inflow } from "../flow/inflow.ts";
 import { CHECKS, CONVERSION, REWRITES, SANITIZER } from "../flow/vocabulary.ts";
 import { isCheckedAside } from "./checked-aside.ts";
 import { callsNamed } from "./helpers.ts";

@@ -7,7 +7,8 @@ import { weaknessOf } from "../../weaknesses/catalogue.ts";
 import type { Weakness } from "../../weaknesses/weakness.ts";
 import { Codebase, type Located } from "./codebase.ts";
 import { type SinkSite, sinksIn } from "./sinks.ts";
-import { type Inflow, trace } from "./trace.ts";
+import type { Inflow } from "./inflow.ts";
+import { trace } from "./trace.ts";
 
 /** How input reaches an alert's line on base: the scanner's flow, filled in by reading the code. */
 export interface AlertFlow {

@@ -17,11 +17,14 @@ const REQUEST_NEEDLES = ["req.", "request.", "Request", "ctx.", "r.URL", "r.Form
 
 /** Base and head share their unchanged files, and so these answers. */
 const definable = new WeakMap<Source, Map<string, boolean>>();
+const stems = new WeakMap<Source, Map<null, string>>();
 const defaultImports = new WeakMap<Source, Map<string, string>>();
 
 /** The product's source files that an analysis may look at. They are read up front and parsed on demand. */
 export class Codebase {
   readonly #imports = new Map<Source, Set<string>>();
+  readonly #definitions = new WeakMap<Source, Map<string, Located<Routine>[]>>();
+  readonly #callers = new WeakMap<Source, Map<string, Located<Call>[]>>();
 
   private constructor(
     readonly sources: Source[],
@@ -77,8 +80,14 @@ export class Codebase {
 
   /** The functions that a call may run, going by its name and the caller's imports. */
   definitionsOf(source: Source, call: Call): Located<Routine>[] {
+    return remembered(this.#definitions, source, call.callee, () => this.#findDefinitions(source, call));
+  }
+
+  #findDefinitions(source: Source, call: Call): Located<Routine>[] {
+    const receiver = receiverOf(call);
     const definedIn = (home: Source): Located<Routine>[] =>
-      remembered(definable, home, call.name, () => mayDefine(home, call.name)) && this.#reaches(source, call, home)
+      remembered(definable, home, call.name, () => mayDefine(home, call.name)) &&
+      this.#reaches(source, receiver, call.name, home)
         ? all(home, "routines").flatMap((at) => (at.name === call.name && at.body ? { source: home, at } : []))
         : [];
     if (!call.name) return [];
@@ -107,7 +116,10 @@ export class Codebase {
   }
 
   callersOf(home: Source, { name }: Routine): Located<Call>[] {
-    if (!name) return [];
+    return name ? remembered(this.#callers, home, name, () => this.#findCallers(home, name)) : [];
+  }
+
+  #findCallers(home: Source, name: string): Located<Call>[] {
     return this.sources
       .filter(
         (source) =>
@@ -116,7 +128,7 @@ export class Codebase {
       )
       .flatMap((source) =>
         all(source, "calls").flatMap((at) =>
-          at.name === name && this.#reaches(source, at, home) ? { source, at } : [],
+          at.name === name && this.#reaches(source, receiverOf(at), name, home) ? { source, at } : [],
         ),
       );
   }
@@ -127,8 +139,7 @@ export class Codebase {
     return imported.has(other.file);
   }
 
-  #reaches(source: Source, call: Call, home: Source): boolean {
-    const receiver = call.receiver?.text().split(".").at(-1) ?? "";
+  #reaches(source: Source, receiver: string, name: string, home: Source): boolean {
     if (/^(this|self|cls|)$/.test(receiver)) return source === home || (receiver === "" && this.imports(source, home));
     if (LIBRARY_OBJECT.test(receiver)) return false;
     // An object that is handed in is usually named after its module or class.
@@ -136,7 +147,7 @@ export class Codebase {
       receiver.length > 2 &&
       (stemOf(home).includes(receiver.toLowerCase().replace(/s$|_/g, "")) ||
         receiver.toLowerCase().includes(stemOf(home)));
-    return isNamesake || (!BUILT_IN_METHOD.test(call.name) && (source === home || this.imports(source, home)));
+    return isNamesake || (!BUILT_IN_METHOD.test(name) && (source === home || this.imports(source, home)));
   }
 }
 
@@ -151,9 +162,17 @@ function mayDefine({ text, language }: Source, name: string): boolean {
   return (language === "go" || language === "python" ? forms[language] : [name]).some((form) => text.includes(form));
 }
 
-function stemOf({ file }: Source): string {
-  const { name, dir } = posix.parse(file);
-  return (/^(index|__init__)$/.test(name) ? posix.basename(dir) || name : name).toLowerCase().replace(/[^a-z0-9]/g, "");
+function receiverOf(call: Call): string {
+  return call.receiver?.text().split(".").at(-1) ?? "";
+}
+
+function stemOf(source: Source): string {
+  return remembered(stems, source, null, () => {
+    const { name, dir } = posix.parse(source.file);
+    return (/^(index|__init__)$/.test(name) ? posix.basename(dir) || name : name)
+      .toLowerCase()
+      .replace(/[^a-z0-9]/g, "");
+  });
 }
 
 function isProductSource(file: string): boolean {

@@ -2,7 +2,8 @@ import type { Place } from "../../model/alert.ts";
 import { routinesAround } from "../../syntax/outline.ts";
 import type { Codebase } from "./codebase.ts";
 import type { SinkSite } from "./sinks.ts";
-import { type Inflow, trace } from "./trace.ts";
+import type { Inflow } from "./inflow.ts";
+import { trace } from "./trace.ts";
 
 /** A sink that takes outside input, with every way in which it arrives and the guards on each. */
 export interface Exposure extends Place {

@@ -18,6 +18,7 @@ const COMPOSES = /\+|\$\{|\bf["']|["']\s*%|\b([jJ]oin|resolve|format|Sprintf|Fil
 const PROMISIFIED = /\b(\w{1,80}) = (?:\w+\.)?promisify\(([\w.]+)\)/g;
 const ASSIGNED = /\b([\w$.]{1,120}(?:\[[^\]\n]*\])*)\s*\+?=(?!=)/g;
 
+const named = new WeakMap<Source, Map<RegExp, string[]>>();
 const found = new WeakMap<Source, Map<Weakness, SinkSite[]>>();
 
 /** The weakness's sinks in a file, without those used in their safe form. Only a file that names one is parsed. */
@@ -31,7 +32,7 @@ function findSinks(source: Source, weakness: Weakness): SinkSite[] {
   return sinks
     .filter(
       (sink) =>
-        isNamedIn(source.text, sink) ||
+        isNamedIn(source, sink) ||
         (sink.kind === "call" && [...aliases.values()].some((name) => sink.callee.test(name))),
     )
     .flatMap((sink) =>
@@ -47,11 +48,13 @@ function aliasesIn(text: string): Map<string, string> {
   return new Map(Array.from(found, ([, alias = "", name = ""]) => [alias, name]));
 }
 
-function isNamedIn(text: string, sink: Sink): boolean {
+function isNamedIn(source: Source, sink: Sink): boolean {
   const [patterns, name] = sink.kind === "call" ? [CALLED, sink.callee] : [[ASSIGNED], sink.target];
-  return patterns.some((pattern) =>
-    [...text.matchAll(pattern)].some(([, text = ""]) => name.test(text.replace(/\s+/g, ""))),
-  );
+  const namesLike = (pattern: RegExp): string[] =>
+    remembered(named, source, pattern, () => [
+      ...new Set(Array.from(source.text.matchAll(pattern), ([, text = ""]) => text.replace(/\s+/g, ""))),
+    ]);
+  return patterns.some((pattern) => namesLike(pattern).some((text) => name.test(text)));
 }
 
 function callSites(

@@ -1,5 +1,4 @@
 // Follows a value backwards, through variables, calls and callers, to where it comes from.
-import type { Place } from "../../model/alert.ts";
 import {
   all,
   alwaysRunsBefore,
@@ -18,18 +17,10 @@ import { remembered } from "../../syntax/remembered.ts";
 import type { Source } from "../../syntax/source.ts";
 import type { Codebase, Located } from "./codebase.ts";
 import { type Guard, guardsOn } from "./guards.ts";
+import { guarded, handedTo, type Inflow } from "./inflow.ts";
+import { Lookups } from "./lookups.ts";
 import { inlineMapperOf, isFilledFromRequest, namedMapperOf, resultsOf } from "./routines.ts";
 import * as words from "./vocabulary.ts";
-
-/** One way in which outside input arrives at an expression. */
-export interface Inflow {
-  /** A request, or a parameter of a function that nothing in the codebase calls. */
-  from: "request" | "parameter";
-  origin: Place;
-  guards: Guard[];
-  /** The project's own functions that the value is handed to on its way. */
-  via?: string[];
-}
 
 export interface Trace {
   inflows: Inflow[];
@@ -52,12 +43,19 @@ const MAX_INFLOWS = 24;
 const OPAQUE = /function|lambda|func_literal|^(comparison_operator|not_operator|regex|string_content|string_fragment)$/;
 
 const traces = new WeakMap<Codebase, Map<SyntaxNode[], Trace>>();
+/** Each alert has its own view of base and of head, and most traces are the same in all of them. */
+const latest = new WeakMap<SyntaxNode[], { found: Trace; lookups: Lookups }>();
 
 export function trace(codebase: Codebase, source: Source, values: SyntaxNode[]): Trace {
   return remembered(traces, codebase, values, () => {
-    const tracer = new Tracer(codebase);
+    const known = latest.get(values);
+    if (known?.lookups.holdIn(codebase)) return known.found;
+    const lookups = new Lookups(codebase);
+    const tracer = new Tracer(lookups);
     const inflows = tracer.followAll(values, { source, depth: 0 });
-    return { inflows, routines: [...tracer.routines.values()], complete: tracer.complete };
+    const found = { inflows, routines: [...tracer.routines.values()], complete: tracer.complete };
+    latest.set(values, { found, lookups });
+    return found;
   });
 }
 
@@ -67,7 +65,7 @@ class Tracer {
   #steps = 0;
   readonly #underway = new Set<unknown>();
 
-  constructor(private readonly codebase: Codebase) {}
+  constructor(private readonly codebase: Lookups) {}
 
   followAll(nodes: (SyntaxNode | null | undefined)[], frame: Frame): Inflow[] {
     const inflows = nodes.flatMap((node) => (node ? this.#follow(node, frame) : []));
@@ -276,18 +274,4 @@ class Tracer {
 
 function guardAt({ source }: Frame, node: SyntaxNode, name: string): Guard {
   return { file: source.file, line: lineOf(node), kind: "call", names: [name] };
-}
-
-function handedTo({ name = "" }: Routine, inflow: Inflow): Inflow {
-  return { ...inflow, via: [...new Set([...(inflow.via ?? []), name])] };
-}
-
-function guarded(inflows: Inflow[], guards: Guard[]): Inflow[] {
-  return inflows.map((inflow) => {
-    const isKnown = (guard: Guard): boolean =>
-      inflow.guards.some(
-        ({ file, line, names }) => line === guard.line && file === guard.file && names[0] === guard.names[0],
-      );
-    return { ...inflow, guards: [...inflow.guards, ...guards.filter((guard) => !isKnown(guard))] };
-  });
 }

@@ -1,5 +1,6 @@
 import { isTestFile } from "../../model/language.ts";
 import { all, namesBoundBy, routinesAround } from "../../syntax/outline.ts";
+import { remembered } from "../../syntax/remembered.ts";
 import type { Source } from "../../syntax/source.ts";
 import { codeOf, tokensOf } from "../../syntax/tokens.ts";
 import { type ChangedFile, firstChangeOf } from "../changed-files.ts";
@@ -23,9 +24,12 @@ export const cosmeticChange: Rule = {
   },
 };
 
+const renames = new WeakMap<Source, Map<Source, boolean>>();
+
 export function isCosmetic(file: ChangedFile): boolean {
-  if (!file.base || !file.head) return false;
-  return codeChangesOf(file).length === 0 || onlyRenames(file.base, file.head);
+  const { base, head } = file;
+  if (!base || !head) return false;
+  return codeChangesOf(file).length === 0 || remembered(renames, base, head, () => onlyRenames(base, head));
 }
 
 function onlyRenames(base: Source, head: Source): boolean {
