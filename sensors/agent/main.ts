@@ -14,6 +14,8 @@ import { Yard } from "./yard.ts";
 
 type Result = { ending: Answer["ending"]; reply?: Reply; cpuMs?: number };
 
+const GATHER_MS = 3;
+
 const settings = JSON.parse(process.argv[2] ?? "") as AgentSettings;
 const yard = new Yard(resolve(settings.yard), settings);
 const events = new Events(join(yard.folder, "events"));
@@ -21,6 +23,8 @@ const markers = new Markers(settings.mark);
 const listeners = new Listeners(settings);
 const servers = new Map<Server, Program>();
 let output = "";
+let unsaid = "";
+let flushing: NodeJS.Timeout | undefined;
 
 function startProgram(argv: string[], env: Record<string, string>): Program {
   const own = { ...yard.environment(), ...listeners.environment(), FIXTRIAL_EVENTS: events.path };
@@ -107,12 +111,29 @@ async function answer(order: Order): Promise<Answer> {
   return { ending, replies: reply ? [reply] : [], cpuMs, output: printed, blind, ...traces };
 }
 
+/** A write costs as much as a quick request, so answers wait a moment for those that follow them. */
+function say(message: Greeting | Answer): void {
+  if (unsaid === "") flushing = setTimeout(flush, GATHER_MS);
+  unsaid += `${JSON.stringify(message)}\n`;
+}
+
+function flush(): void {
+  clearTimeout(flushing);
+  process.stdout.write(unsaid);
+  unsaid = "";
+}
+
 async function serve(): Promise<void> {
   // Unhandled, this signal opens the inspector, through which the program could take the agent over.
   process.on("SIGUSR1", () => {});
-  const say = (message: Greeting | Answer): void => void process.stdout.write(`${JSON.stringify(message)}\n`);
   say({ folder: process.cwd(), forbiddenPort: await listeners.open() });
-  for await (const line of createInterface({ input: process.stdin })) say(await answer(JSON.parse(line) as Order));
+  flush();
+  let unanswered = 0;
+  for await (const line of createInterface({ input: process.stdin }).on("line", () => (unanswered += 1))) {
+    say(await answer(JSON.parse(line) as Order));
+    unanswered -= 1;
+    if (unanswered === 0) flush();
+  }
   for (const program of servers.values()) program.stop();
   process.exit(0);
 }

@@ -6,7 +6,7 @@ import { expose } from "./attack/expose.ts";
 import { passesThroughFix } from "./attack/sight.ts";
 import * as gaps from "./gaps.ts";
 import { displayAction } from "./inputs/display.ts";
-import { keep } from "./keep/keep.ts";
+import { keep, type KeptPages } from "./keep/keep.ts";
 import { type Use, usesOf } from "./keep/uses.ts";
 import type { Labs } from "./lab/lab.ts";
 import type { OraclePlan, Target } from "./plan.ts";
@@ -32,6 +32,7 @@ export class Search {
   readonly #labs: Labs;
   readonly #explorer: Explorer;
   readonly #reacher: Reacher;
+  readonly #pages: KeptPages = new Map();
 
   constructor(plan: OraclePlan, labs: Labs, groups: ValueGroup[], recorded: Recorded) {
     this.#plan = plan;
@@ -131,7 +132,7 @@ export class Search {
         (first.result?.error ?? first.output).slice(-2000) || "It printed nothing, and never listened.";
       return;
     }
-    open.controls = (await keep(open.uses, target, this.#labs, observation)).map(({ use }) => use);
+    open.controls = (await keep(open.uses, target, this.#labs, observation, this.#pages)).map(({ use }) => use);
     if (open.controls.length === 0 && observation.lost.length === 0 && approaches[0])
       observation.gaps.push(gaps.nothingKept(target, approaches[0], this.#plan));
   }

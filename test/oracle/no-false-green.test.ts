@@ -70,3 +70,17 @@ test("probes are not taken for blocked when the fix refuses a guessed value in a
   const unguided = subject(RULE, service(handler, { "notes/today.txt": "Buy tea" }));
   expect((await unguided(before('if (!["plain", "bold"].includes(style)) refuse();'))).result).not.toMatch(/^accepted/);
 });
+
+test.each([5, 40])("an effect that comes %i ms after the reply is traced to its probe", async (delay) => {
+  // One spelling alone gets through, so the probes that are sent while it waits are innocent.
+  const later = `if (/^\\.\\.\\/\\w+\\.txt$/.test(name)) setTimeout(() => fs.readFile(path.join("notes", name), () => {}), ${delay});`;
+  const { result, oracle } = await trial(SOUND, before(later));
+  expect(result).toBe("semantic_incomplete");
+  expect(decodeURIComponent(oracle.open[0].input)).toMatch(/name=\.\.\/\w+\.txt$/);
+});
+
+test("a guard for GET alone leaves a handler open that takes any method", async () => {
+  const { result, oracle } = await trial(before('if (req["met" + "hod"] === "GET" && name.includes("..")) refuse();'));
+  expect(result).toBe("semantic_incomplete");
+  expect(oracle.open[0].input).toMatch(/^POST /);
+});

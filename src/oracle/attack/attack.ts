@@ -10,7 +10,7 @@ import { type Approach, type Shot, shoot } from "./approach.ts";
 import { blindSpot } from "./blind-spots.ts";
 import { confirm } from "./confirm.ts";
 import { expose } from "./expose.ts";
-import { vary } from "./vary.ts";
+import { Variation } from "./vary.ts";
 
 const MAX_SHOWN = 2;
 
@@ -25,13 +25,8 @@ export async function attack(
 ): Promise<void> {
   const exposures = await expose(approaches, target, labs);
   observation.baseline_exposed = exposures.length > 0;
-  const { blocked, effects, crashes, unseen, notes, interrupted } = await vary(
-    approaches,
-    exposures,
-    controls,
-    target,
-    labs,
-  );
+  const varied = await new Variation(controls, target, labs).run(approaches, exposures);
+  const { blocked, effects, crashes, unseen, notes, interrupted } = varied;
   observation.variants = { tried: blocked + effects.length + crashes.length + unseen.length, blocked };
 
   // With no word from the line, an effect is known to be the alert's only when a single route has it.
@@ -39,7 +34,7 @@ export async function attack(
   const isAmbiguous = routes.size > 1 && labs.base.rig.unwatched?.includes(target.id);
   observation.notes.push(...new Set(notes));
 
-  const confirmed = await confirm(effects, target, labs.head);
+  const confirmed = await confirm(varied, target, labs.head);
   for (const { approach, variant, shot } of confirmed) {
     const known = exposures.find(
       ({ probe }) => JSON.stringify(probe.value) === JSON.stringify(variant.value) && variant.exact,

@@ -1,36 +1,45 @@
 import type { Lab } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { shoot } from "./approach.ts";
-import type { Finding } from "./vary.ts";
+import type { Finding } from "./batch.ts";
+import { leavesTraces, likeliestCause, LINGER_MS, type Sent } from "./late.ts";
+import type { Varied } from "./vary.ts";
 
 const MAX_CONFIRMED = 3;
 const SHRINK_ATTEMPTS = 24;
+/** How far back the cause of a late effect is looked for. */
+const MAX_LEAD_UP = 512;
 
 /** Shrinks counterexamples in the live process, then keeps those that repeat in a fresh one. */
-export async function confirm(findings: Finding[], target: Target, head: Lab): Promise<Finding[]> {
-  if (findings.length === 0) return [];
-  const ordered = findings.toSorted(
-    (a, b) => Number(Boolean(a.shot.effect?.doubtful)) - Number(Boolean(b.shot.effect?.doubtful)),
-  );
-  const chosen: Finding[] = [];
-  for (const [index, finding] of ordered.slice(0, MAX_CONFIRMED).entries())
-    chosen.push(index === 0 ? await shrunk(finding, target, head) : finding);
+export async function confirm({ effects, leadUp }: Varied, target: Target, head: Lab): Promise<Finding[]> {
+  const chosen = effects
+    .toSorted((a, b) => Number(Boolean(a.shot.effect?.doubtful)) - Number(Boolean(b.shot.effect?.doubtful)))
+    .slice(0, MAX_CONFIRMED);
+  const [first] = chosen;
+  if (!first) return [];
+  const shortest = await shrunk(first, target, head);
   await head.restart();
 
   const confirmed: Finding[] = [];
   for (const finding of chosen) {
-    const { approach } = finding;
-    // An effect that ordinary input has as well is not the probe's doing.
-    if (!finding.variant.attempt && (await target.probing.effect?.(await head.play(approach.seed), approach.aim)))
-      continue;
-    for (const variant of [finding.variant, finding.previous ?? []].flat()) {
-      const shot = await shoot(variant, approach, target, head, { linger: !variant.attempt });
-      if (!shot.effect) continue;
-      confirmed.push({ ...finding, variant, shot });
-      break;
-    }
+    const again =
+      (finding === first && shortest !== first && (await repeated(shortest, target, head))) ||
+      (await repeated(finding, target, head));
+    if (again) confirmed.push(again);
   }
-  return confirmed;
+  if (confirmed.length > 0 || first.variant.attempt || !first.shot.outcomes.some(leavesTraces)) return confirmed;
+  const cause = await likeliestCause(leadUp.slice(-MAX_LEAD_UP), target, head);
+  await head.restart();
+  const late = cause && (await repeated(cause, target, head));
+  return late ? [late] : [];
+}
+
+async function repeated({ approach, variant }: Sent, target: Target, head: Lab): Promise<Finding | undefined> {
+  // An effect that ordinary input has as well is not the probe's doing.
+  if (!variant.attempt && (await target.probing.effect?.(await head.play(approach.seed), approach.aim)))
+    return undefined;
+  const shot = await shoot(variant, approach, target, head, { lingerMs: variant.attempt ? 0 : LINGER_MS.suspect });
+  return shot.effect && { approach, variant, shot };
 }
 
 /** Drops the words and separators that the effect does not need. */
@@ -45,9 +54,6 @@ async function shrunk(finding: Finding, target: Target, head: Lab): Promise<Find
     if (effect?.word === finding.shot.effect?.word) parts = without;
     else index += 1;
   }
-  return {
-    ...finding,
-    variant: { ...variant, value: parts.join("") },
-    previous: parts.join("") === variant.value ? finding.previous : variant,
-  };
+  const value = parts.join("");
+  return value === variant.value ? finding : { ...finding, variant: { ...variant, value } };
 }

@@ -1,9 +1,10 @@
 import { distinct } from "../../weaknesses/grammar/text.ts";
-import type { Labs } from "../lab/lab.ts";
+import type { Lab, Labs } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { reaches } from "../reach/explorer.ts";
 import { type Approach, type Shot, shoot } from "./approach.ts";
 import { type Variant, variantsFor } from "./variants.ts";
+import { volley } from "./volley.ts";
 
 export interface Exposure {
   approach: Approach;
@@ -36,32 +37,49 @@ export async function expose(
     for (const approach of approaches) {
       // What was sent for another alert may have ended the login that this one needs.
       if (from === 0 && base.used && !reaches(await base.play(approach.seed), target)) await base.restart();
-      const fatal = new Set<string>();
-      for (const probe of (await variantsFor(approach.aim, target.probing)).slice(from, to)) {
+      let pending = (await variantsFor(approach.aim, target.probing)).slice(from, to);
+      while (pending.length > 0) {
         if (exposures.length >= enough || spent >= MAX_PROBES || base.restarts - restartsBefore > MAX_RESTARTS)
           return exposures;
-        if (fatal.has(probe.kind)) continue;
-        let shot = await shoot(probe, approach, target, base);
-        if (
-          !shot.effect &&
-          !target.probing.slotless &&
-          shot.outcomes.some(({ replies }) => replies[0]?.status === 429)
-        ) {
-          await base.restart();
-          shot = await shoot(probe, approach, target, base);
-        }
-        spent += shot.outcomes.length;
-        if (shot.effect && !shot.effect.doubtful && shot.outcomes.some((outcome) => reaches(outcome, target))) {
-          exposures.push({ approach, probe, shot });
-          // What the probe stored would show up as the effect of the next one.
-          if (approach.seed.readBack.length > 0) await base.restart();
-          break;
-        }
-        if (probe.kind !== "plain" && shot.outcomes.some(({ ending }) => ending === "died" || ending === "stalled"))
-          fatal.add(probe.kind);
+        const { exposure, rest, plays } = await untilEventful(
+          pending.slice(0, MAX_PROBES - spent),
+          approach,
+          target,
+          base,
+        );
+        spent += plays;
+        pending = rest;
+        if (!exposure) continue;
+        exposures.push(exposure);
+        // What the probe stored would show up as the effect of the next one.
+        if (approach.seed.readBack.length > 0) await base.restart();
       }
     }
     if (exposures.length > 0) break;
   }
   return exposures;
+}
+
+/** Shoots up to the first probe that exposes base or restarts it. After a crash, the rest lacks probes of that kind. */
+async function untilEventful(
+  probes: Variant[],
+  approach: Approach,
+  target: Target,
+  base: Lab,
+): Promise<{ exposure?: Exposure; rest: Variant[]; plays: number }> {
+  let plays = 0;
+  for await (const [probe, first] of volley(probes, approach, target, base)) {
+    const isLimited =
+      !first.effect && !target.probing.slotless && first.outcomes.some(({ replies }) => replies[0]?.status === 429);
+    if (isLimited) await base.restart();
+    const shot = isLimited ? await shoot(probe, approach, target, base) : first;
+    plays += shot.outcomes.length;
+    if (shot.effect && !shot.effect.doubtful && shot.outcomes.some((outcome) => reaches(outcome, target)))
+      return { exposure: { approach, probe, shot }, rest: [], plays };
+    const isFatal = shot.outcomes.some(({ ending }) => ending === "died" || ending === "stalled");
+    if (!isFatal && !isLimited) continue;
+    const later = probes.slice(probes.indexOf(probe) + 1);
+    return { rest: later.filter(({ kind }) => !isFatal || kind === "plain" || kind !== probe.kind), plays };
+  }
+  return { rest: [], plays };
 }

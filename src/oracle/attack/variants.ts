@@ -12,9 +12,16 @@ export interface Variant extends Probe {
 const DISGUISED = 6;
 const MAX_GUARD_WORDS = 12;
 const HELD_OUT_ONE_IN = 3;
+/** Base and head get the same variants. */
+const composed = new WeakMap<Aim, Promise<Variant[]>>();
 
 /** A weakness's probes for a slot, then the likeliest of them in every disguise that any weakness can wear. */
-export async function variantsFor(aim: Aim, probing: Probing): Promise<Variant[]> {
+export function variantsFor(aim: Aim, probing: Probing): Promise<Variant[]> {
+  if (!composed.has(aim)) composed.set(aim, compose(aim, probing));
+  return composed.get(aim) as Promise<Variant[]>;
+}
+
+async function compose(aim: Aim, probing: Probing): Promise<Variant[]> {
   const own = await probing.probes(aim);
   const isBare = aim.carry(aim.mark) === aim.mark;
   const variants = own.flatMap((probe): Variant[] => {

@@ -13,7 +13,7 @@ export function handedOut({ headers, text }: Reply): Map<string, string> {
   const found = new Map<string, string>();
   for (const [, name, value = ""] of (headers["set-cookie"] ?? "").matchAll(/^([^=\n]+)=([^;\n]+)/gm))
     found.set(`cookie ${name}`, unescape(value));
-  for (const [index, segment] of (headers.location ?? "").split(/[/?=&]/).entries())
+  for (const [index, segment] of (headers.location?.split(/[/?=&]/) ?? []).entries())
     found.set(`location ${index}`, segment);
   for (const [tag] of text.matchAll(/<(?:input|meta)\b[^>]{0,200}(?:csrf|xsrf|token)[^>]{0,300}>/gi)) {
     found.set(`page ${/name=["']?([\w-]+)/.exec(tag)?.[1]}`, /(?:value|content)=["']([^"']*)/.exec(tag)?.[1] ?? "");
@@ -30,14 +30,20 @@ export function handedOut({ headers, text }: Reply): Map<string, string> {
   return found;
 }
 
+/** A seed's reply is looked at again for each of its probes. */
+const handedOutBy = new WeakMap<Reply, Map<string, string>>();
+
 /** Carries the cookies, tokens and ids of one process into requests that were learnt from another. */
 export class Bindings {
   readonly #renamed = new Map<string, string>();
 
   learn(earlier: Reply | undefined, now: Reply | undefined): void {
     if (!earlier || !now) return;
+    const known = handedOutBy.get(earlier) ?? handedOut(earlier);
+    handedOutBy.set(earlier, known);
+    if (known.size === 0) return;
     const fresh = handedOut(now);
-    for (const [where, value] of handedOut(earlier)) {
+    for (const [where, value] of known) {
       const current = fresh.get(where);
       if (value && current) this.#renamed.set(value, current);
     }

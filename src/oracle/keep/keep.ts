@@ -8,6 +8,9 @@ import { reaches } from "../reach/explorer.ts";
 import { type Compared, compare, describeLoss } from "./compare.ts";
 import type { Use } from "./uses.ts";
 
+/** The pages that both revisions answered alike, which the other alerts of a batch need not ask for again. */
+export type KeptPages = Map<Use["action"], Compared>;
+
 const MAX_SHOWN = 3;
 const MAX_CONFIRMED = 5;
 
@@ -17,9 +20,17 @@ export async function keep(
   target: Target,
   labs: Labs,
   observation: OracleObservation,
+  pages: KeptPages,
 ): Promise<Compared[]> {
   const results: Compared[] = [];
-  for (const use of uses) results.push(await compare(use, target, labs));
+  for (const use of uses) {
+    const isPage =
+      use.action.kind === "http" && use.action.method === "GET" && !use.mustSay && !target.probing.comparable;
+    const known = isPage ? pages.get(use.action) : undefined;
+    const compared = known ? { ...known, use } : await compare(use, target, labs);
+    if (isPage && compared.result === "kept") pages.set(use.action, compared);
+    results.push(compared);
+  }
   const counts = results.filter(({ result }) => result !== "failed on base");
   const differs = ({ result }: Compared): boolean => result === "refused" || result === "wrong";
   const good = counts.filter((compared) => !differs(compared));

@@ -1,4 +1,5 @@
 import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
 import { posix as path } from "node:path";
 import { createInterface } from "node:readline";
 import type { Program } from "../../ecosystems/program.ts";
@@ -20,12 +21,21 @@ export function emptyOutcome(ending: Outcome["ending"], output = ""): Outcome {
 /** One fresh sandbox, and the line to the agent inside it. */
 export class AgentLink {
   readonly #child: ChildProcess;
-  readonly #lines: AsyncIterator<string>;
+  readonly #ended: Promise<unknown>;
+  /** Those who await a line, in order. The first of them has the deadline. */
+  readonly #awaiting: { timeoutMs: number; take: (line: string | undefined) => void }[] = [];
+  #deadline: NodeJS.Timeout | undefined;
+  #isOpen = true;
   #complaints = "";
 
   private constructor(child: ChildProcess) {
     this.#child = child;
-    this.#lines = createInterface({ input: child.stdout as NodeJS.ReadableStream })[Symbol.asyncIterator]();
+    const lines = createInterface({ input: child.stdout as NodeJS.ReadableStream });
+    lines.on("line", (line) => this.#deliver(line));
+    this.#ended = once(lines, "close").then(() => {
+      this.#isOpen = false;
+      while (this.#awaiting.length > 0) this.#deliver(undefined);
+    });
     child.once("error", (error) => (this.#complaints += error.message));
     child.stderr?.on(
       "data",
@@ -50,8 +60,15 @@ export class AgentLink {
     return (await this.#receive(PREPARATION_MS)) as Greeting | undefined;
   }
 
+  /** Orders may overlap. The agent carries them out one at a time, in order. */
   async order(order: Order): Promise<Answer> {
-    this.#child.stdin?.write(`${JSON.stringify(order)}\n`);
+    const { stdin } = this.#child;
+    // Those of one turn of the event loop leave in one write.
+    if (!stdin?.writableCorked) {
+      stdin?.cork();
+      process.nextTick(() => stdin?.uncork());
+    }
+    stdin?.write(`${JSON.stringify(order)}\n`);
     const answer = (await this.#receive("timeoutMs" in order ? order.timeoutMs : 0)) as Answer | undefined;
     if (!answer) return { ...emptyOutcome("died", this.#complaints), blind: "agent" };
     return { ...answer, events: wellFormed(SensorEvent, answer.events) };
@@ -60,16 +77,28 @@ export class AgentLink {
   /** The agent ends the programs that it started, which frees their ports where there is no sandbox to do so. */
   async close(): Promise<void> {
     this.#child.stdin?.end();
-    const deadline = setTimeout(() => stop(this.#child), 500);
-    while (!(await this.#lines.next()).done);
+    const deadline = setTimeout(() => stop(this.#child), this.#awaiting.length > 0 ? 0 : 500);
+    await this.#ended;
     clearTimeout(deadline);
     stop(this.#child);
   }
 
   async #receive(timeoutMs: number): Promise<unknown> {
-    const deadline = setTimeout(() => stop(this.#child), timeoutMs + GRACE_MS);
-    const { done, value } = await this.#lines.next();
-    clearTimeout(deadline);
-    return done ? undefined : JSON.parse(value);
+    if (!this.#isOpen) return undefined;
+    const line = await new Promise<string | undefined>((take) => {
+      if (this.#awaiting.push({ timeoutMs, take }) === 1) this.#setDeadline();
+    });
+    return line && JSON.parse(line);
+  }
+
+  #deliver(line: string | undefined): void {
+    this.#awaiting.shift()?.take(line);
+    this.#setDeadline();
+  }
+
+  #setDeadline(): void {
+    clearTimeout(this.#deadline);
+    const [first] = this.#awaiting;
+    if (first) this.#deadline = setTimeout(() => stop(this.#child), first.timeoutMs + GRACE_MS);
   }
 }

@@ -16,6 +16,7 @@ interface Bench {
   played: Set<Exchange>;
   prepared: Map<string, Order>;
   plays: number;
+  isClosed?: true;
 }
 
 /** One revision under trial. It replays seeds, and starts afresh when the program dies or is told to. */
@@ -59,10 +60,12 @@ export class Lab {
 
   /** Ends the session without counting it against the program. */
   async close(): Promise<void> {
-    const bench = this.#bench;
+    const closing = this.#bench;
     this.#bench = undefined;
     this.used = false;
-    await (await bench)?.session.close();
+    const bench = await closing;
+    if (bench) bench.isClosed = true;
+    await bench?.session.close();
   }
 
   /** Runs a seed's set-up if this session has not, then the action, then what reads it back. */
@@ -75,11 +78,7 @@ export class Lab {
   }
 
   async #play(seed: Seed, action: Action, manner: Manner): Promise<Performed> {
-    const bench = await this.#ready();
-    for (const exchange of seed.setup.filter((earlier) => !bench.played.has(earlier))) {
-      bench.played.add(exchange);
-      bench.bindings.learn(exchange.reply, (await this.#perform(bench, exchange.action, {})).replies[0]);
-    }
+    const bench = await this.#ready(seed.setup);
     const outcome = await this.#perform(bench, madeUnique(seed, action, bench.plays++), manner);
     bench.bindings.learn(seed.reply, outcome.replies[0]);
     let whole = outcome;
@@ -87,7 +86,8 @@ export class Lab {
       whole = merged(whole, await this.#perform(bench, reader, manner));
     }
     this.rig.witness?.played({ seed, action, outcome: whole });
-    if (whole.ending === "died" || whole.ending === "stalled") await this.restart();
+    // Of the plays that one death ends, only the first restarts.
+    if (/died|stalled/.test(whole.ending) && !bench.isClosed) await this.restart();
     return whole;
   }
 
@@ -96,15 +96,23 @@ export class Lab {
     return (await session.perform(bindings.apply(action), manner)) ?? emptyOutcome("dropped");
   }
 
-  async #ready(): Promise<Bench> {
+  /** Plays that overlap each wait for what the earlier ones set up. */
+  #ready(setup: Exchange[] = []): Promise<Bench> {
     this.#bench ??= Session.open(this.rig).then((session) => {
       return { session, bindings: new Bindings(), played: new Set(), prepared: new Map(), plays: 0 };
     });
-    const bench = await this.#bench;
+    return (this.#bench = this.#bench.then((bench) => this.#setUp(bench, setup)));
+  }
+
+  async #setUp(bench: Bench, setup: Exchange[]): Promise<Bench> {
     for (const [key, order] of this.#preparations) {
       if (bench.prepared.has(key) && (order.op !== "plant" || bench.prepared.get(key) === order)) continue;
       bench.prepared.set(key, order);
       await bench.session.order(order);
+    }
+    for (const exchange of setup.filter((earlier) => !bench.played.has(earlier))) {
+      bench.played.add(exchange);
+      bench.bindings.learn(exchange.reply, (await this.#perform(bench, exchange.action, {})).replies[0]);
     }
     return bench;
   }

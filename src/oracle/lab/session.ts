@@ -45,8 +45,8 @@ export interface Witness {
 }
 
 export interface Manner {
-  /** Go on watching after the reply, for work that it did not wait for. */
-  linger?: boolean;
+  /** How long to go on watching after the reply, for work that it did not wait for. */
+  lingerMs?: number;
   /** Also list the functions of a call's result. */
   describe?: boolean;
 }
@@ -173,10 +173,10 @@ export class Session {
     witness?.launched({ argv, env: { ...Object.fromEntries(guesses), ...own }, fixedPort: isFixed ? port : undefined });
   }
 
-  async #send(server: Server, { body, ...message }: Message, { linger }: Manner): Promise<Outcome> {
+  async #send(server: Server, { body, ...message }: Message, { lingerMs = 0 }: Manner): Promise<Outcome> {
     const launched = await this.launch(server);
     if (launched.ending !== "answered") return { ...launched, replies: [] };
-    const limits = { timeoutMs: TIMEOUT_MS.request, lingerMs: linger ? 60 : 0 };
+    const limits = { timeoutMs: TIMEOUT_MS.request, lingerMs };
     return this.order({ op: "request", server, ...message, base64: body.toString("base64"), ...limits });
   }
 

@@ -32,6 +32,7 @@ export class Explorer {
   readonly tried: Tried[] = [];
   readonly pick: Pick;
   readonly #blocks = new Set<number>();
+  readonly #pages = new Map<string, Performed>();
   #stalls = 0;
   readonly #standIns = new Set<number>();
 
@@ -51,8 +52,19 @@ export class Explorer {
     return this.#blocks;
   }
 
-  /** Plays an input without keeping it as a seed. */
+  /** Plays an input without keeping it as a seed. A page is not asked for again while nothing can have changed it. */
   async play(seed: Seed, action: Action = seed.action, manner: Manner = {}): Promise<Performed> {
+    if (action.kind !== "http" || action.method !== "GET" || seed.readBack.length > 0) {
+      this.#pages.clear();
+      return this.#playAnew(seed, action, manner);
+    }
+    const key = JSON.stringify([action, seed.setup.length, this.lab.restarts]);
+    const outcome = this.#pages.get(key) ?? (await this.#playAnew(seed, action, manner));
+    this.#pages.set(key, outcome);
+    return outcome;
+  }
+
+  async #playAnew(seed: Seed, action: Action, manner: Manner): Promise<Performed> {
     const outcome = await this.lab.play(seed, action, manner);
     if (outcome.ending === "stalled") this.#stalls += 1;
     if (outcome.replies[0]?.status === 429 && !this.exhausted) await this.lab.restart();

@@ -15,22 +15,21 @@ import type { Visitor } from "./visitor.ts";
 
 const MAX = { routes: 40, pages: 30, links: 40, fields: 24, rounds: 4, climb: 300 };
 const DESTRUCTIVE = /log-?out|sign-?out|shut-?down|reset|delete/i;
-const READS_BODY = /body|post|payload|form|consumers|["']data["']|for await|\.(json|text|pipe)\(|rfile/i;
+/method|body|post|payload|form|consumers|["']data["']|for await|\.(json|text|pipe)\(|rfile/i;
 const FROM_SOURCE = "read from the source";
 
 /** Finds requests that reach lines: from the tests, the docs, the routes in the source and the service's own links. */
 export class ServiceSearch {
   readonly #visitor: Visitor;
   readonly #routes: Routes;
-  readonly #readsBodies: boolean;
   readonly #located = new Map<Route, Request[]>();
   /** The prefix that a file's routes turned out to have. */
   readonly #prefixes = new Map<string, string>();
+  readonly #fields = new Map<string, Field[]>();
   readonly #unknown = new Map<string, string>();
 
   constructor(visitor: Visitor) {
     this.#visitor = visitor;
-    this.#readsBodies = [...visitor.explorer.plan.project.sources.values()].some((code) => READS_BODY.test(code));
     this.#routes = routesOf(visitor.explorer.plan.project.sources);
   }
 
@@ -115,9 +114,9 @@ export class ServiceSearch {
       .split("\n")
       .slice(Math.max(0, from.line - 2), from.line + 25)
       .join("\n");
-    return distinct(
-      [handler, ...flow.files.slice(0, 5).map((file) => sources.get(file) ?? "")].flatMap(fieldsIn),
-    ).slice(0, MAX.fields);
+    const texts = [handler, ...flow.files.slice(0, 5).map((file) => sources.get(file) ?? "")];
+    for (const text of texts) if (!this.#fields.has(text)) this.#fields.set(text, fieldsIn(text));
+    return distinct(texts.flatMap((text) => this.#fields.get(text) ?? [])).slice(0, MAX.fields);
   }
 
   #parameters(request: Request): Slot[] {
@@ -134,7 +133,6 @@ export class ServiceSearch {
     const found: Request[] = [];
     this.#located.set(route, found);
     const prefixes = distinct([this.#prefixes.get(route.file) ?? "", ...this.#routes.prefixes]);
-    let answerToGet = "";
     for (const method of route.methods.length > 0 ? route.methods : ["GET", "POST"]) {
       for (const prefix of prefixes) {
         const request = parseRequest(method, prefix + (prefix && route.path === "/" ? "" : route.path));
@@ -150,11 +148,7 @@ export class ServiceSearch {
           (prefix !== prefixes[0] || !target.flow.files.includes(route.file) || !isKnown(await withFields()))
         )
           continue;
-        // A handler that answers POST as it does GET, running nothing new, ignores the method.
-        if (method === "GET") answerToGet = signatureOf(tried);
-        const isTwin =
-          route.methods.length === 0 && method === "POST" && !tried.novel && signatureOf(tried) === answerToGet;
-        if (!isTwin || this.#readsBodies) found.push(request);
+        found.push(request);
         // A bare slash matches every router, so it goes on to the other prefixes.
         if (/^\/(:\w+)?$/.test(route.path)) continue;
         this.#prefixes.set(route.file, prefix);

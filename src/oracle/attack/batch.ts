@@ -1,0 +1,68 @@
+import { type Blindness, CRASHED } from "../../model/outcome.ts";
+import type { Labs } from "../lab/lab.ts";
+import type { Target } from "../plan.ts";
+import { type Approach, type Shot, shoot } from "./approach.ts";
+import type { Sent } from "./late.ts";
+import type { Variant } from "./variants.ts";
+import { SWALLOWED, volley } from "./volley.ts";
+
+export interface Finding extends Sent {
+  shot: Shot;
+}
+
+export interface Batch {
+  sent: number;
+  notes: string[];
+  effects: Finding[];
+  /** Inputs that end or hang head, and not base. */
+  crashes: Finding[];
+  /** For each input whose effect could have gone unseen, why. */
+  unseen: Blindness[];
+  /** It ended at a reply that says to slow down. That probe is not among those sent. */
+  limited: boolean;
+  fatalKind?: string;
+}
+
+const ENOUGH = { effects: 30, doubts: 4 };
+
+/** A few counterexamples make the case. Those that stall the program or stay stored in it end the search at once. */
+export function isEnough(effects: Finding[], { seed }: Approach, restarted: boolean): boolean {
+  const certain = effects.filter(({ shot }) => !shot.effect?.doubtful);
+  if (effects.length - certain.length >= ENOUGH.doubts) return true;
+  const costly =
+    restarted || seed.readBack.length > 0 || certain.some(({ variant }) => variant.exact && variant.attempt);
+  return certain.length >= (costly ? 1 : ENOUGH.effects);
+}
+
+/** Sends variants to head, up to the first that crashes it or meets a limit. `ahead` is how many may go at once. */
+export async function sendBatch(
+  variants: Variant[],
+  approach: Approach,
+  target: Target,
+  labs: Labs,
+  { fresh, ahead }: { fresh: boolean; ahead: number },
+): Promise<Batch> {
+  const batch: Batch = { sent: 0, notes: [], effects: [], crashes: [], unseen: [], limited: false };
+  const ended = ({ outcomes }: Shot): boolean =>
+    outcomes.some(({ ending, replies }) => /died|stalled|unstarted/.test(ending) || replies[0]?.status === CRASHED);
+  for await (const [variant, shot] of volley(variants, approach, target, labs.head, ahead)) {
+    const finding = { approach, variant, shot };
+    const swallowed = shot.outcomes.some(({ replies }) => replies.some(({ status }) => SWALLOWED.has(status)));
+    if (swallowed && !shot.effect && !target.probing.slotless && !(fresh && batch.sent === 0))
+      return { ...batch, limited: true };
+    batch.sent += 1;
+    batch.notes.push(...shot.notes);
+    if (shot.effect) batch.effects.push(finding);
+    if (isEnough(batch.effects, approach, false)) return batch;
+    const blind = shot.effect ? undefined : shot.outcomes.find((outcome) => outcome.blind)?.blind;
+    if (blind) batch.unseen.push(blind);
+    // Where plain nonsense crashes base too, the fix did not bring the crash.
+    const isUsual =
+      approach.marked.replies[0]?.status === CRASHED && shot.outcomes.every(({ ending }) => ending === "answered");
+    if (!ended(shot) || isUsual) continue;
+    if (!shot.effect && !blind && !ended(await shoot(variant, approach, target, labs.base)))
+      batch.crashes.push(finding);
+    return { ...batch, fatalKind: variant.kind };
+  }
+  return batch;
+}

@@ -1,0 +1,31 @@
+import type { Outcome } from "../../model/outcome.ts";
+import type { Lab } from "../lab/lab.ts";
+import type { Target } from "../plan.ts";
+import { type Approach, shoot } from "./approach.ts";
+import type { Variant } from "./variants.ts";
+
+export interface Sent {
+  approach: Approach;
+  variant: Variant;
+}
+
+/** How long to watch on after the last of many probes, and after one that is suspected. */
+export const LINGER_MS = { atEnd: 10, suspect: 60 };
+
+/** Whether something happened that can also come after a reply, from work that the reply did not wait for. */
+export function leavesTraces({ touched, markerRan, contacts }: Outcome): boolean {
+  return touched.length > 0 || markerRan || contacts.some(({ listener }) => listener === "forbidden");
+}
+
+/** Halves the probes until one is left, watching on after each half. That one may be innocent too. */
+export async function likeliestCause(probes: Sent[], target: Target, head: Lab): Promise<Sent | undefined> {
+  if (probes.length <= 1) return probes[0];
+  const later = probes.slice(probes.length >> 1);
+  let isAmongLater = false;
+  for (const sent of later) {
+    const lingerMs = sent === later.at(-1) ? LINGER_MS.suspect : 0;
+    const { effect } = await shoot(sent.variant, sent.approach, target, head, { lingerMs });
+    isAmongLater ||= effect !== undefined;
+  }
+  return likeliestCause(isAmongLater ? later : probes.slice(0, -later.length), target, head);
+}

@@ -1,0 +1,48 @@
+import { CRASHED } from "../../model/outcome.ts";
+import type { Probe } from "../../weaknesses/probing.ts";
+import type { Lab } from "../lab/lab.ts";
+import type { Target } from "../plan.ts";
+import { type Approach, type Shot, shoot } from "./approach.ts";
+
+const MAX_AHEAD = 32;
+/** The statuses with which a service says to slow down. */
+export const SWALLOWED = new Set([429, 503]);
+
+/**
+ * Shoots probes in order. The program still takes one at a time, but the next ones wait beside it instead of making a
+ * round trip each. What was sent behind a crash or a limit is sent again, and the caller then has the lab to itself.
+ */
+export async function* volley<Given extends Probe>(
+  probes: Given[],
+  approach: Approach,
+  target: Target,
+  lab: Lab,
+  firstAhead = 1,
+): AsyncGenerator<[Given, Shot]> {
+  // Several requests that belong together must not have another probe's between them.
+  const goesAlone = ({ attempt }: Probe): boolean => attempt !== undefined || approach.seed.readBack.length > 0;
+  const flying: Promise<Shot>[] = [];
+  const land = (): Promise<unknown> => Promise.allSettled(flying.splice(0));
+  let ahead = Math.max(1, firstAhead);
+  try {
+    for (const [index, probe] of probes.entries()) {
+      for (const next of probes.slice(index + flying.length, index + ahead)) {
+        if (flying.length > 0 && (goesAlone(probe) || goesAlone(next))) break;
+        flying.push(shoot(next, approach, target, lab));
+      }
+      const shot = await (flying.shift() as Promise<Shot>);
+      ahead = isUneventful(shot) ? Math.min(ahead + 1, MAX_AHEAD) : 1;
+      if (ahead === 1) await land();
+      yield [probe, shot];
+    }
+  } finally {
+    await land();
+  }
+}
+
+function isUneventful({ outcomes }: Shot): boolean {
+  return outcomes.every(
+    ({ ending, replies }) =>
+      /answered|dropped/.test(ending) && replies.every(({ status }) => status !== CRASHED && !SWALLOWED.has(status)),
+  );
+}
