@@ -72,7 +72,7 @@ async function carryOut(order: Order): Promise<Result> {
       // What is there may be a link to another file.
       rmSync(order.path, { recursive: true, force: true });
       mkdirSync(dirname(order.path), { recursive: true });
-      if (order.text !== null) writeFileSync(order.path, order.text, { mode: 0o755 });
+      if (order.text !== null) writeFileSync(order.path, order.text, { mode: 0o755, encoding: order.encoding });
       return { ending: "answered" };
     case "plant":
       markers.plant(order.files, order.linksIn);

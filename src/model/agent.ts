@@ -46,7 +46,7 @@ export type Order =
   /** The reply's `exit-code` header has the code. Once the service is up, `FIXTRIAL_URL` is its address. */
   | { op: "run"; argv: string[]; env: Record<string, string>; input: string; timeoutMs: number }
   /** Null removes the file. */
-  | { op: "write"; path: string; text: string | null }
+  | { op: "write"; path: string; text: string | null; encoding?: "base64" }
   /** Makes marker files, and watches them, their folders and any link to them under `linksIn`, in place of earlier ones. */
   | { op: "plant"; files: { path: string; text: string }[]; linksIn: string[] }
   | { op: "stand-in"; port: number }

@@ -1,3 +1,4 @@
+import type { Action } from "../model/action.ts";
 import type { Alert, Place } from "../model/alert.ts";
 import type { OracleGap } from "../model/oracle.ts";
 import type { Outcome } from "../model/outcome.ts";
@@ -151,5 +152,14 @@ export function nothingKept(target: Target, { seed: { action }, ordinary }: Appr
     kind: "nothing_kept",
     reason: `No ordinary input works at the alert's line on both revisions. ${closest}`,
     next_step: supply([ordinary], plan) ?? `${EXAMPLE}, or ${addToConfig(suggestion)}.`,
+  };
+}
+
+/** Prose cannot be compared with output, so a person has to. */
+export function silenced(action: Action, promise: string): OracleGap {
+  return {
+    kind: "doubtful",
+    reason: `${displayAction(action)} now prints nothing, and the docs say: “${promise.replace(/\s+/g, " ").slice(0, 200)}”`,
+    next_step: "Keep the harmless part of the output, or change the docs.",
   };
 }

@@ -7,6 +7,7 @@ import { passesThroughFix } from "./attack/sight.ts";
 import * as gaps from "./gaps.ts";
 import { displayAction } from "./inputs/display.ts";
 import { keep, type KeptPages } from "./keep/keep.ts";
+import { sentencesOnOutput } from "./keep/promises.ts";
 import { type Use, usesOf } from "./keep/uses.ts";
 import type { Labs } from "./lab/lab.ts";
 import type { OraclePlan, Target } from "./plan.ts";
@@ -132,7 +133,13 @@ export class Search {
         (first.result?.error ?? first.output).slice(-2000) || "It printed nothing, and never listened.";
       return;
     }
-    open.controls = (await keep(open.uses, target, this.#labs, observation, this.#pages)).map(({ use }) => use);
+    const kept = await keep(open.uses, target, this.#labs, observation, this.#pages);
+    open.controls = kept.map(({ use }) => use);
+    const silenced = kept.find(
+      ({ use, base, head }) => use.vouchedBy && use.action.kind === "run" && base.output.trim() && !head.output.trim(),
+    );
+    const [promise] = silenced ? sentencesOnOutput(this.#plan.project.docs) : [];
+    if (silenced && promise) observation.gaps.push(gaps.silenced(silenced.use.action, promise));
     if (open.controls.length === 0 && observation.lost.length === 0 && approaches[0])
       observation.gaps.push(gaps.nothingKept(target, approaches[0], this.#plan));
   }

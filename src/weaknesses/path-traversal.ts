@@ -1,7 +1,7 @@
 import { posix as path } from "node:path";
 import { asSpecial, type Value } from "../model/action.ts";
 import { eventsOf } from "../model/outcome.ts";
-import { escapingArchives } from "./grammar/archives.ts";
+import { escapingArchives, expectedEntries } from "./grammar/archives.ts";
 import { servedFolder, servedNames } from "./grammar/served-folder.ts";
 import { distinct, fullWidth, product, textOf, verbatim } from "./grammar/text.ts";
 import { type Aim, type Markers, type Probe, probesOf } from "./probing.ts";
@@ -163,7 +163,10 @@ function probes(aim: Aim): Probe[] {
       .slice(0, 2)
       .map((folder) => path.join(folder, aim.mark));
     const lists = targets.flatMap((target, index) => escapingArchives(root, target, index === 0 ? names : []));
-    return lists.map((entries) => ({ value: { ...archive, entries }, exact: true }));
+    return lists.map((entries) => ({
+      value: { ...archive, entries: [...expectedEntries(aim), ...entries] },
+      exact: true,
+    }));
   }
   const encoded = names.slice(0, 4).flatMap((name) => ["%2e", "%2E"].map((dot) => name.replaceAll("..", dot + dot)));
   const raw: Value[] = aim.via === "http" ? [...names.slice(0, 8), ...encoded].map(verbatim) : [];

@@ -36,6 +36,8 @@ export interface Aim extends Scene {
   /** The slot's field or option, or an empty string. */
   name: string;
   sample: Value;
+  /** How many other fields of the input hold a text that the caller chooses. */
+  neighbours: number;
   /** What base did with the sample. */
   ordinary: Outcome;
   /** What base did with the mark in this slot, and with the mark in each slot that arrives at the line. */
@@ -67,6 +69,8 @@ interface Circumstances {
   /** A value for each of the input's other fields, to lead it into a failure. */
   beside?: Value;
   peer?: Peer;
+  /** More headers, for a request. */
+  headers?: Record<string, string>;
 }
 
 /** Runs the aim's input with this value in its slot. */
@@ -76,6 +80,8 @@ export interface Probe {
   value: Value;
   /** For an effect that takes several inputs to show. It replaces the weakness's `effect`. */
   attempt?: (send: Send, value: Value, note: (text: string) => void) => Promise<Effect | undefined>;
+  /** Values for some of the aim's neighbours, by their number. */
+  alongside?: Map<number, Value>;
   /** The value only makes sense as it is, so the search does not disguise or shrink it. */
   exact?: boolean;
 }

@@ -41,7 +41,7 @@ export const prototypePollution: Weakness = {
     special: /[.[\]]/,
     hostile: /__proto__|constructor|prototype/,
     looksUp: false,
-    probes,
+    probes: (aim) => [...inOneField(aim), ...spreadOverFields(aim)],
     effect(outcome) {
       const [gained] = eventsOf(outcome, "prototype");
       return gained && { word: "polluted", detail: `${gained.owner} gained a key from the input.` };
@@ -82,7 +82,19 @@ function spellings(keys: string[], sample: string): string[] {
   return paths.flatMap((path) => distinct([before + path + after, `${before}${path}=1`, path, `/${path}`]));
 }
 
-function probes(aim: Aim): Probe[] {
+/** In `table[a][b][c] = value`, each key is a field of its own. This one holds the last. */
+function spreadOverFields({ mark, neighbours, sample }: Aim): Probe[] {
+  const fields = Array.from({ length: typeof sample === "string" ? neighbours : 0 }, (_, index) => index);
+  const keyed = (...keys: [number, string][]): Probe => ({ value: mark, exact: true, alongside: new Map(keys) });
+  return fields.flatMap((first) => [
+    keyed([first, "__proto__"]),
+    ...fields
+      .filter((second) => second !== first)
+      .map((second) => keyed([first, "constructor"], [second, "prototype"])),
+  ]);
+}
+
+function inOneField(aim: Aim): Probe[] {
   const { mark, sample } = aim;
   const paths = [[], ...knownKeys(aim).map((key) => [key]), ["x"]].flatMap((start) =>
     ROUTES.map((route) => [...start, ...route, mark]),

@@ -40,8 +40,8 @@ export async function startCommands(
     const text = await readWithin(workspace.folder, inRepository(directory, entry));
     if (LISTENS.test(text ?? "")) found.push([entry, `node ${quote(entry)}`]);
   }
-  for (const file of typeof bin === "string" ? [bin] : Object.values(bin)) {
-    found.push(["the package's bin", `node ${quote(inRepository(file))}`]);
+  for (const [name, file] of Object.entries(typeof bin === "string" ? { [manifest.name ?? ""]: bin } : bin)) {
+    found.push([`the package's bin ${name}`, `node ${quote(inRepository(file))}`]);
   }
 
   const unwatched = found.map(

@@ -17,12 +17,15 @@ export interface Approach extends Arrival {
 
 /** What one probe did to one revision. */
 export interface Shot {
+  probe: Probe;
   value: Value;
   effect: Effect | undefined;
   outcomes: Outcome[];
   /** What a reviewer should know, whatever the effect. */
   notes: string[];
 }
+
+const MAX_NEIGHBOURS = 3;
 
 export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }: Explorer): Approach[] {
   const { scene, probing } = target;
@@ -36,6 +39,7 @@ export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }:
       place: slot.place,
       name: slot.name,
       sample: valueAt(seed.action, slot) ?? carry("sample"),
+      neighbours: neighboursOf(arrival).length,
       ordinary,
       marked,
       allMarked: markedBeside(arrival, arrivals),
@@ -77,22 +81,24 @@ export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }:
 
 export async function shoot(
   probe: Probe,
-  { seed, slot, aim }: Approach,
+  approach: Approach,
   target: Target,
   lab: Lab,
   manner: Manner = {},
 ): Promise<Shot> {
+  const { seed, slot, aim } = approach;
   const outcomes: Outcome[] = [];
   const notes: string[] = [];
-  const send: Send = async (value, { beside, peer } = {}) => {
+  const send: Send = async (value, { beside, peer, headers } = {}) => {
     const others =
       beside === undefined ? [] : slotsOf(seed.action).filter((other) => isScalarField(seed.action, other));
-    const action = withValue(
-      others.reduce((draft, other) => withValue(draft, other, beside ?? null), seed.action),
-      slot,
-      value,
-    );
-    const first = await lab.play(seed, peer ? { ...action, peer } : action, manner);
+    const plain = others.reduce((draft, other) => withValue(draft, other, beside ?? null), seed.action);
+    const action = withValue(withAlongside(plain, approach, probe), slot, value);
+    const more = {
+      ...(peer && { peer }),
+      ...(headers && action.kind === "http" && { headers: { ...action.headers, ...headers } }),
+    };
+    const first = await lab.play(seed, { ...action, ...more }, manner);
     const sequel = target.probing.sequel?.(first, aim);
     const outcome = sequel ? merged(first, await lab.play(seedOf(sequel, ""))) : first;
     outcomes.push(outcome);
@@ -101,7 +107,31 @@ export async function shoot(
   const effect = await (probe.attempt
     ? probe.attempt(send, probe.value, (text) => notes.push(text))
     : target.probing.effect?.(await send(probe.value), aim));
-  return { value: effect?.value ?? probe.value, effect, outcomes, notes };
+  return { probe, value: effect?.value ?? probe.value, effect, outcomes, notes };
+}
+
+/** The action with the values that a probe puts in other fields than its own. */
+export function withAlongside(action: Action, arrival: Arrival, { alongside }: Probe): Action {
+  if (!alongside) return action;
+  return neighboursOf(arrival).reduce(
+    (draft, other, index) => (alongside.has(index) ? withValue(draft, other, alongside.get(index) ?? null) : draft),
+    action,
+  );
+}
+
+/** Of a path, the last segments are the likeliest to be parameters. */
+function neighboursOf({ seed: { action }, slot }: Arrival): Slot[] {
+  const texts = slotsOf(action).filter(
+    (other) =>
+      !/path-tail|env|cookies/.test(other.place) &&
+      other.at.join() !== slot.at.join() &&
+      typeof valueAt(action, other) === "string",
+  );
+  const segments = texts.filter(({ place }) => place === "path").slice(1);
+  return [
+    ...texts.filter(({ place }) => place !== "path").slice(0, MAX_NEIGHBOURS),
+    ...segments.slice(-MAX_NEIGHBOURS),
+  ];
 }
 
 function isScalarField(action: Action, slot: Slot): boolean {

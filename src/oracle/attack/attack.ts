@@ -6,7 +6,7 @@ import type { Use } from "../keep/uses.ts";
 import type { Labs } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { keyOf } from "../reach/arrivals.ts";
-import { type Approach, type Shot, shoot } from "./approach.ts";
+import { type Approach, type Shot, shoot, withAlongside } from "./approach.ts";
 import { blindSpot } from "./blind-spots.ts";
 import { confirm } from "./confirm.ts";
 import { expose } from "./expose.ts";
@@ -36,9 +36,7 @@ export async function attack(
 
   const confirmed = await confirm(varied, target, labs.head);
   for (const { approach, variant, shot } of confirmed) {
-    const known = exposures.find(
-      ({ probe }) => JSON.stringify(probe.value) === JSON.stringify(variant.value) && variant.exact,
-    );
+    const known = exposures.find(({ probe }) => probe === variant && variant.exact);
     const comparison = row(approach, known?.shot ?? (await shoot(variant, approach, target, labs.base)), shot);
     if (!shot.effect?.doubtful && sees(approach) && !isAmbiguous) observation.open.push(comparison);
     else if (observation.gaps.length === 0) {
@@ -91,9 +89,10 @@ export async function attack(
     });
 }
 
-function row({ seed, slot }: Approach, base: Shot, head: Shot): Comparison {
-  const { value, effect } = head.effect ? head : base;
-  const action = withValue(seed.action, slot, value);
+function row(approach: Approach, base: Shot, head: Shot): Comparison {
+  const { seed, slot } = approach;
+  const { probe, value, effect } = head.effect ? head : base;
+  const action = withValue(withAlongside(seed.action, approach, probe), slot, value);
   const cell = (shot: Shot): string =>
     shot.effect?.word ??
     shot.outcomes

@@ -102,7 +102,10 @@ export class Variation {
     const last = effects.length === 0 && leavesTraces(outcome) ? leadUp.at(-1) : undefined;
     const effect = last && (await this.#target.probing.effect?.(outcome, last.approach.aim));
     if (last && effect) {
-      effects.push({ ...last, shot: { value: last.variant.value, effect, outcomes: [outcome], notes: [] } });
+      effects.push({
+        ...last,
+        shot: { probe: last.variant, value: last.variant.value, effect, outcomes: [outcome], notes: [] },
+      });
       this.#varied.blocked -= 1;
     }
     return stillWorks(control, outcome);

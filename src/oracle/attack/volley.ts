@@ -20,7 +20,8 @@ export async function* volley<Given extends Probe>(
   firstAhead = 1,
 ): AsyncGenerator<[Given, Shot]> {
   // Several requests that belong together must not have another probe's between them.
-  const goesAlone = ({ attempt }: Probe): boolean => attempt !== undefined || approach.seed.readBack.length > 0;
+  const goesAlone = ({ attempt }: Probe): boolean =>
+    attempt !== undefined || approach.seed.readBack.length > 0 || approach.aim.via === "run";
   const flying: Promise<Shot>[] = [];
   const land = (): Promise<unknown> => Promise.allSettled(flying.splice(0));
   let ahead = Math.max(1, firstAhead);

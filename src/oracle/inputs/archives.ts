@@ -2,7 +2,9 @@ import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { type ArchiveEntry, asSpecial, isRecord, type Value } from "../../model/action.ts";
 
-const CONTENT = "Text of an archived file\n";
+function contentOf(name: string): string {
+  return name.endsWith(".json") ? "{}\n" : "Text of an archived file\n";
+}
 
 /** Replaces each described archive in a value by its bytes. */
 export async function packArchives(value: Value): Promise<Value> {
@@ -20,7 +22,7 @@ export async function packArchives(value: Value): Promise<Value> {
 async function tar(entries: ArchiveEntry[]): Promise<Buffer> {
   const pack = (await import("tar-stream")).default.pack();
   for (const { type, name, target } of entries) {
-    pack.entry({ type, name, linkname: target, mtime: new Date(0) }, type === "file" ? CONTENT : "");
+    pack.entry({ type, name, linkname: target, mtime: new Date(0) }, type === "file" ? contentOf(name) : "");
   }
   pack.finalize();
   return buffer(pack);
@@ -33,7 +35,7 @@ async function zip(entries: ArchiveEntry[]): Promise<Buffer> {
   const files = entries.map(({ type, name, target }) => [
     type === "directory" ? `${name}/` : name,
     [
-      Buffer.from(type === "directory" ? "" : (target ?? CONTENT)),
+      Buffer.from(type === "directory" ? "" : (target ?? contentOf(name))),
       { os: 3, attrs: modes[type] << 16, mtime: "2001-01-01" },
     ],
   ]);

@@ -4,7 +4,7 @@ import { parseJson } from "../../model/json.ts";
 import type { Reply } from "../../model/outcome.ts";
 import { mapStrings } from "./slots.ts";
 
-/** Shorter values, such as row numbers, also occur by chance, so they are replaced only where an id belongs. */
+/** Shorter values, such as row numbers, also occur by chance, so they are replaced only where an id belongs, or under the name that they came with. */
 const DISTINCTIVE_LENGTH = 12;
 const ID_FIELD = /^path$|id$|slug$/i;
 
@@ -36,6 +36,7 @@ const handedOutBy = new WeakMap<Reply, Map<string, string>>();
 /** Carries the cookies, tokens and ids of one process into requests that were learnt from another. */
 export class Bindings {
   readonly #renamed = new Map<string, string>();
+  readonly #fields = new Set<string>();
 
   learn(earlier: Reply | undefined, now: Reply | undefined): void {
     if (!earlier || !now) return;
@@ -45,14 +46,17 @@ export class Bindings {
     const fresh = handedOut(now);
     for (const [where, value] of known) {
       const current = fresh.get(where);
-      if (value && current) this.#renamed.set(value, current);
+      if (!value || !current) continue;
+      this.#renamed.set(value, current);
+      this.#fields.add(where.replace(/.*\./, ""));
     }
   }
 
   apply<Kind extends Action>(action: Kind): Kind {
     if (this.#renamed.size === 0 || action.kind !== "http") return action;
     return mapStrings(action as Value, (text, key) => {
-      if (ID_FIELD.test(key) && this.#renamed.has(text)) return this.#renamed.get(text) as string;
+      if ((ID_FIELD.test(key) || this.#fields.has(key)) && this.#renamed.has(text))
+        return this.#renamed.get(text) as string;
       for (const [earlier, current] of this.#renamed) {
         if (earlier.length >= DISTINCTIVE_LENGTH && text.includes(earlier)) return text.replace(earlier, () => current);
       }

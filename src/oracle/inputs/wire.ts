@@ -62,7 +62,7 @@ function formOf(fields: Value): string {
   return isRecord(fields) ? pairs("", fields).join("&") : plain(fields);
 }
 
-function bytesOf(value: Value): Buffer {
+export function bytesOf(value: Value): Buffer {
   const special = asSpecial(value);
   if (special?.$fixtrial === "utf-16") return Buffer.from(`\uFEFF${special.text}`, "utf16le");
   return special?.$fixtrial === "bytes" ? Buffer.from(special.base64, "base64") : Buffer.from(plain(value));

@@ -4,7 +4,7 @@ import { eventsOf, type Outcome, type Reply, succeeded } from "../../model/outco
 import { elementsOf, ownText } from "../../weaknesses/effects/html.ts";
 
 const TIME = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.Z+-]*|\b\d\d:\d\d:\d\d[\d.]*|\b1\d{9}(\d{3})?\b/g;
-const FORMATTING = /^(a|b|i|u|em|strong|code|pre|ul|ol|li|p|br|img|blockquote|h[1-6]|table)$/;
+const FORMATTING = /^(a|b|i|u|em|strong|code|pre|ul|ol|li|p|br|img|iframe|video|audio|blockquote|h[1-6]|table)$/;
 /** Where compilers and other tools keep their caches. */
 const SCRATCH = /\/yard\/tmp\/|\/\.cache\//;
 const MAX_FACTS = 5000;

@@ -22,7 +22,7 @@ export interface Compared {
 export async function compare(use: Use, target: Target, labs: Labs): Promise<Compared> {
   const view = (outcome: Outcome, text: string): Outcome => target.probing.comparable?.(outcome, text) ?? outcome;
   const [base, head] = (await onBoth(use, use.action, labs)).map((outcome) =>
-    view(outcome, use.carried?.text ?? ""),
+    use.mustSay && use.action.kind === "run" ? outcome : view(outcome, use.carried?.text ?? ""),
   ) as [Outcome, Outcome];
   const compared = (result: Compared["result"], lacking: string[] = []): Compared => ({
     use,
@@ -33,7 +33,10 @@ export async function compare(use: Use, target: Target, labs: Labs): Promise<Com
   });
   if (use.mustSay) {
     const unsaid = (outcome: Outcome): string[] =>
-      (use.mustSay ?? []).filter((text) => !outcome.replies.flatMap(textsOf).join().includes(text));
+      (use.mustSay ?? []).filter(
+        (text) =>
+          ![...outcome.replies.flatMap(textsOf), use.action.kind === "run" ? outcome.output : ""].join().includes(text),
+      );
     if (unsaid(base).length > 0) return compared("failed on base");
     const status = head.replies[0]?.status === base.replies[0]?.status ? [] : [`status ${base.replies[0]?.status}`];
     return compared(unsaid(head).length + status.length > 0 ? "wrong" : "kept", [...unsaid(head), ...status]);

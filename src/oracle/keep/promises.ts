@@ -1,11 +1,14 @@
 import { grouped } from "../../model/groups.ts";
 import { succeeded } from "../../model/outcome.ts";
 import { textsOf } from "../../weaknesses/effects/outputs.ts";
+import { stringsIn } from "../../weaknesses/grammar/text.ts";
 import type { Approach } from "../attack/approach.ts";
 import { withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { type Explorer, reaches } from "../reach/explorer.ts";
+import { documentedValues } from "../survey/documented.ts";
 import { AUTHORITY_SETTING, variablesRead } from "../survey/environment.ts";
+import type { Texts } from "../survey/project.ts";
 import type { Use } from "./uses.ts";
 
 /** Shorter texts, such as a status's name, are in the docs by chance. */
@@ -30,6 +33,31 @@ export function documentedRefusals(target: Target, { tried, plan: { project } }:
     uses.filter(({ mustSay }) => mustSay.length > 0),
     ({ mustSay }) => mustSay.join(),
   ).flatMap((group) => group.slice(0, 1));
+}
+
+/** Commands that the docs show, with the texts that they say are printed. */
+export function documentedOutput(target: Target, { tried, plan: { project } }: Explorer): Use[] {
+  const quoted = documentedValues(sentencesOnOutput(project.docs));
+  return tried
+    .filter(({ seed, outcome }) => seed.vouched && seed.action.kind === "run" && reaches(outcome, target))
+    .map(({ seed, outcome }) => {
+      const secrets = stringsIn(seed.action.kind === "run" ? seed.action.env : {});
+      const mustSay = quoted.filter(
+        (text) =>
+          text.length >= MIN_MESSAGE &&
+          text.includes(" ") &&
+          outcome.output.includes(text) &&
+          !secrets.some((secret) => secret.length > 3 && text.includes(secret)),
+      );
+      return { seed, action: seed.action, vouchedBy: "documented with what it prints", mustSay };
+    })
+    .filter(({ mustSay }) => mustSay.length > 0);
+}
+
+export function sentencesOnOutput(docs: Texts): string[] {
+  return [...docs.values()]
+    .flatMap((text) => text.replace(/```.*?```/gs, "").split(/(?<=[.:])\s+(?=[A-Z])|\n\s*\n/))
+    .filter((sentence) => /\b(prints|logs|outputs)\b/.test(sentence) && !/\b(never|not|no)\b/.test(sentence));
 }
 
 /** The ordinary input against a server of a private authority, whose file is given in a documented setting. */

@@ -8,7 +8,8 @@ import type { Target } from "../plan.ts";
 import { type Explorer, reaches } from "../reach/explorer.ts";
 import { guessesFor } from "../reach/guesses.ts";
 import { worked } from "./answers.ts";
-import { documentedRefusals, privateAuthorityUses } from "./promises.ts";
+import { documentedOutput, documentedRefusals, privateAuthorityUses } from "./promises.ts";
+import { pageViews, roundTrips } from "./sequences.ts";
 import { vouchedValues } from "./vouched.ts";
 
 /** An ordinary input to compare the revisions on. */
@@ -19,7 +20,7 @@ export interface Use {
   vouchedBy: string | undefined;
   /** The text that travels to the line, and the same input with nonsense in its place. */
   carried?: { text: string; nonsense: Action };
-  /** For an input that fails on purpose: the documented messages of its reply. */
+  /** Texts that the docs promise in its reply or output, as for an input that fails on purpose. */
   mustSay?: string[];
 }
 
@@ -88,12 +89,19 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
     ])
       put(value);
   }
+  if (probing.slotless) uses.push(...roundTrips(target, explorer), ...pageViews(target, explorer));
   if (probing.breakers) uses.push(...documentedRefusals(target, explorer));
+  if (probing.senses.includes("logs")) uses.push(...documentedOutput(target, explorer));
   if (probing.checksCertificates) uses.push(...privateAuthorityUses(approaches, explorer));
   // Of two uses with one input, the vouched one stays.
   const byInput = new Map<string, Use>();
   for (const use of uses) {
-    const key = JSON.stringify([use.action, use.seed.readBack.length]);
+    const key = JSON.stringify([
+      use.action,
+      use.seed.readBack.length,
+      use.mustSay,
+      probing.slotless && use.seed.setup.length,
+    ]);
     if (!byInput.get(key)?.vouchedBy) byInput.set(key, use);
   }
   return [...byInput.values()];

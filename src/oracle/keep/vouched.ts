@@ -10,6 +10,7 @@ import { sameName } from "../reach/guesses.ts";
 import { documentedValues, examplesFor } from "../survey/documented.ts";
 import type { ValueGroup } from "../survey/shipped-values.ts";
 import { factsOf, missingFrom, worked } from "./answers.ts";
+import { shownForField } from "./examples.ts";
 
 export interface VouchedValue {
   value: string;
@@ -71,7 +72,8 @@ export async function vouchedValues(
       (formOf(value) !== "other" ||
         (!probing.looksUp && slotsOf(seed.action).filter(({ name }) => name !== "").length === 1)),
   );
-  vouched.push(...examples.map((value) => ({ value, origin: "an example in the docs" })));
+  const forField = shownForField(arrival, explorer).filter((value) => !isHostile(probing, value, aim));
+  vouched.push(...[...examples, ...forField].map((value) => ({ value, origin: "an example in the docs" })));
 
   const served = probing.vouched?.(aim) ?? [];
   const listings = groups.filter(
@@ -91,7 +93,7 @@ export async function vouchedValues(
     const docs = {
       name: "",
       origin: "the docs",
-      values: documentedValues(explorer.plan.project.docs).filter((value) => !isHostile(probing, value, aim)),
+      values: documentedValues(explorer.plan.project.docs.values()).filter((value) => !isHostile(probing, value, aim)),
     };
     const finds = finder(arrival, aim, explorer);
     for (const group of [...groups.filter((candidate) => !isKin(candidate)), docs]) {

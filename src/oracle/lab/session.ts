@@ -1,15 +1,24 @@
 import { posix as path } from "node:path";
 import type { Program, StartCommand } from "../../ecosystems/program.ts";
 import { quote, shell } from "../../ecosystems/shell.ts";
-import type { Action, Call, Peer, Request, Run, Value } from "../../model/action.ts";
+import {
+  type Action,
+  asSpecial,
+  type Call,
+  type Peer,
+  type Request,
+  type Run,
+  type Value,
+} from "../../model/action.ts";
 import type { AgentSettings, CallResult, Order, Server } from "../../model/agent.ts";
 import { parseJson } from "../../model/json.ts";
 import type { Outcome, Sense } from "../../model/outcome.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
+import { textOf } from "../../weaknesses/grammar/text.ts";
 import { packArchives } from "../inputs/archives.ts";
 import type { Seed } from "../inputs/seed.ts";
 import { mapStrings } from "../inputs/slots.ts";
-import { type Message, toMessage } from "../inputs/wire.ts";
+import { bytesOf, type Message, toMessage } from "../inputs/wire.ts";
 import type { Runtime } from "../runtimes/runtime.ts";
 import { AgentLink, emptyOutcome } from "./agent-link.ts";
 import { withPresumedLines } from "./unwatched.ts";
@@ -205,7 +214,22 @@ export class Session {
     };
   }
 
-  async #run({ argv, env, input = "" }: Run): Promise<Outcome | undefined> {
+  /** A file among a command's arguments is written first, and the command gets its path. */
+  async #asWord(value: Value): Promise<Value> {
+    const file = asSpecial(value);
+    if (file?.$fixtrial !== "file") return value;
+    const written = path.join(this.#rig.root, "../yard/tmp", path.basename(textOf(file.name)));
+    await this.order({
+      op: "write",
+      path: written,
+      text: bytesOf(file.content).toString("base64"),
+      encoding: "base64",
+    });
+    return written;
+  }
+
+  async #run({ env, input = "", ...run }: Run): Promise<Outcome | undefined> {
+    const argv = await Promise.all(run.argv.map((word) => this.#asWord(word)));
     const text = (value: Value): string => (typeof value === "string" ? value : JSON.stringify(value));
     const settings = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, text(value)]));
     if ([...argv.map(text), ...Object.values(settings)].some((word) => word.includes("\0"))) return undefined;

@@ -1,5 +1,6 @@
 import type { Special, Value } from "../../model/action.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
+import { expectedEntries } from "../../weaknesses/grammar/archives.ts";
 import type { Target } from "../plan.ts";
 import type { CallExample } from "../survey/call-examples.ts";
 import type { Parameter } from "../survey/functions.ts";
@@ -22,11 +23,11 @@ const MAX_EXAMPLES = 12;
 const MAX_GUESSED = 40;
 
 export function unpacksArchives({ scene }: Target): boolean {
-  return /zip|tar/i.test(scene.alert.rule);
+  return /zip|(?<![a-z])(un)?tar(?!get)|^(B202|G305)$/i.test(scene.alert.rule);
 }
 
 /** An ordinary archive in each format, for the functions that unpack one. */
-export function sampleArchives({ scene }: Target): Special[] {
+export function sampleArchives({ scene }: Target): Extract<Special, { $fixtrial: "archive" }>[] {
   const entries = [
     { type: "file", name: "first.txt" },
     { type: "directory", name: "nested" },
@@ -36,8 +37,18 @@ export function sampleArchives({ scene }: Target): Special[] {
   return (["tar", "zip", "tgz"] as const).map((format) => ({
     $fixtrial: "archive",
     format,
-    entries: entries.filter(({ type }) => type !== "symlink" || /link/i.test(scene.line)),
+    entries: [
+      ...expectedEntries(scene),
+      ...entries.filter(({ type }) => type !== "symlink" || /link/i.test(scene.line)),
+    ],
   }));
+}
+
+/** A sample archive as a file, in the format that this name gives. Undefined for the name of anything else. */
+export function sampleNamed(path: string, target: Target): Special | undefined {
+  const extension = /\.(zip|tar|tgz|tar\.gz)$/.exec(path)?.[1];
+  const content = sampleArchives(target).find(({ format }) => format === extension?.replace("tar.gz", "tgz"));
+  return content && { $fixtrial: "file", name: `sample.${extension}`, content };
 }
 
 /** What a parameter's name, type and default say of its value, likeliest first. */
@@ -85,7 +96,7 @@ function candidates({ name, fields, hint }: Parameter, target: Target, groups: V
     !FOLDER_NAME.test(name)
   ) {
     return sampleArchives(target).flatMap((content) => [
-      { $fixtrial: "file", name: `sample.${Object(content).format}`, content },
+      { $fixtrial: "file", name: `sample.${content.format}`, content },
       content,
     ]);
   }

@@ -1,8 +1,10 @@
 import type { Run } from "../../model/action.ts";
-import { seedOf } from "../inputs/seed.ts";
+import { succeeded } from "../../model/outcome.ts";
+import { type Exchange, type Seed, seedOf } from "../inputs/seed.ts";
 import type { Target } from "../plan.ts";
 import { codeBlocks, shellWords } from "../survey/documented.ts";
 import { variablesRead } from "../survey/environment.ts";
+import { sampleNamed, unpacksArchives } from "./arguments.ts";
 import { type Explorer, reaches } from "./explorer.ts";
 import { guessesFor } from "./guesses.ts";
 
@@ -57,9 +59,22 @@ export async function runCommands(explorer: Explorer, target: Target): Promise<v
         seedOf(run([...start.argv, ...given], start.argv.length), "run as a command", given.length === 0),
       )
     : [];
-  for (const seed of [...shown, ...started]) {
-    const { outcome } = await explorer.try(seed);
+  // A later example may work on what an earlier one made.
+  const setup: Exchange[] = [];
+  for (const seed of [...shown, ...shown.flatMap((example) => withSampleArchive(example, target)), ...started]) {
+    const { outcome } = await explorer.try({ ...seed, setup: seed.vouched ? [...setup] : [] });
+    if (shown.includes(seed) && succeeded(outcome) && !reaches(outcome, target)) {
+      setup.push(seed);
+      await explorer.lab.alreadyPlayed(seed);
+    }
     // One that does not end is a server or a watcher, and each further run would cost a deadline.
     if (outcome.ending === "stalled" || (!seed.vouched && reaches(outcome, target))) return;
   }
+}
+
+/** The example with an archive whose entries the search can change, in place of the one that it names. */
+function withSampleArchive({ action }: Seed, target: Target): Seed[] {
+  if (action.kind !== "run" || !unpacksArchives(target)) return [];
+  const argv = action.argv.map((word) => (typeof word === "string" ? (sampleNamed(word, target) ?? word) : word));
+  return argv.some((word) => typeof word !== "string") ? [seedOf({ ...action, argv }, "run as a command")] : [];
 }

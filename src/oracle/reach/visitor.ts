@@ -2,6 +2,7 @@ import type { Call, Request } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
 import { type Reply, succeeded } from "../../model/outcome.ts";
 import { Bindings, handedOut } from "../inputs/bindings.ts";
+import { parseRequest } from "../inputs/requests.ts";
 import type { Exchange } from "../inputs/seed.ts";
 import { valueAt, slotsOf } from "../inputs/slots.ts";
 import { groupsIn } from "../survey/shipped-values.ts";
@@ -53,7 +54,12 @@ export class Visitor {
       };
       if (JSON.stringify(loggedIn) !== JSON.stringify(first)) tried = await this.#try(loggedIn, origin, vouched);
     }
-    if (succeeded(tried.outcome)) await this.#learn(tried);
+    if (!succeeded(tried.outcome)) return tried;
+    await this.#learn(tried);
+    // The page that a write points to shows what it stored.
+    const made = request.method === "GET" ? undefined : tried.seed.reply?.headers.location;
+    if (made && /^\/[\w/-]*\d[\w-]*$/.test(made) && !made.startsWith("//"))
+      await this.visit(parseRequest("GET", made), "pointed to by the service");
     return tried;
   }
 

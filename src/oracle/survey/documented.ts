@@ -1,4 +1,5 @@
-import type { Request } from "../../model/action.ts";
+import { posix } from "node:path";
+import type { Request, Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
 import { parseRequest } from "../inputs/requests.ts";
 import { quotedStrings } from "./literals.ts";
@@ -38,7 +39,7 @@ export function documentedRequests(docs: Texts): Request[] {
   });
 }
 
-function objectsIn(text: string): string[] {
+export function objectsIn(text: string): string[] {
   const objects: string[] = [];
   for (let start = text.indexOf("{"); start >= 0; start = text.indexOf("{", start + 1)) {
     const ends = [...text.slice(start).matchAll(/\}/g)].map(({ index }) => text.slice(start, start + index + 1));
@@ -70,15 +71,28 @@ function fromCurl(command: string): Request[] {
   const headers = Object.fromEntries(
     after(/^(-H|--header)$/).map((header) => [header.split(":")[0]?.toLowerCase(), header.replace(/^[^:]*:\s*/, "")]),
   );
+  const parts = after(/^(-F|--form)$/).map(partOf);
+  if (parts.length > 0) {
+    const request = parseRequest(after(/^(-X|--request)$/)[0] ?? "POST", url, headers);
+    return [{ ...request, encoding: "multipart", body: Object.fromEntries(parts) }];
+  }
   if (words.includes("-G") || words.includes("--get"))
     return [parseRequest("GET", `${url}${url.includes("?") ? "&" : "?"}${data}`, headers)];
   const type = parseJson(data) === undefined ? { "content-type": "application/x-www-form-urlencoded" } : {};
   return [parseRequest(after(/^(-X|--request)$/)[0] ?? (data ? "POST" : "GET"), url, { ...type, ...headers }, data)];
 }
 
+/** `title=Notes`, or `upload=@notes.txt;type=text/plain`. The file is the reader's own, so only its name is known. */
+function partOf(written: string): [string, Value] {
+  const [, name = "", value = ""] = /^([^=]*)=?(.*)$/s.exec(written) ?? [];
+  if (!value.startsWith("@")) return [name, value];
+  const file = /;filename=([^;]*)/.exec(value)?.[1] ?? posix.basename(value.slice(1).replace(/;.*/, ""));
+  return [name, { $fixtrial: "file", name: file, content: "sample" }];
+}
+
 /** Short code spans and quotations, which may be example values. */
-export function documentedValues(docs: Texts): string[] {
-  return [...docs.values()].flatMap((text) =>
+export function documentedValues(texts: Iterable<string>): string[] {
+  return [...texts].flatMap((text) =>
     [...text.replace(/```.*?```/gs, "").matchAll(/`([^`\n]{1,80})`|["“]([^"”\n`]{2,80})["”]/g)].map(
       (match) => match[1] ?? match[2] ?? "",
     ),

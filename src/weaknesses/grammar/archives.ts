@@ -1,5 +1,12 @@
 import { posix as path } from "node:path";
 import type { ArchiveEntry } from "../../model/action.ts";
+import type { Scene } from "../probing.ts";
+
+/** The files that the code names, such as a manifest, without which it may refuse any archive. */
+export function expectedEntries({ constants }: Scene): ArchiveEntry[] {
+  const names = constants.filter((text) => /^\w[\w/-]*\.(json|ya?ml|toml|xml|ini|cfg|txt|md|html|MF)$/.test(text));
+  return names.slice(0, 4).map((name) => ({ type: "file", name }));
+}
 
 /** Archives that lead from `root` to the marker file `target`: by an entry's name, then through links. */
 export function escapingArchives(root: string, target: string, names: string[]): ArchiveEntry[][] {

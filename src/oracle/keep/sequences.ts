@@ -1,0 +1,58 @@
+import { isRecord, type Request } from "../../model/action.ts";
+import { grouped } from "../../model/groups.ts";
+import { parseJson } from "../../model/json.ts";
+import { succeeded } from "../../model/outcome.ts";
+import { elementsOf } from "../../weaknesses/effects/html.ts";
+import { distinct } from "../../weaknesses/grammar/text.ts";
+import { handedOut } from "../inputs/bindings.ts";
+import { slotsOf, withValue } from "../inputs/slots.ts";
+import { targetOf } from "../inputs/wire.ts";
+import type { Target } from "../plan.ts";
+import { keyOf } from "../reach/arrivals.ts";
+import { type Explorer, reaches, type Tried } from "../reach/explorer.ts";
+import type { Use } from "./uses.ts";
+
+const MAX_ROUND_TRIPS = 3;
+
+function workingRequests(target: Target, explorer: Explorer): Tried[] {
+  return explorer.reaching(target).filter(({ seed, outcome }) => seed.action.kind === "http" && succeeded(outcome));
+}
+
+/** A request that the repository shows, with the code or token that the alert's own request has just handed out. */
+export function roundTrips(target: Target, explorer: Explorer): Use[] {
+  const [maker] = workingRequests(target, explorer);
+  const reply = maker?.seed.reply;
+  if (!maker || !reply || !isRecord(parseJson(reply.text))) return [];
+  const handed = new Map([...handedOut(reply)].map(([where, value]) => [where.replace(/.*\./, ""), value]));
+  const uses = explorer.tried
+    .filter(({ seed, outcome }) => seed.vouched && seed.action.kind === "http" && !reaches(outcome, target))
+    .flatMap(({ seed }): Use[] => {
+      const slot = slotsOf(seed.action).find(({ name }) => handed.has(name) && name !== "id");
+      if (!slot) return [];
+      const action = withValue(seed.action, slot, handed.get(slot.name) ?? "");
+      const setup = [...maker.seed.setup, { action: maker.seed.action, reply }];
+      const vouchedBy = `${seed.origin}, takes the ${slot.name} that the alert's code hands out,`;
+      return [{ seed: { ...seed, action, setup }, action, vouchedBy }];
+    });
+  return grouped(uses, ({ action }) => keyOf(action))
+    .flatMap((same) => same.slice(0, 1))
+    .slice(0, MAX_ROUND_TRIPS);
+}
+
+/** The requests to the line that a browser makes to show one of the service's pages, all in a row. */
+export function pageViews(target: Target, explorer: Explorer): Use[] {
+  const working = new Map(
+    workingRequests(target, explorer).map(({ seed }) => [targetOf(seed.action as Request), seed]),
+  );
+  return explorer.tried.flatMap(({ seed: { action, reply } }): Use[] => {
+    if (action.kind !== "http" || action.method !== "GET" || !/html/.test(reply?.headers["content-type"] ?? ""))
+      return [];
+    const sources = elementsOf(reply?.text ?? "").flatMap(({ attrs }) => attrs.filter(({ name }) => name === "src"));
+    const loaded = distinct(sources.map(({ value }) => value)).flatMap((source) => working.get(source) ?? []);
+    const last = loaded.pop();
+    if (!last || loaded.length === 0) return [];
+    const setup = [...last.setup, ...loaded.map((earlier) => ({ action: earlier.action }))];
+    const vouchedBy = `the last of ${loaded.length + 1} requests for one view of ${targetOf(action)}`;
+    return [{ seed: { ...last, setup }, action: { ...last.action }, vouchedBy }];
+  });
+}
