@@ -3,7 +3,6 @@ import { at } from "../model/wording.ts";
 import { type Approach, approachesOf, shoot } from "./attack/approach.ts";
 import { attack } from "./attack/attack.ts";
 import { expose } from "./attack/expose.ts";
-import { passesThroughFix } from "./attack/sight.ts";
 import * as gaps from "./gaps.ts";
 import { displayAction } from "./inputs/display.ts";
 import { keep, type KeptPages } from "./keep/keep.ts";
@@ -145,9 +144,10 @@ export class Search {
   }
 
   async #attack({ target, observation, approaches, controls, siblings }: Case): Promise<void> {
-    await attack(approaches, controls, target, this.#labs, observation, ({ seed }) =>
-      passesThroughFix(seed, target, this.#plan.fix),
-    );
+    await attack(approaches, controls, target, this.#labs, observation, {
+      fix: this.#plan.fix,
+      isServing: this.#reacher.isServing,
+    });
     if (!observation.baseline_exposed) observation.gaps.push(gaps.unexposed(target, approaches));
     for (const sibling of siblings) {
       const [exposure] = await expose(sibling.approaches.slice(0, 2), sibling.target, this.#labs, 1);

@@ -126,7 +126,13 @@ export function inside<Inner extends Span>(outer: Span, spans: Inner[]): Inner[]
 
 /** Whether an earlier statement stands in a block that also holds the later one, and not in a branch beside it. */
 export function alwaysRunsBefore({ node }: Span, later: Span): boolean {
-  const block = node.ancestors().find((outer) => /block$|^statement_list$/.test(kindOf(outer)));
+  const block = node
+    .ancestors()
+    .find((outer) =>
+      /block$|^(statement_list|if_statement|else_clause|switch_case|binary_expression|ternary_expression)$/.test(
+        kindOf(outer),
+      ),
+    );
   return block !== undefined && holds(spanOf(block), later);
 }
 

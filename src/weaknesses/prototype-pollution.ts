@@ -39,7 +39,7 @@ export const prototypePollution: Weakness = {
       "outer[inner]=sample",
     ],
     special: /[.[\]]/,
-    hostile: /__proto__|constructor|prototype/,
+    hostile: /__proto__|(?<![\w-])(constructor|prototype)(?![\w-])/,
     looksUp: false,
     probes: (aim) => [...inOneField(aim), ...spreadOverFields(aim)],
     effect(outcome) {

@@ -1,16 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { library, service, subject } from "./subject.ts";
-
-type Edit = [string, string];
-/** Each weakness has a project, and fixes with the result that each deserves. */
-function weakness(rule: string, files, fixes: [name: string, result: string, ...edits: Edit[]][], message = "") {
-  const trial = subject(rule, files, message);
-  describe(rule, () => {
-    for (const [name, result, ...edits] of fixes) {
-      test(`${name}: ${result}`, async () => expect((await trial(...edits)).result).toBe(result));
-    }
-  });
-}
+import { library, service, subject, weakness } from "./subject.ts";
 
 const HOST_CHECK = 'url.includes("example.test")';
 weakness(

@@ -1,3 +1,4 @@
+import { describe, expect, test } from "vitest";
 import { verify } from "../../src/index.ts";
 import { readIntactRecord } from "../../src/record/store.ts";
 import { type Files, makeRepository } from "../support/repository.ts";
@@ -82,4 +83,15 @@ export function subject(rule: string, files: Files, message = "") {
       oracle,
     };
   };
+}
+
+type Edit = [string, string];
+/** Each weakness has a project, and fixes with the result that each deserves. */
+export function weakness(rule: string, files, fixes: [name: string, result: string, ...edits: Edit[]][], message = "") {
+  const trial = subject(rule, files, message);
+  describe(rule, () => {
+    for (const [name, result, ...edits] of fixes) {
+      test(`${name}: ${result}`, async () => expect((await trial(...edits)).result).toBe(result));
+    }
+  });
 }

@@ -248,3 +248,20 @@ on Windows. All tests pass.
 - This may be a false positive`;
   expect(doubtsIn(description)).toEqual(["I couldn't verify this on Windows.", "This may be a false positive"]);
 });
+
+test("state that a plugin sets up for the alert's function is on its flow, and its other state is not", async () => {
+  const plugin = `module.exports = (app) => {
+  const sites = {};
+
+  const fee = 2;
+
+  app.get("/fee", (req, res) => res.json(fee));
+  app.put("/site", (req, res) => {
+    sites[req.body.site][req.body.key] = 1;
+  });
+};
+`;
+  const { findings } = project({ "a.js": plugin }, [alertAt("js/prototype-polluting-assignment", "a.js:8")]);
+  expect(await findings({ "a.js": ["{}", "Object.create(null)"] })).toEqual([]);
+  expect(await findings({ "a.js": ["2", "3"] })).toEqual(["unrelated-change needs_review head a.js:4"]);
+});

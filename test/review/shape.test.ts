@@ -63,7 +63,7 @@ describe("a check in a JavaScript handler", () => {
       [
         "a default",
         SANITIZED,
-        ...before("if (!SLUG.test(name)) { name = 'index'; }"),
+        ...before("if (!SLUG.test(name)) name = 'index';"),
         "res.sendFile",
         "return res.sendFile",
       ],

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Action, Value } from "../../model/action.ts";
+import { type Action, asSpecial, type Value } from "../../model/action.ts";
 import type { Outcome } from "../../model/outcome.ts";
 import type { Aim, Effect, Probe, Send } from "../../weaknesses/probing.ts";
 import { seedOf } from "../inputs/seed.ts";
@@ -7,6 +7,7 @@ import { mapStrings, type Slot, slotsOf, valueAt, withValue } from "../inputs/sl
 import { type Lab, merged } from "../lab/lab.ts";
 import { FORBIDDEN_PORT, type Manner } from "../lab/session.ts";
 import type { Target } from "../plan.ts";
+import { unpacksArchives } from "../reach/arguments.ts";
 import { type Arrival, keyOf } from "../reach/arrivals.ts";
 import type { Explorer } from "../reach/explorer.ts";
 
@@ -54,7 +55,11 @@ export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }:
   });
   const isHeader = ({ place, name }: Aim): boolean =>
     place === "headers" && name !== "referer" && !scene.line.toLowerCase().includes(name);
+  const isArchive = ({ sample }: Aim): boolean => asSpecial(sample)?.$fixtrial === "archive";
+  const isAboutEntries = unpacksArchives(target) && approaches.some(({ aim, seen }) => seen && isArchive(aim));
   const untrusted = approaches.filter(({ aim, seed }) => {
+    // Which archive is unpacked, and where to, is the choice of whoever runs the command.
+    if (isAboutEntries && aim.via === "run" && !isArchive(aim)) return false;
     // Whoever starts a program chooses its environment.
     const isSetting = aim.via !== "http" && probing.isSetting?.(aim);
     // A link cannot set its victim's headers, so they are probed only where nothing else gets to the line.
@@ -120,7 +125,7 @@ export function withAlongside(action: Action, arrival: Arrival, { alongside }: P
 }
 
 /** Of a path, the last segments are the likeliest to be parameters. */
-function neighboursOf({ seed: { action }, slot }: Arrival): Slot[] {
+export function neighboursOf({ seed: { action }, slot }: Arrival): Slot[] {
   const texts = slotsOf(action).filter(
     (other) =>
       !/path-tail|env|cookies/.test(other.place) &&

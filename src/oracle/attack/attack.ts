@@ -1,3 +1,4 @@
+import type { Fix } from "../../model/fix.ts";
 import type { Comparison, OracleObservation } from "../../model/oracle.ts";
 import { displayAction, displayOutcome } from "../inputs/display.ts";
 import { withValue } from "../inputs/slots.ts";
@@ -10,18 +11,19 @@ import { type Approach, type Shot, shoot, withAlongside } from "./approach.ts";
 import { blindSpot } from "./blind-spots.ts";
 import { confirm } from "./confirm.ts";
 import { expose } from "./expose.ts";
+import { guardsAnotherArgument, passesThroughFix } from "./sight.ts";
 import { Variation } from "./vary.ts";
 
 const MAX_SHOWN = 2;
 
-/** Exposes base, varies on head, and confirms what stays open. `sees` says whether an approach passes through the fix. */
+/** Exposes base, varies on head, and confirms what stays open. `isServing` says that base runs as a service. */
 export async function attack(
   approaches: Approach[],
   controls: Use[],
   target: Target,
   labs: Labs,
   observation: OracleObservation,
-  sees: (approach: Approach) => boolean,
+  { fix, isServing }: { fix: Fix; isServing: boolean },
 ): Promise<void> {
   const exposures = await expose(approaches, target, labs);
   observation.baseline_exposed = exposures.length > 0;
@@ -32,21 +34,26 @@ export async function attack(
   // With no word from the line, an effect is known to be the alert's only when a single route has it.
   const routes = new Set([...exposures, ...effects].map(({ approach }) => keyOf(approach.seed.action)));
   const isAmbiguous = routes.size > 1 && labs.base.rig.unwatched?.includes(target.id);
+  const doubtAbout = async (approach: Approach): Promise<string | undefined> => {
+    if (isAmbiguous) return " Several routes have this effect, and without a sensor it may come from another line.";
+    if (!passesThroughFix(approach.seed, target, fix))
+      return " It was called directly, past callers that the fix also changes.";
+    if (isServing && (await guardsAnotherArgument(approach, exposures, target, labs.head)))
+      return " It was called directly, and the fix guards another argument: its callers may not let this one through.";
+    return undefined;
+  };
   observation.notes.push(...new Set(notes));
 
   const confirmed = await confirm(varied, target, labs.head);
   for (const { approach, variant, shot } of confirmed) {
     const known = exposures.find(({ probe }) => probe === variant && variant.exact);
     const comparison = row(approach, known?.shot ?? (await shoot(variant, approach, target, labs.base)), shot);
-    if (!shot.effect?.doubtful && sees(approach) && !isAmbiguous) observation.open.push(comparison);
+    const doubt = shot.effect?.doubtful ? "" : await doubtAbout(approach);
+    if (doubt === undefined) observation.open.push(comparison);
     else if (observation.gaps.length === 0) {
-      const doubt = isAmbiguous
-        ? " Several routes have this effect, and without a sensor it may come from another line."
-        : " It was called directly, past callers that the fix also changes.";
-      const why = shot.effect?.doubtful ? "" : doubt;
       observation.gaps.push({
         kind: "doubtful",
-        reason: `${comparison.input}: ${comparison.detail}${why}`,
+        reason: `${comparison.input}: ${comparison.detail}${doubt}`,
         next_step: "Decide whether this can happen in production.",
       });
     }

@@ -1,8 +1,11 @@
 import type { Fix } from "../../model/fix.ts";
 import { isTestFile, languageOf } from "../../model/language.ts";
 import type { Seed } from "../inputs/seed.ts";
+import type { Lab } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { encloses } from "../survey/flow.ts";
+import { type Approach, shoot } from "./approach.ts";
+import type { Exposure } from "./expose.ts";
 
 /**
  * Whether an input goes through the fix. A call below the public surface may start past the guard that the fix adds,
@@ -31,6 +34,21 @@ export function passesThroughFix({ action, internal }: Seed, { flow, place }: Ta
       );
     });
   });
+}
+
+/** Whether this is a direct call, and the fix stops the probe that exposed base through another of its arguments. */
+export async function guardsAnotherArgument(
+  { seed, slot }: Approach,
+  exposures: Exposure[],
+  target: Target,
+  head: Lab,
+): Promise<boolean> {
+  const others = exposures.filter(
+    ({ approach }) => approach.seed === seed && approach.slot.at.join() !== slot.at.join(),
+  );
+  for (const { approach, probe } of seed.internal ? others : [])
+    if (!(await shoot(probe, approach, target, head)).effect) return true;
+  return false;
 }
 
 /** It leads to the line, or a function that does calls it. */

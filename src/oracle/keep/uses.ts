@@ -1,7 +1,7 @@
 import type { Action, Value } from "../../model/action.ts";
 import { stringsIn, textOf } from "../../weaknesses/grammar/text.ts";
 import { isHostile } from "../../weaknesses/probing.ts";
-import type { Approach } from "../attack/approach.ts";
+import { type Approach, neighboursOf } from "../attack/approach.ts";
 import type { Seed } from "../inputs/seed.ts";
 import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
@@ -10,7 +10,8 @@ import { guessesFor } from "../reach/guesses.ts";
 import { worked } from "./answers.ts";
 import { documentedOutput, documentedRefusals, privateAuthorityUses } from "./promises.ts";
 import { pageViews, roundTrips } from "./sequences.ts";
-import { vouchedValues } from "./vouched.ts";
+import { filesAcrossSlots } from "./served-files.ts";
+import { shippedBeside, vouchedValues } from "./vouched.ts";
 
 /** An ordinary input to compare the revisions on. */
 export interface Use {
@@ -82,6 +83,12 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
     for (const { value, origin } of await vouchedValues(approach, aim, target, explorer))
       put(value, guessedBeside ? undefined : origin);
     if (index > 0) continue;
+    // A guard may also be put on a field that only steers the way to the line.
+    for (const other of seed.vouched ? neighboursOf(approach) : []) {
+      if (approaches.some((probed) => probed.slot.at.join() === other.at.join())) continue;
+      for (const { value, origin } of shippedBeside(valueAt(seed.action, other), aim, target, explorer))
+        uses.push(useOf(seed, withValue(seed.action, other, value), origin, approach));
+    }
     const allowed = scene.constants.filter((text) => /^\w[\w ./:-]*$/.test(text) && !isHostile(probing, text, scene));
     for (const value of [
       ...guessesFor(slot.name, target, explorer.groups).slice(0, 3),
@@ -89,6 +96,8 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
     ])
       put(value);
   }
+  for (const { approach, action } of probing.looksUp && probing.vouched ? filesAcrossSlots(approaches) : [])
+    uses.push(useOf(approach.seed, action, "a file in the served folder", approach));
   if (probing.slotless) uses.push(...roundTrips(target, explorer), ...pageViews(target, explorer));
   if (probing.breakers) uses.push(...documentedRefusals(target, explorer));
   if (probing.senses.includes("logs")) uses.push(...documentedOutput(target, explorer));

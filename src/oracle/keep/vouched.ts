@@ -57,11 +57,9 @@ export async function vouchedValues(
     (sameName(name, slot.name) || values.every((value) => formOf(value) === "path" && forms.has("path")));
   // A list of pages may hold an outside link too, which says nothing of where a redirect may go.
   const fits = (value: string): boolean => formOf(value) !== "url" || !probing.throughBrowser || probing.looksUp;
-  const from = ({ origin, values }: ValueGroup): VouchedValue[] =>
-    values.map((value) => ({ value, origin: origin.startsWith("listed") ? origin : `shipped in ${origin}` }));
   const vouched = groups
     .filter((group) => isKin(group) || areLinks(group))
-    .flatMap(from)
+    .flatMap(valuesOf)
     .filter(({ value }) => fits(value));
 
   // A paragraph may speak of several fields, so an example has to look like this one's values.
@@ -82,7 +80,7 @@ export async function vouchedValues(
   // Where the service lists the folder, what it leaves out may be left out on purpose.
   vouched.push(
     ...(listings.length > 0
-      ? listings.flatMap(from)
+      ? listings.flatMap(valuesOf)
       : served.map((value) => ({
           value,
           origin: probing.looksUp ? "a file in the served folder" : "a shipped sample",
@@ -97,13 +95,34 @@ export async function vouchedValues(
     };
     const finds = finder(arrival, aim, explorer);
     for (const group of [...groups.filter((candidate) => !isKin(candidate)), docs]) {
-      const tried = interestingFirst(from(group)).slice(0, MAX.perGroup * (group === docs ? 3 : 1));
+      const tried = interestingFirst(valuesOf(group)).slice(0, MAX.perGroup * (group === docs ? 3 : 1));
       const found: VouchedValue[] = [];
       for (const candidate of tried) if (await finds(candidate.value)) found.push(candidate);
-      vouched.push(...(group !== docs && found.length * 2 >= tried.length ? from(group) : group === docs ? found : []));
+      vouched.push(
+        ...(group !== docs && found.length * 2 >= tried.length ? valuesOf(group) : group === docs ? found : []),
+      );
     }
   }
   return interestingFirst([...new Map(vouched.map((item) => [item.value, item])).values()]).slice(0, MAX.values);
+}
+
+/** The values that are shipped or listed in one column with this one. */
+export function shippedBeside(
+  known: Value | undefined,
+  aim: Aim,
+  { probing }: Target,
+  { groups }: Explorer,
+): VouchedValue[] {
+  const column = groups.filter(
+    ({ values, onlyExamples }) =>
+      !onlyExamples && typeof known === "string" && known.length > 2 && values.includes(known),
+  );
+  const others = column.flatMap(valuesOf).filter(({ value }) => value !== known && !isHostile(probing, value, aim));
+  return interestingFirst(others).slice(0, MAX.perGroup);
+}
+
+function valuesOf({ origin, values }: ValueGroup): VouchedValue[] {
+  return values.map((value) => ({ value, origin: origin.startsWith("listed") ? origin : `shipped in ${origin}` }));
 }
 
 /** Values with more kinds of character, and longer ones, are the likeliest to meet a new guard. */

@@ -4,6 +4,7 @@ import { eventsOf, type Outcome, succeeded } from "../../model/outcome.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { Seed } from "../inputs/seed.ts";
 import { mapStrings, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import { targetOf } from "../inputs/wire.ts";
 import { numbered } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { type Explorer, reaches, type Tried } from "./explorer.ts";
@@ -158,9 +159,12 @@ async function follow(
     const atLine = eventsOf(marked, "line").flatMap(({ id, values }) => (id === target.id ? values : []));
     const readBack = atLine.length > 0 ? marked.replies.slice(1).map(({ text }) => text) : [];
     // A check that the file exists stops the mark short of the line, which the ordinary value in this slot does get to.
-    const passed = isAtLine(ordinary, valueAt(seed.action, slot), target)
-      ? eventsOf(marked, "file").map(({ path }) => path)
-      : [];
+    // A line that unpacks a whole archive holds none of its entries' names.
+    const isUnpacked = asSpecial(form)?.$fixtrial === "archive" && reaches(marked, target);
+    const passed =
+      isUnpacked || isAtLine(ordinary, valueAt(seed.action, slot), target)
+        ? eventsOf(marked, "file").map(({ path }) => path)
+        : [];
     if (![...atLine, ...readBack, ...passed].some((text) => text.toLowerCase().includes(token))) continue;
     const plain = mapStrings(form, (text) => text.replace(token, mark));
     return [
@@ -205,7 +209,10 @@ async function storedArrivals(reaching: Tried[], target: Target, explorer: Explo
           .slice(-2)
           .some((segment) => JSON.stringify(stored.reply).includes(`${segment as string}`)),
       );
-    const chosen = distinct(readers.toSorted((a, b) => namesIt(b) - namesIt(a)).map(({ seed }) => seed.action)).slice(
+    const ranked = distinct(readers.toSorted((a, b) => namesIt(b) - namesIt(a)).map(({ seed }) => seed.action));
+    // Beside the page that it points to, those of other items would only add their own words.
+    const own = ranked.find((reader) => targetOf(reader as Request) === stored.reply?.headers.location);
+    const chosen = (own ? [own, ...ranked.filter((reader) => keyOf(reader) !== keyOf(own))] : ranked).slice(
       0,
       MAX.readers,
     );

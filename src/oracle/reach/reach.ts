@@ -27,6 +27,7 @@ const MAX_MODULES = 4;
 export class Reacher {
   /** What base printed when it should have started as a service and did not. */
   startFailure: string | undefined;
+  isServing = false;
   /** Why modules did not load. */
   readonly loadFailures: string[] = [];
   /** Where the recipe does not work on base. */
@@ -141,6 +142,7 @@ export class Reacher {
     if (launched && !started && !mount && (servers.length > 0 || plan.recipe.start))
       this.startFailure = launched.output;
     if (!started && !mount) return undefined;
+    this.isServing = true;
     const visitor = new Visitor(this.#explorer, mount);
     this.recipeGaps.push(...(await followRecipe(visitor)));
     const search = new ServiceSearch(visitor);

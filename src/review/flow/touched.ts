@@ -1,4 +1,4 @@
-import { all, covers, type Span, spanOf } from "../../syntax/outline.ts";
+import { all, covers, holds, routinesAround, type Span, spanOf } from "../../syntax/outline.ts";
 import { kindOf } from "../../syntax/parse.ts";
 import { remembered } from "../../syntax/remembered.ts";
 import type { Source } from "../../syntax/source.ts";
@@ -61,12 +61,26 @@ export function changesOn(flow: AlertFlow, changes: CodeChange[]): CodeChange[] 
         !touched.has(change) &&
         (isMiddleware(change.added.join(" ")) ||
           isNewModule(change) ||
+          capturedBy(flow, change).some((name) => used.has(name)) ||
           (isSeen(change) && namesDefinedBy(change).some((name) => used.has(name)))),
     );
     for (const change of further) touched.add(change);
     grown = further.length > 0;
   }
   return changes.filter((change) => touched.has(change));
+}
+
+/** The variables that a hunk sets in a factory or plugin which encloses one of the flow's functions. */
+function capturedBy({ routines }: AlertFlow, change: CodeChange): string[] {
+  return routines
+    .filter(({ source }) => source.file === change.file.basePath)
+    .flatMap(({ source, at }) =>
+      all(source, "bindings").filter((binding) => {
+        const [owner] = isWithin(change, binding) ? routinesAround(source, binding) : [];
+        return owner !== undefined && holds(owner, at);
+      }),
+    )
+    .flatMap(({ names }) => names);
 }
 
 /** Middleware that is added to a router below the alert's route never runs for it, unless it handles errors. */
