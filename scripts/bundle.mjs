@@ -10,6 +10,16 @@ for (const entry of existsSync("dist") ? readdirSync("dist") : []) {
   if (entry !== "types") rmSync(`dist/${entry}`, { recursive: true });
 }
 
+// Every command loads zod, and half of it is its messages in other languages.
+const englishOnly = {
+  name: "english-only",
+  setup(bundler) {
+    bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    }));
+  },
+};
+
 const results = await Promise.all([
   build({
     ...common,
@@ -17,6 +27,10 @@ const results = await Promise.all([
     outdir: "dist",
     format: "esm",
     splitting: true,
+    // Less text to compile at each start. Names stay, for stack traces.
+    minifyWhitespace: true,
+    lineLimit: 200,
+    plugins: [englishOnly],
     mainFields: ["module", "main"],
     // Its Node build is CommonJS, whose named exports a bundled `import()` loses.
     alias: { yaml: "./node_modules/yaml/browser/index.js" },

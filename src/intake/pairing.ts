@@ -19,7 +19,7 @@ export class Pairing {
 
   /** Only results of one rule are ever paired. */
   round(earlierKey: KeyOf, laterKey = earlierKey, accept?: (earlier: ScanResult, later: ScanResult) => boolean): void {
-    if (this.earlier.length === 0 || this.later.length === 0) return;
+    if (this.later.length === 0 || this.earlier.every((result) => earlierKey(result) === undefined)) return;
     const candidates = grouped(this.later, laterKey);
     const taken = new Set<ScanResult>();
     for (const [key, group] of grouped(this.earlier, earlierKey)) {

@@ -1,4 +1,4 @@
-import type { ScanMatch } from "../intake/match.ts";
+import type { Fate, ScanMatch } from "../intake/match.ts";
 import type { Scan, ScanResult } from "../intake/scan.ts";
 import { counted } from "../model/wording.ts";
 import { alertClassOf } from "../weaknesses/catalogue.ts";
@@ -49,16 +49,15 @@ export function comparisonOf(match: ScanMatch): ScanComparison {
   const comparison: ScanComparison = { closed: [], open: [], new: match.new.map(listed) };
   for (const [result, fate] of match.fates) {
     if (fate.status === "closed") comparison.closed.push(listed(result));
-    else if (fate.status === "inconclusive")
-      comparison.open.push({ ...listed(result), now: null, inconclusive: fate.reason });
-    else
-      comparison.open.push({
-        ...listed(result),
-        now: { file: fate.now.file, line: fate.now.line, suppressed: fate.now.state === "suppressed" },
-        inconclusive: null,
-      });
+    else comparison.open.push(Object.assign(listed(result), sequelOf(fate)));
   }
   return comparison;
+}
+
+function sequelOf(fate: Exclude<Fate, { status: "closed" }>): Pick<OpenAlert, "now" | "inconclusive"> {
+  if (fate.status === "inconclusive") return { now: null, inconclusive: fate.reason };
+  const { file, line, state } = fate.now;
+  return { now: { file, line, suppressed: state === "suppressed" }, inconclusive: null };
 }
 
 export function listingText({ alerts }: { alerts: ListedAlert[] }): string {

@@ -5,9 +5,12 @@ import type { ArtifactLocation, Location, Run } from "./schema.ts";
 
 /** `%SRCROOT%` may stand on another base, but no real log nests them deeper than this. */
 const MAX_BASES = 8;
+/** Nearly every URI of a scan, and one that needs no work. */
+const PLAIN_PATH = /^(\w[\w.-]*\/)*\w[\w.-]*$/;
 
 /** A URI or a native path as a decoded path with forward slashes: `src/a b.js`, `/home/x/a.js` or `C:/x/a.js`. */
 export function pathOfUri(uri: string): string {
+  if (PLAIN_PATH.test(uri)) return uri;
   const path = unescape(uri.replace(/^file:(\/\/(localhost(?=\/))?)?/i, "")).replaceAll("\\", "/");
   return path === "" ? "" : normalize(path).replace(/^\/(?=[a-z]:\/)/i, "");
 }

@@ -6,7 +6,7 @@ import type { Reference, Result, Rule, Run } from "./schema.ts";
 
 interface KnownRule {
   rule: Rule;
-  labels: unknown[];
+  cwe: number[];
   origin: AlertOrigin;
   security: boolean;
 }
@@ -24,7 +24,8 @@ export function resultsOf(run: Run): ScanResult[] {
     const id = ruleIdOf(run, result);
     const known = rules.get(id) ?? study(tool, { id }, undefined);
     rules.set(id, known);
-    const cwe = cwesIn([...known.labels, ...labelsOf(result.properties), ...(result.taxa ?? []).map(cweLabelOf)]);
+    const own = [...labelsOf(result.properties), ...(result.taxa?.map(cweLabelOf) ?? [])];
+    const cwe = own.length > 0 ? cwesIn([...known.cwe.map(asCweLabel), ...own]) : known.cwe;
     const location = result.locations?.[0];
     const region = location?.physicalLocation?.region;
     return {
@@ -43,10 +44,11 @@ export function resultsOf(run: Run): ScanResult[] {
       revision: run.versionControlProvenance?.[0]?.revisionId ?? null,
       columns: `${region?.startColumn ?? 1}-${region?.endColumn ?? ""}`,
       // Semgrep writes these words in place of the code for users who are not logged in.
-      snippet: (region?.snippet?.text ?? "")
-        .replace(/^requires login$/, "")
-        .replace(/\s+/g, " ")
-        .trim(),
+      snippet:
+        region?.snippet?.text
+          ?.replace(/^requires login$/, "")
+          .replace(/\s+/g, " ")
+          .trim() ?? "",
       lineHash: result.partialFingerprints?.primaryLocationLineHash?.replace(/:\d+$/, "") ?? "",
       flow: flowOf(run, result),
     };
@@ -66,7 +68,7 @@ function study(tool: string, rule: Rule, pack: string | undefined): KnownRule {
   ];
   return {
     rule,
-    labels: cwesIn(labels).map(asCweLabel),
+    cwe: cwesIn(labels),
     origin: originOf(tool, {
       id,
       tags,
@@ -99,6 +101,7 @@ function asCweLabel(value: unknown): unknown {
 
 function messageOf({ message }: Result, rule: Rule): string {
   const template = rule.messageStrings?.[message?.id ?? ""]?.text ?? message?.text ?? "";
+  if (!/[{[]/.test(template)) return template;
   const filled = template.replace(/\{(\d+)\}/g, (placeholder, index: string) => {
     const value = message?.arguments?.[Number(index)];
     return typeof value === "string" ? value : placeholder;
