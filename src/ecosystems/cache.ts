@@ -1,12 +1,16 @@
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, readdir, rename, rm, stat } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Step, succeeded } from "../model/checks.ts";
 import { sha256 } from "../model/digest.ts";
 import { passed } from "./steps.ts";
 
 const UNFINISHED = "unfinished-";
-const ABANDONED_AFTER_MS = 6 * 60 * 60_000;
+const DAY_MS = 24 * 60 * 60_000;
+const ABANDONED_AFTER_MS = DAY_MS / 4;
+const KEPT_DAYS = 30;
+/** A file beside each entry, whose modification time says when the entry may go. */
+const EXPIRY = ".expiry";
 
 export interface Entry {
   /** Exists only when the step succeeded. */
@@ -20,6 +24,8 @@ export interface Recipe {
   key: unknown;
   /** What the record shows, whether the entry was there or not. */
   label: string;
+  /** How long it stays without being used. */
+  keptDays?: number;
   fill: (folder: string) => Promise<Step>;
 }
 
@@ -29,18 +35,26 @@ const filling = new Map<string, Promise<Entry>>();
  * A folder that is filled once and never written again. It appears by a rename, so a run that is killed or raced
  * leaves no half-made entry.
  */
-export function cached(cacheDir: string, recipe: Recipe): Promise<Entry> {
+export async function cached(cacheDir: string, recipe: Recipe): Promise<Entry> {
   const digest = sha256(JSON.stringify([process.platform, process.arch, recipe.key]));
   const folder = join(cacheDir, `${recipe.name}-${digest.slice(0, 32)}`);
-  if (existsSync(folder)) return Promise.resolve({ folder, step: passed(recipe.label) });
-  const entry = filling.get(folder) ?? fill(cacheDir, folder, recipe).finally(() => filling.delete(folder));
-  filling.set(folder, entry);
+  if (!existsSync(folder) && !filling.has(folder))
+    filling.set(
+      folder,
+      fill(cacheDir, folder, recipe).finally(() => filling.delete(folder)),
+    );
+  const entry = (await filling.get(folder)) ?? { folder, step: passed(recipe.label) };
+  if (succeeded(entry.step)) {
+    const expiry = new Date(Date.now() + (recipe.keptDays ?? KEPT_DAYS) * DAY_MS);
+    await writeFile(folder + EXPIRY, "");
+    await utimes(folder + EXPIRY, expiry, expiry);
+  }
   return entry;
 }
 
 async function fill(cacheDir: string, folder: string, recipe: Recipe): Promise<Entry> {
   await mkdir(cacheDir, { recursive: true });
-  await removeAbandoned(cacheDir);
+  await removeUnused(cacheDir);
   const unfinished = await mkdtemp(join(cacheDir, UNFINISHED));
   try {
     const step = await recipe.fill(unfinished);
@@ -55,11 +69,15 @@ async function fill(cacheDir: string, folder: string, recipe: Recipe): Promise<E
   }
 }
 
-async function removeAbandoned(cacheDir: string): Promise<void> {
+async function removeUnused(cacheDir: string): Promise<void> {
   for (const name of await readdir(cacheDir)) {
-    const stats = name.startsWith(UNFINISHED) && (await stat(join(cacheDir, name)).catch(() => undefined));
-    if (stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS) {
-      await rm(join(cacheDir, name), { recursive: true, force: true });
-    }
+    const path = join(cacheDir, name);
+    const stats = (name.startsWith(UNFINISHED) || name.endsWith(EXPIRY)) && (await stat(path).catch(() => undefined));
+    // The margin also covers the moment at which an expiry has been written and not yet set.
+    if (!stats || Date.now() - stats.mtimeMs < ABANDONED_AFTER_MS) continue;
+    // An entry goes by a rename too, so that no run finds half of it.
+    const leaving = join(cacheDir, UNFINISHED + name);
+    if (name.endsWith(EXPIRY)) await rename(path.slice(0, -EXPIRY.length), leaving).catch(() => {});
+    for (const unused of [path, leaving]) await rm(unused, { recursive: true, force: true }).catch(() => {});
   }
 }

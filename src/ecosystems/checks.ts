@@ -7,7 +7,7 @@ import type { Sandbox } from "../sandbox/sandbox.ts";
 import { compare, type Sides } from "./compare.ts";
 import { type Commands, configure } from "./configured.ts";
 import type { Project } from "./ecosystem.ts";
-import { firstRun } from "./first-run.ts";
+import { firstRun, keptBuild } from "./kept-base.ts";
 import { locate } from "./locate.ts";
 import type { Program, Recording } from "./program.ts";
 import { setupOf } from "./recipe/setup.ts";
@@ -97,14 +97,17 @@ async function begin(request: ChecksRequest): Promise<Sides> {
   const baseWith: Sides["baseWith"] = (files) => prepare(project, ecosystem, fix.base, baseInstall, files);
   let plain: Promise<Prepared> | undefined;
   const plainBase = (): Promise<Prepared> => (plain ??= baseWith([]));
+  const conditions = { recording, settings: [request.commands, request.services, request.recipe] };
   const base = recording?.edits.size
-    ? baseWith(recording.edits).then((edited) => (isBuilt(edited) ? edited : plainBase()))
+    ? prepare(project, ecosystem, fix.base, baseInstall, recording.edits, keptBuild(project, conditions)).then(
+        (edited) => (isBuilt(edited) ? edited : plainBase()),
+      )
     : plainBase();
 
   const first = base.then((prepared) => {
     if (!isBuilt(prepared)) return undefined;
     if (!request.withoutTests) project.progress("Running the tests");
-    return firstRun(project, ecosystem, prepared, recording, [request.commands, request.services, request.recipe]);
+    return firstRun(project, ecosystem, prepared, conditions);
   });
   return { project, ecosystem, base, head, firstRun: first, isRecorded: recording !== undefined, plainBase, baseWith };
 }

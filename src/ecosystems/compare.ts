@@ -1,7 +1,7 @@
 import { type Checks, type Step, succeeded, type TestRun } from "../model/checks.ts";
 import { isTestFile } from "../model/language.ts";
 import type { Ecosystem, Project } from "./ecosystem.ts";
-import type { FirstRun } from "./first-run.ts";
+import type { FirstRun } from "./kept-base.ts";
 import { checkLoad, isBuilt, type Prepared } from "./revision.ts";
 import { joinSteps, runCommands } from "./steps.ts";
 import { identityOf, looksLikeRegression, passingIn, runTests } from "./test-runs.ts";

@@ -1,7 +1,7 @@
 import { type Step, succeeded } from "../model/checks.ts";
 import type { Snapshot } from "../model/fix.ts";
 import { isTestFile, languageOf } from "../model/language.ts";
-import type { ChangedFile, Ecosystem, Installation, Project, Provision, Revision } from "./ecosystem.ts";
+import type { ChangedFile, Command, Ecosystem, Installation, Project, Provision, Revision } from "./ecosystem.ts";
 import { exported, writeWithin } from "./files.ts";
 import type { Program } from "./program.ts";
 import { combine, workspaceWith } from "./provision.ts";
@@ -14,6 +14,8 @@ export interface Prepared extends Revision {
   install: Step;
   build: Step | null;
 }
+
+export type Build = (revision: Revision, commands: Command[]) => Promise<Revision & { build: Step }>;
 
 export function isBuilt({ build }: Prepared): boolean {
   return build !== null && succeeded(build);
@@ -45,6 +47,7 @@ export async function prepare(
   snapshot: Snapshot,
   installing: Promise<Installation>,
   replacements: Iterable<[file: string, content: string | Buffer]> = [],
+  build: Build = (revision, commands) => buildInPlace(project, revision, commands),
 ): Promise<Prepared> {
   const [folder, installation] = await Promise.all([exported(snapshot, project.scratch), installing]);
   for (const [file, content] of replacements) await writeWithin(folder, file, content);
@@ -52,9 +55,13 @@ export async function prepare(
   if (!succeeded(installation.step)) return { ...revision, install: installation.step, build: null };
 
   const commands = await ecosystem.build(project, revision);
-  if (commands.length > 0) project.progress("Building");
-  const build = await runCommands(project.sandbox, revision.workspace, commands, { keepWrites: true });
-  return { ...revision, install: installation.step, build };
+  const built = commands.length > 0 ? await build(revision, commands) : { ...revision, build: ABSENT };
+  return { ...built, install: installation.step };
+}
+
+export async function buildInPlace(project: Project, revision: Revision, commands: Command[]): ReturnType<Build> {
+  project.progress("Building");
+  return { ...revision, build: await runCommands(project.sandbox, revision.workspace, commands, { keepWrites: true }) };
 }
 
 export async function programOf(project: Project, ecosystem: Ecosystem, prepared: Prepared): Promise<Program | null> {

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
-import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { cached } from "../../src/ecosystems/cache.ts";
@@ -172,9 +172,21 @@ test("a failed install leaves no entry, and the loser of a race takes the winner
       return passed("fill");
     },
   });
-  expect([raced.step.status, readdirSync(raced.folder), readdirSync(cacheDir).length]).toEqual([
+  expect([raced.step.status, readdirSync(raced.folder), readdirSync(cacheDir).sort()]).toEqual([
     "passed",
     ["winner"],
-    1,
+    [basename(folder), `${basename(folder)}.expiry`],
   ]);
+});
+
+test("an entry goes once it has been unused for its days, and each use renews them", async () => {
+  const cacheDir = temporaryFolder();
+  const use = async (key, keptDays) =>
+    (await cached(cacheDir, { name: "entry", key, label: "fill", keptDays, fill: async () => passed("fill") })).folder;
+  const [recent, renewed] = [await use("recent", 1), await use("renewed", -1)];
+  await use("renewed", 1);
+  const expired = await use("expired", -1);
+  await use("another", 1);
+  expect([recent, renewed, expired].map(existsSync)).toEqual([true, true, false]);
+  expect(readdirSync(cacheDir)).toHaveLength(6);
 });

@@ -127,6 +127,21 @@ describe("the recording", () => {
     expect(statuses(base)).toEqual(Array(3).fill(PASSES));
   });
 
+  test("has base built once for all fixes, and each head anew", async () => {
+    const repository = makeRepository(project({ build: "node -p 'Math.random()' >built" }));
+    const recording = recordingOf(`${project()["sum.js"]}// Edited`);
+    const built = async (changes, recording) => {
+      const { programs } = await check(repository, changes, { recording });
+      return [programs.base, programs.head].map(({ workspace }) =>
+        readFileSync(join(workspace.folder, "built"), "utf8"),
+      );
+    };
+    const [first, second] = [await built(SOUND, recording), await built({ "README.md": "Shop" }, recording)];
+    const [otherAlert] = await built(SOUND, recordingOf(`${project()["sum.js"]}// Edited elsewhere`));
+    expect(second[0]).toBe(first[0]);
+    expect(new Set([...first, second[1], otherAlert]).size).toBe(4);
+  });
+
   test("is dropped when it breaks the build", async () => {
     const { base, programs } = await check(project({ build: "node --check sum.js" }), SOUND, {
       recording: recordingOf("("),
