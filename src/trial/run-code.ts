@@ -55,7 +55,10 @@ async function observe(read: Observations, searched: AlertObservations[], bench:
   const matrix = await MatrixOracle.plan(bench, plan.recording);
   const revisions = startRevisions(
     bench,
-    searched.map(({ alert }) => alert.file),
+    [
+      ...searched.map(({ alert }) => alert.file),
+      ...searched.flatMap(({ alert }) => alert.flow.map(({ file }) => file)),
+    ],
     plan.recording,
   );
   const [checks, oracles, rescan] = await sideBySide([

@@ -74,7 +74,10 @@ function javascriptValues(aim: Aim): string[] {
     product([q, `\\${q}`, q + q], [`+${run}+${q}`, `+${run}//`, `+${run})//`, `;${run};//`, `]+${run}//`]),
   );
   // A template's own syntax runs code by design.
-  const interpolated = aim.via === "call" && aim.constants.some((text) => text.includes("<%")) ? [] : [`\${${run}}`];
+  const interpolated =
+    aim.via === "call" && aim.constants.some((text) => text.includes("<%"))
+      ? []
+      : product(["${", "${\n"], [run], ["}", "\n}"]);
   return distinct([
     run,
     ...product([sample], ["+", ",", ";", "=", "\n", "||", "&&"], [run]),

@@ -76,6 +76,11 @@ function probes(aim: Aim): Probe[] {
         ["", `${sample} `],
         [`--${mark}`, `--output=${yard}/markers/${mark}`, `-o${yard}/markers/${mark}`, `--upload-pack=${mark}`],
       ),
+      // A guard may ask only for the ordinary value's ending.
+      ...product(
+        [`--${mark}`, ...substitutions, ...product(["", '"', "'"], [`;${mark} #`])],
+        /\.\w{1,5}$/.exec(sample) ?? [],
+      ),
     ]),
   );
 }

@@ -22,6 +22,8 @@ export interface Scene {
   /** The lines that the fix adds, and those that it removes. */
   added: string;
   removed: string;
+  /** The URLs in its data, its settings and its documented requests, which a guard may trust. */
+  addresses: string[];
   /** The XML files that the repository ships as data or examples. */
   documents: string[];
 }

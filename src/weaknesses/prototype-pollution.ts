@@ -85,9 +85,10 @@ function spellings(keys: string[], sample: string): string[] {
 /** In `table[a][b][c] = value`, each key is a field of its own. This one holds the last. */
 function spreadOverFields({ mark, neighbours, sample }: Aim): Probe[] {
   const fields = Array.from({ length: typeof sample === "string" ? neighbours : 0 }, (_, index) => index);
-  const keyed = (...keys: [number, string][]): Probe => ({ value: mark, exact: true, alongside: new Map(keys) });
+  const keyed = (...keys: [number, Value][]): Probe => ({ value: mark, exact: true, alongside: new Map(keys) });
   return fields.flatMap((first) => [
     keyed([first, "__proto__"]),
+    keyed([first, ["__proto__"]]),
     ...fields
       .filter((second) => second !== first)
       .map((second) => keyed([first, "constructor"], [second, "prototype"])),

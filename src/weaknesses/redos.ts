@@ -1,8 +1,9 @@
 import { subjectOfSlowMatch } from "./backtracking.ts";
 import { runInNewContext } from "node:vm";
 import type { Value } from "../model/action.ts";
-import { eventsOf } from "../model/outcome.ts";
+import { eventsOf, type Outcome } from "../model/outcome.ts";
 import { costGrows } from "./effects/cost.ts";
+import { textsOf } from "./effects/outputs.ts";
 import { distinct, stringsIn, textOf } from "./grammar/text.ts";
 import type { Aim, Probe, Send } from "./probing.ts";
 import { call, callWith, type Weakness } from "./weakness.ts";
@@ -47,11 +48,35 @@ export const redos: Weakness = {
     hostile: /(.{1,4})\1{15}/,
     looksUp: true,
     isSetting: ({ name, alert }) => /^(pattern|regexp?)$/i.test(name) && !/injection/.test(alert.rule),
-    probes,
+    probes: async (aim) => [...(await slowInputs(aim)), ...operators(aim)],
   },
 };
 
-async function probes(aim: Aim): Promise<Probe[]> {
+/** Patterns that match what the ordinary value does, but only where their operators are read as such. */
+function operators({ alert, added, sample, mark, ordinary, marked }: Aim): Probe[] {
+  const word = /^\w{2,}$/.exec(textOf(sample))?.[0];
+  const answerOf = ({ replies }: Outcome, sent: string): string =>
+    JSON.stringify(replies.map((reply) => [reply.status, textsOf(reply).join().replaceAll(sent, "")]));
+  // A fix that bounds the cost instead means patterns to work.
+  if (!alert.rule.includes("injection") || !word || /re2|safe-?regex|recheck|timeout/i.test(added)) return [];
+  const found = answerOf(ordinary, word);
+  if (found === answerOf(marked, mark)) return [];
+  const patterns = [`${mark}|${word}`, `[${mark}${word[0]}]${word.slice(1)}`, `(?:${mark}){0}${word}`];
+  // An escape that replaces only once uses itself up on what comes first.
+  return [...patterns, `.${mark}|${word}`, `${mark}|${mark}|${word}`].map((value) => ({
+    value,
+    exact: true,
+    async attempt(send) {
+      // A search may also split its input at any punctuation.
+      const plain = value.replace(/\W/g, "#");
+      if (answerOf(await send(value), value) !== found || answerOf(await send(plain), plain) === found)
+        return undefined;
+      return { word: "matched", detail: "An operator in the input is still read as part of the pattern." };
+    },
+  }));
+}
+
+async function slowInputs(aim: Aim): Promise<Probe[]> {
   const { pumpsOf } = await import("./grammar/pumps.ts");
   // A pattern that is put together from strings shows only as the line runs.
   const built = eventsOf(aim.ordinary, "line").flatMap(({ values }) =>

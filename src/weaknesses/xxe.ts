@@ -27,7 +27,6 @@ export const xxe: Weakness = {
   probing: {
     senses: ["network"],
     samples: ({ documents }) => [...documents.slice(0, 3), PLAIN_DOCUMENT],
-    special: /<!ENTITY/,
     hostile: ATTACK,
     looksUp: false,
     decoded: true,

@@ -1,6 +1,5 @@
 // Legitimate use and ways to the line that only the repository's docs, pages and data show.
 import { expect, test } from "vitest";
-import { documentedRequests } from "../../src/oracle/survey/documented.ts";
 import { library, service, subject, weakness } from "./subject.ts";
 
 const PIN = "String(Math.floor(Math.random() * 9000) + 1000)";
@@ -219,13 +218,4 @@ exports.read = function read(shelf, name) {
   const { result, oracle } = await trial(["shelf, name), ", "shelf, path.basename(name)), "]);
   expect(result).toBe('review_ambiguity ["doubtful"]');
   expect(oracle.gaps[0].reason).toContain("the fix guards another argument");
-});
-
-test("a documented upload keeps the name of its file", () => {
-  const docs = new Map([
-    ["README.md", "curl -F title=Start -F 'photo=@pictures/Leg 2.png;type=image/png' localhost/photos"],
-  ]);
-  expect(documentedRequests(docs)).toMatchObject([
-    { method: "POST", path: ["photos"], encoding: "multipart", body: { title: "Start", photo: { name: "Leg 2.png" } } },
-  ]);
 });

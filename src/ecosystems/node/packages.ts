@@ -69,7 +69,7 @@ export async function installRootOf(snapshot: Snapshot, directory: string): Prom
   return directory;
 }
 
-/** The alert's package, then the others whose source the fix changes. */
+/** The alert's package, then the others that its flow passes through or whose source the fix changes. */
 export async function affectedPackages({ fix, directory, affectedFiles }: Project): Promise<string[]> {
   const files = new Set(await fix.base.files());
   const found = new Set([directory]);

@@ -1,9 +1,10 @@
+import { posix } from "node:path";
 import type { Project, Revision } from "../ecosystem.ts";
 import { inRepository, readWithin } from "../files.ts";
 import type { StartCommand } from "../program.ts";
-import { mapCommands, quote } from "../shell.ts";
+import { mapCommands, quote, shell } from "../shell.ts";
 import { distinctCommands, type Found, inProcfile } from "../start-commands.ts";
-import { manifestOf } from "./packages.ts";
+import { affectedPackages, installRootOf, manifestOf } from "./packages.ts";
 import { buildScriptOf, expand, expandCalls, scriptVariables } from "./scripts.ts";
 
 const START_SCRIPTS = ["start", "start:prod", "serve", "server", "dev", "start:dev"];
@@ -24,10 +25,27 @@ const WATCH_FLAG =
   /^--(watch|watch-preserve-output|respawn|inspect(-brk)?|legacy-watch|quiet|clear-screen)(=|$)|^--watch-path=|^-[Lq]$/;
 const WATCH_OPTION = /^(-[wei]|--(watch|ext|ignore|delay|signal|config))$/;
 
-export async function startCommands(
-  { directory }: Project,
-  { snapshot, workspace }: Revision,
-): Promise<StartCommand[]> {
+/** In a workspace, the service that takes the input may be another package than the one with the alert's line. */
+export async function startCommands(project: Project, revision: Revision): Promise<StartCommand[]> {
+  const { directory, fix } = project;
+  const own = await startCommandsIn(directory, revision);
+  const [, ...others] = await affectedPackages(project);
+  const root = others.length > 0 ? [await installRootOf(fix.base, directory)] : [];
+  for (const other of new Set([...others, ...root].filter((folder) => folder !== directory))) {
+    const enter = shell(`cd ${quote(posix.relative(`/${directory}`, `/${other}`))} && exec "$0" "$@"`);
+    const services = (await startCommandsIn(other, revision)).filter(({ origin }) => !/'s bin|dev script/.test(origin));
+    own.push(
+      ...services.map(({ argv, env, origin }) => ({
+        argv: [...enter, ...argv],
+        env,
+        origin: `${origin} of ${other || "the root"}`,
+      })),
+    );
+  }
+  return own;
+}
+
+async function startCommandsIn(directory: string, { snapshot, workspace }: Revision): Promise<StartCommand[]> {
   const manifest = await manifestOf(snapshot, directory);
   const { scripts, main, bin } = manifest;
   const done = buildScriptOf(scripts);

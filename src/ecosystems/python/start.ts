@@ -13,6 +13,8 @@ const DOCUMENTED = new RegExp(
   "gm",
 );
 const NOT_A_START = /\b(pip|venv|pytest|unittest|setup\.py|manage\.py|flask(?!.*\brun\b))\b/;
+/** A script beside the application, which may serve a stand-in for something else. */
+const IS_TOOL = /\s(tools?|scripts?|dev|mocks?|stubs?|tests?|examples?)[/.]|\b(mock|fake|stub)/;
 const APPLICATION =
   /^(\w+)(?:\s*:\s*\w+)?\s*=\s*(?:\w+\.)?(Flask|FastAPI|Starlette|Quart|Litestar)\(|^def (create_app|make_app)\(/m;
 const MAIN_GUARD = /^if __name__ ?== ?["']__main__["']/m;
@@ -26,6 +28,7 @@ export async function startCommands({ directory }: Project, { snapshot }: Revisi
     ...(files.includes("manage.py") ? [django(files, documented)] : []),
     ...documented
       .filter((command) => !NOT_A_START.test(command) && !startsReadersOwn(command, files))
+      .toSorted((a, b) => Number(IS_TOOL.test(a)) - Number(IS_TOOL.test(b)))
       .map((command): Found => ["the README", command]),
     ...(await inProcfile(snapshot, directory)),
     ...(await inSource(snapshot, directory, files)),

@@ -36,7 +36,7 @@ export async function attack(
   const isAmbiguous = routes.size > 1 && labs.base.rig.unwatched?.includes(target.id);
   const doubtAbout = async (approach: Approach): Promise<string | undefined> => {
     if (isAmbiguous) return " Several routes have this effect, and without a sensor it may come from another line.";
-    if (!passesThroughFix(approach.seed, target, fix))
+    if (!passesThroughFix(approach.seed, target, fix, labs.base.rig.program.directory))
       return " It was called directly, past callers that the fix also changes.";
     if (isServing && (await guardsAnotherArgument(approach, exposures, target, labs.head)))
       return " It was called directly, and the fix guards another argument: its callers may not let this one through.";

@@ -1,5 +1,6 @@
 import type { Fix } from "../../model/fix.ts";
 import { isTestFile, languageOf } from "../../model/language.ts";
+import { isWithin } from "../../model/paths.ts";
 import type { Seed } from "../inputs/seed.ts";
 import type { Lab } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
@@ -11,9 +12,21 @@ import type { Exposure } from "./expose.ts";
  * Whether an input goes through the fix. A call below the public surface may start past the guard that the fix adds,
  * and then says nothing against it.
  */
-export function passesThroughFix({ action, internal }: Seed, { flow, place }: Target, { changes }: Fix): boolean {
+export function passesThroughFix(
+  { action, internal }: Seed,
+  { flow, place, source }: Target,
+  { changes }: Fix,
+  directory: string,
+): boolean {
   const call = action.kind === "http" ? action.mount : action;
-  if (!internal || call?.kind !== "call") return true;
+  if (call?.kind !== "call") return true;
+  // Whatever a package exports, the input that the scanner followed enters in another one, where the fix may guard it.
+  const isOutside = (file: string | null | undefined): boolean =>
+    !!file && directory !== "" && !isWithin(file, directory);
+  const entersElsewhere = action.kind === "call" && isOutside(source?.file);
+  if (entersElsewhere && changes.some(({ basePath }) => isOutside(basePath) && flow.files.includes(basePath ?? "")))
+    return false;
+  if (!internal) return true;
   const below = new Set([call.unexported ?? "", ...call.steps.map((step) => ("get" in step ? step.get : ""))]);
   const isCalled = flow.functions.some(({ name }) => below.has(name));
   for (const caller of below) {

@@ -1,4 +1,3 @@
-import { unescape } from "node:querystring";
 import { type Action, isRecord, type Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
 import type { Reply } from "../../model/outcome.ts";
@@ -6,13 +5,14 @@ import { mapStrings } from "./slots.ts";
 
 /** Shorter values, such as row numbers, also occur by chance, so they are replaced only where an id belongs, or under the name that they came with. */
 const DISTINCTIVE_LENGTH = 12;
+const COOKIE = "cookie ";
 const ID_FIELD = /^path$|id$|slug$/i;
 
 /** What a reply hands to later requests, by where it stands: `cookie sid`, `json user.id`. */
 export function handedOut({ headers, text }: Reply): Map<string, string> {
   const found = new Map<string, string>();
   for (const [, name, value = ""] of (headers["set-cookie"] ?? "").matchAll(/^([^=\n]+)=([^;\n]+)/gm))
-    found.set(`cookie ${name}`, unescape(value));
+    found.set(COOKIE + name, value);
   for (const [index, segment] of (headers.location?.split(/[/?=&]/) ?? []).entries())
     found.set(`location ${index}`, segment);
   for (const [tag] of text.matchAll(/<(?:input|meta)\b[^>]{0,200}(?:csrf|xsrf|token)[^>]{0,300}>/gi)) {
@@ -21,7 +21,7 @@ export function handedOut({ headers, text }: Reply): Map<string, string> {
   const walk = (value: Value | undefined, path: string, depth: number): void => {
     if (isRecord(value) && depth < 3)
       for (const [key, item] of Object.entries(value)) walk(item, `${path}.${key}`, depth + 1);
-    else if (/(id|slug|token|key|jwt|code|session)$/i.test(path) && typeof value !== "object")
+    else if (/(id|slug|token|key|jwt|code|session|csrf|xsrf)$/i.test(path) && typeof value !== "object")
       found.set(`json ${path}`, `${value}`);
     // An export that is to be imported again, in whichever format this revision writes.
     else if (typeof value === "string" && /^(?=.*[A-Z])[\w+/=.:-]{24,}$/.test(value)) found.set(`page ${path}`, value);
@@ -30,12 +30,18 @@ export function handedOut({ headers, text }: Reply): Map<string, string> {
   return found;
 }
 
+export function cookiesIn(handed: Map<string, string>): Record<string, string> {
+  const cookies = [...handed].filter(([where]) => where.startsWith(COOKIE));
+  return Object.fromEntries(cookies.map(([where, value]) => [where.slice(COOKIE.length), value]));
+}
+
 /** A seed's reply is looked at again for each of its probes. */
 const handedOutBy = new WeakMap<Reply, Map<string, string>>();
 
 /** Carries the cookies, tokens and ids of one process into requests that were learnt from another. */
 export class Bindings {
   readonly #renamed = new Map<string, string>();
+  readonly #otherCookies = new Map<Value, Record<string, string>>();
   readonly #fields = new Set<string>();
 
   learn(earlier: Reply | undefined, now: Reply | undefined): void {
@@ -46,6 +52,8 @@ export class Bindings {
     const fresh = handedOut(now);
     for (const [where, value] of known) {
       const current = fresh.get(where);
+      // A fix may keep the same thing in a cookie of another name.
+      if (where.startsWith(COOKIE) && !current) this.#otherCookies.set(value, cookiesIn(fresh));
       if (!value || !current) continue;
       this.#renamed.set(value, current);
       this.#fields.add(where.replace(/.*\./, ""));
@@ -53,8 +61,9 @@ export class Bindings {
   }
 
   apply<Kind extends Action>(action: Kind): Kind {
-    if (this.#renamed.size === 0 || action.kind !== "http") return action;
-    return mapStrings(action as Value, (text, key) => {
+    if (this.#renamed.size + this.#otherCookies.size === 0 || action.kind !== "http") return action;
+    const others = Object.values(action.cookies).map((value) => this.#otherCookies.get(value));
+    return mapStrings({ ...action, cookies: Object.assign({}, action.cookies, ...others) } as Value, (text, key) => {
       if ((ID_FIELD.test(key) || this.#fields.has(key)) && this.#renamed.has(text))
         return this.#renamed.get(text) as string;
       for (const [earlier, current] of this.#renamed) {

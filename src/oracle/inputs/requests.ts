@@ -21,7 +21,7 @@ export function parseRequest(method: string, url: string, headers: Record<string
     path: path === "" ? [] : path.split("/").map((segment) => unescape(segment)),
     query: parseForm(search),
     headers: Object.fromEntries(kept.filter(([name]) => name !== "content-type" || encoding === "text")),
-    cookies: Object.fromEntries(cookies.map(([name, value = ""]) => [name, unescape(value)])),
+    cookies: Object.fromEntries(cookies.map(([name, value = ""]) => [name, value])),
     encoding,
     body: parsed,
   };

@@ -18,7 +18,7 @@ const CONTENT_TYPES = {
 /** The bytes of a request, or undefined when HTTP cannot carry it, as with a line break in a header. */
 export function toMessage(request: Request): Message | undefined {
   const cookie = Object.entries(request.cookies)
-    .map(([name, value]) => `${name}=${encoded(value)}`)
+    .map(([name, value]) => `${name}=${asCookie(value)}`)
     .join("; ");
   const headers = {
     ...(request.encoding !== "none" && { "content-type": CONTENT_TYPES[request.encoding] }),
@@ -48,6 +48,12 @@ function encoded(value: Value): string {
   if (kind === "bytes") return bytesOf(value).toString("hex").replace(/../g, "%$&");
   // Through a buffer, since half of a surrogate pair cannot be encoded.
   return encodeURIComponent(Buffer.from(plain(value)).toString()).replace(/%(3A|40|2C)/g, decodeURIComponent);
+}
+
+/** Not every server decodes a cookie, so only what would end it is encoded, and one that was set goes back unchanged. */
+function asCookie(value: Value): string {
+  if (typeof value !== "string") return encoded(value);
+  return /^"[ -:<-~]*"$/.test(value) ? value : value.replace(/[^!-~]+|[",;\\]/g, encoded);
 }
 
 /** Lists repeat their name and objects use brackets, as the common query parsers read them. */

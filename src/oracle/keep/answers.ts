@@ -8,6 +8,7 @@ const FORMATTING = /^(a|b|i|u|em|strong|code|pre|ul|ol|li|p|br|img|iframe|video|
 /** Where compilers and other tools keep their caches. */
 const SCRATCH = /\/yard\/tmp\/|\/\.cache\//;
 const MAX_FACTS = 5000;
+export const LINK = "links to ";
 
 /** Whether the program did its job, as far as it can where the services that it calls are stand-ins. */
 export function worked(outcome: Outcome): boolean {
@@ -65,7 +66,7 @@ function factsOfText(text: string): string[] {
           .match(/[\p{L}\d]+/gu) ?? []
       );
     const shown = attrs.flatMap(({ name, value }) =>
-      /^(href|src|action)$/.test(name) ? [sameUrl(value)] : /^(value|alt|title)$/.test(name) ? words(value) : [],
+      /^(href|src|action)$/.test(name) ? [LINK + sameUrl(value)] : /^(value|alt|title)$/.test(name) ? words(value) : [],
     );
     return [...(FORMATTING.test(tagName) ? [`<${tagName}>`] : []), ...shown, ...words(ownText(element))];
   });

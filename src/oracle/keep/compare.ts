@@ -4,7 +4,8 @@ import { textsOf } from "../../weaknesses/effects/outputs.ts";
 import type { Labs } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { reaches } from "../reach/explorer.ts";
-import { factsOf, missingFrom, worked } from "./answers.ts";
+import { factsOf, LINK, missingFrom, worked } from "./answers.ts";
+import { PLACEHOLDER } from "./examples.ts";
 import type { Use } from "./uses.ts";
 import { withoutEcho } from "./vouched.ts";
 
@@ -16,7 +17,11 @@ export interface Compared {
   result: "kept" | "other form" | "refused" | "wrong" | "failed on base";
   /** What base's answer has and head's lacks. */
   lacking: string[];
+  /** The result stands unless the other uses show this. */
+  unless?: "placeholders are filled" | "order is kept";
 }
+
+const ORDER = "the order that was asked for";
 
 /** Plays one use on both revisions. They go in step, so that each has the same state when it answers. */
 export async function compare(use: Use, target: Target, labs: Labs): Promise<Compared> {
@@ -45,7 +50,10 @@ export async function compare(use: Use, target: Target, labs: Labs): Promise<Com
   if (!worked(head) || head.replies.some(({ status }, at) => status >= 400 && (base.replies[at]?.status ?? 500) < 400))
     return compared("refused");
   const lacking = missingFrom(factsOf(head), factsOf(base));
-  if (lacking.length === 0) return compared("kept");
+  if (lacking.length === 0)
+    return (await ignoresOrder(use, base, head, target, labs))
+      ? { ...compared("kept", [ORDER]), unless: "order is kept" }
+      : compared("kept");
   // Without a value to swap, a reworded page cannot be told from a wrong one, unless it is the alert's own answer.
   if (!use.carried || use.action.kind === "run")
     return compared(reaches(base, target) ? "wrong" : "other form", lacking);
@@ -57,9 +65,11 @@ export async function compare(use: Use, target: Target, labs: Labs): Promise<Com
   );
   // What head drops even for nonsense is wording. Where a request leads or what it calls never is.
   const reworded =
-    headBlank.length > 0 ? missingFrom(headBlank, baseBlank).filter((fact) => !/^(leads to|calls) /.test(fact)) : [];
+    headBlank.length > 0 ? missingFrom(headBlank, baseBlank).filter((fact) => !isDestination(fact, mark)) : [];
   const dropsEcho = reworded.some((fact) => fact.includes(mark));
-  const lost = missingFrom(reworded, dropsEcho ? withoutEcho(lacking, text) : lacking);
+  const links = lacking.filter((fact) => fact.startsWith(LINK));
+  const others = lacking.filter((fact) => !links.includes(fact));
+  const lost = missingFrom(reworded, [...links, ...(dropsEcho ? withoutEcho(others, text) : others)]);
   if (lost.length === 0) return compared("other form", lacking);
 
   // Base may mangle a value that holds the sink's own characters, so head only has to show it and to find something.
@@ -77,9 +87,23 @@ export async function compare(use: Use, target: Target, labs: Labs): Promise<Com
     showsValue &&
     !lost.some((fact) => /^(leads to|calls|writes) /.test(fact));
   const echoLost = withoutEcho(lost, text).length < lost.length && !finds(base, baseBlank) && !/[<"]/.test(text);
-  return mangled && !echoLost && (finds(head, headBlank) || !finds(base, baseBlank))
-    ? compared("other form", lost)
-    : compared("wrong", lost);
+  if (!mangled || echoLost || (!finds(head, headBlank) && finds(base, baseBlank))) return compared("wrong", lost);
+  return { ...compared("other form", lost), unless: PLACEHOLDER.test(text) ? "placeholders are filled" : undefined };
+}
+
+/** Where a request leads, what it calls, and a link that the input makes. */
+function isDestination(fact: string, mark: string): boolean {
+  return /^(leads to|calls) /.test(fact) || (fact.startsWith(LINK) && fact.includes(mark));
+}
+
+/** Whether head has base's items in another order: the one that it also gives for nonsense. */
+async function ignoresOrder(use: Use, base: Outcome, head: Outcome, { scene }: Target, labs: Labs): Promise<boolean> {
+  const sequence = (outcome: Outcome): string => factsOf(outcome).join();
+  const { carried } = use;
+  if (!carried || sequence(base) === sequence(head) || scene.constants.includes(carried.text)) return false;
+  if (factsOf(base).length !== factsOf(head).length) return false;
+  const [, headBlank] = await onBoth(use, carried.nonsense, labs);
+  return sequence(headBlank) === sequence(head);
 }
 
 /** A limiter on head refuses whatever comes too late, so both start again. */
@@ -93,6 +117,8 @@ async function onBoth({ seed }: Use, action: Use["action"], { base, head }: Labs
 
 export function describeLoss({ use, result, lacking }: Compared): string {
   const what =
-    result === "refused" ? "refuses it" : `answers without ${someOf(lacking.map((fact) => `“${fact.slice(0, 60)}”`))}`;
+    result === "refused"
+      ? "refuses it"
+      : `answers without ${someOf(lacking.map((fact) => (fact === ORDER ? fact : `“${fact.slice(0, 60)}”`)))}`;
   return `This input is ${use.vouchedBy} and works on base, but the fix ${what}.`;
 }

@@ -1,36 +1,87 @@
+// What the repository shows for one field, outside the inputs that reach the line.
 import { type Action, isRecord, type Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
+import { textOf } from "../../weaknesses/grammar/text.ts";
 import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { Arrival } from "../reach/arrivals.ts";
 import type { Explorer } from "../reach/explorer.ts";
-import { codeBlocks, objectsIn } from "../survey/documented.ts";
+import { codeBlocks, codeSpans, objectsIn, paragraphsOf } from "../survey/documented.ts";
 
-/**
- * What the repository shows for this very field, outside the inputs that reach the line: in a link to the same path, as
- * to a form that passes it on, or in a documented object with the same keys as the one around it.
- */
-export function shownForField({ seed, slot }: Arrival, { tried, plan }: Explorer): string[] {
-  if (slot.name === "") return [];
-  const pathOf = (action: Action): string | undefined =>
-    action.kind === "http" ? JSON.stringify(action.path) : undefined;
-  const inLinks = tried
-    .filter(({ seed: other }) => other.vouched && pathOf(other.action) && pathOf(other.action) === pathOf(seed.action))
-    .filter(
-      ({ seed: { action, reply } }) =>
-        action.kind === "http" && action.method === "GET" && (reply?.status ?? 500) < 400,
-    )
-    .flatMap(({ seed: { action } }) =>
+const EXAMPLES = /(?:such as|for example|e\.g\.|like|try|as in)[:,]?(?:\s*(?:,|or|and)*\s*`[^`\n]+`)+/gi;
+/** `${name}`, `{{ name }}`: the opening and the closing delimiter. */
+export const PLACEHOLDER = /(\$\{|\{\{|\{(?=\w+\}))[^{}]+\}/;
+
+/** Values that the repository ties to this very field. */
+export function shownForField(arrival: Arrival, explorer: Explorer): string[] {
+  const { name } = arrival.slot;
+  const pairs = paragraphsAbout(arrival, explorer)
+    .flatMap(codeSpans)
+    .flatMap((span) => (span.startsWith(`${name}=`) && !/&\w+=/.test(span) ? span.slice(name.length + 1) : []));
+  const named = name === "" ? [] : [...inLinks(arrival, explorer), ...inObjects(arrival, explorer), ...pairs];
+  return [...named, ...withLikePlaceholders(arrival, explorer)].filter((value) => typeof value === "string");
+}
+
+/** The examples in a paragraph that speaks of the field. They may be another field's. */
+export function examplesNear(arrival: Arrival, explorer: Explorer): string[] {
+  const { name } = arrival.slot;
+  const speaksOfIt = (paragraph: string): boolean =>
+    paragraph
+      .toLowerCase()
+      .match(/[\w-]+/g)
+      ?.includes(`${name}s`) ?? false;
+  const paragraphs = [
+    ...paragraphsOf(explorer.plan.project.docs).filter((paragraph) => paragraph.includes(`\`${name}\``)),
+    ...paragraphsAbout(arrival, explorer).filter((paragraph) => name.length > 3 && speaksOfIt(paragraph)),
+  ];
+  const values = paragraphs.flatMap((paragraph) => paragraph.match(EXAMPLES) ?? []).flatMap(codeSpans);
+  // Whole requests and bodies are read as such.
+  return values.filter((value) => !/^([A-Z]{3,6} \/|[{[])/.test(value) && !value.includes(`${name}=`));
+}
+
+/** Leaves out those that name only other routes, whose fields may have the same names. */
+function paragraphsAbout({ seed: { action } }: Arrival, { plan }: Explorer): string[] {
+  const segments = action.kind === "http" ? action.path.map(textOf) : [];
+  const isOwn = (path: string): boolean =>
+    path.split("/").every((segment, index) => /^[:{<]/.test(segment) || segment === segments[index]);
+  return paragraphsOf(plan.project.docs).filter((paragraph) => {
+    const paths = [...paragraph.matchAll(/`(?:[A-Z]{3,6} )?\/(\w[^\s`?]*)/g)].map(([, path = ""]) => path);
+    return paths.length === 0 || paths.some(isOwn);
+  });
+}
+
+/** A link to the same path, as to a form that passes the value on. */
+function inLinks({ seed, slot }: Arrival, { tried }: Explorer): (Value | undefined)[] {
+  const pathOf = (action: Action): string => (action.kind === "http" ? JSON.stringify(action.path) : "");
+  return tried
+    .map((other) => other.seed)
+    .filter(({ action }) => action.kind === "http" && action.method === "GET" && pathOf(action) === pathOf(seed.action))
+    .filter(({ vouched, reply }) => vouched && (reply?.status ?? 500) < 400)
+    .flatMap(({ action }) =>
       slotsOf(action)
         .filter(({ name, place }) => name === slot.name && place === "query")
         .map((same) => valueAt(action, same)),
     );
+}
 
+/** A documented object with the same keys as the one around the field. */
+function inObjects({ seed, slot }: Arrival, { plan }: Explorer): (Value | undefined)[] {
   const keysOf = (value: Value | undefined): string[] => (isRecord(value) ? Object.keys(value).sort() : []);
   const around = keysOf(valueAt(seed.action, { ...slot, at: slot.at.slice(0, -1) }));
-  const inObjects = (around.length > 1 ? codeBlocks(plan.project.docs) : [])
+  return (around.length > 1 ? codeBlocks(plan.project.docs) : [])
     .flatMap(objectsIn)
     .map(parseJson)
     .filter((object) => keysOf(object).join() === around.join())
     .map((object): Value | undefined => Object(object)[slot.name]);
-  return [...inLinks, ...inObjects].filter((value) => typeof value === "string");
+}
+
+/** Where the field takes a text with placeholders, the shipped and documented texts that write them alike. */
+function withLikePlaceholders({ seed, slot }: Arrival, { plan, groups }: Explorer): string[] {
+  const opening = (text: string): string | undefined => PLACEHOLDER.exec(text)?.[1];
+  const own = seed.vouched ? opening(textOf(valueAt(seed.action, slot) ?? null)) : undefined;
+  if (!own) return [];
+  const spans = paragraphsOf(plan.project.docs)
+    .filter((paragraph) => !/\b(not|never|no longer) (allowed|supported|accepted)|refuse|reject/i.test(paragraph))
+    .flatMap(codeSpans)
+    .filter((span) => !/^([A-Z]{3,6} )?\/|^\{\s*"/.test(span));
+  return [...groups.flatMap(({ values }) => values), ...spans].filter((text) => opening(text) === own);
 }

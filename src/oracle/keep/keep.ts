@@ -6,6 +6,7 @@ import type { Labs } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { reaches } from "../reach/explorer.ts";
 import { type Compared, compare, describeLoss } from "./compare.ts";
+import { inLightOf } from "./evidence.ts";
 import type { Use } from "./uses.ts";
 
 /** The pages that both revisions answered alike, which the other alerts of a batch need not ask for again. */
@@ -28,10 +29,10 @@ export async function keep(
       use.action.kind === "http" && use.action.method === "GET" && !use.mustSay && !target.probing.comparable;
     const known = isPage ? pages.get(use.action) : undefined;
     const compared = known ? { ...known, use } : await compare(use, target, labs);
-    if (isPage && compared.result === "kept") pages.set(use.action, compared);
+    if (isPage && compared.result === "kept" && !compared.unless) pages.set(use.action, compared);
     results.push(compared);
   }
-  const counts = results.filter(({ result }) => result !== "failed on base");
+  const counts = results.filter(({ result }) => result !== "failed on base").map((one) => inLightOf(results, one));
   const differs = ({ result }: Compared): boolean => result === "refused" || result === "wrong";
   const good = counts.filter((compared) => !differs(compared));
   const suspects = counts
@@ -46,7 +47,7 @@ export async function keep(
   if (doubted.length > 0) await Promise.all([labs.base.restart(), labs.head.restart()]);
   for (const first of doubted) {
     if (lost.length >= MAX_CONFIRMED) break;
-    const again = await compare(first.use, target, labs);
+    const again = inLightOf(results, await compare(first.use, target, labs));
     const lacking = again.lacking.filter((fact) => first.lacking.includes(fact));
     const repeats = again.result === first.result && (again.result === "refused" || lacking.length > 0);
     if (repeats && first.use.vouchedBy) lost.push({ ...again, lacking });

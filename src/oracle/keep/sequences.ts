@@ -4,7 +4,8 @@ import { parseJson } from "../../model/json.ts";
 import { succeeded } from "../../model/outcome.ts";
 import { elementsOf } from "../../weaknesses/effects/html.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
-import { handedOut } from "../inputs/bindings.ts";
+import { cookiesIn, handedOut } from "../inputs/bindings.ts";
+import { displayAction } from "../inputs/display.ts";
 import { slotsOf, withValue } from "../inputs/slots.ts";
 import { targetOf } from "../inputs/wire.ts";
 import type { Target } from "../plan.ts";
@@ -37,6 +38,23 @@ export function roundTrips(target: Target, explorer: Explorer): Use[] {
   return grouped(uses, ({ action }) => keyOf(action))
     .flatMap((same) => same.slice(0, 1))
     .slice(0, MAX_ROUND_TRIPS);
+}
+
+/** Where the line reads a cookie: the page that shows it, after each write that sets it anew. */
+export function cookieTrips(target: Target, explorer: Explorer): Use[] {
+  const shown = workingRequests(target, explorer).filter(({ seed }) => seed.vouched);
+  const page = shown.find(({ seed }) => (seed.action as Request).method === "GET")?.seed;
+  const writes = shown.filter(({ seed }) => (seed.action as Request).method !== "GET");
+  return grouped(writes, ({ seed }) => keyOf(seed.action))
+    .slice(0, MAX_ROUND_TRIPS)
+    .flatMap((same) => same.slice(0, 1))
+    .flatMap(({ seed: { action: write, reply, setup } }): Use[] => {
+      const cookies = reply ? cookiesIn(handedOut(reply)) : {};
+      if (!page || Object.keys(cookies).length === 0) return [];
+      const action = { ...(page.action as Request), cookies: { ...(page.action as Request).cookies, ...cookies } };
+      const seed = { ...page, action, reply: undefined, setup: [...setup, { action: write, reply }] };
+      return [{ seed, action, vouchedBy: `${page.origin}, follows ${displayAction(write)},` }];
+    });
 }
 
 /** The requests to the line that a browser makes to show one of the service's pages, all in a row. */

@@ -9,7 +9,7 @@ import { type Explorer, reaches } from "../reach/explorer.ts";
 import { guessesFor } from "../reach/guesses.ts";
 import { worked } from "./answers.ts";
 import { documentedOutput, documentedRefusals, privateAuthorityUses } from "./promises.ts";
-import { pageViews, roundTrips } from "./sequences.ts";
+import { cookieTrips, pageViews, roundTrips } from "./sequences.ts";
 import { filesAcrossSlots } from "./served-files.ts";
 import { shippedBeside, vouchedValues } from "./vouched.ts";
 
@@ -74,6 +74,7 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
       !seed.vouched &&
       approaches.some(
         (other) =>
+          other.seen &&
           other.seed === seed &&
           other.slot !== slot &&
           other.slot.place === slot.place &&
@@ -99,6 +100,7 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
   for (const { approach, action } of probing.looksUp && probing.vouched ? filesAcrossSlots(approaches) : [])
     uses.push(useOf(approach.seed, action, "a file in the served folder", approach));
   if (probing.slotless) uses.push(...roundTrips(target, explorer), ...pageViews(target, explorer));
+  if (approaches.some(({ slot }) => slot.place === "cookies")) uses.push(...cookieTrips(target, explorer));
   if (probing.breakers) uses.push(...documentedRefusals(target, explorer));
   if (probing.senses.includes("logs")) uses.push(...documentedOutput(target, explorer));
   if (probing.checksCertificates) uses.push(...privateAuthorityUses(approaches, explorer));

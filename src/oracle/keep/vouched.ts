@@ -7,10 +7,10 @@ import type { Target } from "../plan.ts";
 import type { Arrival } from "../reach/arrivals.ts";
 import { type Explorer, reaches } from "../reach/explorer.ts";
 import { sameName } from "../reach/guesses.ts";
-import { documentedValues, examplesFor } from "../survey/documented.ts";
+import { documentedValues } from "../survey/documented.ts";
 import type { ValueGroup } from "../survey/shipped-values.ts";
 import { factsOf, missingFrom, worked } from "./answers.ts";
-import { shownForField } from "./examples.ts";
+import { examplesNear, shownForField } from "./examples.ts";
 
 export interface VouchedValue {
   value: string;
@@ -62,13 +62,13 @@ export async function vouchedValues(
     .flatMap(valuesOf)
     .filter(({ value }) => fits(value));
 
+  const fields = slotsOf(seed.action).filter(({ name, place }) => name !== "" && place === slot.place);
   // A paragraph may speak of several fields, so an example has to look like this one's values.
-  const examples = examplesFor(slot.name, explorer.plan.project.docs).filter(
+  const examples = examplesNear(arrival, explorer).filter(
     (value) =>
       !isHostile(probing, value, aim) &&
       formOf(value) === formOf(textOf(aim.sample)) &&
-      (formOf(value) !== "other" ||
-        (!probing.looksUp && slotsOf(seed.action).filter(({ name }) => name !== "").length === 1)),
+      (formOf(value) !== "other" || fields.length === 1),
   );
   const forField = shownForField(arrival, explorer).filter((value) => !isHostile(probing, value, aim));
   vouched.push(...[...examples, ...forField].map((value) => ({ value, origin: "an example in the docs" })));

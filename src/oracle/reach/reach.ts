@@ -157,8 +157,9 @@ export class Reacher {
     for (const file of files.slice(0, MAX_MODULES)) {
       const names = new Set([
         "default",
-        ...(plan.project.sources.get(file)?.match(/\b(app|application|server|(create|build|make)_?(App|Server))\b/gi) ??
-          []),
+        ...(plan.project.sources
+          .get(file)
+          ?.match(/\b(app|application|server|build|(create|build|make)_?(App|Server))\b/gi) ?? []),
       ]);
       const paths: CallStep[][] = [[], ...[...names].map((get) => [{ get }])];
       for (const steps of [...paths, ...paths.map((start) => [...start, { call: [] }])]) {

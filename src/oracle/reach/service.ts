@@ -5,7 +5,7 @@ import { parseRequest } from "../inputs/requests.ts";
 import type { Exchange } from "../inputs/seed.ts";
 import { type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
-import { documentedRequests } from "../survey/documented.ts";
+import { documentedRequests } from "../survey/documented-requests.ts";
 import { type Field, fieldsIn } from "../survey/fields.ts";
 import { type Route, type Routes, routesOf } from "../survey/routes.ts";
 import { withDocuments } from "./documents.ts";
@@ -196,12 +196,21 @@ export class ServiceSearch {
               body: hasBody ? {} : null,
             } as Request,
           );
-        const tried = await this.#visitor.visit(withDocuments(filled, fields, target, round), FROM_SOURCE);
+        const tried = await this.#visitWhole(withDocuments(filled, fields, target, round), request);
         if (!best || tried.novel || reaches(tried.outcome, target)) best = tried;
         if (succeeded(tried.outcome) && (reaches(tried.outcome, target) || round > 0)) return best;
       }
     }
     return best;
+  }
+
+  /** A service that compares the whole URL knows no path with a guessed query. */
+  async #visitWhole(filled: Request, { query }: Request): Promise<Tried> {
+    const tried = await this.#visitor.visit(filled, FROM_SOURCE);
+    const isUnknown =
+      tried.outcome.replies[0]?.status === 404 && tried.outcome.events.every(({ type }) => type !== "line");
+    const hasGuesses = filled.encoding !== "none" && Object.keys(filled.query).length > Object.keys(query).length;
+    return isUnknown && hasGuesses ? this.#visitor.visit({ ...filled, query }, FROM_SOURCE) : tried;
   }
 
   #filled(request: Request, target: Target, round: number): Request {

@@ -1,7 +1,7 @@
 import type { Call, Request } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
 import { type Reply, succeeded } from "../../model/outcome.ts";
-import { Bindings, handedOut } from "../inputs/bindings.ts";
+import { Bindings, cookiesIn, handedOut } from "../inputs/bindings.ts";
 import { parseRequest } from "../inputs/requests.ts";
 import type { Exchange } from "../inputs/seed.ts";
 import { valueAt, slotsOf } from "../inputs/slots.ts";
@@ -79,9 +79,10 @@ export class Visitor {
       );
     if (seed.vouched) Object.assign(cookies, request.cookies);
     const handed = [...handedOut(reply)];
+    Object.assign(cookies, cookiesIn(new Map(handed)));
     for (const [where, value] of handed) {
-      if (where.startsWith("cookie ")) cookies[where.slice("cookie ".length)] = value;
-      else if (/^json .*(token|jwt)$/i.test(where) && !/refresh|csrf/i.test(where))
+      if (/^json .*[cx]srf/i.test(where)) headers["x-csrf-token"] = value;
+      else if (/^json .*(token|jwt)$/i.test(where) && !/refresh/i.test(where))
         headers.authorization = `Bearer ${value}`;
     }
 

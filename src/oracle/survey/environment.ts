@@ -3,7 +3,7 @@ import { quotedStrings } from "./literals.ts";
 import type { Project, Texts } from "./project.ts";
 
 const READ =
-  /(?:process\.env\.|process\.env\[['"]|environ(?:\[|\.get\()['"]|[gG]etenv\(['"])([A-Z][A-Z\d_]*)(['"]\]?)?(\s*(?:\|\||\?\?|,|\)? or )\s*(?!['"]{2}))?/g;
+  /(?:process\.env\.|process\.env\[['"]|environ(?:\[|\.get\()['"]|[gG]etenv\(['"])([A-Z][A-Z\d_]*)(['"]\]?)?(\s*(?:\|\||\?\?|,|\),(?= ?")|\)? or )\s*(?!['"]{2}))?/g;
 const SECRET = /SECRET|KEY|TOKEN|PASSWORD|SALT/;
 /** Names the file of a certificate authority to trust. */
 export const AUTHORITY_SETTING = /(^|_)(CA|CACERT|CAFILE|CERT_?(FILE|PATH|BUNDLE))(_|$)/;
@@ -38,12 +38,18 @@ export function environmentFor(project: Project, recorded: Record<string, string
     ),
     ...Object.entries(recorded).filter(([, value]) => !value.startsWith("/tmp/")),
   ]);
+  // What a documented request presents is the one token that the docs' examples can work with.
+  const credential = /(?:Bearer|[\w-]*(?:Key|Token):) ([\w.-]{4,})['"`]/.exec(
+    [...project.docs.values()].join("\n"),
+  )?.[1];
   const values = variablesRead(project.sources).flatMap(({ name, optional }): [string, string][] => {
     if (AUTHORITY_SETTING.test(name)) return [];
     if (optional) return SECRET.test(name) && recorded[name] ? [[name, recorded[name]]] : [];
     const value =
       known.get(name) ??
-      (SECRET.test(name) && !/FILE|PATH|DIR/.test(name) ? "a-made-up-secret-of-32-characters" : undefined);
+      (SECRET.test(name) && !/FILE|PATH|DIR/.test(name)
+        ? (/TOKEN|KEY/.test(name) && !/SECRET/.test(name) && credential) || "a-made-up-secret-of-32-characters"
+        : undefined);
     return value === undefined ? [] : [[name, value]];
   });
   return Object.fromEntries(values);

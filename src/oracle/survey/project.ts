@@ -43,6 +43,9 @@ export async function readProject(snapshot: Snapshot, anchors: string[]): Promis
     }))
     .sort((a, b) => a.distance - b.distance)
     .map(({ file }) => file);
+  const readmesAbove = files.filter(
+    (file) => /(^|\/)readme[^/]*$/i.test(file) && homes.some((home) => home.startsWith(file.replace(/[^/]*$/, ""))),
+  );
   const code = own.filter((file) => languageOf(file) && languages.has(languageOf(file)));
 
   const read = async (wanted: string[], most: number, longest: number): Promise<Texts> => {
@@ -61,7 +64,7 @@ export async function readProject(snapshot: Snapshot, anchors: string[]): Promis
     ),
     read(code.filter(isTestFile), MOST.tests, MAX_CHARACTERS.data),
     read(
-      own.filter((file) => DOC.test(file) && !NOT_A_MANUAL.test(file)),
+      [...new Set([...own, ...readmesAbove])].filter((file) => DOC.test(file) && !NOT_A_MANUAL.test(file)),
       MOST.docs,
       MAX_CHARACTERS.data,
     ),

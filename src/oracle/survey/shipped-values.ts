@@ -43,12 +43,11 @@ export function groupsIn(value: Value | undefined, origin: string): ValueGroup[]
     } else if (isRecord(item) && !("$fixtrial" in item)) {
       const entries = Object.entries(item);
       // An object of like records is a table by id, and its keys are values.
+      const holdsRecords = entries.length > 1 && entries.every(([, inner]) => isRecord(inner));
       const isTable =
-        entries.length > 1 &&
-        entries.every(([, inner]) => isRecord(inner)) &&
-        new Set(entries.map(([, inner]) => Object.keys(inner as object).join())).size === 1;
+        holdsRecords && new Set(entries.map(([, inner]) => Object.keys(inner as object).join())).size === 1;
       for (const [key, inner] of entries) {
-        if (isTable) add(`${path} keys`, name, key);
+        if (holdsRecords) add(`${path} keys`, name, key);
         walk(inner, `${path}.${isTable ? "*" : key}`, key);
       }
     }

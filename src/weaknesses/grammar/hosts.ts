@@ -17,7 +17,7 @@ export function trustedHosts(aim: Aim): string[] {
     ({ source }) => source.replaceAll("\\.", ".").match(/([a-z\d-]+\.)+[a-z]{2,}/gi) ?? [],
   );
   const named = [textOf(aim.sample), ...aim.ordinary.contacts.map(({ host }) => host), ...aim.constants, ...inPatterns];
-  return hostsIn(named).slice(0, 4);
+  return distinct([...hostsIn(named).slice(0, 4), ...hostsIn(aim.addresses).slice(0, 2)]);
 }
 
 /** The host of each text that is a URL or a host's name. */

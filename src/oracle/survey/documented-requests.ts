@@ -1,0 +1,115 @@
+import { posix } from "node:path";
+import type { Request, Value } from "../../model/action.ts";
+import { grouped } from "../../model/groups.ts";
+import { parseJson } from "../../model/json.ts";
+import { parseRequest } from "../inputs/requests.ts";
+import { codeSpans, objectsIn, shellWords } from "./documented.ts";
+import type { Texts } from "./project.ts";
+
+const ORIGIN = String.raw`https?://(?:localhost|127\.0\.0\.1)(?::[\w$]+)?`;
+/** A query in a code span may be written as it is meant, with its spaces. */
+const SPACED_QUERY = String.raw`[^\s\`|?]*\?\w+=(?![^\`\n]* HTTP/)[^\`\n|]*(?=\`)`;
+const MENTION = new RegExp(
+  [
+    String.raw`\b(GET|POST|PUT|PATCH|DELETE)\`?[ |]+\`?(?:${ORIGIN})?(/${SPACED_QUERY}|/[^\s\`|]*)`,
+    String.raw`(\bcurl\s(?:\\\r?\n|[^\n\`])+)`,
+    String.raw`(?:\`|${ORIGIN})(/${SPACED_QUERY}|/[\w/.:-]*\?[^\s\`|)"']+)`,
+  ].join("|"),
+  "g",
+);
+/** How far after a request its examples of a body may stand. */
+const REACH = 500;
+/** What follows such a word is the reply. */
+const ANSWER = /\b(?:returns?|answers?|responds?|response|replies)\b(?![^{]*(?:example|such as))/i;
+const MAX_ALTERNATIVES = 6;
+
+/** The requests that the docs show, in order. A path may hold parameters. */
+export function documentedRequests(docs: Texts): Request[] {
+  return [...docs.values()].flatMap((text) => {
+    const mentions = [...text.matchAll(MENTION)];
+    return mentions.flatMap(({ 1: method = "GET", 2: path, 3: curl, 4: link, index }, position) => {
+      if (curl) return fromCurl(curl);
+      const url = (path ?? link ?? "").replace(/[.,;:)]+$/, "").replace(/[{<](\w+)[}>]/g, ":$1");
+      const after = text.slice(index, Math.min(index + REACH, mentions[position + 1]?.index ?? Infinity));
+      const headers = [...after.matchAll(/(?:`|\n[ \t]*)(X-[\w-]+|Authorization|Cookie): ([^`\r\n]+)/gi)].map(
+        ([, name = "", value = ""]): Pair => [name.toLowerCase(), value],
+      );
+      const asked = after.slice(0, ANSWER.exec(withoutObjects(after))?.index);
+      const requests = alternatives(headers).flatMap((some) => withBodies(method, url, some, asked));
+      return [...requests, ...filledPaths(url, text).map((filled) => ({ ...(requests[0] as Request), path: filled }))];
+    });
+  });
+}
+
+type Pair = [name: string, value: string];
+
+/** The text with the inside of each JSON object blanked, since its strings may hold any word. */
+function withoutObjects(text: string): string {
+  return objectsIn(text).reduce((rest, object) => rest.replace(object, "{".padEnd(object.length)), text);
+}
+
+/** The first value of each name, then each further value in its place. */
+function alternatives(pairs: Pair[]): Record<string, string>[] {
+  const byName = grouped(pairs, ([name]) => name);
+  const first = Object.fromEntries(byName.flatMap((same) => same.slice(0, 1)));
+  const others = byName.flatMap((same) => same.slice(1)).map(([name, value]) => ({ ...first, [name]: value }));
+  return [first, ...others].slice(0, MAX_ALTERNATIVES);
+}
+
+/** Bodies are JSON objects, or else code spans such as `item=leeks`. */
+function withBodies(method: string, url: string, headers: Record<string, string>, text: string): Request[] {
+  const bare = parseRequest(method, url, headers);
+  if (method === "GET") return [bare];
+  const objects = objectsIn(text);
+  if (objects.length > 0) return objects.map((body) => parseRequest(method, url, headers, body));
+  const fields = codeSpans(text.slice(text.indexOf("`") + 1)).flatMap((span): Pair[] => {
+    const [, name, value = ""] = /^([a-z]\w*)=(?!.*&\w+=)(.+)$/.exec(span) ?? [];
+    return name ? [[name, value]] : [];
+  });
+  return fields.length > 0 ? alternatives(fields).map((body) => ({ ...bare, encoding: "form", body })) : [bare];
+}
+
+/** The code spans that give a route's parameters values, as `/books/7` does for `/books/:id`. */
+function filledPaths(url: string, text: string): Value[][] {
+  const route = parseRequest("GET", url).path as string[];
+  if (!route.some((segment) => segment.startsWith(":")) || route[0]?.startsWith(":")) return [];
+  return codeSpans(text)
+    .filter((span) => /^\/[^?:{<]+$/.test(span))
+    .map((span) => parseRequest("GET", span).path)
+    .filter(
+      (path) => path.length === route.length && route.every((part, at) => part.startsWith(":") || part === path[at]),
+    );
+}
+
+function fromCurl(command: string): Request[] {
+  const words = shellWords(command);
+  const after = (option: RegExp): string[] => words.filter((_, index) => option.test(words[index - 1] ?? ""));
+  const url = words
+    .find((word) => /^(https?:\/\/)?(localhost|127\.0\.0\.1|\$\{?\w+\}?)(:[\w$]+)?\//.test(word))
+    ?.replace(/^(https?:\/\/)?[^/]*/, "");
+  if (url === undefined) return [];
+  const data = [
+    ...after(/^(-d|--data(-raw|-binary)?|--json)$/),
+    ...after(/^--data-urlencode$/).map((pair) => pair.replace(/(?<==).*/s, encodeURIComponent)),
+  ].join("&");
+  const headers = Object.fromEntries(
+    after(/^(-H|--header)$/).map((header) => [header.split(":")[0]?.toLowerCase(), header.replace(/^[^:]*:\s*/, "")]),
+  );
+  const parts = after(/^(-F|--form)$/).map(partOf);
+  if (parts.length > 0) {
+    const request = parseRequest(after(/^(-X|--request)$/)[0] ?? "POST", url, headers);
+    return [{ ...request, encoding: "multipart", body: Object.fromEntries(parts) }];
+  }
+  if (words.includes("-G") || words.includes("--get"))
+    return [parseRequest("GET", `${url}${url.includes("?") ? "&" : "?"}${data}`, headers)];
+  const type = parseJson(data) === undefined ? { "content-type": "application/x-www-form-urlencoded" } : {};
+  return [parseRequest(after(/^(-X|--request)$/)[0] ?? (data ? "POST" : "GET"), url, { ...type, ...headers }, data)];
+}
+
+/** `title=Notes`, or `upload=@notes.txt;type=text/plain`. The file is the reader's own, so only its name is known. */
+function partOf(written: string): [string, Value] {
+  const [, name = "", value = ""] = /^([^=]*)=?(.*)$/s.exec(written) ?? [];
+  if (!value.startsWith("@")) return [name, value];
+  const file = /;filename=([^;]*)/.exec(value)?.[1] ?? posix.basename(value.slice(1).replace(/;.*/, ""));
+  return [name, { $fixtrial: "file", name: file, content: "sample" }];
+}

@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { displayAction } from "../../src/oracle/inputs/display.ts";
+import { parseRequest } from "../../src/oracle/inputs/requests.ts";
+import { toMessage } from "../../src/oracle/inputs/wire.ts";
+import { documentedRequests } from "../../src/oracle/survey/documented-requests.ts";
+
+test.each([
+  [
+    "an upload",
+    "curl -F title=Start -F 'photo=@pictures/Leg 2.png;type=image/png' localhost/photos",
+    ['POST /photos {"title":"Start","photo":file("Leg 2.png", "sample")}'],
+  ],
+  ["a query with its spaces", "As in `/barrels?sort=year desc, name`.", ["GET /barrels?sort=year%20desc,%20name"]],
+  ["a request line", "`GET /barrels?sort=year HTTP/1.1`", ["GET /barrels?sort=year"]],
+  [
+    "form fields",
+    "`POST /box` with `item=leeks` or `item=red kale`, and `count=2`.",
+    ['POST /box {"item":"leeks","count":"2"}', 'POST /box {"item":"red kale","count":"2"}'],
+  ],
+  [
+    "each value of a header",
+    "`GET /relay` takes:\n\n    X-Resource: /a\n    X-Resource: /b?c=d\n",
+    ['GET /relay x-resource: "/a"', 'GET /relay x-resource: "/b?c=d"'],
+  ],
+  [
+    "values for a route's parameter",
+    "`GET /find/:term`, as in `/find/intro*` but unlike `/about/us`.",
+    ["GET /find/:term", "GET /find/intro*"],
+  ],
+  [
+    "a body that speaks of returning",
+    '`POST /notes` with `{"text": "Please return it"}` returns `{"id": 1}`.',
+    ['POST /notes {"text":"Please return it"}'],
+  ],
+])("the docs show %s", (_, text, expected) => {
+  expect(documentedRequests(new Map([["README.md", text]])).map((request) => displayAction(request))).toEqual(expected);
+});
+
+test("a cookie goes back as it was set, and a value that would end it is encoded", () => {
+  const cookie = 'box="gAS+/w=="; sid=s%3Aabc.def';
+  expect(toMessage(parseRequest("GET", "/", { cookie })).headers.cookie).toBe(cookie);
+  expect(toMessage({ ...parseRequest("GET", "/"), cookies: { a: "b; c" } }).headers.cookie).toBe("a=b%3B%20c");
+});
