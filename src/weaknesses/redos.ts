@@ -54,9 +54,9 @@ export const redos: Weakness = {
 
 /** Patterns that match what the ordinary value does, but only where their operators are read as such. */
 function operators({ alert, added, sample, mark, ordinary, marked }: Aim): Probe[] {
-  const word = /^\w{2,}$/.exec(textOf(sample))?.[0];
+  const word = /^\w{2,}$/.exec(textOf(sample))?.[0] ?? "";
   const answerOf = ({ replies }: Outcome, sent: string): string =>
-    JSON.stringify(replies.map((reply) => [reply.status, textsOf(reply).join().replaceAll(sent, "")]));
+    JSON.stringify(replies.map((reply) => [reply.status, textsOf(reply).join().replaceAll(sent, word)]));
   // A fix that bounds the cost instead means patterns to work.
   if (!alert.rule.includes("injection") || !word || /re2|safe-?regex|recheck|timeout/i.test(added)) return [];
   const found = answerOf(ordinary, word);
