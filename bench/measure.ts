@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { packagePath } from "../src/process/installation.ts";
@@ -14,8 +15,19 @@ export async function execute(argv: string[], options: { cwd?: string; env?: obj
   });
 }
 
-export function fixtrial(args: string[], stateDir: string) {
-  return execute([process.execPath, CLI, ...args], { env: { FIXTRIAL_STATE_DIR: stateDir } });
+export function fixtrial(args: string[], stateDir: string, env: object = {}) {
+  return execute([process.execPath, CLI, ...args], { env: { ...env, FIXTRIAL_STATE_DIR: stateDir } });
+}
+
+/** What a command prints as JSON, so that it can be checked: a quick wrong answer is no result. */
+export async function answerOf(args: string[], stateDir: string, env?: object) {
+  return JSON.parse((await fixtrial([...args, "--format", "json"], stateDir, env)).stdout);
+}
+
+export function assertSound({ attempts }, count = attempts.length): void {
+  const failed = attempts.filter(({ outcome }) => !outcome.security_oracle_passed);
+  assert.ok(count > 0 && attempts.length === count, `${attempts.length} alerts were tried`);
+  assert.deepEqual(failed, []);
 }
 
 export function median(values: number[]): number {
