@@ -1,5 +1,4 @@
-import { describe, expect, test } from "vitest";
-import { library, service, subject, weakness } from "./subject.ts";
+import { library, service, weakness } from "./subject.ts";
 
 const HOST_CHECK = 'url.includes("example.test")';
 weakness(

@@ -19,23 +19,23 @@ import {
 } from "./arguments.ts";
 import { type Explorer, reaches, type Tried } from "./explorer.ts";
 import { guessesFor, longShots } from "./guesses.ts";
+import { type Lead, leadsFrom, nameOf, UNRELATED } from "./leads.ts";
 import { isHandler, mounted } from "./mounting.ts";
 
-/** A function to call, and the calls that lead to it. */
-interface Lead {
-  call: Call;
-  callable: Callable;
-  /** Lower is likelier to reach the line. */
-  cost: number;
-  depth: number;
+/** How far the search from one module has come. */
+interface Walk {
+  internal: boolean;
+  queue: Lead[];
+  /** The kinds of result whose functions are queued. */
+  followed: Set<string>;
+  spent: number;
+  /** How many functions have led to the line. */
+  entries: number;
 }
 
-const MAX = { calls: 1200, entries: 8, depth: 2, options: 60, climb: 600, unrelated: 12, misses: 8 };
-const UNRELATED = 8;
+const MAX = { calls: 1200, entries: 8, depth: 2, options: 60, climb: 600, misses: 8 };
 /** A function that waits or starts processes would make the counts above last for many minutes. */
 const SLOW = { ms: 500, calls: 30 };
-/** A parser picks its handlers from a table, so no chain of names leads from these functions to the line. */
-const FRONT_DOOR = /^([a-z]+_)?(loads?|parse|render|decode)$/;
 /** Values that take a setting off its default: a count above one, a switch that is on. */
 const TURNED = [2, true];
 
@@ -70,47 +70,56 @@ export class LibrarySearch {
       ? (await this.#explorer.try(loading, { describe: true })).outcome
       : await this.#explorer.play(loading, root, { describe: true });
     if (loaded.result?.ending !== "returned") return loaded.result?.error ?? loaded.output;
-    const queue = this.#leads(root, loaded.result.callables, 0, internal);
-    const followed = new Set<string>();
-    let entries = 0;
-    for (let spent = 0; queue.length > 0 && spent < MAX.calls && entries < MAX.entries && !this.#isOver; ) {
-      const lead = queue.sort((a, b) => a.cost - b.cost).shift() as Lead;
-      if (entries > 0 && lead.cost >= UNRELATED) break;
-      let hits = 0;
-      let misses = 0;
-      const slowBefore = this.#slowCalls;
-      const seeds = this.#seeds(lead, internal);
-      for (const seed of seeds) {
-        if (hits === 0 && !seed.vouched && this.#slowCalls > slowBefore + 1) break;
-        // The repository's own examples all run, as they are what legitimate use is compared on.
-        if (((hits >= 3 || (entries > 0 && misses >= MAX.misses)) && !seed.vouched) || this.#explorer.exhausted) break;
-        // A handler of the project's own is reached through its service or not at all.
-        if (internal && seed.action.kind === "http") continue;
-        if (this.#made.size === this.#made.add(JSON.stringify(seed.action)).size) continue;
-        spent += 1;
-        const tried = await this.#try(seed, { describe: lead.depth < MAX.depth });
-        misses = tried.novel ? 0 : misses + 1;
-        if (this.#slowCalls === slowBefore && (tried.novel || this.#promising.length < 4)) this.#promising.push(seed);
-        const more = [tried, ...(await this.#use(tried))];
-        hits += Number(more.some(({ outcome }) => reaches(outcome, this.#target) && succeeded(outcome)));
-        const callables = tried.outcome.result?.callables ?? [];
-        // An object that was made from an archive has the same methods as an empty one, and more for them to do.
-        const shape = JSON.stringify([
-          lead.callable.steps,
-          /"format":"\w+"/.exec(JSON.stringify(seed.action))?.[0],
-          callables.map(({ steps }) => steps),
-          reaches(tried.outcome, this.#target),
-        ]);
-        if (seed.action.kind === "call" && followed.size < followed.add(shape).size)
-          queue.push(...this.#leads(seed.action, callables, lead.depth + 1, false));
-      }
-      if (hits === 0 && seeds[0] && lead.cost < 1) hits = await this.#turnSettings(seeds[0]);
-      entries += Math.sign(hits);
+    const walk: Walk = { internal, queue: [], followed: new Set(), spent: 0, entries: 0 };
+    walk.queue.push(...leadsFrom(root, loaded.result.callables, 0, internal, this.#target));
+    while (walk.spent < MAX.calls && walk.entries < MAX.entries && !this.#isOver) {
+      const lead = walk.queue.sort((a, b) => a.cost - b.cost).shift();
+      if (!lead || (walk.entries > 0 && lead.cost >= UNRELATED)) break;
+      if (await this.#getsThrough(lead, walk)) walk.entries += 1;
     }
-    if (entries === 0) await this.#climb();
-    // A later guess may have spoilt the library's own state, such as a registry, for the call that worked.
-    else if (this.#target.scene.language === "python") await this.#explorer.lab.close();
+    if (walk.entries === 0) await this.#climb();
+    // A later guess may have spoilt a registry for the call that worked.
+    else if (this.#explorer.lab.rig.runtime.hasRegistries) await this.#explorer.lab.close();
     return undefined;
+  }
+
+  /** Calls one function with each list of arguments, and says whether any succeeded at the line. */
+  async #getsThrough(lead: Lead, walk: Walk): Promise<boolean> {
+    let hits = 0;
+    let misses = 0;
+    const slowBefore = this.#slowCalls;
+    const seeds = this.#seeds(lead, walk.internal);
+    for (const seed of seeds) {
+      const isTooSlow = hits === 0 && this.#slowCalls > slowBefore + 1;
+      const isEnough = hits >= 3 || (walk.entries > 0 && misses >= MAX.misses);
+      // The repository's own examples all run, as they are what legitimate use is compared on.
+      if (((isTooSlow || isEnough) && !seed.vouched) || this.#explorer.exhausted) break;
+      // A handler of the project's own is reached through its service or not at all.
+      if (walk.internal && seed.action.kind === "http") continue;
+      if (this.#made.size === this.#made.add(JSON.stringify(seed.action)).size) continue;
+      walk.spent += 1;
+      const tried = await this.#try(seed, { describe: lead.depth < MAX.depth });
+      misses = tried.novel ? 0 : misses + 1;
+      if (this.#slowCalls === slowBefore && (tried.novel || this.#promising.length < 4)) this.#promising.push(seed);
+      const more = [tried, ...(await this.#use(tried))];
+      hits += Number(more.some(({ outcome }) => reaches(outcome, this.#target) && succeeded(outcome)));
+      this.#followResult(lead, tried, walk);
+    }
+    return hits > 0 || (seeds[0] !== undefined && lead.cost < 1 && this.#turnSettings(seeds[0]));
+  }
+
+  /** Queues the functions of a call's result, once for each kind of result. */
+  #followResult(lead: Lead, { seed: { action }, outcome }: Tried, { followed, queue }: Walk): void {
+    const callables = outcome.result?.callables ?? [];
+    // An object that was made from an archive has the same methods as an empty one, and more for them to do.
+    const shape = JSON.stringify([
+      lead.callable.steps,
+      /"format":"\w+"/.exec(JSON.stringify(action))?.[0],
+      callables.map(({ steps }) => steps),
+      reaches(outcome, this.#target),
+    ]);
+    if (action.kind === "call" && followed.size < followed.add(shape).size)
+      queue.push(...leadsFrom(action, callables, lead.depth + 1, false, this.#target));
   }
 
   /** Settings that the code reads and this input does not set. Any of them may carry a value to the line. */
@@ -149,37 +158,16 @@ export class LibrarySearch {
     return tried;
   }
 
-  /** The line may be in a branch that the defaults skip, also those of the object that has the method. Gives the hits. */
-  async #turnSettings(seed: Seed): Promise<number> {
-    if (this.#target.scene.language !== "python") return 0;
+  /** The line may be in a branch that the defaults skip, also those of the object that has the method. */
+  async #turnSettings(seed: Seed): Promise<boolean> {
+    if (!this.#explorer.lab.rig.runtime.hasRegistries) return false;
     for (const slot of this.optionSlots(seed.action).slice(0, MAX.options)) {
       for (const value of this.#isOver ? [] : TURNED) {
         const { outcome } = await this.#try({ ...seed, action: withValue(seed.action, slot, value), vouched: false });
-        if (reaches(outcome, this.#target) && succeeded(outcome)) return 1;
+        if (reaches(outcome, this.#target) && succeeded(outcome)) return true;
       }
     }
-    return 0;
-  }
-
-  #leads(call: Call, callables: Callable[], depth: number, prototypes: boolean): Lead[] {
-    const { distances } = this.#target.flow;
-    const leads = callables
-      .filter(({ steps }) => prototypes || !steps.some((step) => "get" in step && /^prototype$|^_[a-z]/.test(step.get)))
-      .map((callable) => {
-        const mentioned = (callable.source.match(/[\w$]+/g) ?? []).map(
-          (word) => (distances.get(word) ?? UNRELATED) + 1,
-        );
-        const isDoor = this.#target.scene.language === "python" && depth === 0 && callable.steps.length === 1;
-        if (isDoor && FRONT_DOOR.test(nameOf(callable))) mentioned.push(1);
-        const holdsLine = new RegExp(`__fixtrial\\d+\\(${this.#target.id},`).test(callable.source);
-        const usable = depth > 0 && (callable.steps.length === 0 || callables.length === 1);
-        const distance = holdsLine || usable ? 0 : Math.min(distances.get(nameOf(callable)) ?? UNRELATED, ...mentioned);
-        return { call, callable, depth, cost: distance + depth * 0.3 + callable.steps.length * 0.1 };
-      });
-    return [
-      ...leads.filter(({ cost }) => cost < UNRELATED),
-      ...leads.filter(({ cost }) => cost >= UNRELATED).slice(0, depth === 0 ? MAX.unrelated : 2),
-    ];
+    return false;
   }
 
   #parametersOf(callable: Callable): Parameter[] {
@@ -281,11 +269,6 @@ export class LibrarySearch {
     };
     if (!this.#isOver) await explorer.climb(this.#target, this.#promising, mutate, MAX.climb);
   }
-}
-
-function nameOf({ steps }: Callable): string {
-  const last = steps.at(-1);
-  return last && "get" in last ? last.get : "";
 }
 
 /** Which function a chain leads to, whatever the arguments on the way. */

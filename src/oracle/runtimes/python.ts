@@ -6,6 +6,7 @@ import type { Runtime } from "./runtime.ts";
 export const python: Runtime = {
   evidence: ["instrumented line", "Python sensor"],
   instrument: instrumentPython,
+  hasRegistries: true,
   readable: () => [],
   sensorEnvironment: ({ PYTHONPATH }) => ({
     PYTHONPATH: [packagePath("dist/sensors/python"), PYTHONPATH].filter(Boolean).join(delimiter),

@@ -29,6 +29,8 @@ export interface Runtime {
   callerCommands(program: Program): Omit<StartCommand, "origin">[];
   /** Where the caller is compiled with the project: what it needs to call the functions beside this file. */
   callerFiles?(program: Program, file: string): Promise<[file: string, text: string][]>;
+  /** Its libraries take settings as parameters with defaults, and pick handlers from registries that a call can change. */
+  hasRegistries?: boolean;
   /** The file, changed so that the caller can reach a function that it does not export. */
   exposeFunction?(file: string, text: string, name: string): string | undefined;
 }
