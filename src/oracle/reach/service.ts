@@ -15,7 +15,6 @@ import type { Visitor } from "./visitor.ts";
 
 const MAX = { routes: 40, pages: 30, links: 40, fields: 24, rounds: 4, climb: 300 };
 const DESTRUCTIVE = /log-?out|sign-?out|shut-?down|reset|delete/i;
-/method|body|post|payload|form|consumers|["']data["']|for await|\.(json|text|pipe)\(|rfile/i;
 const FROM_SOURCE = "read from the source";
 
 /** Finds requests that reach lines: from the tests, the docs, the routes in the source and the service's own links. */
