@@ -1,5 +1,6 @@
 // Times the built command on policies of 12 and 1,200 cells, against a loopback service in this process.
 // Newman makes the same checks when it is on the PATH.
+import assert from "node:assert/strict";
 import { once } from "node:events";
 import { writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
@@ -7,7 +8,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { withScratch } from "../src/process/scratch.ts";
-import { execute, fixtrial, isInstalled, report, seconds } from "./measure.ts";
+import { answerOf, execute, isInstalled, report, seconds } from "./measure.ts";
 
 for (const [actorCount, objectCount] of [
   [3, 4],
@@ -39,7 +40,9 @@ for (const [actorCount, objectCount] of [
     const file = join(scratch, "policy.yml");
     await writeFile(file, stringify(policy));
     const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-    const time = await seconds(5, () => fixtrial(["matrix", file, "--url", url], scratch));
+    const matrix = async () =>
+      assert.equal((await answerOf(["matrix", file, "--url", url], scratch)).verdict, "accepted");
+    const time = await seconds(5, matrix);
 
     const item = actors.flatMap((name) =>
       notes.map(({ id, owner, text }) => {

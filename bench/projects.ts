@@ -70,42 +70,52 @@ async function repository(
 ): Promise<Trial> {
   const git = (...args: string[]) =>
     execute(["git", "-c", "user.name=Bench", "-c", "user.email=bench@localhost", ...args], { cwd: repo });
-  const commit = async (files: Record<string, string>) => {
+  const commit = async (files: Record<string, string>, message: string) => {
     for (const [file, text] of Object.entries(files)) {
       mkdirSync(dirname(join(repo, file)), { recursive: true });
       writeFileSync(join(repo, file), text);
     }
     await git("add", "--all");
-    await git("commit", "--quiet", "--message", "Change");
+    await git("commit", "--quiet", "--message", message);
   };
   mkdirSync(repo);
   await git("init", "--quiet", "--initial-branch=main");
-  await commit(base);
+  await commit(base, "Start");
   for (const [branch, files] of Object.entries(branches)) {
     await git("checkout", "--quiet", "-b", branch, "main");
-    await commit(files);
+    await commit(files, "Potential fix for code scanning alert no. 1");
   }
   await git("checkout", "--quiet", "main");
   writeFileSync(join(repo, "alerts.sarif"), scan);
   return { repo, base: "main", head: "fix", other: branches.other && "other", alerts: join(repo, "alerts.sarif") };
 }
 
+const SAFE_JOIN = `const path = require("node:path");
+function safeJoin(root, name) {
+  const file = path.join(root, name);
+  if (!file.startsWith(root + path.sep)) throw new Error("Outside the shelf");
+  return file;
+}
+module.exports = { safeJoin };
+`;
+
 /**
  * A service with one path traversal in each route, a test for each, and any number of unrelated files.
  * Its routes answer every method, unless they take GET only, as a framework's would.
+ * The branches `fix`, `other` and `helper` each mend every route in their own way.
  */
 export function service(repo: string, routes: number, { otherFiles = 0, getOnly = false } = {}): Promise<Trial> {
   const names = Array.from({ length: routes }, (_, index) => `shelf${index}`);
-  const route = (name: string, guard: string) => `const { readFile } = require("node:fs/promises");
-const path = require("node:path");
+  const route = (name: string, guard: string, joiner: string) => `const { readFile } = require("node:fs/promises");
+const path = require("node:path");${joiner === "safeJoin" ? '\nconst { safeJoin } = require("../paths.js");' : ""}
 const ROOT = path.join(__dirname, "../${name}");
 module.exports = async function ${name}(url) {
-  const file = path.join(ROOT, url.searchParams.get("title") ?? "");${guard}
+  const file = ${joiner}(ROOT, url.searchParams.get("title") ?? "");${guard}
   return readFile(file, "utf8");
 };
 `;
-  const routesWith = (guard: string) =>
-    Object.fromEntries(names.map((name) => [`routes/${name}.js`, route(name, guard)]));
+  const routesWith = (guard: string, joiner = "path.join") =>
+    Object.fromEntries(names.map((name) => [`routes/${name}.js`, route(name, guard, joiner)]));
   const base = {
     "package.json": JSON.stringify({ name: "shelves", scripts: { start: "node start.js", test: "node --test" } }),
     "start.js": 'require("./server.js").listen(process.env.PORT);\n',
@@ -139,7 +149,13 @@ for (const name of ${JSON.stringify(names)}) {
   const other = routesWith(
     '\n  if (path.relative(ROOT, file).split(path.sep)[0] === "..") throw new Error("No such title");',
   );
-  return repository(repo, base, { fix, other }, scanOf(names.map((name) => ({ file: `routes/${name}.js`, line: 6 }))));
+  const helper = { ...routesWith("", "safeJoin"), "paths.js": SAFE_JOIN };
+  return repository(
+    repo,
+    base,
+    { fix, other, helper },
+    scanOf(names.map((name) => ({ file: `routes/${name}.js`, line: 6 }))),
+  );
 }
 
 export function library(repo: string): Promise<Trial> {

@@ -12,10 +12,11 @@ await withScratch(async (scratch) => {
     const trial = await service(join(scratch, `repo${files}`), 1, { otherFiles: files });
     const time = await seconds(files ? 3 : 11, () => answerOf(["triage", ...argumentsOf(trial)], scratch));
     report(`triage, ${files ? "50,000" : "a few"} files`, time, ["node -e 0", bare]);
-    report(
-      `history, ${files ? "50,000" : "a few"} files`,
-      await seconds(3, () => fixtrial(["history", "--repo", trial.repo], scratch)),
-    );
+    const history = async () => {
+      const { fixes } = await answerOf(["history", "--repo", trial.repo, "--rev", trial.head], scratch);
+      assert.equal(fixes[0].attempts.length, 1);
+    };
+    report(`history, one autofix, ${files ? "50,000" : "a few"} files`, await seconds(3, history));
   }
 
   const small = join(scratch, "repo0");
