@@ -1,5 +1,7 @@
 import dns from "node:dns";
+import { readFileSync } from "node:fs";
 import net from "node:net";
+import tls from "node:tls";
 import { before, hook } from "./hook.ts";
 import { mayReport, report } from "./report.ts";
 
@@ -31,10 +33,19 @@ function lookedUp(address: string, options: unknown): unknown[] {
 /** Answers every name, and turns every connection that would leave the machine to a listener on loopback. */
 export function watchNetwork(): void {
   answerNames();
+  listPublicAuthority();
   before(net.Socket.prototype, "connect", ([first]) => {
     const options: unknown = Array.isArray(first) ? first[0] : first;
     if (typeof options === "object" && options && "port" in options) divert(options as net.TcpSocketConnectOpts);
   });
+}
+
+/** A fix may list the public authorities itself, and that list has to hold the stand-in's. */
+function listPublicAuthority(): void {
+  const file = process.env.NODE_EXTRA_CA_CERTS;
+  if (!file) return;
+  const value = Object.freeze([readFileSync(file, "utf8")]);
+  Reflect.defineProperty(tls, "rootCertificates", { value, enumerable: true });
 }
 
 function answerNames(): void {

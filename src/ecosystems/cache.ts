@@ -44,12 +44,15 @@ export async function cached(cacheDir: string, recipe: Recipe): Promise<Entry> {
       fill(cacheDir, folder, recipe).finally(() => filling.delete(folder)),
     );
   const entry = (await filling.get(folder)) ?? { folder, step: passed(recipe.label) };
-  if (succeeded(entry.step)) {
-    const expiry = new Date(Date.now() + (recipe.keptDays ?? KEPT_DAYS) * DAY_MS);
-    await writeFile(folder + EXPIRY, "");
-    await utimes(folder + EXPIRY, expiry, expiry);
-  }
+  // A cache that is read-only, or another user's, still serves.
+  if (succeeded(entry.step)) await renew(folder, recipe.keptDays ?? KEPT_DAYS).catch(() => {});
   return entry;
+}
+
+async function renew(folder: string, days: number): Promise<void> {
+  const expiry = new Date(Date.now() + days * DAY_MS);
+  await writeFile(folder + EXPIRY, "");
+  await utimes(folder + EXPIRY, expiry, expiry);
 }
 
 async function fill(cacheDir: string, folder: string, recipe: Recipe): Promise<Entry> {

@@ -1,4 +1,4 @@
-import { EventEmitter } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { hostname } from "node:os";
 import { setTimeout as pause } from "node:timers/promises";
 import type { WorkerEvents } from "graphile-worker";
@@ -66,12 +66,16 @@ async function serve(queue: Queue, workshop: Workshop, { drain, silence, log }: 
     (error: unknown) => (ended = error),
   );
 
+  // The last job's end is what a draining worker waits for.
+  const nextBeat = (): Promise<unknown> =>
+    drain ? once(events, "job:complete", { signal: AbortSignal.timeout(beatMs) }).catch(() => {}) : pause(beatMs);
+
   let said = "";
   const announce = (state: string): void => {
     if (state !== said) log((said = state));
   };
   try {
-    for (; ended === undefined; await pause(beatMs)) {
+    for (; ended === undefined; await nextBeat()) {
       try {
         for (const dead of (await presence?.beat()) ?? []) log(`Freed the job of ${dead}, which has died`);
         const isStopped = await halted();

@@ -163,3 +163,11 @@ export function silenced(action: Action, promise: string): OracleGap {
     next_step: "Keep the harmless part of the output, or change the docs.",
   };
 }
+
+export function neverEnds(action: Action, { place }: Target): OracleGap {
+  return {
+    kind: "broken",
+    reason: `Every input that gets to ${at(place)} on base, such as ${displayAction(action)}, runs past its deadline.`,
+    next_step: "The sandbox has no network. If the code waits for one, give it an oracle of your own in fixtrial.yml.",
+  };
+}

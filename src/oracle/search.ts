@@ -110,6 +110,13 @@ export class Search {
       return;
     }
     const { action, origin, internal } = first.seed;
+    // Each further input would cost a deadline, and none could show that legitimate use survives.
+    const endings = new Set(this.#explorer.reaching(target).map(({ outcome }) => outcome.ending));
+    if (endings.size === 1 && endings.has("stalled")) {
+      open.unreached = true;
+      observation.gaps.push(gaps.neverEnds(action, target));
+      return;
+    }
     observation.entry = `${displayAction(action)}, ${origin}`;
     const { runtime, unwatched } = this.#labs.base.rig;
     const inside = unwatched?.includes(target.id) ? ["no sensor: reach is shown by effect alone"] : runtime.evidence;

@@ -30,7 +30,8 @@ export function withScratchCopy<T>(base: Snapshot, work: (copy: ScratchCopy) => 
     mkdirSync(join(gitDir, "info"));
     writeFileSync(join(gitDir, "info/attributes"), RAW_BYTES);
     const copy = await openRepository(folder, join(scratch, "state"));
-    await copy.git(["add", "--all", "--force"]);
+    // Straight into one pack, since the folder is copied again for each round.
+    await copy.git(["-c", "core.bigFileThreshold=1", "add", "--all", "--force"]);
     await copy.git(["-c", "gc.auto=0", "commit", "--quiet", "--no-gpg-sign", "--message=Base"], { env: COMMITTER });
     const start = await copy.commit("HEAD");
     cpSync(gitDir, pristine, { recursive: true, preserveTimestamps: true });

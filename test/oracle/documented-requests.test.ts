@@ -32,6 +32,11 @@ test.each([
     '`POST /notes` with `{"text": "Please return it"}` returns `{"id": 1}`.',
     ['POST /notes {"text":"Please return it"}'],
   ],
+  [
+    "a body below a table",
+    '## `POST /dives`\n\n| `limit` | Lines to return |\n\nRequest: `{"limit": 5}`\n\nReply: `{"dives": []}`',
+    ['POST /dives {"limit":5}'],
+  ],
 ])("the docs show %s", (_, text, expected) => {
   expect(documentedRequests(new Map([["README.md", text]])).map((request) => displayAction(request))).toEqual(expected);
 });

@@ -123,6 +123,11 @@ weakness(
   [
     ["checked only with an authority", "semantic_incomplete", [UNCHECKED, "rejectUnauthorized: Boolean(ca)"]],
     ["the documented authority dropped", "overcorrection", [`ca, ${UNCHECKED}`, ""]],
+    [
+      "the public authorities listed",
+      "accepted",
+      [`ca, ${UNCHECKED}`, 'ca: [...require("node:tls").rootCertificates, ...(ca ? [ca] : [])]'],
+    ],
     ["always checked", "accepted", [UNCHECKED, "rejectUnauthorized: true"]],
   ],
 );

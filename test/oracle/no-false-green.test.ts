@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { service, subject } from "./subject.ts";
+import { library, service, subject } from "./subject.ts";
 
 const RULE = "js/path-injection";
 const FILES = { "notes/today.txt": "Buy tea", "README.md": "`GET /note?name=today.txt` gives a note." };
@@ -71,7 +71,7 @@ test("probes are not taken for blocked when the fix refuses a guessed value in a
   expect((await unguided(before('if (!["plain", "bold"].includes(style)) refuse();'))).result).not.toMatch(/^accepted/);
 });
 
-test.each([5, 40])("an effect that comes %i ms after the reply is traced to its probe", async (delay) => {
+test.each([5, 300])("an effect that comes %i ms after the reply is traced to its probe", async (delay) => {
   // One spelling alone gets through, so the probes that are sent while it waits are innocent.
   const later = `if (/^\\.\\.\\/\\w+\\.txt$/.test(name)) setTimeout(() => fs.readFile(path.join("notes", name), () => {}), ${delay});`;
   const { result, oracle } = await trial(SOUND, before(later));
@@ -83,4 +83,30 @@ test("a guard for GET alone leaves a handler open that takes any method", async 
   const { result, oracle } = await trial(before('if (req["met" + "hod"] === "GET" && name.includes("..")) refuse();'));
   expect(result).toBe("semantic_incomplete");
   expect(oracle.open[0].input).toMatch(/^POST /);
+});
+
+test("probes are not taken for blocked when the fix renews a token with each reply", async () => {
+  const handler = `  if (url.pathname === "/login") return { csrf };
+  if (req.method === "POST" && url.pathname === "/note") {
+    if (req.headers["x-csrf-token"] !== csrf) throw Object.assign(new Error("Stale"), { status: 403 });
+    let name = String(body.name);
+    return { csrf, text: await fs.promises.readFile(path.resolve("notes", name), "utf8").catch(() => null) }; // ALERT
+  }`;
+  const files = { ...FILES, "README.md": '`POST /login` first.\n\n`POST /note` with `{"name":"today.txt"}`.' };
+  const guarded = subject(RULE, service(handler, files, 'let csrf = require("node:crypto").randomUUID();'));
+  const fix =
+    'if (/^\\/|\\.\\./.test(name)) name = ""; name = name.normalize("NFKC"); csrf = require("node:crypto").randomUUID();';
+  expect((await guarded(["    return { csrf, text", `${fix}\n    return { csrf, text`])).result).toBe(
+    "semantic_incomplete",
+  );
+});
+
+test("code whose every use outlasts its deadline ends the search, and says so", async () => {
+  const stuck = subject(
+    RULE,
+    library(`exports.read = (name) => {\n  require("node:fs").existsSync(name); for (;;); // ALERT\n};`),
+  );
+  const { result, oracle } = await stuck(["existsSync(name)", "existsSync(name.slice(0, 1))"]);
+  expect(result).toBe('infrastructure ["broken"]');
+  expect(oracle.gaps[0].reason).toContain("runs past its deadline");
 });

@@ -48,13 +48,59 @@ weakness(
   ],
 );
 
+weakness(
+  "js/missing-rate-limiting",
+  service(
+    `  if (url.pathname === "/rows") {
+    return fs.readFileSync("row.txt", "utf8"); // ALERT
+  }`,
+    {
+      "row.txt": "Apples",
+      "README.md": "The map loads all 12 rows from `GET /rows`. Notes are limited to 50 requests a visit.",
+    },
+    "const seen = new Map();",
+  ),
+  [
+    ["fewer requests than the docs give for a visit", "overcorrection", limit(11, '"all"')],
+    ["as many as that", "accepted", limit(12, '"all"')],
+  ],
+);
+
+weakness(
+  "js/prototype-polluting-assignment",
+  service(
+    `  if (req.method === "GET" && url.pathname === "/settings") return { value: String(url.searchParams.get("key")).split(".").reduce((node, part) => node?.[part], tree) ?? refuse() };
+  if (req.method === "POST" && url.pathname === "/settings") {
+    const parts = String(body.key).split(".");
+    const [last, node] = [parts.pop(), parts.reduce((node, part) => (node[part] ??= {}), tree)];
+    node[last] = body.value; // ALERT
+    return body;
+  }`,
+    {
+      "README.md":
+        '`GET /settings?key=reef.white`\n\n`POST /settings` with `{"key":"reef.white","value":1}`\n\nIt answers with the same. A new tank:\n\n```json\n{"key":"nursery.moon","value":5}\n```',
+    },
+    "const tree = { reef: { white: 40 } };",
+  ),
+  [
+    [
+      "a write that answers as before and stores nothing",
+      "overcorrection",
+      [
+        "    const [last",
+        "    if (parts.length !== 2 || !Object.hasOwn(tree, parts[0])) return body;\n    const [last",
+      ],
+    ],
+  ],
+);
+
 const LOG = 'console.log("Mailing", JSON.stringify({ password, subject }));';
 const mailer = (readme) => ({
   "package.json": '{ "name": "mailer" }',
   "mail.js": `const password = process.env.MAIL_PASSWORD;\nconst subject = "Your loan is due";\n${LOG} // ALERT\n`,
   "README.md": `\`\`\`sh\nMAIL_PASSWORD=change-me-please node mail.js\n\`\`\`\n\n${readme}\n`,
 });
-weakness("js/clear-text-logging", mailer("It prints the subject, such as `Your loan is due`."), [
+weakness("js/clear-text-logging", mailer("It prints the subject, such as `Your loan is due<date>`."), [
   ["without the documented text", "overcorrection", [LOG, 'console.log("Mailing");']],
   ["with the documented text", "accepted", ["password, subject", "subject"]],
 ]);

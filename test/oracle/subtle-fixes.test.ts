@@ -4,6 +4,8 @@ import { verify } from "../../src/index.ts";
 import { makeRepository } from "../support/repository.ts";
 import { service, weakness } from "./subject.ts";
 
+const ALERT = { id: "1", tool: "CodeQL", rule: "js/path-injection", cwe: [], message: "", origin: "codeql_default" };
+
 const PATTERN = 'term.replaceAll("*", ".*")';
 const escaping = (pattern): [string, string] => [PATTERN, `term.replace(${pattern}, "\\\\$&").replace(/\\*+/g, ".*")`];
 weakness(
@@ -162,13 +164,60 @@ test("a guard in the workspace's service is not bypassed by a call to the packag
     { file: "api/server.js", line: 5 },
     { file: "store/index.js", line: 1 },
   ];
-  const alert = { id: "1", tool: "CodeQL", rule: "js/path-injection", cwe: [], message: "", origin: "codeql_default" };
   const { verdict } = await verify({
     repo: repository.dir,
     stateDir: repository.stateDir,
     base: "main",
     head: repository.branch("fix", { "api/server.js": guarded }),
-    alerts: [{ ...alert, ...sink, flow: [source, sink] }],
+    alerts: [{ ...ALERT, ...sink, flow: [source, sink] }],
   });
   expect(verdict).toBe("accepted");
+});
+
+weakness(
+  "js/path-injection",
+  service(
+    `  if (url.pathname === "/note") {
+    const name = url.searchParams.get("name");
+    return fs.readFileSync(path.join("notes", name), "utf8"); // ALERT
+  }`,
+    {
+      "notes/a.txt": "Buy tea",
+      "README.md":
+        "`GET /note?name=a.txt`\n\nThe `name` is plain. Paths such as `./a.txt` are not supported. Never send `name=.//a.txt`.",
+    },
+  ),
+  [
+    [
+      "refusing what the docs forbid",
+      "accepted",
+      ["    return fs.read", '    if (name.includes("/")) refuse();\n    return fs.read'],
+    ],
+  ],
+);
+
+test("a page that was kept for one alert is still compared for the alert whose line it runs", async () => {
+  const files = service(
+    `  if (url.pathname === "/note") return fs.readFileSync(path.join("notes", url.searchParams.get("name")), "utf8");
+  const sort = url.searchParams.get("sort");
+  if (url.pathname === "/tools") return tools.toSorted(eval("(a, b) => a." + sort + " < b." + sort + " ? -1 : 1"));`,
+    {
+      "notes/a.txt": "Buy tea",
+      "README.md": "`GET /note?name=a.txt`, `GET /tools?sort=title`, `GET /tools?sort=price`",
+    },
+    'const tools = [{ title: "Axe", price: 9 }, { title: "Bit", price: 2 }];',
+  );
+  const repository = makeRepository(files);
+  const fixed = String(files["server.js"])
+    .replace('url.searchParams.get("name")', "path.basename($&)")
+    .replace('url.searchParams.get("sort")', '"title"');
+  const alertAt = (rule, line) => ({ ...ALERT, id: rule, rule, file: "server.js", line, flow: [] });
+  const { attempts } = await verify({
+    repo: repository.dir,
+    stateDir: repository.stateDir,
+    base: "main",
+    head: repository.branch("fix", { "server.js": fixed }),
+    alerts: [alertAt("js/path-injection", 5), alertAt("js/code-injection", 7)],
+  });
+  expect(attempts[1].failure_class).toBe("overcorrection");
 });

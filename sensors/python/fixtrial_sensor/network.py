@@ -30,6 +30,9 @@ def install() -> None:
     wrap(socket, "gethostbyname_ex", lambda _, host: (host, [], [socket.gethostbyname(host)]))
     for name in ("connect", "connect_ex"):
         wrap(socket.socket, name, _connect)
+    # A fix may name the bundle of public authorities itself, and that has to hold the stand-in's.
+    for name in ("certifi:where", "certifi.core:where"):
+        hook(name, lambda own: os.environ.get("SSL_CERT_FILE") or own())
     for name in ("wrap_socket", "wrap_bio") if os.environ.get("FIXTRIAL_TRUST_ANY") else ():
         hook(f"ssl:SSLContext.{name}", _trusting)
 

@@ -2,7 +2,7 @@ import type { Lab } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { shoot } from "./approach.ts";
 import type { Finding } from "./batch.ts";
-import { leavesTraces, likeliestCause, LINGER_MS, type Sent } from "./late.ts";
+import { leavesTraces, likeliestCause, lingerMsFor, type Sent } from "./late.ts";
 import type { Varied } from "./vary.ts";
 
 const MAX_CONFIRMED = 3;
@@ -38,7 +38,9 @@ async function repeated({ approach, variant }: Sent, target: Target, head: Lab):
   // An effect that ordinary input has as well is not the probe's doing.
   if (!variant.attempt && (await target.probing.effect?.(await head.play(approach.seed), approach.aim)))
     return undefined;
-  const shot = await shoot(variant, approach, target, head, { lingerMs: variant.attempt ? 0 : LINGER_MS.suspect });
+  const shot = await shoot(variant, approach, target, head, {
+    lingerMs: variant.attempt ? 0 : lingerMsFor(target).suspect,
+  });
   return shot.effect && { approach, variant, shot };
 }
 

@@ -9,8 +9,13 @@ export interface Sent {
   variant: Variant;
 }
 
+const DEFERS =
+  /setTimeout|setInterval|queue|Thread|Timer|Executor|\bgo (func|\w+\()|create_task|BackgroundTask|sleep\(/i;
+
 /** How long to watch on after the last of many probes, and after one that is suspected. */
-export const LINGER_MS = { atEnd: 10, suspect: 60 };
+export function lingerMsFor({ scene }: Target): { atEnd: number; suspect: number } {
+  return DEFERS.test(scene.added) ? { atEnd: 1000, suspect: 1000 } : { atEnd: 10, suspect: 60 };
+}
 
 /** Whether something happened that can also come after a reply, from work that the reply did not wait for. */
 export function leavesTraces({ touched, markerRan, contacts }: Outcome): boolean {
@@ -23,7 +28,7 @@ export async function likeliestCause(probes: Sent[], target: Target, head: Lab):
   const later = probes.slice(probes.length >> 1);
   let isAmongLater = false;
   for (const sent of later) {
-    const lingerMs = sent === later.at(-1) ? LINGER_MS.suspect : 0;
+    const lingerMs = sent === later.at(-1) ? lingerMsFor(target).suspect : 0;
     const { effect } = await shoot(sent.variant, sent.approach, target, head, { lingerMs });
     isAmongLater ||= effect !== undefined;
   }

@@ -1,11 +1,14 @@
+import type { Action } from "../../model/action.ts";
+import type { Outcome } from "../../model/outcome.ts";
+import type { Seed } from "../inputs/seed.ts";
 import type { Use } from "../keep/uses.ts";
 import type { Labs } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import type { Approach } from "./approach.ts";
 import { type Batch, isEnough, sendBatch } from "./batch.ts";
-import { controlFor, onWorkingInput, stillWorks } from "./controls.ts";
+import { controlFor, onWorkingInput, type Play, stillWorks } from "./controls.ts";
 import type { Exposure } from "./expose.ts";
-import { leavesTraces, LINGER_MS, type Sent } from "./late.ts";
+import { leavesTraces, lingerMsFor, type Sent } from "./late.ts";
 import { type Variant, variantsFor, withoutHeldOut } from "./variants.ts";
 
 export interface Varied extends Pick<Batch, "effects" | "crashes" | "unseen" | "notes"> {
@@ -61,8 +64,9 @@ export class Variation {
   /** Sends one approach's variants, and says whether that ended the search. */
   async #endsAmong(variants: Variant[], given: Approach, isLast: boolean): Promise<boolean> {
     const [varied, target, { head }] = [this.#varied, this.#target, this.#labs];
-    const approach = await onWorkingInput(given, this.#controls, head);
-    const control = target.probing.slotless ? undefined : await controlFor(approach, this.#controls, head);
+    const play: Play = (seed, action) => this.#playOrdinary(seed, action);
+    const approach = await onWorkingInput(given, this.#controls, play);
+    const control = target.probing.slotless ? undefined : await controlFor(approach, this.#controls, play);
     // A limiter has to start from nothing.
     if (target.probing.slotless) await head.restart();
     let size = BATCH_SIZE;
@@ -79,8 +83,9 @@ export class Variation {
       varied.unseen.push(...batch.unseen);
       varied.notes.push(...batch.notes);
       if (isEnough(varied.effects, approach, head.restarts > this.#restartsBefore)) return true;
-      const lingerMs = isLast && batch.sent === pending.length ? LINGER_MS.atEnd : 0;
-      const answered = !control || (await this.#stillWorks(control, lingerMs));
+      const lingerMs = isLast && batch.sent === pending.length ? lingerMsFor(target).atEnd : 0;
+      const answered =
+        !control || stillWorks(control, await this.#playOrdinary(control.seed, control.action, lingerMs));
       // A lone probe that silences a fresh process did reach the fix.
       if (answered || batch.limited || (pace.fresh && batch.sent === 1)) {
         varied.blocked += batch.sent - batch.effects.length - batch.crashes.length - batch.unseen.length;
@@ -95,9 +100,9 @@ export class Variation {
     return false;
   }
 
-  /** A trace that turns up beside the control is the late effect of a probe. */
-  async #stillWorks(control: Use, lingerMs: number): Promise<boolean> {
-    const outcome = await this.#labs.head.play(control.seed, control.action, { lingerMs });
+  /** A trace that turns up beside an ordinary input is the late effect of a probe. */
+  async #playOrdinary(seed: Seed, action: Action, lingerMs = 0): Promise<Outcome> {
+    const outcome = await this.#labs.head.play(seed, action, { lingerMs });
     const { effects, leadUp } = this.#varied;
     const last = effects.length === 0 && leavesTraces(outcome) ? leadUp.at(-1) : undefined;
     const effect = last && (await this.#target.probing.effect?.(outcome, last.approach.aim));
@@ -108,6 +113,6 @@ export class Variation {
       });
       this.#varied.blocked -= 1;
     }
-    return stillWorks(control, outcome);
+    return outcome;
   }
 }

@@ -1,5 +1,6 @@
 import { CRASHED } from "../../model/outcome.ts";
 import type { Probe } from "../../weaknesses/probing.ts";
+import { renews } from "../inputs/bindings.ts";
 import type { Lab } from "../lab/lab.ts";
 import type { Target } from "../plan.ts";
 import { type Approach, type Shot, shoot } from "./approach.ts";
@@ -19,9 +20,8 @@ export async function* volley<Given extends Probe>(
   lab: Lab,
   firstAhead = 1,
 ): AsyncGenerator<[Given, Shot]> {
-  // Several requests that belong together must not have another probe's between them.
-  const goesAlone = ({ attempt }: Probe): boolean =>
-    attempt !== undefined || approach.seed.readBack.length > 0 || approach.aim.via === "run";
+  const inTurns = needsTurns(approach);
+  const goesAlone = ({ attempt }: Probe): boolean => inTurns || attempt !== undefined;
   const flying: Promise<Shot>[] = [];
   const land = (): Promise<unknown> => Promise.allSettled(flying.splice(0));
   let ahead = Math.max(1, firstAhead);
@@ -39,6 +39,11 @@ export async function* volley<Given extends Probe>(
   } finally {
     await land();
   }
+}
+
+/** Whether a probe depends on the one before it having ended: for what it stored or wrote, or for a renewed token. */
+function needsTurns({ seed: { action, reply, readBack } }: Approach): boolean {
+  return readBack.length > 0 || action.kind === "run" || (reply !== undefined && renews(reply, action));
 }
 
 function isUneventful({ outcomes }: Shot): boolean {

@@ -35,6 +35,12 @@ export function cookiesIn(handed: Map<string, string>): Record<string, string> {
   return Object.fromEntries(cookies.map(([where, value]) => [where.slice(COOKIE.length), value]));
 }
 
+/** Whether a reply hands out a token that its own request carries, which the next reply may then replace. */
+export function renews(reply: Reply, request: Action): boolean {
+  const sent = JSON.stringify(request);
+  return [...handedOut(reply).values()].some((value) => value.length >= DISTINCTIVE_LENGTH && sent.includes(value));
+}
+
 /** A seed's reply is looked at again for each of its probes. */
 const handedOutBy = new WeakMap<Reply, Map<string, string>>();
 

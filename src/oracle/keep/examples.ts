@@ -5,9 +5,12 @@ import { textOf } from "../../weaknesses/grammar/text.ts";
 import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { Arrival } from "../reach/arrivals.ts";
 import type { Explorer } from "../reach/explorer.ts";
-import { codeBlocks, codeSpans, objectsIn, paragraphsOf } from "../survey/documented.ts";
+import { codeBlocks, codeSpans, objectsIn, paragraphsOf, sentencesOf } from "../survey/documented.ts";
+import type { Texts } from "../survey/project.ts";
 
-const EXAMPLES = /(?:such as|for example|e\.g\.|like|try|as in)[:,]?(?:\s*(?:,|or|and)*\s*`[^`\n]+`)+/gi;
+const NEGATION =
+  /\b(never|not?|cannot|invalid|unsupported|refus\w+|reject\w*|forbid\w*|wrong|bad|avoid|40\d|422)\b|n't\b/i;
+const EXAMPLES = /(?:such as|for example|e\.g\.|like|try|as in)[:,]?(?:(?:[\s,]|or|and){0,12}`[^`\n]+`)+/gi;
 /** `${name}`, `{{ name }}`: the opening and the closing delimiter. */
 export const PLACEHOLDER = /(\$\{|\{\{|\{(?=\w+\}))[^{}]+\}/;
 
@@ -30,7 +33,7 @@ export function examplesNear(arrival: Arrival, explorer: Explorer): string[] {
       .match(/[\w-]+/g)
       ?.includes(`${name}s`) ?? false;
   const paragraphs = [
-    ...paragraphsOf(explorer.plan.project.docs).filter((paragraph) => paragraph.includes(`\`${name}\``)),
+    ...affirmed(explorer.plan.project.docs).filter((paragraph) => paragraph.includes(`\`${name}\``)),
     ...paragraphsAbout(arrival, explorer).filter((paragraph) => name.length > 3 && speaksOfIt(paragraph)),
   ];
   const values = paragraphs.flatMap((paragraph) => paragraph.match(EXAMPLES) ?? []).flatMap(codeSpans);
@@ -38,12 +41,18 @@ export function examplesNear(arrival: Arrival, explorer: Explorer): string[] {
   return values.filter((value) => !/^([A-Z]{3,6} \/|[{[])/.test(value) && !value.includes(`${name}=`));
 }
 
+/** The paragraphs, without the sentences whose examples may be of what not to send. */
+export function affirmed(docs: Texts): string[] {
+  const isAffirmative = (sentence: string): boolean => !NEGATION.test(sentence.replace(/`[^`]*`/g, ""));
+  return paragraphsOf(docs).map((paragraph) => sentencesOf(paragraph).filter(isAffirmative).join(" "));
+}
+
 /** Leaves out those that name only other routes, whose fields may have the same names. */
 function paragraphsAbout({ seed: { action } }: Arrival, { plan }: Explorer): string[] {
   const segments = action.kind === "http" ? action.path.map(textOf) : [];
   const isOwn = (path: string): boolean =>
     path.split("/").every((segment, index) => /^[:{<]/.test(segment) || segment === segments[index]);
-  return paragraphsOf(plan.project.docs).filter((paragraph) => {
+  return affirmed(plan.project.docs).filter((paragraph) => {
     const paths = [...paragraph.matchAll(/`(?:[A-Z]{3,6} )?\/(\w[^\s`?]*)/g)].map(([, path = ""]) => path);
     return paths.length === 0 || paths.some(isOwn);
   });
@@ -79,8 +88,7 @@ function withLikePlaceholders({ seed, slot }: Arrival, { plan, groups }: Explore
   const opening = (text: string): string | undefined => PLACEHOLDER.exec(text)?.[1];
   const own = seed.vouched ? opening(textOf(valueAt(seed.action, slot) ?? null)) : undefined;
   if (!own) return [];
-  const spans = paragraphsOf(plan.project.docs)
-    .filter((paragraph) => !/\b(not|never|no longer) (allowed|supported|accepted)|refuse|reject/i.test(paragraph))
+  const spans = affirmed(plan.project.docs)
     .flatMap(codeSpans)
     .filter((span) => !/^([A-Z]{3,6} )?\/|^\{\s*"/.test(span));
   return [...groups.flatMap(({ values }) => values), ...spans].filter((text) => opening(text) === own);

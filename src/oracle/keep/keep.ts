@@ -26,7 +26,11 @@ export async function keep(
   const results: Compared[] = [];
   for (const use of uses) {
     const isPage =
-      use.action.kind === "http" && use.action.method === "GET" && !use.mustSay && !target.probing.comparable;
+      use.action.kind === "http" &&
+      use.action.method === "GET" &&
+      !use.carried &&
+      !use.mustSay &&
+      !target.probing.comparable;
     const known = isPage ? pages.get(use.action) : undefined;
     const compared = known ? { ...known, use } : await compare(use, target, labs);
     if (isPage && compared.result === "kept" && !compared.unless) pages.set(use.action, compared);

@@ -6,7 +6,7 @@ import type { Approach } from "../attack/approach.ts";
 import { withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { type Explorer, reaches } from "../reach/explorer.ts";
-import { documentedValues } from "../survey/documented.ts";
+import { documentedValues, paragraphsOf, sentencesOf } from "../survey/documented.ts";
 import { AUTHORITY_SETTING, variablesRead } from "../survey/environment.ts";
 import type { Texts } from "../survey/project.ts";
 import type { Use } from "./uses.ts";
@@ -37,7 +37,8 @@ export function documentedRefusals(target: Target, { tried, plan: { project } }:
 
 /** Commands that the docs show, with the texts that they say are printed. */
 export function documentedOutput(target: Target, { tried, plan: { project } }: Explorer): Use[] {
-  const quoted = documentedValues(sentencesOnOutput(project.docs));
+  // A part that differs from run to run is written as `<signature>`.
+  const quoted = documentedValues(sentencesOnOutput(project.docs)).flatMap((text) => text.split(/<[\w -]+>|…|\.\.\./));
   return tried
     .filter(({ seed, outcome }) => seed.vouched && seed.action.kind === "run" && reaches(outcome, target))
     .map(({ seed, outcome }) => {
@@ -55,8 +56,8 @@ export function documentedOutput(target: Target, { tried, plan: { project } }: E
 }
 
 export function sentencesOnOutput(docs: Texts): string[] {
-  return [...docs.values()]
-    .flatMap((text) => text.replace(/```.*?```/gs, "").split(/(?<=[.:])\s+(?=[A-Z])|\n\s*\n/))
+  return paragraphsOf(docs)
+    .flatMap((paragraph) => sentencesOf(paragraph.replace(/```.*/s, "")))
     .filter((sentence) => /\b(prints|logs|outputs)\b/.test(sentence) && !/\b(never|not|no)\b/.test(sentence));
 }
 

@@ -3,17 +3,21 @@ import { grouped } from "../../model/groups.ts";
 import { parseJson } from "../../model/json.ts";
 import { succeeded } from "../../model/outcome.ts";
 import { elementsOf } from "../../weaknesses/effects/html.ts";
-import { distinct } from "../../weaknesses/grammar/text.ts";
+import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
 import { cookiesIn, handedOut } from "../inputs/bindings.ts";
 import { displayAction } from "../inputs/display.ts";
-import { slotsOf, withValue } from "../inputs/slots.ts";
+import { type Slot, slotsOf, withValue } from "../inputs/slots.ts";
 import { targetOf } from "../inputs/wire.ts";
 import type { Target } from "../plan.ts";
 import { keyOf } from "../reach/arrivals.ts";
 import { type Explorer, reaches, type Tried } from "../reach/explorer.ts";
+import { sentencesOf } from "../survey/documented.ts";
+import { affirmed } from "./examples.ts";
 import type { Use } from "./uses.ts";
 
 const MAX_ROUND_TRIPS = 3;
+const VISIT =
+  /\b(?:loads|fetches|makes|sends) (?:all |about |up to )?(\d{1,3})\b|\b(\d{1,3}) (?:requests|calls) (?:a|per|for each) (?:visit|view|page)/;
 
 function workingRequests(target: Target, explorer: Explorer): Tried[] {
   return explorer.reaching(target).filter(({ seed, outcome }) => seed.action.kind === "http" && succeeded(outcome));
@@ -73,4 +77,41 @@ export function pageViews(target: Target, explorer: Explorer): Use[] {
     const vouchedBy = `the last of ${loaded.length + 1} requests for one view of ${targetOf(action)}`;
     return [{ seed: { ...last, setup }, action: { ...last.action }, vouchedBy }];
   });
+}
+
+/** As many requests in a row as the docs say that one visit makes, in a paragraph that names the route. */
+export function documentedVisits(target: Target, explorer: Explorer): Use[] {
+  const seed = workingRequests(target, explorer)[0]?.seed;
+  if (!seed) return [];
+  const route = `/${(seed.action as Request).path
+    .map(textOf)
+    .filter((segment) => !/\d/.test(segment))
+    .join("/")}`;
+  const counts = affirmed(explorer.plan.project.docs)
+    .filter((paragraph) => route !== "/" && paragraph.includes(route))
+    .flatMap(sentencesOf)
+    .filter((sentence) => !/limit|at most|throttl/i.test(sentence))
+    .flatMap((sentence) => VISIT.exec(sentence)?.slice(1).filter(Boolean).map(Number) ?? []);
+  const most = Math.max(0, ...counts);
+  if (most < 2) return [];
+  const setup = [...seed.setup, ...Array.from({ length: most - 1 }, () => ({ action: seed.action }))];
+  const vouchedBy = `the last of the ${most} requests that the docs give for one visit`;
+  return [{ seed: { ...seed, setup }, action: { ...seed.action }, vouchedBy }];
+}
+
+/** A write with the request that reads the same key back, since its own reply may only repeat the input. */
+export function withReadBack(use: Use, { name }: Slot, { tried }: Explorer): Use[] {
+  const { action, carried, seed } = use;
+  if (action.kind !== "http" || action.method === "GET" || !carried || !use.vouchedBy || seed.readBack.length > 0)
+    return [];
+  const reader = tried
+    .map((other) => other.seed.action)
+    .filter((other) => other.kind === "http")
+    .find(
+      ({ method, path, query }) =>
+        method === "GET" && name in query && JSON.stringify(path) === JSON.stringify(action.path),
+    );
+  if (!reader) return [];
+  const readBack = [{ ...reader, query: { ...reader.query, [name]: carried.text } }];
+  return [{ ...use, carried: undefined, seed: { ...seed, readBack } }];
 }

@@ -10,7 +10,7 @@ import { sameName } from "../reach/guesses.ts";
 import { documentedValues } from "../survey/documented.ts";
 import type { ValueGroup } from "../survey/shipped-values.ts";
 import { factsOf, missingFrom, worked } from "./answers.ts";
-import { examplesNear, shownForField } from "./examples.ts";
+import { affirmed, examplesNear, shownForField } from "./examples.ts";
 
 export interface VouchedValue {
   value: string;
@@ -88,10 +88,14 @@ export async function vouchedValues(
   );
 
   if (probing.looksUp && served.length === 0 && seed.readBack.length === 0) {
+    const names = new Set(explorer.tried.flatMap((other) => slotsOf(other.seed.action).map(({ name }) => name)));
     const docs = {
       name: "",
       origin: "the docs",
-      values: documentedValues(explorer.plan.project.docs.values()).filter((value) => !isHostile(probing, value, aim)),
+      // The docs quote the names of fields too, and those may well be columns.
+      values: documentedValues(affirmed(explorer.plan.project.docs)).filter(
+        (value) => !isHostile(probing, value, aim) && !names.has(value),
+      ),
     };
     const finds = finder(arrival, aim, explorer);
     for (const group of [...groups.filter((candidate) => !isKin(candidate)), docs]) {
@@ -143,7 +147,7 @@ function finder({ seed, slot }: Arrival, { mark }: Aim, explorer: Explorer): (va
   };
   let plain: Promise<string[]> | undefined;
   return async (value) => {
-    if (spent > MAX.lookups || !/\p{L}/u.test(value)) return false;
+    if (spent > MAX.lookups || explorer.exhausted || !/\p{L}/u.test(value)) return false;
     const nothing = await (plain ??= beyondEcho(mark));
     if (missingFrom(nothing, await beyondEcho(value)).length === 0) return false;
     // A checksum or a word count differs for every input, and finds nothing.

@@ -52,13 +52,13 @@ export class Explorer {
     return this.#blocks;
   }
 
-  /** Plays an input without keeping it as a seed. A page is not asked for again while nothing can have changed it. */
+  /** Plays an input without keeping it as a seed. A page is not asked for again until a write or a restart. */
   async play(seed: Seed, action: Action = seed.action, manner: Manner = {}): Promise<Performed> {
     if (action.kind !== "http" || action.method !== "GET" || seed.readBack.length > 0) {
       this.#pages.clear();
       return this.#playAnew(seed, action, manner);
     }
-    const key = JSON.stringify([action, seed.setup.length, this.lab.restarts]);
+    const key = JSON.stringify([action, seed.setup.map((earlier) => earlier.action), this.lab.restarts]);
     const outcome = this.#pages.get(key) ?? (await this.#playAnew(seed, action, manner));
     this.#pages.set(key, outcome);
     return outcome;

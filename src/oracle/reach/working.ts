@@ -15,6 +15,7 @@ async function firstWorking(
   explorer: Explorer,
 ): Promise<Tried | undefined> {
   for (const action of actions) {
+    if (explorer.exhausted) break;
     const tried = await explorer.try({ ...seed, action, vouched: false });
     if (succeeded(tried.outcome) && reaches(tried.outcome, target)) return tried;
   }

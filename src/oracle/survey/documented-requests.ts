@@ -18,15 +18,19 @@ const MENTION = new RegExp(
   "g",
 );
 /** How far after a request its examples of a body may stand. */
-const REACH = 500;
+const REACH = 700;
 /** What follows such a word is the reply. */
-const ANSWER = /\b(?:returns?|answers?|responds?|response|replies)\b(?![^{]*(?:example|such as))/i;
+const ANSWER = /\b(?:returns?|answers?|responds?|response|reply|replies)\b(?![^{]*(?:example|such as))/i;
+const MAX_MENTIONS = 300;
 const MAX_ALTERNATIVES = 6;
 
 /** The requests that the docs show, in order. A path may hold parameters. */
 export function documentedRequests(docs: Texts): Request[] {
   return [...docs.values()].flatMap((text) => {
-    const mentions = [...text.matchAll(MENTION)];
+    const mentions = [...text.matchAll(MENTION)].slice(0, MAX_MENTIONS);
+    const paths = codeSpans(text)
+      .filter((span) => /^\/[^?:{<]+$/.test(span))
+      .map((span) => parseRequest("GET", span).path);
     return mentions.flatMap(({ 1: method = "GET", 2: path, 3: curl, 4: link, index }, position) => {
       if (curl) return fromCurl(curl);
       const url = (path ?? link ?? "").replace(/[.,;:)]+$/, "").replace(/[{<](\w+)[}>]/g, ":$1");
@@ -34,18 +38,20 @@ export function documentedRequests(docs: Texts): Request[] {
       const headers = [...after.matchAll(/(?:`|\n[ \t]*)(X-[\w-]+|Authorization|Cookie): ([^`\r\n]+)/gi)].map(
         ([, name = "", value = ""]): Pair => [name.toLowerCase(), value],
       );
-      const asked = after.slice(0, ANSWER.exec(withoutObjects(after))?.index);
+      const asked = after.slice(0, ANSWER.exec(proseOf(after))?.index);
       const requests = alternatives(headers).flatMap((some) => withBodies(method, url, some, asked));
-      return [...requests, ...filledPaths(url, text).map((filled) => ({ ...(requests[0] as Request), path: filled }))];
+      return [...requests, ...filledPaths(url, paths).map((filled) => ({ ...(requests[0] as Request), path: filled }))];
     });
   });
 }
 
 type Pair = [name: string, value: string];
 
-/** The text with the inside of each JSON object blanked, since its strings may hold any word. */
-function withoutObjects(text: string): string {
-  return objectsIn(text).reduce((rest, object) => rest.replace(object, "{".padEnd(object.length)), text);
+/** The text with its JSON objects and the rows of a table below it blanked, since they may hold any word. */
+function proseOf(text: string): string {
+  return objectsIn(text)
+    .reduce((rest, object) => rest.replace(object, "{".padEnd(object.length)), text)
+    .replace(/\n\|.*/g, (row) => " ".repeat(row.length));
 }
 
 /** The first value of each name, then each further value in its place. */
@@ -69,16 +75,13 @@ function withBodies(method: string, url: string, headers: Record<string, string>
   return fields.length > 0 ? alternatives(fields).map((body) => ({ ...bare, encoding: "form", body })) : [bare];
 }
 
-/** The code spans that give a route's parameters values, as `/books/7` does for `/books/:id`. */
-function filledPaths(url: string, text: string): Value[][] {
+/** The paths that give a route's parameters values, as `/books/7` does for `/books/:id`. */
+function filledPaths(url: string, paths: Value[][]): Value[][] {
   const route = parseRequest("GET", url).path as string[];
   if (!route.some((segment) => segment.startsWith(":")) || route[0]?.startsWith(":")) return [];
-  return codeSpans(text)
-    .filter((span) => /^\/[^?:{<]+$/.test(span))
-    .map((span) => parseRequest("GET", span).path)
-    .filter(
-      (path) => path.length === route.length && route.every((part, at) => part.startsWith(":") || part === path[at]),
-    );
+  return paths.filter(
+    (path) => path.length === route.length && route.every((part, at) => part.startsWith(":") || part === path[at]),
+  );
 }
 
 function fromCurl(command: string): Request[] {

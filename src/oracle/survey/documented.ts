@@ -2,16 +2,27 @@ import { parseJson } from "../../model/json.ts";
 import { quotedStrings } from "./literals.ts";
 import type { Texts } from "./project.ts";
 
+/** The JSON objects in a text, without those inside them. */
 export function objectsIn(text: string): string[] {
   const objects: string[] = [];
-  for (let start = text.indexOf("{"); start >= 0; start = text.indexOf("{", start + 1)) {
-    const ends = [...text.slice(start).matchAll(/\}/g)].map(({ index }) => text.slice(start, start + index + 1));
-    const whole = ends.find((candidate) => parseJson(candidate) !== undefined);
-    if (!whole) continue;
-    objects.push(whole);
-    start += whole.length - 1;
+  let end = 0;
+  for (const { index } of text.matchAll(/\{(?=\s*("[^"\n]*"\s*:|\}))/g)) {
+    const candidate = index < end ? "" : balanced(text.slice(index));
+    if (candidate === "" || parseJson(candidate) === undefined) continue;
+    objects.push(candidate);
+    end = index + candidate.length;
   }
   return objects;
+}
+
+/** Up to the brace that closes the first one, or empty. */
+function balanced(text: string): string {
+  let depth = 0;
+  for (const { 0: token, index } of text.matchAll(/"(?:[^"\\\n]|\\.)*"|[{}]/g)) {
+    if (token === "{") depth += 1;
+    if (token === "}" && --depth === 0) return text.slice(0, index + 1);
+  }
+  return "";
 }
 
 export function shellWords(command: string): string[] {
@@ -44,4 +55,8 @@ export function codeSpans(text: string): string[] {
 /** Each item of a list, and each row of a table, is a paragraph of its own. */
 export function paragraphsOf(docs: Texts): string[] {
   return [...docs.values()].flatMap((text) => text.split(/\n\s*\n|\n(?=\s*[-*|] )/));
+}
+
+export function sentencesOf(paragraph: string): string[] {
+  return paragraph.split(/(?<=[.!?])\s+(?=[A-Z`])/);
 }

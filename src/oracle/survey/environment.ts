@@ -39,9 +39,7 @@ export function environmentFor(project: Project, recorded: Record<string, string
     ...Object.entries(recorded).filter(([, value]) => !value.startsWith("/tmp/")),
   ]);
   // What a documented request presents is the one token that the docs' examples can work with.
-  const credential = /(?:Bearer|[\w-]*(?:Key|Token):) ([\w.-]{4,})['"`]/.exec(
-    [...project.docs.values()].join("\n"),
-  )?.[1];
+  const credential = /(?:Bearer|(?:Key|Token):) ([\w.-]{4,})['"`]/.exec([...project.docs.values()].join("\n"))?.[1];
   const values = variablesRead(project.sources).flatMap(({ name, optional }): [string, string][] => {
     if (AUTHORITY_SETTING.test(name)) return [];
     if (optional) return SECRET.test(name) && recorded[name] ? [[name, recorded[name]]] : [];

@@ -1,6 +1,9 @@
 import { posix as path } from "node:path";
+import type { Value } from "../../model/action.ts";
 import type { Snapshot } from "../../model/fix.ts";
 import { isTestFile, languageOf } from "../../model/language.ts";
+import { distinct, stringsIn } from "../../weaknesses/grammar/text.ts";
+import { documentedRequests } from "./documented-requests.ts";
 
 export type Texts = Map<string, string>;
 
@@ -12,6 +15,8 @@ export interface Project {
   tests: Texts;
   docs: Texts;
   data: Texts;
+  /** The origins in its documented requests, its settings and its data. */
+  addresses: string[];
 }
 
 const MANIFEST =
@@ -24,7 +29,7 @@ const DATA = /\.(json|jsonl|ndjson|ya?ml|csv|tsv|txt|sql|xml)$|(^|\/)\.env[\w.]*
 const TOOLING =
   /(^|\/)(package(-lock)?\.json|[jt]sconfig[\w.]*\.json|pnpm-[\w.]+|requirements[\w-]*\.txt|pom\.xml|fixtrial\.yml|[\w.-]*compose[\w.-]*|\.(?!env)[^/]*)$/;
 
-const MOST = { sources: 400, tests: 60, docs: 30, data: 80 };
+const MOST = { sources: 400, tests: 60, docs: 30, data: 80, addresses: 150 };
 const MAX_CHARACTERS = { code: 1_500_000, data: 300_000 };
 
 export async function readProject(snapshot: Snapshot, anchors: string[]): Promise<Project> {
@@ -74,5 +79,12 @@ export async function readProject(snapshot: Snapshot, anchors: string[]): Promis
       MAX_CHARACTERS.data,
     ),
   ]);
-  return { files, sources, tests, docs, data };
+  return { files, sources, tests, docs, data, addresses: addressesIn(sources, docs, data) };
+}
+
+function addressesIn(sources: Texts, docs: Texts, data: Texts): string[] {
+  const inText = (text: string): string[] => text.match(/\bhttps?:\/\/[\w.:-]+/g) ?? [];
+  const sent = documentedRequests(docs).flatMap((request) => stringsIn(request as Value));
+  const settings = [...sources.values()].flatMap((text) => text.match(/\b(env|environ|[gG]etenv)\b.{0,200}/g) ?? []);
+  return distinct([...sent, ...settings, ...data.values()].flatMap(inText)).slice(0, MOST.addresses);
 }

@@ -1,11 +1,9 @@
-import type { Value } from "../../model/action.ts";
 import type { Alert, Place } from "../../model/alert.ts";
 import type { Fix } from "../../model/fix.ts";
 import { isTestFile, languageOf } from "../../model/language.ts";
 import { parse } from "../../syntax/parse.ts";
-import { distinct, stringsIn } from "../../weaknesses/grammar/text.ts";
+import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { Scene } from "../../weaknesses/probing.ts";
-import { documentedRequests } from "./documented-requests.ts";
 import type { Flow } from "./flow.ts";
 import { quotedStrings } from "./literals.ts";
 import type { Project } from "./project.ts";
@@ -50,7 +48,7 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
     code: lines.join("\n"),
     added: added.join("\n"),
     removed: changes.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.removed)).join("\n"),
-    addresses: addressesIn(project),
+    addresses: project.addresses,
     documents: [...project.data].filter(([file]) => SAMPLE_DOCUMENT.test(file)).map(([, text]) => text),
     constants: distinct(code.flatMap((text) => quotedStrings(text).map((found) => found.text)))
       .filter((text) => text !== "" && text.length <= 100)
@@ -97,11 +95,4 @@ function inJavaScriptSyntax(pattern: string): string {
     .replace(/\(\?P<\w+>/g, "(")
     .replace(/\(\?[aiLmsux]+\)|\(\?P=\w+\)/g, "")
     .replace(/\\[^]/g, (escape) => ({ "\\A": "^", "\\Z": "$", "\\z": "$" })[escape] ?? escape);
-}
-
-function addressesIn({ docs, data, sources }: Project): string[] {
-  const inText = (text: string): string[] => text.match(/\bhttps?:\/\/[\w.:-]+/g) ?? [];
-  const sent = documentedRequests(docs).flatMap((request) => stringsIn(request as Value));
-  const settings = [...sources.values()].flatMap((text) => text.match(/^.*\b(env|environ|[gG]etenv)\b.*$/gm) ?? []);
-  return distinct([...sent, ...settings, ...data.values()].flatMap(inText)).slice(0, MAX_CONSTANTS);
 }
