@@ -221,3 +221,18 @@ test("a page that was kept for one alert is still compared for the alert whose l
   });
   expect(attempts[1].failure_class).toBe("overcorrection");
 });
+
+const CARD = 'new Function("return `" + String(body.wording).replaceAll("{guest}", body.guest) + "`")()';
+weakness(
+  "js/code-injection",
+  service(
+    `  if (req.method === "POST" && url.pathname === "/card") {
+    return { card: ${CARD} }; // ALERT
+  }`,
+    { "README.md": '`POST /card` with `{"guest": "Ada", "wording": "It\'s {guest} today"}`' },
+  ),
+  [
+    ["the only documented placeholder left unfilled", "overcorrection", [CARD, "String(body.wording)"]],
+    ["that placeholder filled", "accepted", [CARD, 'String(body.wording).replaceAll("{guest}", () => body.guest)']],
+  ],
+);

@@ -83,9 +83,12 @@ function shownUses(target: Target, approaches: Approach[], { tried }: Explorer):
     )
     .sort((a, b) => Number(reaches(b.outcome, target)) - Number(reaches(a.outcome, target)));
   return shown.slice(0, MAX.shown).map(({ seed, outcome }) => {
-    const approach = reaches(outcome, target)
-      ? approaches.find(({ slot }) => typeof valueAt(seed.action, slot) === "string")
-      : undefined;
+    const texts = reaches(outcome, target)
+      ? approaches.filter(({ slot }) => typeof valueAt(seed.action, slot) === "string")
+      : [];
+    // Of several fields, the one with the sink's own characters is the one that a fix may treat otherwise.
+    const approach =
+      texts.find(({ slot }) => target.probing.special?.test(textOf(valueAt(seed.action, slot) ?? null))) ?? texts[0];
     return useOf(seed, seed.action, seed.origin, approach);
   });
 }
