@@ -158,9 +158,9 @@ async function follow(
     const marked = await explorer.play(seed, withValue(seed.action, slot, form));
     const atLine = eventsOf(marked, "line").flatMap(({ id, values }) => (id === target.id ? values : []));
     const readBack = atLine.length > 0 ? marked.replies.slice(1).map(({ text }) => text) : [];
-    // A check that the file exists stops the mark short of the line, which the ordinary value in this slot does get to.
     // A line that unpacks a whole archive holds none of its entries' names.
     const isUnpacked = asSpecial(form)?.$fixtrial === "archive" && reaches(marked, target);
+    // A check that the file exists stops the mark short of the line, which the ordinary value in this slot does get to.
     const passed =
       isUnpacked || isAtLine(ordinary, valueAt(seed.action, slot), target)
         ? eventsOf(marked, "file").map(({ path }) => path)

@@ -63,7 +63,7 @@ export class LibrarySearch {
   }
 
   /** Gives the reason when the module does not load. */
-  async reach(root: Call, internal: boolean): Promise<string | undefined> {
+  async reach(root: Call, internal: boolean, thorough: boolean): Promise<string | undefined> {
     const loading = seedOf(root, "loaded into a page");
     // Loading a page is a use of its own. What a module does as it loads takes no input.
     const loaded = root.page
@@ -77,9 +77,9 @@ export class LibrarySearch {
       if (!lead || (walk.entries > 0 && lead.cost >= UNRELATED)) break;
       if (await this.#getsThrough(lead, walk)) walk.entries += 1;
     }
-    if (walk.entries === 0) await this.#climb();
+    if (walk.entries === 0 && thorough) await this.#climb();
     // A later guess may have spoilt a registry for the call that worked.
-    else if (this.#explorer.lab.rig.runtime.hasRegistries) await this.#explorer.lab.close();
+    if (walk.entries > 0 && this.#explorer.lab.rig.runtime.hasRegistries) await this.#explorer.lab.close();
     return undefined;
   }
 

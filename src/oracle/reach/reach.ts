@@ -48,7 +48,7 @@ export class Reacher {
     // A package's own command is only one use of its code, and not the one that its users depend on.
     const origins = startCommands.map(({ origin }) => origin).join();
     const isLibrary = origins.includes("'s bin") && !/script|Procfile|fixtrial/.test(origins);
-    const exported = isLibrary ? await this.#byCalls(target, this.#roots(target, false, false)) : [];
+    const exported = isLibrary ? await this.#byCalls(target, this.#roots(target, false, false), thorough) : [];
     if (exported.some(({ seen }) => seen)) return exported;
 
     const service = target.probing.inPage ? undefined : await (this.#service ??= this.#openService(target));
@@ -58,7 +58,11 @@ export class Reacher {
     const outside = await this.#arrivalsBy(target, (action) => service?.optionalSlots(action, target) ?? []);
     if (outside.some(({ seen }) => seen) || (service && (outside.length > 0 || !thorough))) return outside;
 
-    const called = await this.#byCalls(target, this.#roots(target, service !== undefined || isLibrary, thorough));
+    const called = await this.#byCalls(
+      target,
+      this.#roots(target, service !== undefined || isLibrary, thorough),
+      thorough,
+    );
     return called.some(({ seen }) => seen) || outside.length === 0 ? called : outside;
   }
 
@@ -69,12 +73,12 @@ export class Reacher {
   }
 
   /** Stops at the first root from which input is seen to get to the line. */
-  async #byCalls(target: Target, roots: AsyncGenerator<Call>): Promise<Arrival[]> {
+  async #byCalls(target: Target, roots: AsyncGenerator<Call>, thorough: boolean): Promise<Arrival[]> {
     this.#examples ??= [...callExamples(this.#explorer.plan.project, target.place.file), ...this.#recorded.calls];
     const library = new LibrarySearch(this.#explorer, target, this.#examples);
     let unseen: Arrival[] = [];
     for await (const root of roots) {
-      const failure = await library.reach(root, root.module !== "." && !root.page);
+      const failure = await library.reach(root, root.module !== "." && !root.page, thorough);
       if (failure !== undefined) this.loadFailures.push(failure);
       const arrivals = await this.#arrivalsBy(target, (action) => library.optionSlots(action));
       if (arrivals.some(({ seen }) => seen)) return arrivals;
