@@ -25,3 +25,8 @@ export function countWhile<T>(sorted: T[], passes: (item: T) => boolean): number
 export function grouped<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
   return [...groupBy(items, keyOf).values()];
 }
+
+/** The first item with each key, in the order given. */
+export function firstOfEach<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
+  return grouped(items, keyOf).flatMap((group) => group.slice(0, 1));
+}

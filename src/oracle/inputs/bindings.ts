@@ -30,6 +30,11 @@ export function handedOut({ headers, text }: Reply): Map<string, string> {
   return found;
 }
 
+/** The last name of a place in a reply: `id` for `json .user.id`. */
+export function fieldAt(where: string): string {
+  return where.replace(/.*\./, "");
+}
+
 export function cookiesIn(handed: Map<string, string>): Record<string, string> {
   const cookies = [...handed].filter(([where]) => where.startsWith(COOKIE));
   return Object.fromEntries(cookies.map(([where, value]) => [where.slice(COOKIE.length), value]));
@@ -38,11 +43,19 @@ export function cookiesIn(handed: Map<string, string>): Record<string, string> {
 /** Whether a reply hands out a token that its own request carries, which the next reply may then replace. */
 export function renews(reply: Reply, request: Action): boolean {
   const sent = JSON.stringify(request);
-  return [...handedOut(reply).values()].some((value) => value.length >= DISTINCTIVE_LENGTH && sent.includes(value));
+  return [...handedOutBySeed(reply).values()].some(
+    (value) => value.length >= DISTINCTIVE_LENGTH && sent.includes(value),
+  );
 }
 
-/** A seed's reply is looked at again for each of its probes. */
 const handedOutBy = new WeakMap<Reply, Map<string, string>>();
+
+/** A seed's reply is looked at again for each of its probes. */
+function handedOutBySeed(reply: Reply): Map<string, string> {
+  const handed = handedOutBy.get(reply) ?? handedOut(reply);
+  handedOutBy.set(reply, handed);
+  return handed;
+}
 
 /** Carries the cookies, tokens and ids of one process into requests that were learnt from another. */
 export class Bindings {
@@ -52,8 +65,7 @@ export class Bindings {
 
   learn(earlier: Reply | undefined, now: Reply | undefined): void {
     if (!earlier || !now) return;
-    const known = handedOutBy.get(earlier) ?? handedOut(earlier);
-    handedOutBy.set(earlier, known);
+    const known = handedOutBySeed(earlier);
     if (known.size === 0) return;
     const fresh = handedOut(now);
     for (const [where, value] of known) {
@@ -62,7 +74,7 @@ export class Bindings {
       if (where.startsWith(COOKIE) && !current) this.#otherCookies.set(value, cookiesIn(fresh));
       if (!value || !current) continue;
       this.#renamed.set(value, current);
-      this.#fields.add(where.replace(/.*\./, ""));
+      this.#fields.add(fieldAt(where));
     }
   }
 

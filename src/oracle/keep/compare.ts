@@ -88,10 +88,6 @@ export async function compare(use: Use, target: Target, labs: Labs): Promise<Com
     !lost.some((fact) => /^(leads to|calls|writes) /.test(fact));
   const echoLost = withoutEcho(lost, text).length < lost.length && !finds(base, baseBlank) && !/[<"]/.test(text);
   if (!mangled || echoLost || (!finds(head, headBlank) && finds(base, baseBlank))) return compared("wrong", lost);
-  // Only shipped data holds a placeholder by chance. One that the docs or tests send is meant to be filled.
-  const isShown = /in the (docs|tests)$/.test(use.vouchedBy ?? "");
-  if (isShown && PLACEHOLDER.test(text) && finds(base, baseBlank) && !finds(head, headBlank))
-    return compared("wrong", lost);
   return {
     ...compared("other form", lost),
     unless: PLACEHOLDER.test(text) ? "placeholders are filled" : undefined,

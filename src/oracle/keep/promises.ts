@@ -1,4 +1,4 @@
-import { grouped } from "../../model/groups.ts";
+import { firstOfEach } from "../../model/groups.ts";
 import { succeeded } from "../../model/outcome.ts";
 import { textsOf } from "../../weaknesses/effects/outputs.ts";
 import { stringsIn } from "../../weaknesses/grammar/text.ts";
@@ -29,10 +29,10 @@ export function documentedRefusals(target: Target, { tried, plan: { project } }:
       );
       return { seed, action: seed.action, vouchedBy: "refused with a documented message", mustSay };
     });
-  return grouped(
+  return firstOfEach(
     uses.filter(({ mustSay }) => mustSay.length > 0),
     ({ mustSay }) => mustSay.join(),
-  ).flatMap((group) => group.slice(0, 1));
+  );
 }
 
 /** Commands that the docs show, with the texts that they say are printed. */

@@ -1,10 +1,10 @@
 import { isRecord, type Request } from "../../model/action.ts";
-import { grouped } from "../../model/groups.ts";
+import { firstOfEach } from "../../model/groups.ts";
 import { parseJson } from "../../model/json.ts";
 import { succeeded } from "../../model/outcome.ts";
 import { elementsOf } from "../../weaknesses/effects/html.ts";
 import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
-import { cookiesIn, handedOut } from "../inputs/bindings.ts";
+import { cookiesIn, fieldAt, handedOut } from "../inputs/bindings.ts";
 import { displayAction } from "../inputs/display.ts";
 import { type Slot, slotsOf, withValue } from "../inputs/slots.ts";
 import { targetOf } from "../inputs/wire.ts";
@@ -28,7 +28,7 @@ export function roundTrips(target: Target, explorer: Explorer): Use[] {
   const [maker] = workingRequests(target, explorer);
   const reply = maker?.seed.reply;
   if (!maker || !reply || !isRecord(parseJson(reply.text))) return [];
-  const handed = new Map([...handedOut(reply)].map(([where, value]) => [where.replace(/.*\./, ""), value]));
+  const handed = new Map([...handedOut(reply)].map(([where, value]) => [fieldAt(where), value]));
   const uses = explorer.tried
     .filter(({ seed, outcome }) => seed.vouched && seed.action.kind === "http" && !reaches(outcome, target))
     .flatMap(({ seed }): Use[] => {
@@ -39,9 +39,7 @@ export function roundTrips(target: Target, explorer: Explorer): Use[] {
       const vouchedBy = `${seed.origin}, takes the ${slot.name} that the alert's code hands out,`;
       return [{ seed: { ...seed, action, setup }, action, vouchedBy }];
     });
-  return grouped(uses, ({ action }) => keyOf(action))
-    .flatMap((same) => same.slice(0, 1))
-    .slice(0, MAX_ROUND_TRIPS);
+  return firstOfEach(uses, ({ action }) => keyOf(action)).slice(0, MAX_ROUND_TRIPS);
 }
 
 /** Where the line reads a cookie: the page that shows it, after each write that sets it anew. */
@@ -49,9 +47,8 @@ export function cookieTrips(target: Target, explorer: Explorer): Use[] {
   const shown = workingRequests(target, explorer).filter(({ seed }) => seed.vouched);
   const page = shown.find(({ seed }) => (seed.action as Request).method === "GET")?.seed;
   const writes = shown.filter(({ seed }) => (seed.action as Request).method !== "GET");
-  return grouped(writes, ({ seed }) => keyOf(seed.action))
+  return firstOfEach(writes, ({ seed }) => keyOf(seed.action))
     .slice(0, MAX_ROUND_TRIPS)
-    .flatMap((same) => same.slice(0, 1))
     .flatMap(({ seed: { action: write, reply, setup } }): Use[] => {
       const cookies = reply ? cookiesIn(handedOut(reply)) : {};
       if (!page || Object.keys(cookies).length === 0) return [];

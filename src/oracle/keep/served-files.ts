@@ -1,6 +1,6 @@
 import { posix as path } from "node:path";
 import type { Action } from "../../model/action.ts";
-import { grouped } from "../../model/groups.ts";
+import { firstOfEach } from "../../model/groups.ts";
 import { isWithin } from "../../model/paths.ts";
 import { servedFolder } from "../../weaknesses/grammar/served-folder.ts";
 import type { Approach } from "../attack/approach.ts";
@@ -15,7 +15,7 @@ export function filesAcrossSlots(approaches: Approach[]): { approach: Approach; 
     .filter(({ seed, slot, seen }) => seen && seed === first?.seed && slot.place !== "path-tail")
     .map((approach) => ({ approach, ...servedFolder(approach.aim) }))
     .sort((a, b) => a.start.length - b.start.length);
-  const parts = grouped(placed, ({ start }) => start).flatMap((same) => same.slice(0, 1));
+  const parts = firstOfEach(placed, ({ start }) => start);
   const [outer, inner] = [parts[0], parts.at(-1)];
   if (!outer || !inner || parts.length < 2 || outer.start === outer.approach.aim.root) return [];
 

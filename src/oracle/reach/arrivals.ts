@@ -1,5 +1,5 @@
 import { type Action, asSpecial, isRecord, type Request, type Value } from "../../model/action.ts";
-import { grouped } from "../../model/groups.ts";
+import { firstOfEach, grouped } from "../../model/groups.ts";
 import { eventsOf, type Outcome, succeeded } from "../../model/outcome.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { Seed } from "../inputs/seed.ts";
@@ -52,7 +52,7 @@ export async function arrivalsAt(
           seen,
         }));
       });
-      return grouped(all, ({ slot }) => `${slot.place} ${slot.at.join()}`).flatMap((same) => same.slice(0, 1));
+      return firstOfEach(all, ({ slot }) => `${slot.place} ${slot.at.join()}`);
     });
   if (target.probing.slotless)
     return unseen(({ action }) => [action.kind === "http" ? CLIENT_ADDRESS : NO_SLOT]).slice(0, MAX.slotless);
@@ -192,15 +192,15 @@ function isAtLine(outcome: Outcome, sample: Value | undefined, { id }: Target): 
 async function storedArrivals(reaching: Tried[], target: Target, explorer: Explorer): Promise<Arrival[]> {
   const isWrite = ({ seed: { action } }: Tried): boolean =>
     action.kind === "http" && /^(POST|PUT|PATCH)$/.test(action.method);
-  const firstOfEach = (tries: Tried[]): Tried[] =>
-    grouped(tries, ({ seed }) => keyOf(seed.action)).flatMap((group) => group.slice(0, 1));
   const readers = reaching.filter(({ seed }) => seed.action.kind === "http");
   const writes = explorer.tried.filter(
     (tried) => isWrite(tried) && succeeded(tried.outcome) && !reaches(tried.outcome, target),
   );
   const arrivals: Arrival[] = [];
   let count = 0;
-  for (const write of readers.length > 0 ? firstOfEach(writes).slice(0, MAX.writes) : []) {
+  for (const write of readers.length > 0
+    ? firstOfEach(writes, ({ seed }) => keyOf(seed.action)).slice(0, MAX.writes)
+    : []) {
     const stored = await repeatable(write, explorer);
     // A reader that names what this write made is the likeliest to show it.
     const namesIt = ({ seed }: Tried): number =>
