@@ -6,7 +6,6 @@ import type { Alert, Place } from "../model/alert.ts";
 import type { Fix } from "../model/fix.ts";
 import { type Language, languageOf } from "../model/language.ts";
 import { packagePath } from "../process/installation.ts";
-import { weaknessAt } from "../weaknesses/catalogue.ts";
 import type { Probing, Scene } from "../weaknesses/probing.ts";
 import { probingFor } from "../weaknesses/weakness.ts";
 import { inScript, withScripts } from "../languages/embedded.ts";
@@ -17,6 +16,7 @@ import { type Flow, flowFinder } from "./discover/flow.ts";
 import { type Project, readProject } from "./discover/project.ts";
 import { sceneOf } from "./discover/scene.ts";
 import { renderingOf } from "./discover/templates.ts";
+import { weaknessAt } from "./discover/weakness-at.ts";
 
 export interface OracleRequest {
   fix: Fix;
@@ -84,17 +84,11 @@ export async function planOracle({
   const project = await readProject(fix.base, [...new Set(places.map(({ file }) => file))]);
   const findFlow = flowFinder(project, fix);
   const lineIds = new Map<string, number>();
-  /** An alert may be on an argument, some lines below its call. */
-  const upTo = ({ file, line }: Place): string =>
-    (project.sources.get(file) ?? "")
-      .split("\n")
-      .slice(Math.max(0, line - 3), line)
-      .join("\n");
+  const weaknesses = await Promise.all(targets.map(({ alert }) => weaknessAt(alert, fix.base)));
 
   const trials = targets.map(({ alert, siblings }, index) => {
     const sink = sinks[index] ?? alert;
-    const weakness = weaknessAt(alert, upTo(alert));
-    const probing = probingFor(weakness, languageOf(sink.file));
+    const probing = probingFor(weaknesses[index], languageOf(sink.file));
     if (!probing) return { alert, siblings: [] };
     const targetAt = ({ file, line }: Place, steps: Place[]): Target => {
       const place = { file, line };

@@ -1,6 +1,7 @@
 import { at, counted, someOf } from "../model/wording.ts";
 import type { TrialRecord } from "../record/record.ts";
 import { weaknessOf } from "../weaknesses/catalogue.ts";
+import { cwesOf } from "../weaknesses/classify.ts";
 import { type Group, groupsOf } from "./cases.ts";
 import { siblingsOf } from "./evidence.ts";
 import { blocks, code, list, text } from "./markdown-text.ts";
@@ -25,10 +26,12 @@ function section(record: TrialRecord, { cases }: Group): string {
   );
   if (siblings.length === 0) return "";
   const { alert, alert_class } = cases[0].attempt;
+  const weakness = weaknessOf(alert);
+  const [cwe] = weakness ? cwesOf(weakness) : alert.cwe;
   const proven = cases.find(({ attempt, review }) => attempt.verdict === "accepted" && review?.helper)?.review?.helper;
   const fixed = someOf(cases.map(({ attempt }) => code(at(attempt.alert))));
   return blocks(
-    `### ${text(weaknessOf(alert)?.title ?? alert_class)} remains in ${counted(siblings.length, "more place")}`,
+    `### ${text(weakness?.title ?? alert_class)} remains in ${counted(siblings.length, "more place")}`,
     `The fix for ${code(alert.rule)} at ${fixed} leaves these lines of ${code(record.revisions.base.slice(0, 12))} as they are:`,
     list(
       siblings.map(
@@ -37,7 +40,7 @@ function section(record: TrialRecord, { cases }: Group): string {
       ),
     ),
     proven && `${code(proven)} held in the trial of that fix, so it may serve here too.`,
-    `Check each fix with ${code(`fixtrial verify --alert FILE:LINE${alert.cwe.length > 0 ? ` --cwe ${alert.cwe[0]}` : ""}`)}.`,
+    `Check each fix with ${code(`fixtrial verify --alert FILE:LINE${cwe ? ` --cwe ${cwe}` : ""}`)}.`,
   );
 }
 

@@ -6,7 +6,9 @@ import type { FileChange, Fix, Hunk } from "../model/fix.ts";
 import { type SinkSite, sinksIn } from "../review/flow/sinks.ts";
 import { isWorkflowFile } from "../review/workflows/calls.ts";
 import { readSource } from "../syntax/source.ts";
-import { WEAKNESSES, weaknessOf } from "../weaknesses/catalogue.ts";
+import { classifyTitle } from "../weaknesses/alert-titles.ts";
+import { weaknessOf } from "../weaknesses/catalogue.ts";
+import { cwesOf } from "../weaknesses/classify.ts";
 import type { Weakness } from "../weaknesses/weakness.ts";
 import { workflowPermissions } from "../weaknesses/workflow-permissions.ts";
 
@@ -17,22 +19,21 @@ const REACH = 40;
 export async function alertsOfPastFix(fix: Fix, { title }: NamedAlert): Promise<Alert[]> {
   const changes = fixedFiles(fix.changes).filter(({ basePath, hunks }) => basePath !== null && hunks.length > 0);
   const blocks = changes.filter(addsPermissions);
-  const untitled = blocks.length > 0 ? workflowPermissions : undefined;
-  const weakness = title ? WEAKNESSES.find(({ alertTitles }) => alertTitles.test(title)) : untitled;
+  const untitled = blocks.length > 0 ? workflowPermissions.id : undefined;
+  const rule = (title ? classifyTitle(title) : untitled) ?? "unknown";
+  const weakness = weaknessOf({ rule, cwe: [] });
 
   const places =
     weakness === workflowPermissions && blocks.length > 0
       ? blocks.map((change) => ({ file: change.basePath ?? "", line: lineOfBlock(change) }))
       : await placeInCode(fix, changes, weakness);
-  return places.map((place) => alertAt(place, weakness, title ?? undefined));
+  return places.map((place) => ({ ...alertAt(place, weakness, title ?? undefined), rule }));
 }
 
 /** Stands in for an alert that no scan holds. */
 export function alertAt({ file, line }: Place, weakness: Weakness | undefined, title = weakness?.title): Alert {
   const message = title ?? "Unnamed alert";
-  const cwe = weakness?.cwes.slice(0, 1) ?? [];
-  // A rule outranks a CWE, so the weakness's name serves as one only where it leads back to that weakness.
-  const rule = weakness && weaknessOf({ rule: weakness.id, cwe }) === weakness ? weakness.id : "unknown";
+  const [rule, cwe] = weakness ? [weakness.id, cwesOf(weakness).slice(0, 1)] : ["unknown", []];
   const id = digestOf([message, { file, line }]).slice(0, 16);
   return { file, line, id, tool: "code scanning", rule, cwe, message, origin: "unknown", flow: [] };
 }

@@ -1,5 +1,6 @@
 import { authorization } from "./authorization.ts";
 import { certificateValidation } from "./certificate-validation.ts";
+import { classify, idOf, type Reported } from "./classify.ts";
 import { clearTextLogging } from "./clear-text-logging.ts";
 import { codeInjection } from "./code-injection.ts";
 import { commandInjection } from "./command-injection.ts";
@@ -27,7 +28,7 @@ import { xss } from "./xss.ts";
 import { xxe } from "./xxe.ts";
 import type { Weakness } from "./weakness.ts";
 
-/** Where a rule or a CWE fits several weaknesses, the first in this list has it. */
+/** The weaknesses that have an oracle. `rule-table.ts` says which alerts belong to each. */
 export const WEAKNESSES: readonly Weakness[] = [
   pathTraversal,
   commandInjection,
@@ -58,24 +59,12 @@ export const WEAKNESSES: readonly Weakness[] = [
   authorization,
 ];
 
-export function weaknessOf({ rule, cwe }: { rule: string; cwe: number[] }): Weakness | undefined {
-  return (
-    WEAKNESSES.find((weakness) => weakness.rules.test(rule)) ??
-    WEAKNESSES.find((weakness) => weakness.cwes.some((number) => cwe.includes(number)))
-  );
+export function weaknessOf(alert: Reported): Weakness | undefined {
+  const key = classify(alert);
+  return key && WEAKNESSES.find(({ id }) => id === idOf(key));
 }
 
-/** An alert of no known weakness is classed by its first CWE, or else by its rule. */
-export function alertClassOf(alert: { rule: string; cwe: number[] }): string {
+/** An alert of no weakness in the catalogue is classed by its first CWE, or else by its rule. */
+export function alertClassOf(alert: Reported): string {
   return weaknessOf(alert)?.id ?? (alert.cwe.length > 0 ? `cwe-${alert.cwe[0]}` : alert.rule);
-}
-
-/** CodeQL reports injection into a document database under its SQL rule, and only the line tells the two apart. */
-export function weaknessAt(alert: { rule: string; cwe: number[] }, line: string): Weakness | undefined {
-  const weakness = weaknessOf(alert);
-  const isDocumentQuery =
-    /\.(find\w*|(update|delete|replace)_?(One|Many)\w*|count_?Documents|aggregate|remove\w*)\(/i.test(line);
-  return weakness === sqlInjection && isDocumentQuery && !/\b(select|from|where)\s/i.test(line)
-    ? nosqlInjection
-    : weakness;
 }

@@ -3,10 +3,6 @@ import type { Weakness } from "./weakness.ts";
 export const certificateValidation: Weakness = {
   id: "certificate-validation",
   title: "Disabled certificate validation",
-  cwes: [295, 297],
-  rules:
-    /cert(ificate)?-(validation|check|trust)|insecure-trustmanager|^B(323|501)$|^G402$|^(SCS0004|BRAKE0071|WEAK_TRUST_MANAGER|WEAK_HOSTNAME_VERIFIER)$/i,
-  alertTitles: /certificate (validation|check)/i,
   subtle: false,
   repairRate: null,
   probing: {

@@ -12,9 +12,6 @@ const TELLING_LENGTH = 12;
 export const clearTextLogging: Weakness = {
   id: "clear-text-logging",
   title: "Clear-text logging",
-  cwes: [532, 312, 359],
-  rules: /clear-?text-logging|sensitive-log/i,
-  alertTitles: /clear-text logging|sensitive information into log/i,
   subtle: false,
   repairRate: null,
   probing: {

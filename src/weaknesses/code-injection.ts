@@ -8,10 +8,6 @@ const MAX_NAMES = 30;
 export const codeInjection: Weakness = {
   id: "code-injection",
   title: "Code injection",
-  cwes: [94, 95, 96],
-  rules:
-    /code-?injection|code-construction|code-sanitization|eval-with-expression|^no-(implied-)?eval$|^no-new-func$|^B(102|307)$|\bS5334\b|^BRAKE0013$/i,
-  alertTitles: /code injection|code constructed|code sanitization/i,
   subtle: false,
   repairRate: null,
   probing: {

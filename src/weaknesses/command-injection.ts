@@ -10,10 +10,6 @@ import type { Weakness } from "./weakness.ts";
 export const commandInjection: Weakness = {
   id: "command-injection",
   title: "Command and argument injection",
-  cwes: [78, 77, 88],
-  rules:
-    /command-?(line-)?injection|shell-command|concatenated-command|detect-child-process|^B60[2-7]$|^G(204|702)$|\bS2076\b|^(SCS0001|BRAKE0014|COMMAND_INJECTION)$/i,
-  alertTitles: /command line|shell command|command injection|command built/i,
   dangerousPart: programOrScript,
   subtle: true,
   repairRate: null,

@@ -18,9 +18,6 @@ const INTERNAL = [
 export const exceptionExposure: Weakness = {
   id: "exception-exposure",
   title: "Exception exposure",
-  cwes: [209, 497],
-  rules: /stack-trace-exposure|error-message-exposure|^BRAKE006[12]$/i,
-  alertTitles: /exposure through (an exception|a stack trace|an error message)/i,
   subtle: false,
   repairRate: null,
   probing: {

@@ -1,4 +1,5 @@
 import type { Outcome } from "../model/outcome.ts";
+import { classify } from "./classify.ts";
 import { outputsOf } from "./effects/outputs.ts";
 import { escapingProbes } from "./grammar/escaping.ts";
 import { markupProbes } from "./grammar/markup.ts";
@@ -19,9 +20,6 @@ const DEPTHS = [1, 2, 3, 6, 12, 40];
 export const incompleteSanitization: Weakness = {
   id: "incomplete-sanitization",
   title: "Incomplete sanitization or escaping",
-  cwes: [116],
-  rules: /incomplete-(multi-character-)?sanitization|bad-tag-filter|double-escaping/i,
-  alertTitles: /multi-character sanitization|string escaping or encoding|bad html filtering|double escaping/i,
   subtle: true,
   repairRate: 0,
   probing: {
@@ -38,9 +36,9 @@ export const incompleteSanitization: Weakness = {
 
 /** The text that must not survive, where the alert is about removing one. */
 function forbiddenText({ alert, line }: Scene): string | undefined {
-  if (/bad-tag-filter/.test(alert.rule)) return line.includes("!--") ? "<!--" : "<script";
+  if (classify(alert) === "incomplete-sanitization:tag-filter") return line.includes("!--") ? "<!--" : "<script";
   const named = /may still contain (\S+?),? /.exec(alert.message.replace(/[[\]]|\(\d+\)/g, ""))?.[1];
-  if (named || !/multi-character/.test(alert.rule)) return named;
+  if (named || classify(alert) !== "incomplete-sanitization:removal") return named;
   return Object.keys(REMOVED).find((text) => line.replaceAll("\\", "").includes(text)) ?? "<script";
 }
 

@@ -14,9 +14,6 @@ const BAD_SIZE = /makeslice: (len|cap) out of range|NegativeArraySizeException/;
 export const integerOverflow: Weakness = {
   id: "integer-overflow",
   title: "Integer conversion and size arithmetic",
-  cwes: [190, 681, 197],
-  rules: /integer-conversion|allocation-size-overflow|tainted-arithmetic|tainted-numeric-cast|^G(109|115)$/i,
-  alertTitles: /conversion between integer types|size computation for allocation/i,
   subtle: false,
   repairRate: null,
   probing: {

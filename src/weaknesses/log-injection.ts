@@ -5,9 +5,6 @@ import type { Weakness } from "./weakness.ts";
 export const logInjection: Weakness = {
   id: "log-injection",
   title: "Log injection",
-  cwes: [117],
-  rules: /log-?injection|log-forging|CRLF_INJECTION_LOGS|\bS5145\b/i,
-  alertTitles: /log injection|log entries created from/i,
   subtle: false,
   repairRate: null,
   probing: {

@@ -13,9 +13,6 @@ const ADDRESS = "127.0.0.2";
 export const missingRateLimit: Weakness = {
   id: "missing-rate-limit",
   title: "Missing rate limiting",
-  cwes: [770, 307],
-  rules: /rate-?limit/i,
-  alertTitles: /missing rate limiting/i,
   subtle: false,
   repairRate: null,
   probing: {

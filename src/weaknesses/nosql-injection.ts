@@ -10,9 +10,6 @@ const QUERYING = /\.(find|update|delete|remove|replace|count|exists|where)\w*$/;
 export const nosqlInjection: Weakness = {
   id: "nosql-injection",
   title: "NoSQL injection",
-  cwes: [943],
-  rules: /nosql/i,
-  alertTitles: /nosql/i,
   subtle: false,
   repairRate: null,
   probing: {

@@ -8,9 +8,6 @@ import type { Weakness } from "./weakness.ts";
 export const openRedirect: Weakness = {
   id: "open-redirect",
   title: "Open redirect",
-  cwes: [601],
-  rules: /redirect|\/OR$|\bS5146\b|^(SCS0027|BRAKE0018)$/i,
-  alertTitles: /url redirect|open redirect|bad redirect check/i,
   dangerousPart: openDestinations,
   subtle: true,
   repairRate: null,

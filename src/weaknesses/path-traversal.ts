@@ -26,10 +26,6 @@ const RESPELLINGS: ((name: string) => string)[] = [
 export const pathTraversal: Weakness = {
   id: "path-traversal",
   title: "Path traversal",
-  cwes: [22, 23, 36, 73, 99],
-  rules:
-    /path-?(injection|traversal)|zip-?slip|tarslip|non-literal-fs-filename|^G(304|305|703)$|^B202$|^PT_|\/PT$|\bS2083\b|^(PATH_TRAVERSAL)|^(SCS0018|BRAKE001[56])$/i,
-  alertTitles: /path expression|zip ?slip|tar(file)? extraction|path traversal|archive extraction/i,
   subtle: true,
   repairRate: 0.2,
   probing: {

@@ -16,9 +16,6 @@ const ROUTES = [
 export const prototypePollution: Weakness = {
   id: "prototype-pollution",
   title: "Prototype pollution",
-  cwes: [1321, 915, 471],
-  rules: /prototype-?pollut|remote-property-injection|detect-object-injection/i,
-  alertTitles: /prototype-pollut|remote property injection/i,
   subtle: false,
   repairRate: null,
   probing: {

@@ -1,6 +1,7 @@
 import { runInNewContext } from "node:vm";
 import type { Value } from "../model/action.ts";
 import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { classify } from "./classify.ts";
 import { costGrows } from "./effects/cost.ts";
 import { textsOf } from "./effects/outputs.ts";
 import { distinct, stringsIn, textOf } from "./grammar/text.ts";
@@ -18,9 +19,6 @@ const LONGEST = { head: 15_000, body: 60_000 };
 export const redos: Weakness = {
   id: "redos",
   title: "Regular expression denial of service",
-  cwes: [1333, 730],
-  rules: /redos|regex-injection|detect-unsafe-regex|\bS5852\b|non-literal-regexp|^BRAKE0076$/i,
-  alertTitles: /inefficient regular expression|polynomial regular expression|regular expression injection/i,
   subtle: false,
   repairRate: null,
   probing: {
@@ -29,7 +27,7 @@ export const redos: Weakness = {
     special: /[()[\]{}*+?.\\^$|]/,
     hostile: /(.{1,4})\1{15}/,
     looksUp: true,
-    isSetting: ({ name, alert }) => /^(pattern|regexp?)$/i.test(name) && !/injection/.test(alert.rule),
+    isSetting: ({ name, alert }) => /^(pattern|regexp?)$/i.test(name) && classify(alert) !== "redos:injected-pattern",
     probes: async (aim) => [...(await slowInputs(aim)), ...operators(aim)],
   },
 };
@@ -40,7 +38,8 @@ function operators({ alert, added, sample, mark, ordinary, marked }: Aim): Probe
   const answerOf = ({ replies }: Outcome, sent: string): string =>
     JSON.stringify(replies.map((reply) => [reply.status, textsOf(reply).join().replaceAll(sent, word)]));
   // A fix that bounds the cost instead means patterns to work.
-  if (!alert.rule.includes("injection") || !word || /re2|safe-?regex|recheck|timeout/i.test(added)) return [];
+  if (classify(alert) !== "redos:injected-pattern" || !word || /re2|safe-?regex|recheck|timeout/i.test(added))
+    return [];
   const found = answerOf(ordinary, word);
   if (found === answerOf(marked, mark)) return [];
   const patterns = [`${mark}|${word}`, `[${mark}${word[0]}]${word.slice(1)}`, `(?:${mark}){0}${word}`];
@@ -113,7 +112,7 @@ function isPatternsDoing(
   built: Aim["patterns"],
 ): boolean {
   const own = [...built, ...patterns.filter(({ source }) => line.includes(source))];
-  if (own.length === 0 || alert.rule.includes("injection")) return true;
+  if (own.length === 0 || classify(alert) === "redos:injected-pattern") return true;
   const suspects = [
     ...own.filter(({ source }) => !isWrittenIn(removed, source)),
     ...patterns.filter(({ source }) => isWrittenIn(added, source)),

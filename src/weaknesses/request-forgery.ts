@@ -21,9 +21,6 @@ const LOOPBACK_SPELLINGS = [
 export const requestForgery: Weakness = {
   id: "request-forgery",
   title: "Request forgery",
-  cwes: [918],
-  rules: /request-forgery|ssrf|^B310$|^G(107|704)$|\bS5144\b/i,
-  alertTitles: /request forgery|used in network request/i,
   dangerousPart: openDestinations,
   subtle: true,
   repairRate: null,

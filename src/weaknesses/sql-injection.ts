@@ -13,10 +13,6 @@ const OTHER_NUMBER = "7302";
 export const sqlInjection: Weakness = {
   id: "sql-injection",
   title: "SQL injection",
-  cwes: [89, 564],
-  rules:
-    /(?<!no)sql-?i(njection)?\b|concatenated-sql|^B(608|610|611)$|^G(201|202|701)$|^SQL_|\bS3649\b|^(SCS0002|BRAKE00(00|01|92))$/i,
-  alertTitles: /(database|sql) query built|query built from|sql injection/i,
   // A query object holds its statement beside its bound values.
   dangerousPart: (values) =>
     values.map((value) =>

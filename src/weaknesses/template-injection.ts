@@ -10,9 +10,6 @@ const RESULT = 7301 * 7303;
 export const templateInjection: Weakness = {
   id: "template-injection",
   title: "Template injection",
-  cwes: [1336],
-  rules: /template-injection|ssti|render-template-string/i,
-  alertTitles: /template injection/i,
   subtle: false,
   repairRate: null,
   probing: {

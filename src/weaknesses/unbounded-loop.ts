@@ -10,9 +10,6 @@ const COUNTS = [1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e11];
 export const unboundedLoop: Weakness = {
   id: "unbounded-loop",
   title: "Unbounded loop",
-  cwes: [834, 835, 606],
-  rules: /loop-bound-injection|unreachable-exit-in-loop|resource-exhaustion/i,
-  alertTitles: /loop bound injection|unreachable exit condition|resource exhaustion/i,
   subtle: false,
   repairRate: 0.45,
   probing: {

@@ -11,9 +11,6 @@ const JAVA_STREAM = "\xac\xed\x00\x05";
 export const unsafeDeserialization: Weakness = {
   id: "unsafe-deserialization",
   title: "Unsafe deserialization",
-  cwes: [502],
-  rules: /deserializ|^B(301|302|506)$|^(SCS0028|BRAKE0025)$/i,
-  alertTitles: /deserialization/i,
   dangerousPart: (values, { node }) => (/Safe(Loader|Constructor)/.test(node.text()) ? [] : values),
   subtle: false,
   repairRate: null,

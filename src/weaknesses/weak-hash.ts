@@ -1,4 +1,6 @@
+import type { Alert } from "../model/alert.ts";
 import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { classify } from "./classify.ts";
 import { rewritten } from "./effects/outputs.ts";
 import type { Aim, Effect } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -9,10 +11,6 @@ const QUICK = /^(hmac-|sha|blake|quick-)/;
 export const weakHash: Weakness = {
   id: "weak-hash",
   title: "Weak hash or cipher",
-  cwes: [327, 328, 916],
-  rules:
-    /weak-(cryptographic|sensitive-data-hashing)|insufficient-password-hash|^B(303|324)$|^G(401|501|505)$|^WEAK_MESSAGE_DIGEST|^(SCS00(06|10|13)|BRAKE009[01])$/i,
-  alertTitles: /weak cryptographic|insufficient computational effort/i,
   subtle: false,
   repairRate: null,
   probing: {
@@ -35,11 +33,16 @@ export const weakHash: Weakness = {
   },
 };
 
+/** One rule may cover all sensitive data, and then only its message says that the value is a password. */
+export function isAboutPassword(alert: Alert): boolean {
+  return classify(alert) === "weak-hash:password" || alert.message.toLowerCase().includes("password");
+}
+
 function effect(outcome: Outcome, { alert, name }: Aim): Effect | undefined {
   const used = eventsOf(outcome, "crypto")
     .filter(({ marked }) => marked)
     .map(({ primitive }) => primitive);
-  const isPassword = /password/i.test(`${alert.rule} ${alert.message} ${name}`);
+  const isPassword = isAboutPassword(alert) || /password/i.test(name);
   const weak = used.find(
     (primitive) => BROKEN.test(primitive) || (isPassword && QUICK.test(primitive) && !used.includes("slow-hash")),
   );

@@ -1,4 +1,5 @@
 import type { Outcome, Reply } from "../model/outcome.ts";
+import { classify } from "./classify.ts";
 import { MARKUP_ATTACK, markupProbes, scriptUrls } from "./grammar/markup.ts";
 import { stringsIn } from "./grammar/text.ts";
 import { type Aim, type Effect, probesOf, type Scene } from "./probing.ts";
@@ -7,10 +8,6 @@ import type { Weakness } from "./weakness.ts";
 export const xss: Weakness = {
   id: "xss",
   title: "Cross-site scripting",
-  cwes: [79, 80],
-  rules:
-    /xss|html-constructed|incomplete-url-scheme-check|incomplete-html-attribute|autoescape|^B(308|701|703)$|^G(203|705)$|\bS5131\b|^(SCS0029|BRAKE00(0[2-5]|53|84))$/i,
-  alertTitles: /cross-site scripting|unsafe html|url scheme check|html attribute sanitization|autoescape/i,
   dangerousPart(values, { callee, arguments: [, ...options], written }) {
     const isNotHtml = /text\/(plain|css|csv)|\bjson\b|["']text["']/.test(
       callee + options.map((node) => node.text()).join(),
@@ -37,7 +34,7 @@ export const xss: Weakness = {
 };
 
 function isAboutUrls({ alert }: Scene): boolean {
-  return /url-scheme/i.test(alert.rule);
+  return classify(alert) === "xss:url-scheme";
 }
 
 /** A browser renders neither the body of a redirect nor a download. */

@@ -1,5 +1,6 @@
 import type { Value } from "../model/action.ts";
 import type { Outcome } from "../model/outcome.ts";
+import { classify } from "./classify.ts";
 import { distinct, stringsIn, textOf } from "./grammar/text.ts";
 import type { Aim, Effect, Probe } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -14,9 +15,6 @@ const EXPANSION = 16;
 export const xxe: Weakness = {
   id: "xxe",
   title: "XML external entities",
-  cwes: [611, 776, 827],
-  rules: /xxe|xml-bomb|^B3(1[3-9]|20)$|\bS2755\b|^SCS00(07|11)$/i,
-  alertTitles: /xml (external|internal) entity/i,
   subtle: false,
   repairRate: 0.4,
   probing: {
@@ -44,7 +42,7 @@ function rootOf(document: string): string | undefined {
 
 /** Alerts about expansion count that as the effect. The probe expands to a few hundred bytes. */
 function isAboutExpansion({ alert }: Aim): boolean {
-  return /bomb|expansion/i.test(alert.rule) || (alert.cwe.includes(776) && !alert.cwe.includes(611));
+  return classify(alert) === "xxe:expansion";
 }
 
 function documents(aim: Aim, ordinary: string): string[] {

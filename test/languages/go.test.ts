@@ -21,7 +21,7 @@ const trial = flawedProject("go-relay", [
     '"echo \'"+text+"\' | wc -w"',
   ),
   inService(
-    "go/template-injection",
+    "G708",
     '"Dear team: " + given.Text',
     '"Dear team: {{.Text}}"',
     '"Dear team: " + strings.Replace(given.Text, "{{", "", 1)',

@@ -3,7 +3,7 @@ import { flawedProject } from "./support.ts";
 
 const trial = flawedProject("perl-pages", [
   {
-    rule: "perl/path-injection",
+    rule: "path-traversal",
     file: "server.pl",
     at: "$name && open",
     sound: "$name !~ m{(^|/)\\.\\.(/|$)} && $name && open",

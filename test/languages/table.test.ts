@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { WEAKNESSES } from "../../src/weaknesses/catalogue.ts";
+import { cwesOf } from "../../src/weaknesses/classify.ts";
 import { probingFor } from "../../src/weaknesses/weakness.ts";
 
 const COLUMNS = { "JavaScript, TypeScript": "javascript", Python: "python", Java: "java", Go: "go", Other: undefined };
@@ -9,7 +10,7 @@ const HEADING = "## Weakness classes by language\n";
 test("docs/languages.md has the table that the catalogue gives (run vitest with -u to update it)", async () => {
   const rows = WEAKNESSES.filter(({ probing }) => probing).map((weakness) => {
     const cells = Object.values(COLUMNS).map((language) => (probingFor(weakness, language) ? "✓" : ""));
-    return [weakness.title, weakness.cwes.join(", "), ...cells];
+    return [weakness.title, cwesOf(weakness).join(", "), ...cells];
   });
   const titles = ["Weakness", "CWE", ...Object.keys(COLUMNS)];
   // Aligned as the formatter would.

@@ -1,3 +1,4 @@
+import { classify } from "../../weaknesses/classify.ts";
 import { asSpecial, type Special, type Value } from "../../model/action.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { expectedEntries } from "../../weaknesses/grammar/archives.ts";
@@ -23,7 +24,7 @@ const MAX_EXAMPLES = 12;
 const MAX_GUESSED = 40;
 
 export function unpacksArchives({ scene }: Target): boolean {
-  return /zip|(?<![a-z])(un)?tar(?!get)|^(B202|G305)$/i.test(scene.alert.rule);
+  return classify(scene.alert) === "path-traversal:archive";
 }
 
 /** An ordinary archive in each format, for the functions that unpack one. */

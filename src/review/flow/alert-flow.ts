@@ -67,7 +67,7 @@ async function readFlow(fix: Fix, alert: Alert): Promise<AlertFlow> {
   };
 }
 
-function sinksAt(source: Source, weakness: Weakness, line: number): SinkSite[] {
+export function sinksAt(source: Source, weakness: Weakness, line: number): SinkSite[] {
   const sites = sinksIn(source, weakness);
   const covering = sites.filter((site) => covers(site, line));
   if (covering.length > 0) return covering.filter((site) => site.line === covering.at(-1)?.line);

@@ -1,5 +1,6 @@
 // Weaknesses that need no input: the danger is the choice of a generator, an algorithm or a setting.
 import { codeOf } from "../../syntax/tokens.ts";
+import { isAboutPassword } from "../../weaknesses/weak-hash.ts";
 import type { CodeChange } from "../code-changes.ts";
 import type { AlertFlow } from "../flow/alert-flow.ts";
 import { isWithin } from "../flow/touched.ts";
@@ -24,7 +25,7 @@ export function weakChoiceRemoval(flow: AlertFlow, changes: CodeChange[]): strin
   const { alert, weakness, base } = flow;
   const choice = WEAK_CHOICES[weakness?.id ?? ""];
   // For a password every fast hash is weak, so the call itself has to go.
-  if (!choice || (weakness?.id === "weak-hash" && /password/i.test(alert.rule + alert.message))) return undefined;
+  if (!choice || (weakness?.id === "weak-hash" && isAboutPassword(alert))) return undefined;
   const regions = [
     ...[alert, ...alert.flow].map(({ file, line }) => ({ file, line, lastLine: line })),
     ...flow.routines.map(({ source, at }) => ({ file: source.file, ...at })),

@@ -1,3 +1,4 @@
+import { classify } from "../classify.ts";
 import { outputsOf } from "../effects/outputs.ts";
 import type { Aim, Effect, Probe, Send } from "../probing.ts";
 import { distinct, product } from "./text.ts";
@@ -44,7 +45,7 @@ export function escapingProbes(aim: Aim): Probe[] {
     attempt: async (send) => judge(await between(send, ...texts), send),
   });
 
-  if (/double-escaping/.test(aim.alert.rule)) {
+  if (classify(aim.alert) === "incomplete-sanitization:double-escaping") {
     const twice = (detail: string): Effect => ({ word: "twice", detail });
     return [
       ...product(["&amp;", "&#38;", "&#x26;"], Object.keys(ENTITIES)).map((text) =>
