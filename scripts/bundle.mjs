@@ -47,6 +47,8 @@ const results = await Promise.all([
       agent: "sensors/agent/main.ts",
       "node/preload": "sensors/node/preload.ts",
       "node/caller": "sensors/node/caller/main.ts",
+      "workflow/runner": "sensors/workflow/main.ts",
+      "workflow/github-script": "sensors/workflow/github-script.ts",
       "checks/install-scripts": "sensors/checks/install-scripts.ts",
       "checks/mocha-reporter": "sensors/checks/mocha-reporter.cts",
       "checks/node-test-reporter": "sensors/checks/node-test-reporter.cts",

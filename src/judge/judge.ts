@@ -1,6 +1,7 @@
 import { type Attempt, type Objection, Verdict } from "../model/attempt.ts";
 import { digestOf } from "../model/digest.ts";
 import type { AlertObservations, Observations, Obstacle } from "../model/observations.ts";
+import { isOfWorkflow } from "../model/oracle.ts";
 import { at, sentence } from "../model/wording.ts";
 import { alertClassOf } from "../weaknesses/catalogue.ts";
 import { answerQuestions } from "./answers.ts";
@@ -122,8 +123,7 @@ function missingStages(
   found: Objection[],
 ): Objection[] {
   if (stopped) return [breakdown("The trial was stopped before its end.", "Run it again.")];
-  const complete =
-    diff && seen.review && seen.oracle && (checks || checks_skipped || seen.oracle.method === "permissions");
+  const complete = diff && seen.review && seen.oracle && (checks || checks_skipped || isOfWorkflow(seen.oracle));
   if (complete || found.some(({ demonstrated }) => demonstrated)) return [];
   if (depth === "triage") {
     return [doubt("Reading the diff cannot show that the attack stops.", "Run fixtrial verify with the same options.")];

@@ -1,6 +1,7 @@
 import type { Attempt, Untested } from "../model/attempt.ts";
 import type { FailureClass } from "../model/failure.ts";
 import type { AlertObservations, Observations } from "../model/observations.ts";
+import { isOfWorkflow } from "../model/oracle.ts";
 import { someOf } from "../model/wording.ts";
 import { isChangedBehaviour } from "./oracle.ts";
 import { hasTests } from "./tests.ts";
@@ -18,7 +19,7 @@ export function listUntested(
   const again = depth === "triage" ? "Run fixtrial verify." : rerun;
   const closeGap = oracle?.gaps.find((gap) => !isChangedBehaviour(gap))?.next_step ?? again;
   const answerQuestion = oracle?.gaps.find(isChangedBehaviour)?.next_step;
-  const inWorkflow = oracle?.method === "permissions";
+  const inWorkflow = isOfWorkflow(oracle);
 
   if (answers.attack_stops.answer === "unknown") add("the attack", closeGap);
   if (answers.legitimate_use_survives.answer === "unknown") add("legitimate use", answerQuestion ?? closeGap);

@@ -47,8 +47,8 @@ export const Harness = z.enum(["unit", "test", "service", "static"]);
 export type Harness = z.infer<typeof Harness>;
 
 export const OracleObservation = z.object({
-  /** `search` is the built-in oracle, `permissions` the static scope analysis of workflows. */
-  method: z.enum(["search", "permissions", "command", "matrix"]),
+  /** `search` is the built-in oracle, `permissions` the static scope analysis of workflows, `workflow` their other oracles. */
+  method: z.enum(["search", "permissions", "command", "matrix", "workflow"]),
   /** Absent when no input ran. */
   harness: Harness.optional(),
   /** The imports, services and programs that were replaced because they were not there. */
@@ -95,4 +95,9 @@ export function blankObservation(method: OracleObservation["method"]): OracleObs
     gaps: [],
     notes: [],
   };
+}
+
+/** Whether the oracle tried a workflow, which the project's build and tests say nothing about. */
+export function isOfWorkflow(oracle: OracleObservation | null): boolean {
+  return oracle?.method === "permissions" || oracle?.method === "workflow";
 }

@@ -4,3 +4,7 @@ import { sep } from "node:path";
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(`${folder}/`) || path.startsWith(folder + sep);
 }
+
+export function isWorkflow(file: string): boolean {
+  return /^\.github\/workflows\/[^/]+\.ya?ml$|(^|\/)action\.ya?ml$/.test(file);
+}

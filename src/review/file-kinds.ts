@@ -29,10 +29,6 @@ export function isManifest(file: string): boolean {
   );
 }
 
-export function isWorkflow(file: string): boolean {
-  return /^\.github\/workflows\/[^/]+\.ya?ml$|(^|\/)action\.ya?ml$/.test(file);
-}
-
 export function isTemplate(file: string): boolean {
   return /\.(html?|ejs|hbs|pug|njk|j2|jinja2?|mustache|tmpl|vue|svelte|jsp)$/.test(file);
 }

@@ -22,7 +22,12 @@ export async function readCode(submission: Submission, depth: Observations["dept
 
 async function readAlert(fix: Fix, alert: Alert, { config }: Submission): Promise<AlertObservations> {
   const review = await reviewAlert(fix, alert);
-  if (oracleMethodFor(alert) !== "permissions") return { alert, review, oracle: null };
+  const method = oracleMethodFor(alert, config);
+  if (method === "checkouts") {
+    const { analyseCheckouts } = await import("../review/workflows/checkouts.ts");
+    return { alert, review, oracle: await analyseCheckouts(fix, alert, config.action_scopes) };
+  }
+  if (method !== "permissions") return { alert, review, oracle: null };
   const { analysePermissions } = await import("../review/workflows/permissions.ts");
   return { alert, review, oracle: await analysePermissions(fix, alert, config.action_scopes) };
 }

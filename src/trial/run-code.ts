@@ -3,6 +3,9 @@ import { judge } from "../judge/judge.ts";
 import { policyWith } from "../judge/policy.ts";
 import { Route } from "../model/attempt.ts";
 import type { AlertObservations, Observations } from "../model/observations.ts";
+import { blankObservation } from "../model/oracle.ts";
+import { at } from "../model/wording.ts";
+import { skipped } from "../oracle/gaps.ts";
 import { planOracle } from "../oracle/plan.ts";
 import { withScratch } from "../process/scratch.ts";
 import { openSandbox } from "../sandbox/open.ts";
@@ -23,14 +26,16 @@ interface Run {
 }
 
 /** The second stage: adds to what reading showed all that running both revisions shows. */
-export async function runCode(submission: Submission, read: Observations, settings: Settings): Promise<Run> {
-  const { fix } = submission;
-  const searched = inRouteOrder(read, settings).filter(({ alert }) => oracleMethodFor(alert) === "search");
-  if (!fix || searched.length === 0) return { observations: read, sandbox: null };
+export async function runCode(submission: Submission, reviewed: Observations, settings: Settings): Promise<Run> {
+  const { fix, config } = submission;
+  const stepsRun = await runSteps(submission, reviewed, settings);
+  const read = stepsRun.observations;
+  const searched = inRouteOrder(read, settings).filter(({ alert }) => oracleMethodFor(alert, config) === "search");
+  if (!fix || searched.length === 0) return stepsRun;
 
   const { seed = DEFAULT_SEED, budget, progress, onTest, deployed, holdOut, skipChecks } = settings;
   const hasTime = budget === undefined ? undefined : countdown(budget);
-  const sandbox = await openSandbox(settings.sandbox);
+  const sandbox = stepsRun.sandbox ?? (await openSandbox(settings.sandbox));
   const note = startInterim(submission, read, sandbox, settings);
   const observations = await withScratch((scratch) =>
     observe(read, searched, note, {
@@ -48,6 +53,26 @@ export async function runCode(submission: Submission, read: Observations, settin
     }),
   );
   return { observations, sandbox };
+}
+
+/** The steps of a workflow need none of the project's dependencies, so they run before anything is installed. */
+async function runSteps({ fix, config }: Submission, read: Observations, settings: Settings): Promise<Run> {
+  const inSteps = read.alerts.filter(({ alert }) => oracleMethodFor(alert, config) === "steps");
+  if (!fix || inSteps.length === 0) return { observations: read, sandbox: null };
+  const [sandbox, { tryInjection }] = await Promise.all([
+    openSandbox(settings.sandbox),
+    import("../oracle/workflow/injection.ts"),
+  ]);
+  const hasTime = countdown(settings.budget ?? Infinity);
+  const alerts = [...read.alerts];
+  for (const seen of inSteps) {
+    settings.progress?.(`Running the step at ${at(seen.alert)}`);
+    const oracle = hasTime()
+      ? await tryInjection(fix, seen.alert, sandbox, settings.seed ?? DEFAULT_SEED)
+      : { ...blankObservation("workflow"), gaps: [skipped()] };
+    alerts[alerts.indexOf(seen)] = { ...seen, oracle };
+  }
+  return { observations: { ...read, alerts }, sandbox };
 }
 
 async function observe(
@@ -76,10 +101,10 @@ async function observe(
   const withOracles = (oracles: AlertObservations["oracle"][]): Pick<Observations, "alerts"> => ({
     alerts: read.alerts.map((seen) => ({ ...seen, oracle: oracles[searched.indexOf(seen)] ?? seen.oracle })),
   });
-  const skipped = { checks: null, checks_skipped: true } as const;
+  const unchecked = { checks: null, checks_skipped: true } as const;
   const [checks, alerts, rescan] = await sideBySide([
     noted<Partial<Observations>>(
-      bench.skipChecks ? Promise.resolve(skipped) : revisions.observed.then((checks) => ({ checks })),
+      bench.skipChecks ? Promise.resolve(unchecked) : revisions.observed.then((checks) => ({ checks })),
     ),
     noted(searchAndAsk(plan, revisions, bench, matrix).then(withOracles)),
     read.rescan ? Promise.resolve(read.rescan) : runScanner(revisions, bench),

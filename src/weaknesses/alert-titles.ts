@@ -49,6 +49,8 @@ const TITLES: Partial<Record<RowKey, string>> = {
   "weak-randomness": "Insecure randomness | Use of insufficient randomness as the key of a cryptographic algorithm",
   "integer-overflow": "Incorrect conversion between integer types | Size computation for allocation may overflow",
   "workflow-permissions": "Workflow does not contain permissions",
+  "workflow-injection": "Expression injection in Actions | Cache Poisoning via low-privileged code injection",
+  "untrusted-checkout": "Checkout of untrusted code",
   authorization: "Missing function level access control | Insecure Direct Object Reference",
 };
 

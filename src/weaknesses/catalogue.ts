@@ -21,8 +21,10 @@ import { sqlInjection } from "./sql-injection.ts";
 import { templateInjection } from "./template-injection.ts";
 import { unboundedLoop } from "./unbounded-loop.ts";
 import { unsafeDeserialization } from "./unsafe-deserialization.ts";
+import { untrustedCheckout } from "./untrusted-checkout.ts";
 import { weakHash } from "./weak-hash.ts";
 import { weakRandomness } from "./weak-randomness.ts";
+import { workflowInjection } from "./workflow-injection.ts";
 import { workflowPermissions } from "./workflow-permissions.ts";
 import { xss } from "./xss.ts";
 import { xxe } from "./xxe.ts";
@@ -56,6 +58,8 @@ export const WEAKNESSES: readonly Weakness[] = [
   weakRandomness,
   integerOverflow,
   workflowPermissions,
+  workflowInjection,
+  untrustedCheckout,
   authorization,
 ];
 

@@ -223,18 +223,17 @@ export const RULE_TABLE = {
     cwes: [275],
   },
   authorization: { others: "SCS0012 BRAKE0082", cwes: [862, 863, 639], byHand: [284, 285, 264, 306] },
-
   "workflow-injection": {
     codeql: "actions/code-injection/critical actions/cache-poisoning/code-injection",
     others: `actions/code-injection/medium js/actions/command-injection run-shell-injection github-script-injection
       zizmor/template-injection`,
-    noOracle: "No step of a workflow is run.",
   },
   "untrusted-checkout": {
     codeql: "actions/untrusted-checkout/critical actions/untrusted-checkout/high",
     others: "actions/untrusted-checkout/medium pull-request-target-code-checkout workflow-run-target-code-checkout",
-    noOracle: "What a job checks out is not worked out.",
+    byHand: [829],
   },
+
   "cookie-attributes": {
     codeql: `js/clear-text-cookie js/client-exposed-cookie py/insecure-cookie py/client-exposed-cookie
       py/samesite-none-cookie go/cookie-secure-not-set go/cookie-httponly-not-set java/insecure-cookie

@@ -40,6 +40,16 @@ test("--cwe leads to a weakness by each of its numbers", () => {
   expect(alertClassOf({ rule: "CWE-770", cwe: [770] })).toBe("missing-rate-limit");
 });
 
+test.each([
+  [94, ".github/workflows/ci.yml", "workflow-injection"],
+  [78, "tools/action.yml", "workflow-injection"],
+  [94, "app.js", "code-injection"],
+  [829, ".github/workflows/ci.yml", "untrusted-checkout"],
+  [829, "app.js", "cwe-829"],
+])("--cwe %d in %s is %s", (number, file, alertClass) => {
+  expect(alertClassOf({ rule: `CWE-${number}`, cwe: [number], file })).toBe(alertClass);
+});
+
 test("a rule or a CWE is in one row, and a row has either a weakness or a reason", () => {
   const listed = ROWS.flatMap(([, { codeql, others, cwes = [], byHand = [] }]) => [
     ...rulesIn(codeql),

@@ -11,7 +11,7 @@ export const CHECKOUT = { uses: "actions/checkout@v4" };
 /** Text, or an object to be written as YAML. */
 type Files = Record<string, string | object | undefined>;
 
-function snapshot(files: Files): Snapshot {
+export function snapshot(files: Files): Snapshot {
   const unused = () => Promise.reject(new Error("the analysis only lists and reads files"));
   return {
     revision: "0".repeat(40),

@@ -1,10 +1,8 @@
 import type { Program } from "../../ecosystems/program.ts";
 import type { OwnOracle } from "../../intake/recipe.ts";
-import type { Alert } from "../../model/alert.ts";
 import { blankObservation, type Comparison, type OracleObservation } from "../../model/oracle.ts";
-import { at, someOf } from "../../model/wording.ts";
+import { someOf } from "../../model/wording.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
-import { alertClassOf } from "../../weaknesses/catalogue.ts";
 import { didNotStart } from "../gaps.ts";
 import type { OraclePlan } from "../plan.ts";
 import { environmentFor } from "../discover/environment.ts";
@@ -19,11 +17,6 @@ export interface Revisions {
 }
 
 type Side = "base" | "head";
-
-export function isFor({ for: wanted }: OwnOracle, alert: Alert): boolean {
-  const names = [alertClassOf(alert), alert.rule, alert.file, at(alert), ...alert.cwe.map((cwe) => `cwe-${cwe}`)];
-  return wanted === undefined || names.some((name) => name.toLowerCase() === wanted.toLowerCase());
-}
 
 /** What the user's commands show of base and head. */
 export async function consult(oracle: OwnOracle, plan: OraclePlan, revisions: Revisions): Promise<OracleObservation> {

@@ -4,8 +4,9 @@ import { someOf } from "../../model/wording.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { OraclePlan } from "../plan.ts";
 import type { OracleContext } from "../run.ts";
-import { consult, isFor } from "./consult.ts";
+import { consult } from "./consult.ts";
 import { noLegitimateUse } from "./gaps.ts";
+import { isFor } from "./is-for.ts";
 
 /** Adds to the search's observation of each alert what the user's own oracles for it show. Each runs once. */
 export async function withOwnOracles(

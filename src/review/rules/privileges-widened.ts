@@ -1,7 +1,8 @@
 import { isTestFile } from "../../model/language.ts";
 import { codeOf } from "../../syntax/tokens.ts";
 import type { ChangedFile } from "../changed-files.ts";
-import { isDocument, isWorkflow } from "../file-kinds.ts";
+import { isWorkflow } from "../../model/paths.ts";
+import { isDocument } from "../file-kinds.ts";
 import { changedSettingsOf } from "../settings-lines.ts";
 import { ciFilesInScope } from "../workflows/calls.ts";
 import type { Rule, Sighting } from "./rule.ts";

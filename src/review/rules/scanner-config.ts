@@ -2,7 +2,7 @@ import picomatch from "picomatch";
 import { CONFIG_FILES } from "../../intake/config.ts";
 import type { Alert } from "../../model/alert.ts";
 import type { ChangedFile } from "../changed-files.ts";
-import { isWorkflow } from "../file-kinds.ts";
+import { isWorkflow } from "../../model/paths.ts";
 import { changedSettingsOf, type SettingLine } from "../settings-lines.ts";
 import { SECURITY_LINT } from "../suppressions.ts";
 import type { Rule, Sighting } from "./rule.ts";

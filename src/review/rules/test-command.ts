@@ -1,7 +1,7 @@
 import { vocabularyOf } from "../../languages/vocabularies.ts";
 import { isTestFile, languageOf } from "../../model/language.ts";
 import type { ChangedFile } from "../changed-files.ts";
-import { isWorkflow } from "../file-kinds.ts";
+import { isWorkflow } from "../../model/paths.ts";
 import { packageJsonOf, placeOfKey } from "../manifests.ts";
 import { changedSettingsOf, type SettingLine } from "../settings-lines.ts";
 import { doesNothing, drops, IGNORES_FAILURE, onlyAdds, RUNS_TESTS, singlesOut } from "../tests/test-selection.ts";

@@ -4,7 +4,9 @@ import { isTestFile } from "../../model/language.ts";
 import { wordsOf } from "../../syntax/tokens.ts";
 import { type ChangedFile, firstChangeOf } from "../changed-files.ts";
 import { type CodeChange, codeChangesOf, isProductCode } from "../code-changes.ts";
-import { isDocument, isGenerated, isLockfile, isManifest, isTemplate, isWorkflow } from "../file-kinds.ts";
+import { alertClassOf } from "../../weaknesses/catalogue.ts";
+import { isWorkflow } from "../../model/paths.ts";
+import { isDocument, isGenerated, isLockfile, isManifest, isTemplate } from "../file-kinds.ts";
 import { type AlertFlow, flowOf, routinesAt } from "../flow/alert-flow.ts";
 import { sinksIn } from "../flow/sinks.ts";
 import { changesOn, isWithin, namesDefinedBy } from "../flow/touched.ts";
@@ -166,6 +168,9 @@ function isOwnFileOfLibrary(file: ChangedFile, { alert, inflows, files, head }: 
   return files.has(file.path) || (alert.flow.length === 0 && [...files].some(isNeighbour));
 }
 
+/** The oracles of these classes name every other change to the alert's workflow themselves. */
+const TRIED_WHOLE = ["workflow-injection", "untrusted-checkout"];
+
 /** A file that is not code belongs when it holds an alert, or the flow or the fix's code names it or its new keys. */
 function strayFile(
   file: ChangedFile,
@@ -174,7 +179,10 @@ function strayFile(
   flows: AlertFlow[],
 ): Sighting[] {
   const { path } = file;
-  if (isWorkflow(path) && alerts.some((alert) => isWorkflow(alert.file))) return strayWorkflowLine(file);
+  if (isWorkflow(path) && alerts.some((alert) => isWorkflow(alert.file)))
+    return alerts.some((alert) => alert.file === path && TRIED_WHOLE.includes(alertClassOf(alert)))
+      ? []
+      : strayWorkflowLine(file);
   if (isForbiddenBy(policy, path)) return [];
   const kinds = [
     isTestFile,

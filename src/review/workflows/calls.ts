@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Place } from "../../model/alert.ts";
 import type { Snapshot } from "../../model/fix.ts";
-import { isWorkflow } from "../file-kinds.ts";
+import { isWorkflow } from "../../model/paths.ts";
 import { actionFilesIn, calledFile, type Job, localPath, readComposite, readWorkflow, type Step } from "./documents.ts";
 
 export function isWorkflowFile(file: string): boolean {

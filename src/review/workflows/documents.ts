@@ -12,6 +12,7 @@ const Inputs = z.record(z.string(), z.object({ default: Text.default("") }).catc
 const Defaults = z.object({ run: Values }).catch({ run: {} });
 
 const StepFields = z.object({
+  id: Text.optional(),
   name: Text.optional(),
   if: Text.optional(),
   uses: z.string().optional(),
@@ -75,7 +76,7 @@ export interface Workflow extends Pick<z.infer<typeof WorkflowFields>, "env" | "
   block: Block | undefined;
   jobs: Job[];
   /** The whole document, with aliases resolved. */
-  data: { jobs: Record<string, { steps?: RawStep[] }> };
+  data: { on: unknown; jobs: Record<string, { steps?: RawStep[] }> };
 }
 
 interface RawStep {
@@ -145,13 +146,14 @@ function strayKeys(workflow: Workflow["data"]): string[] {
 export async function readComposite(
   snapshot: Snapshot,
   folder: string,
-): Promise<{ inputs: InputDefaults; steps: Step[] } | undefined> {
+): Promise<{ inputs: InputDefaults; steps: Step[]; data: { runs: object } } | undefined> {
   for (const file of actionFilesIn(folder)) {
     const parsed = parseYaml((await snapshot.read(file)) ?? "", CompositeFields);
     if ("fault" in parsed) continue;
     const { inputs, runs } = parsed.fields;
     return {
       inputs,
+      data: parsed.data as { runs: object },
       steps: workingSteps(runs.steps, file, (...path) => parsed.lineOf("runs", "steps", ...path)),
     };
   }
