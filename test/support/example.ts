@@ -45,6 +45,7 @@ export function fileWith(content: string, name = "input") {
 /** A complete CodeQL scan with a path-injection result at each `[file, line]`, or one of the rule given third. */
 export function scanOf(...places: [string, number, string?][]) {
   const log = JSON.parse(readFileSync(ALERTS, "utf8"));
+  log.runs[0].tool.driver.rules.push({ id: "custom/path-injection", properties: { tags: ["external/cwe/cwe-022"] } });
   log.runs[0].results = places.map(([uri, startLine, ruleId = "js/path-injection"]) => ({
     ruleId,
     message: { text: "This depends on a user-provided value." },
