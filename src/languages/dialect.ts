@@ -1,3 +1,6 @@
+import { posix as path } from "node:path";
+import { grouped } from "../model/groups.ts";
+
 /** A test framework, and how a project runs one file with it. Paths start at the package's folder. */
 export interface Framework {
   name: "node:test" | "Jest" | "Vitest" | "Mocha" | "pytest";
@@ -60,4 +63,22 @@ export function usedBy(text: string, snippets: Snippets): string[] {
 
 export function indented(lines: string[], indent: string): string {
   return lines.join("\n").replace(/^(?=.)/gm, indent);
+}
+
+/** Tests in these run under another tool, or are data. */
+const APART = /(^|\/)_*(e2e|end-to-end|cypress|playwright|fixtures?|mocks?|testdata)_*\//;
+const TEST_FOLDER = /^(.*?\/)??(tests?|__tests__|specs?)\//;
+
+/**
+ * A test file to place and name a new one like: the first in the folder that has the most. Those named as tests come
+ * before their helpers. Without either, `fallback` gives the name and, if the project has no test folder, the place.
+ */
+export function modelTest(files: string[], named: RegExp, fallback: string): string {
+  const own = files.filter((file) => !APART.test(file));
+  const inFolder = own.filter((file) => TEST_FOLDER.test(file));
+  const choices = [inFolder, own].map((some) => some.filter((file) => named.test(file)));
+  const candidates = [...choices, inFolder].find((some) => some.length > 0) ?? [];
+  const [fullest] = grouped(candidates, (file) => path.dirname(file)).sort((a, b) => b.length - a.length);
+  const folder = files.map((file) => TEST_FOLDER.exec(file)?.[0]).find((found) => found && !APART.test(found));
+  return fullest?.[0] ?? (folder ? folder + path.basename(fallback) : fallback);
 }

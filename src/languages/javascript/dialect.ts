@@ -4,8 +4,8 @@ import { type Manifest, manifestOf } from "../../ecosystems/package-json.ts";
 import { expand } from "../../ecosystems/package-scripts.ts";
 import { quote } from "../../ecosystems/shell.ts";
 import type { Snapshot } from "../../model/fix.ts";
-import { isTestFile, languageOf } from "../../model/language.ts";
-import { type Dialect, type Framework, indented, type Sheet, usedBy } from "../dialect.ts";
+import { languageOf } from "../../model/language.ts";
+import { type Dialect, type Framework, indented, modelTest, type Sheet, usedBy } from "../dialect.ts";
 import { HELPERS, STATE } from "./dialect-helpers.ts";
 
 interface Runner {
@@ -69,10 +69,8 @@ export async function frameworkOf(base: Snapshot, directory: string): Promise<Fr
   const [manifest, files] = await Promise.all([manifestOf(base, directory), filesBelow(base, directory)]);
   const script = manifest.scripts.test ? expand(manifest.scripts, "test") : "";
   const runner = RUNNERS.find(({ program }) => script.includes(program)) ?? NODE_TEST;
-  const tests = files.filter(
-    (file) => isTestFile(file) && languageOf(file) === "javascript" && !/fixtures?\//.test(file),
-  );
-  const model = tests.find((file) => /\.(test|spec)\.\w+$/.test(file)) ?? tests[0] ?? "test/model.js";
+  const code = files.filter((file) => languageOf(file) === "javascript");
+  const model = modelTest(code, /\.(test|spec)\.\w+$/, "test/model.js");
   const extension = path.extname(model).replace(/x$/, "");
   const isModule = manifest.type === "module";
   const imports = extension !== ".cjs" && (isModule || extension !== ".js" || runner.name === "Vitest");

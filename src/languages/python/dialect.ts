@@ -3,7 +3,7 @@ import { filesBelow } from "../../ecosystems/files.ts";
 import { quote } from "../../ecosystems/shell.ts";
 import type { Snapshot } from "../../model/fix.ts";
 import { isTestFile } from "../../model/language.ts";
-import { type Dialect, type Framework, indented, type Sheet, usedBy } from "../dialect.ts";
+import { type Dialect, type Framework, indented, modelTest, type Sheet, usedBy } from "../dialect.ts";
 import { HELPERS, STATE } from "./dialect-helpers.ts";
 
 const STANDARD =
@@ -12,7 +12,7 @@ const STANDARD =
 
 export async function frameworkOf(base: Snapshot, directory: string): Promise<Framework> {
   const files = (await filesBelow(base, directory)).filter((file) => file.endsWith(".py"));
-  const model = files.find((file) => /(^|\/)test_[^/]*$/.test(file)) ?? "tests/model.py";
+  const model = modelTest(files, /(^|\/)test_[^/]*$/, "tests/model.py");
   const sources = files.filter((file) => !isTestFile(file) && file !== "setup.py");
   const entry = sources.find((file) => /^(src\/)?\w+\/__init__\.py$/.test(file)) ?? sources[0] ?? "";
   return {
