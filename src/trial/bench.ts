@@ -2,10 +2,12 @@ import { join } from "node:path";
 import { type RunningChecks, startChecks } from "../ecosystems/checks.ts";
 import type { Recording } from "../ecosystems/program.ts";
 import type { Alert } from "../model/alert.ts";
+import type { EmittedTest } from "../model/emitted-test.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Fix } from "../model/fix.ts";
 import { blankObservation, type OracleObservation } from "../model/oracle.ts";
 import { at } from "../model/wording.ts";
+import type { EmitRequest } from "../oracle/emit/emit.ts";
 import { Logbook, type Logbooks } from "../oracle/emit/logbook.ts";
 import { withOwnOracles } from "../oracle/command/join.ts";
 import type { OraclePlan } from "../oracle/plan.ts";
@@ -70,6 +72,7 @@ export async function search(
 interface OtherOracle {
   answersFor(alert: Alert): boolean;
   answer(alert: Alert, revisions: RunningChecks): Promise<OracleObservation | null>;
+  emitTest(alert: Alert, seen: OracleObservation | null, request: EmitRequest): Promise<EmittedTest>;
 }
 
 /** The search, joined with base's access policy and the oracles that its configuration gives. */
@@ -81,15 +84,16 @@ export async function searchAndAsk(
 ): Promise<(OracleObservation | null)[]> {
   const books = bench.onTest && { base: new Logbook(), head: new Logbook() };
   const searched = await search(plan, revisions, bench, books);
+  for (const [index, { alert }] of plan.trials.entries()) {
+    if (matrix.answersFor(alert)) searched[index] = await matrix.answer(alert, revisions);
+  }
   if (books) {
     const { emitTest } = await import("../oracle/emit/emit.ts");
     for (const [index, { alert }] of plan.trials.entries()) {
       bench.progress?.(`Checking a regression test for ${at(alert)}`);
-      bench.onTest?.(await emitTest(alert, searched[index] ?? null, { plan, books, revisions }));
+      const given = [alert, searched[index] ?? null, { plan, books, revisions }] as const;
+      bench.onTest?.(await (matrix.answersFor(alert) ? matrix.emitTest(...given) : emitTest(...given)));
     }
-  }
-  for (const [index, { alert }] of plan.trials.entries()) {
-    if (matrix.answersFor(alert)) searched[index] = await matrix.answer(alert, revisions);
   }
   const own = [bench.config.oracle ?? []].flat();
   return own.length > 0 ? withOwnOracles(searched, own, plan, { ...bench, revisions }) : searched;

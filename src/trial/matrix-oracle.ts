@@ -5,12 +5,14 @@ import { checkDeployable, checkDeployed, type DeployedOptions } from "../matrix/
 import { findPolicy, type FoundPolicy } from "../matrix/policy/find.ts";
 import { secretsFor } from "../matrix/transcript.ts";
 import type { Alert } from "../model/alert.ts";
+import type { EmittedTest } from "../model/emitted-test.ts";
 import { InputError, messageOf } from "../model/errors.ts";
 import { languageOf } from "../model/language.ts";
 import type { Cell, DeploymentObservation } from "../model/matrix.ts";
 import { blankObservation, type OracleGap, type OracleObservation } from "../model/oracle.ts";
 import { at } from "../model/wording.ts";
 import { runtimeFor } from "../languages/runtimes.ts";
+import type { EmitRequest } from "../oracle/emit/emit.ts";
 import { authorization } from "../weaknesses/authorization.ts";
 import { weaknessOf } from "../weaknesses/catalogue.ts";
 import type { Bench } from "./bench.ts";
@@ -90,6 +92,14 @@ export class MatrixOracle {
       next_step: `Add to ${file} on base the entry that runs this line.`,
     };
     return { ...seen, notes, gaps: [...seen.gaps, gap] };
+  }
+
+  /** `seen` is what `answer` gave for the alert. */
+  async emitTest(alert: Alert, seen: OracleObservation | null, request: EmitRequest): Promise<EmittedTest> {
+    const { emitMatrixTest } = await import("./matrix-test.ts");
+    const [policy, runs] = [this.#found?.policy, await this.#runs];
+    const checked = policy && runs ? { policy, cells: runs.head.cells } : undefined;
+    return emitMatrixTest(alert, seen, checked, { ...this.#bench, ...request });
   }
 
   /** Nothing is sent unless head ran, since there would be nothing to compare with. */

@@ -20,22 +20,34 @@ const TIMEOUT_MS = 10_000;
 /** A function that trips over its arguments has not refused anyone. */
 const CRASH = /^"?(Type|Reference|Syntax|Attribute|Name|Import|ModuleNotFound)Error\b/;
 
-export interface SandboxRun extends MatrixRun {
+interface Seen {
   /** What the service printed when it did not start. */
   startFailure: string | null;
   /** The ids of the instrumented lines that ran. */
   lines: Set<number>;
 }
 
+export type SandboxRun = MatrixRun & Seen;
+
 /** Checks a policy against a fresh start of one revision, with some of its files replaced. */
-export async function runInSandbox(
+export function runInSandbox(
   policy: Policy,
   program: Program,
   bench: Pick<Bench, "fix" | "sandbox">,
-  edits = new Map<string, string>(),
+  edits?: Map<string, string>,
 ): Promise<SandboxRun> {
-  const session = await Session.open(await rigFor(program, bench));
-  const seen: Pick<SandboxRun, "startFailure" | "lines"> = { startFailure: null, lines: new Set() };
+  return onRevision(program, bench, { edits }, async (send, seen) => ({ ...(await runPolicy(policy, send)), ...seen }));
+}
+
+/** Lends a way to send messages to a fresh start of one revision. */
+export async function onRevision<Result>(
+  program: Program,
+  bench: Pick<Bench, "fix" | "sandbox">,
+  { edits, witness }: { edits?: Map<string, string> | undefined } & Pick<Rig, "witness">,
+  work: (send: Send, seen: Seen) => Promise<Result>,
+): Promise<Result> {
+  const session = await Session.open({ ...(await rigFor(program, bench)), witness });
+  const seen: Seen = { startFailure: null, lines: new Set() };
   const replyOf = (outcome: Outcome): Reply => {
     for (const { id } of eventsOf(outcome, "line")) seen.lines.add(id);
     if (outcome.ending === "unstarted") seen.startFailure ??= outcome.output.slice(-2000);
@@ -87,14 +99,11 @@ export async function runInSandbox(
   };
 
   try {
-    for (const [file, text] of edits) await session.order({ op: "write", path: inPackage(program, file), text });
-    return {
-      ...(await runPolicy(
-        policy,
-        inTurn((message) => (message.method === CALL ? call : request)(message)),
-      )),
-      ...seen,
-    };
+    for (const [file, text] of edits ?? []) await session.order({ op: "write", path: inPackage(program, file), text });
+    return await work(
+      inTurn((message) => (message.method === CALL ? call : request)(message)),
+      seen,
+    );
   } finally {
     await session.close();
   }

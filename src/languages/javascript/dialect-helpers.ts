@@ -4,7 +4,8 @@ export const STATE: Snippets = {
   PROJECT: "const PROJECT = process.cwd();",
   SCRATCH:
     'const SCRATCH = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "regression-")));\ncleanups.push(() => fs.rmSync(SCRATCH, { recursive: true, force: true }));',
-  cookies: "const cookies = new Map();",
+  cookies: "let cookies = new Map();",
+  jars: "const jars = new Map();",
   saved: "const saved = {};",
   port: "let port;",
 };
@@ -46,6 +47,28 @@ function send(method, target, headers = {}, body = "") {
     });
     request.on("error", reject).end(body);
   });
+}`,
+  actAs: `/** Each actor has cookies of their own. */
+function actAs(actor) {
+  if (!jars.has(actor)) jars.set(actor, new Map());
+  cookies = jars.get(actor);
+}`,
+  cookieValue:
+    "function cookieValue(name) {\n  return decodeURIComponent(cookies.get(name).slice(name.length + 1));\n}",
+  secret: `function secret(name) {
+  if (!process.env[name]) throw new Error("Set " + name + " in the environment");
+  return process.env[name];
+}`,
+  pause: "function pause(milliseconds) {\n  return timers.setTimeout(milliseconds);\n}",
+  isGranted: `async function isGranted(call, deniesByThrowing) {
+  try {
+    const result = await call();
+    return deniesByThrowing || (Boolean(result) && !["[]", "{}"].includes(util.inspect(result)));
+  } catch (error) {
+    // A function that trips over its arguments has not refused anyone.
+    if (/^(Type|Reference|Syntax)Error$/.test(error?.name)) throw error;
+    return false;
+  }
 }`,
   attempt: `/** A call's result as a reply: 200 with what it gives or calls back with, or 500 with its error. */
 async function attempt(call) {

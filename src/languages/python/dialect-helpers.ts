@@ -4,6 +4,7 @@ export const STATE: Snippets = {
   PROJECT: "PROJECT = os.getcwd()",
   SCRATCH: 'SCRATCH = os.path.realpath(cleanups.enter_context(tempfile.TemporaryDirectory(prefix="regression-")))',
   cookies: "cookies = {}",
+  jars: "jars = {}",
   saved: "saved = {}",
   service: "service = types.SimpleNamespace(port=None)",
 };
@@ -36,6 +37,23 @@ export const HELPERS: Snippets = {
     for line in response.headers.get_all("set-cookie", []):
         cookies[line.split("=")[0]] = line.split(";")[0]
     return types.SimpleNamespace(status=response.status, location=response.getheader("location"), text=text)`,
+  act_as: `def act_as(actor):
+    """Each actor has cookies of their own."""
+    global cookies
+    cookies = jars.setdefault(actor, {})`,
+  cookie_value: 'def cookie_value(name):\n    return urllib.parse.unquote(cookies[name].partition("=")[2])',
+  secret: "def secret(name):\n    return os.environ[name]",
+  pause: "def pause(milliseconds):\n    time.sleep(milliseconds / 1000)",
+  is_granted: `def is_granted(call, denies_by_throwing):
+    try:
+        result = call()
+        result = asyncio.run(result) if asyncio.iscoroutine(result) else result
+        return denies_by_throwing or bool(result)
+    except (TypeError, AttributeError, NameError, ImportError):
+        # A function that trips over its arguments has not refused anyone.
+        raise
+    except Exception:
+        return False`,
   attempt: `def attempt(call):
     """A call's result as a reply: 200 with what it gives, or 500 with its error."""
     try:

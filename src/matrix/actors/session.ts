@@ -41,6 +41,13 @@ export class Session {
     return answer;
   }
 
+  /** A refused login is kept too, so that a wrong password is tried once and locks no account. */
+  async logIn(): Promise<Credentials | undefined> {
+    const { login } = this.#actor;
+    if (login) this.#credentials ??= Credentials.obtain(this.#name ?? "", login, this.scope(), this.#transcript);
+    return this.#credentials;
+  }
+
   /** Whether the witness still succeeds, after a new login if need be. */
   async isAlive(): Promise<boolean> {
     const { witness } = this;
@@ -66,13 +73,10 @@ export class Session {
   }
 
   async #sendOnce(declared: Declared, variables: Variables): Promise<Answer> {
-    const { login, headers } = this.#actor;
-    // A refused login is kept too, so that a wrong password is tried once and locks no account.
-    if (login) this.#credentials ??= Credentials.obtain(this.#name ?? "", login, this.scope(), this.#transcript);
-    const credentials = await this.#credentials;
+    const credentials = await this.logIn();
     const scope = this.scope({ csrf: credentials?.csrf ?? "", ...variables });
     const plain = messageFor(declared, scope);
-    const message = { ...plain, headers: { ...fillHeaders(headers, scope), ...plain.headers } };
+    const message = { ...plain, headers: { ...fillHeaders(this.#actor.headers, scope), ...plain.headers } };
     const answer = await this.#transcript.send(this.#name, credentials?.sign(message) ?? message);
     credentials?.take(answer);
     return answer;

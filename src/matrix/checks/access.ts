@@ -69,7 +69,7 @@ function callInWords({ status }: Answer, granted: boolean): string {
   return granted ? "a grant" : status < 500 ? "a refusal" : "a crash";
 }
 
-function shownFacts({ policy, contents }: Stage, { entry, object }: Question): Fact[] {
+export function shownFacts({ policy, contents }: Stage, { entry, object }: Question): Fact[] {
   const { shows } = entryOf(policy, entry);
   return contents.of(object).filter(({ field }) => shows?.includes(field) ?? true);
 }
@@ -90,7 +90,7 @@ function absentFields(stage: Stage, question: Question, answer: Answer, changed:
 }
 
 /** The most telling piece of data in the reply that should not be there. */
-function leakIn(stage: Stage, question: Question, answer: Answer): Sighting | undefined {
+export function leakIn(stage: Stage, question: Question, answer: Answer): Sighting | undefined {
   const { actor, object, expected } = question;
   const { list, call } = entryOf(stage.policy, question.entry);
   const readable = stage.readableBy(actor);

@@ -64,7 +64,7 @@ function roundsOf(steps: SequenceStep[]): Round[] {
   return rounds;
 }
 
-function questionOf(policy: Policy, { as = "", read = "", entry, expect = "denied" }: SequenceStep): Question {
+export function questionOf(policy: Policy, { as = "", read = "", entry, expect = "denied" }: SequenceStep): Question {
   return { actor: as, entry: entry ?? firstReadingEntry(policy, read) ?? "", object: read, expected: expect };
 }
 

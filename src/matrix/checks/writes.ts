@@ -15,7 +15,8 @@ export async function checkWrite(stage: Stage, question: Question): Promise<Find
   const mark = `fixtrial${randomBytes(6).toString("hex")}`;
   if (expected === "missing") return judgeAnswer(stage, question, await stage.ask(question, { mark }));
 
-  const readBack = readerOf(stage, question);
+  const reading = readingOf(stage, question);
+  const readBack = (): Promise<Answer> => stage.ask(reading);
   const before = await readBack();
   if (!stage.contents.recognises(object, before)) {
     throw new NoAnswer(
@@ -42,11 +43,12 @@ export async function checkWrite(stage: Stage, question: Question): Promise<Find
   return { ...finding, result: "lost", observed: `${finding.observed}, no change`, reason };
 }
 
-function readerOf(stage: Stage, { entry, object }: Question): () => Promise<Answer> {
+/** The read that shows what a write did. */
+export function readingOf(stage: Stage, { entry, object }: Question): Question {
   const { read_back } = entryOf(stage.policy, entry);
   const reading = stage.questions.find(
     (each) => each.entry === read_back && each.object === object && each.expected === "allowed",
   );
   if (!reading) throw new NoAnswer(`Nobody is allowed ${object} through ${read_back}, so it cannot be read back`);
-  return () => stage.ask(reading);
+  return reading;
 }

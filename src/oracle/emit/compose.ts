@@ -1,6 +1,7 @@
 import { posix as path } from "node:path";
 import { quote } from "../../ecosystems/shell.ts";
 import type { Action } from "../../model/action.ts";
+import type { Reply } from "../../model/outcome.ts";
 import { SQL_MARK } from "../../weaknesses/effects/sql.ts";
 import { handedOut } from "../inputs/bindings.ts";
 import type { Exchange } from "../inputs/seed.ts";
@@ -8,7 +9,7 @@ import { FORBIDDEN_PORT } from "../harness/session.ts";
 import type { Dialect, Sheet } from "../../languages/dialect.ts";
 import { Expressions, Unwritable } from "./expressions.ts";
 import type { Launch } from "./logbook.ts";
-import { isAttack, type Specimen, UNTRUE_MARK } from "./specimens.ts";
+import { isAttack, type Row, type Specimen, UNTRUE_MARK } from "./specimens.ts";
 
 /** Where the search ran, and how a test starts the same service. */
 export interface Stage {
@@ -21,10 +22,7 @@ export interface Stage {
   ready: string;
 }
 
-/** Shorter values also occur by chance. */
-const TOKEN_LENGTH = 12;
-
-function titleOf(specimen: Specimen, index: number): string {
+export function titleOf(specimen: Row, index: number): string {
   return `${isAttack(specimen) ? "attack" : "use"} ${index + 1}: ${specimen.row.input}`.replace(
     /[\p{Cc}\u2028\u2029]/gu,
     " ",
@@ -69,14 +67,19 @@ function yardOf({ root }: Stage): string {
   return path.join(root, "../yard");
 }
 
-function starting(request: Action | undefined, code: Expressions, { dialect, launch, ready }: Stage): string[] {
+function starting(request: Action | undefined, code: Expressions, stage: Stage): string[] {
   if (request?.kind !== "http") return [];
-  if (request.mount) return [dialect.awaited(code.helper("serve", code.calling(request.mount)))];
+  return [
+    request.mount ? stage.dialect.awaited(code.helper("serve", code.calling(request.mount))) : launching(code, stage),
+  ];
+}
+
+export function launching(code: Expressions, { dialect, launch, ready }: Stage): string {
   if (!launch) throw new Unwritable();
   const { argv, env, fixedPort } = launch;
   const script = argv[0] === "/bin/sh" ? (argv[2] ?? "") : argv.map(quote).join(" ");
   const values = [script, env, ready, ...(fixedPort ? [fixedPort] : [])];
-  return [dialect.awaited(code.helper("startService", ...values.map((value) => code.value(value))))];
+  return dialect.awaited(code.helper("startService", ...values.map((value) => code.value(value))));
 }
 
 /** A login or a write, with the tokens of its reply kept for the requests that use them. */
@@ -89,19 +92,23 @@ function preparing(
 ): string[] {
   const performing = code.performing(action);
   const name = `reply${index + 1}`;
-  const kept = [...(reply ? handedOut(reply) : [])].flatMap(([where, value]) => {
+  const kept = reply ? savingTokens(reply, name, index, used, code) : [];
+  return kept.length > 0 ? [dialect.declare(name, performing), ...kept] : [performing];
+}
+
+/** `name` is the variable that holds the reply in the test. */
+export function savingTokens(reply: Reply, name: string, index: number, used: string, code: Expressions): string[] {
+  return [...handedOut(reply)].flatMap(([where, value]) => {
     const [, kind = "", field = ""] = /^(\w+) (?:.*\.)?(.*)$/.exec(where) ?? [];
     if (kind === "cookie") code.jar.add(field);
     // In an address, a long part without a digit is the name of a page.
     const isToken = kind === "location" ? /\d/.test(value) : /^(json|page)$/.test(kind);
-    if (!isToken || value.length < TOKEN_LENGTH || !used.includes(value)) return [];
-    const place = `saved[${code.text(`${field} ${index + 1}`)}]`;
-    code.replace(value, place);
+    const place = isToken && code.save(value, `${field} ${index + 1}`, used);
+    if (!place) return [];
     const read =
       kind === "location" ? code.helper("redirectPart", name, field) : code.helper("fieldOf", name, code.text(field));
     return [`${place} = ${read}`];
   });
-  return kept.length > 0 ? [dialect.declare(name, performing), ...kept] : [performing];
 }
 
 function checking({ action, seed, check, row }: Specimen, code: Expressions, stage: Stage): string[] {

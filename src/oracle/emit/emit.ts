@@ -2,7 +2,7 @@ import { posix as path } from "node:path";
 import type { RunningChecks } from "../../ecosystems/checks.ts";
 import { inRepository } from "../../ecosystems/files.ts";
 import type { Program } from "../../ecosystems/program.ts";
-import { shell } from "../../ecosystems/shell.ts";
+import { quote, shell } from "../../ecosystems/shell.ts";
 import { FRAMEWORKS, NO_DIALECT } from "../../languages/dialects.ts";
 import type { Alert } from "../../model/alert.ts";
 import type { TestRun } from "../../model/checks.ts";
@@ -14,9 +14,9 @@ import { alertClassOf } from "../../weaknesses/catalogue.ts";
 import { complaintIn } from "../gaps.ts";
 import type { OraclePlan } from "../plan.ts";
 import { compose, isWritable, type Stage } from "./compose.ts";
-import type { Framework } from "../../languages/dialect.ts";
+import type { Framework, Sheet } from "../../languages/dialect.ts";
 import type { Launch, Logbooks } from "./logbook.ts";
-import { isAttack, type Specimen, specimensOf } from "./specimens.ts";
+import { guards, isAttack, type Row, type Specimen, specimensOf } from "./specimens.ts";
 
 export interface EmitRequest {
   plan: OraclePlan;
@@ -24,45 +24,61 @@ export interface EmitRequest {
   revisions: RunningChecks;
 }
 
+const NOT_RUN = "the oracle did not run.";
 const ONLY_IN_THE_LAB = /^(npm_|FIXTRIAL_|NODE_TLS_REJECT_UNAUTHORIZED$)/;
 
-/** Writes an oracle's table as a test file, and keeps only the tests that behave on both revisions as the table says. */
-export async function emitTest(
+/** The rows that can be written, before they are tried as tests. */
+export interface Draft<Case extends Row> {
+  cases: Case[];
+  compose(cases: Case[]): Pick<Sheet, "setup" | "tests" | "modules">;
+  /** What the reader has to know of the file. */
+  remarks?: string[];
+  /** The secrets that the file reads from its environment. */
+  secrets?: Record<string, string>;
+}
+
+/** Writes the search's table as a test file. */
+export function emitTest(alert: Alert, seen: OracleObservation | null, request: EmitRequest): Promise<EmittedTest> {
+  return emitDraft(alert, request, async (stageNow): Promise<Draft<Specimen> | string> => {
+    if (!seen) return NOT_RUN;
+    const [attack] = [...seen.open, ...seen.stopped];
+    if (!attack && seen.lost.length === 0) return "the oracle found no input that shows the weakness.";
+    const stage = stageNow();
+    const cases = specimensOf(seen, request.books, stage.mark).filter((specimen) => isWritable(specimen, stage));
+    if (!guards(cases)) return `this input or its effect cannot be written as a test. ${attack?.detail ?? ""}`.trim();
+    return { cases, compose: (kept) => compose(kept, stage) };
+  });
+}
+
+/** Keeps only the tests that behave on both revisions as the table says. In place of a draft, `draw` may say why there is none. */
+export async function emitDraft<Case extends Row>(
   alert: Alert,
-  seen: OracleObservation | null,
   request: EmitRequest,
+  draw: (stageNow: () => Stage, base: Program) => Promise<Draft<Case> | string>,
 ): Promise<EmittedTest> {
-  const { plan, books, revisions } = request;
+  const { plan, revisions } = request;
   const none = (why: string): EmittedTest => ({ alert, test: null, note: `No test for ${at(alert)}: ${why}` });
   const [program, language] = [await revisions.base, languageOf(alert.file)];
   const framework = program && language && (await FRAMEWORKS[language]?.(plan.fix.base, program.directory));
-  if (!seen || !program) return none("the oracle did not run.");
+  if (!program) return none(NOT_RUN);
   if (!framework) return none(NO_DIALECT);
-  const [attack] = [...seen.open, ...seen.stopped];
-  if (!attack && seen.lost.length === 0) return none("the oracle found no input that shows the weakness.");
+  const draft = await draw(() => stageOf(framework, program, request), program);
+  if (typeof draft === "string") return none(draft);
 
-  const stage = stageOf(framework, program, request);
+  const { cases, remarks = [], secrets = {} } = draft;
   const file = framework.fileFor(
     `${alertClassOf(alert)}-${path.parse(alert.file).name}-${alert.line}`.replace(/[^\w-]/g, "-"),
   );
-  const specimens = specimensOf(seen, books, plan.mark).filter((specimen) => isWritable(specimen, stage));
-  const guards = (kept: Specimen[]): boolean => kept.some(({ role }) => role !== "kept");
-  if (!guards(specimens))
-    return none(`this input or its effect cannot be written as a test. ${attack?.detail ?? ""}`.trim());
-
   const title = `${alertClassOf(alert)} at ${at(alert)}`;
-  for (let kept = specimens; ; ) {
-    const text = framework.dialect.write({
-      ...compose(kept, stage),
-      file,
-      title,
-      mark: plan.mark,
-      comment: commentOn(title, program),
-    });
+  const comment = [...commentOn(title, program), ...remarks];
+  const variables = Object.entries(secrets).map(([name, value]) => `${name}=${quote(value)}`);
+  for (let kept = cases; ; ) {
+    const text = framework.dialect.write({ ...draft.compose(kept), file, title, mark: plan.mark, comment });
     const test = { file: inRepository(program.directory, file), text };
-    const runs = await revisions.tryTest(test, framework.commandFor(file));
-    const sound = kept.filter((specimen, index) => behaves(specimen, index, runs));
-    if (sound.length === kept.length) return { alert, test, note: noteOn(kept, specimens.length, framework) };
+    const runs = await revisions.tryTest(test, [...variables, framework.commandFor(file)].join(" "));
+    const sound = kept.filter((each, index) => behaves(each, index, runs));
+    if (sound.length === kept.length)
+      return { alert, test, note: [noteOn(kept, cases.length, framework), ...remarks].join(" ") };
     if (!guards(sound)) return none(`under ${framework.name}, ${faultIn(runs.base)}`);
     kept = sound;
   }
@@ -105,7 +121,7 @@ function commentOn(title: string, { workspace }: Program): string[] {
 }
 
 /** An attack has to fail on its own assertion. A test that fails for any other reason would guard nothing. */
-function behaves({ role, row }: Specimen, index: number, runs: Record<"base" | "head", TestRun>): boolean {
+function behaves({ role, row }: Row, index: number, runs: Record<"base" | "head", TestRun>): boolean {
   const name = new RegExp(`(^|> |\\.test_)${isAttack({ role }) ? "attack" : "use"}[ _]${index + 1}(:|$)`);
   const [base, head] = [runs.base, runs.head].map(({ cases }) => {
     const found = cases.find((test) => name.test(test.name));
@@ -124,7 +140,7 @@ function faultIn({ cases, detail, status }: TestRun): string {
   return `the test does not tell base from the fix: ${complaintIn(message || detail)}`;
 }
 
-function noteOn(kept: Specimen[], written: number, { name }: Framework): string {
+function noteOn(kept: Row[], written: number, { name }: Framework): string {
   const attacks = kept.filter(isAttack).length;
   const failing = kept.filter(({ role }) => role === "open" || role === "lost").length;
   const checked =

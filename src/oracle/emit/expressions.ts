@@ -6,6 +6,9 @@ import type { Dialect } from "../../languages/dialect.ts";
 /** The input holds something that a test cannot make. */
 export class Unwritable extends Error {}
 
+/** Shorter values also occur by chance. */
+const TOKEN_LENGTH = 12;
+
 /** Writes inputs as source text, with the test's own folders, ports and tokens in place of the search's. */
 export class Expressions {
   readonly modules = new Map<string, string>();
@@ -20,8 +23,17 @@ export class Expressions {
 
   replace(text: string, expression: string): void {
     this.#replacements.set(text, expression);
-    const encoded = encodeURIComponent(text);
-    if (encoded !== text) this.#replacements.set(encoded, this.helper("encoded", expression));
+    for (const encoded of [encodeURIComponent(text), new URLSearchParams({ "": text }).toString().slice(1)])
+      if (encoded !== text) this.#replacements.set(encoded, this.helper("encoded", expression));
+  }
+
+  /** Where the test keeps a token that a reply hands out. Undefined when the requests in `used` do not carry it. */
+  save(token: string, label: string, used: string): string | undefined {
+    if (token.length < TOKEN_LENGTH || !(used.includes(token) || used.includes(encodeURIComponent(token))))
+      return undefined;
+    const place = `saved[${this.text(label)}]`;
+    this.replace(token, place);
+    return place;
   }
 
   helper(name: string, ...values: string[]): string {

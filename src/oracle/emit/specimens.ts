@@ -17,23 +17,34 @@ type Check =
   | { kind: "comparison"; untrue: Action }
   | { kind: "works"; status: number; words: string[] };
 
-/** One row of the oracle's table, ready to be written as a test. */
-export interface Specimen extends Omit<Play, "outcome"> {
-  role: "open" | "stopped" | "lost" | "kept";
+/** Legitimate use comes first, before an attack can change anything. */
+export const ROLES = ["kept", "lost", "stopped", "open"] as const;
+
+/** One row of an oracle's table, and the list that it is in. */
+export interface Row {
+  role: (typeof ROLES)[number];
   row: Comparison;
+}
+
+/** A row of the search, ready to be written as a test. */
+export interface Specimen extends Row, Omit<Play, "outcome"> {
   check: Check;
 }
 
 export const UNTRUE_MARK = "7302";
 const MAX_WORDS = 4;
 
-export function isAttack({ role }: Pick<Specimen, "role">): boolean {
+export function isAttack({ role }: Pick<Row, "role">): boolean {
   return role === "open" || role === "stopped";
 }
 
-/** Legitimate use comes first, before an attack can change anything. */
+/** Whether any of the rows failed on a revision. */
+export function guards(rows: Row[]): boolean {
+  return rows.some(({ role }) => role !== "kept");
+}
+
 export function specimensOf(seen: OracleObservation, books: Logbooks, mark: string): Specimen[] {
-  const specimens = (["kept", "lost", "stopped", "open"] as const).flatMap((role) =>
+  const specimens = ROLES.flatMap((role) =>
     seen[role].flatMap((row): Specimen[] => {
       const [base, head] = [books.base.find(row), books.head.find(row)];
       const [play, other] = role === "open" ? [head, base] : [base, head];
