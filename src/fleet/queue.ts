@@ -3,7 +3,7 @@ import { parse } from "node:path";
 import type * as Graphile from "graphile-worker";
 import type pg from "pg";
 import { describeLocation, isPostgres } from "../ledger/location.ts";
-import { openPool } from "../ledger/postgres-pool.ts";
+import { certificateRemedy, openPool } from "../ledger/postgres-pool.ts";
 import { InputError, messageOf } from "../model/errors.ts";
 
 export const TASK = "trial";
@@ -42,8 +42,9 @@ export async function withQueue<T>(connectionString: string, work: (queue: Queue
   const options = { pgPool: pool, schema: SCHEMA, logger: new graphile.Logger(() => () => {}) };
   try {
     await migrate({ graphile, pool, options }).catch((error: unknown) => {
+      const remedy = certificateRemedy(error) ?? "Check that the user may create a schema.";
       throw new InputError(
-        `Cannot open the queue in ${describeLocation(connectionString)} (${messageOf(error)}). Check that the user may create a schema.`,
+        `Cannot open the queue in ${describeLocation(connectionString)} (${messageOf(error)}). ${remedy}`,
       );
     });
     return await work({ graphile, pool, options });

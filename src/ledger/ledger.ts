@@ -6,6 +6,7 @@ import { connect, type Database, type Queries, type Tables } from "./database.ts
 import type { Entry, EventType, Stored, StoredOf } from "./event.ts";
 import { describeLocation } from "./location.ts";
 import { migrate } from "./migrations.ts";
+import { certificateRemedy } from "./postgres-pool.ts";
 
 /** Under both engines' limits on the parameters of a statement. */
 const ROWS_A_STATEMENT = 500;
@@ -181,6 +182,7 @@ async function explained<T>(action: string, work: () => Promise<T>): Promise<T> 
   } catch (error) {
     if (error instanceof InputError) throw error;
     const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-    throw new InputError(`Cannot ${action} (${cause}). Check it, or name another with --ledger or FIXTRIAL_LEDGER.`);
+    const remedy = certificateRemedy(error) ?? "Check it, or name another with --ledger or FIXTRIAL_LEDGER.";
+    throw new InputError(`Cannot ${action} (${cause}). ${remedy}`);
   }
 }

@@ -6,6 +6,7 @@ import { generate } from "selfsigned";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { readBacklog } from "../../src/fleet/backlog.ts";
 import { enqueue } from "../../src/fleet/enqueue.ts";
+import { withQueue } from "../../src/fleet/queue.ts";
 import { checkLedger } from "../../src/ledger/check.ts";
 import { attemptRun, incident, resumption } from "../../src/ledger/events.ts";
 import { withLedger } from "../../src/ledger/ledger.ts";
@@ -120,13 +121,28 @@ test.each([
   await expect(readBacklog(backlogOf(abstention, row))).rejects.toThrow(message);
 });
 
-test("sslmode means what it does to psql, for the ledger and the queue", async () => {
-  const { cert, private: key } = await generate([{ name: "commonName", value: "localhost" }], { algorithm: "sha256" });
+test("the server's certificate is checked unless the URL opts out, for the ledger and the queue", async () => {
+  const extensions = [
+    {
+      name: "subjectAltName",
+      altNames: [
+        { type: 2, value: "localhost" },
+        { type: 7, ip: "127.0.0.1" },
+      ],
+    },
+  ];
+  const subject = [{ name: "commonName", value: "localhost" }];
+  const { cert, private: key } = await generate(subject, { algorithm: "sha256", extensions });
   const secured = await startPostgres({ cert, key });
   onTestFinished(() => secured.stop());
   const [url, backlog] = [await secured.database(), backlogOf(abstention)];
-  expect(await enqueue(backlog, { ledger: `${url}&sslmode=require` })).toMatchObject({ queued: 1 });
-  await expect(enqueue(backlog, { ledger: `${url}&sslmode=verify-full` })).rejects.toThrow("self-signed");
-  const authority = `&sslmode=verify-ca&sslrootcert=${fileWith(cert, "authority.pem")}`;
-  expect(await enqueue(backlog, { ledger: url + authority })).toMatchObject({ queued: 1 });
+  const authority = `sslrootcert=${fileWith(cert, "authority.pem")}`;
+  const opening = (query) => [withLedger, withQueue].map((open) => () => open(`${url}&${query}`, async () => {}));
+
+  for (const mode of ["prefer", "require", "verify-ca", "verify-full"]) {
+    for (const open of opening(`sslmode=${mode}`)) await expect(open()).rejects.toThrow(/self-signed.*sslrootcert/);
+  }
+  for (const query of [`sslmode=require&${authority}`, "sslmode=no-verify", "sslmode=require&uselibpqcompat=true"]) {
+    expect(await enqueue(backlog, { ledger: `${url}&${query}` })).toMatchObject({ queued: 1 });
+  }
 });
