@@ -95,11 +95,23 @@ describe("an action's inputs and the workflow's events decide a write scope", ()
       uses("nick-fields/retry@v3", { command: "true", new_command_on_retry: "git push" }),
       NEEDED,
     ],
+    [
+      "a script before the emulator starts",
+      "contents",
+      uses("reactivecircus/android-emulator-runner@v2", { "pre-emulator-launch-script": "git push", script: "true" }),
+      NEEDED,
+    ],
+    [
+      "a command that installs Cachix",
+      "contents",
+      uses("cachix/cachix-action@v16", { installCommand: "git push" }),
+      NEEDED,
+    ],
     ["an audit on a schedule", "issues", uses("rustsec/audit-check@v2"), IN_DOUBT, "schedule"],
     ["a test report in the summary", "checks", uses("dorny/test-reporter@v2"), ["accepted", "accepted"]],
     ["a test report as a check", "checks", uses("dorny/test-reporter@v1"), NEEDED],
   ])("%s", async (_, scope, steps, verdicts, on = "push") => {
-    const reads = { contents: "read", "pull-requests": "read" };
+    const reads = { actions: "read", contents: "read", "pull-requests": "read" };
     const results = await Promise.all(
       [reads, { ...reads, [scope]: "write" }].map((block) =>
         grant(JSON.stringify(block), [CHECKOUT, steps].flat(), { on }),
@@ -107,6 +119,23 @@ describe("an action's inputs and the workflow's events decide a write scope", ()
     );
     expect(results.map(({ result }) => result)).toEqual(verdicts);
   });
+});
+
+test.each([
+  ["OCaml's cache", "", uses("ocaml/setup-ocaml@v3", { "dune-cache": true })],
+  ["Cypress in parallel", "", uses("cypress-io/github-action@v6", { parallel: true }, { GITHUB_TOKEN: TOKEN })],
+  ["a bill of materials on a release", "contents: write", sbom()],
+])("%s is in doubt without actions: read", async (_, rest, step) => {
+  const blocks = [`{${rest}}`, `{actions: read, ${rest}}`];
+  const results = await Promise.all(blocks.map((block) => grant(block, [step], { on: "release" })));
+  expect(results.map(({ result }) => result)).toEqual(IN_DOUBT);
+});
+
+test("a gem's tag is pushed with the job's token, though the checkout stored a personal one", async () => {
+  const steps = [uses("actions/checkout@v4", { token: PAT }), uses("rubygems/release-gem@v1")];
+  const blocks = ["read", "write"].map((level) => `{id-token: write, contents: ${level}}`);
+  const results = await Promise.all(blocks.map((block) => grant(block, steps)));
+  expect(results.map(({ result }) => result)).toEqual(IN_DOUBT);
 });
 
 describe("the job's token in a place that no description accounts for is never taken to need nothing", () => {
@@ -125,6 +154,7 @@ describe("the job's token in a place that no description accounts for is never t
       uses("docker/login-action@v3", { "registry-auth": `- password: ${TOKEN}` }),
       UNKNOWN,
     ],
+    ["an installer whose use of it is not known", uses("volta-cli/action@v4", { token: TOKEN }), UNKNOWN],
     ["an unlisted action of a listed owner", uses("hashicorp/setup-anything@v1"), UNKNOWN],
   ])("%s", async (_, step, verdicts) => {
     const results = await Promise.all(

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { credentialOf } from "../expressions.ts";
-import { atMost, conceivable, likely, type Need, required } from "../need.ts";
+import { atMost, conceivable, likely, type Need, presenting, required } from "../need.ts";
 import { trustedPublishingNeeds } from "../registries.ts";
 import { scriptNeeds } from "../source.ts";
 import { type ActionUse, calls, type Descriptions, OIDC, onPullRequests, READ, WRITE } from "./description.ts";
@@ -35,6 +35,8 @@ export const BUILDING: Descriptions = {
       ...when("native-image-pr-reports", onPullRequests(context, likely("pull-requests: write"))),
       ...when("native-image-enable-sbom", likely("contents: write")),
     ]),
+  // It counts the run's jobs to share the cache's size among them.
+  "ocaml/setup-ocaml": ({ when, withToken }) => when("dune-cache", withToken(likely("actions: read"))),
   "step-security/harden-runner": ({ when }) => when("policy", likely("id-token: write")),
   "gradle/actions/setup-gradle gradle/gradle-build-action": async (use) => [
     ...use.withToken(use.whenIs("dependency-graph", /submit/, WRITE)),
@@ -50,11 +52,19 @@ export const BUILDING: Descriptions = {
     const { api, launched } = await scriptNeeds(input("script"), context);
     return [...withToken(api), ...launched, ...(input("script").includes("getIDToken") ? OIDC : [])];
   },
-  "nick-fields/retry nick-invision/retry": ({ input, shell }) =>
+  "nick-fields/retry": ({ input, shell }) =>
     shell(...["command", "on_retry_command", "new_command_on_retry"].map(input)),
-  "cypress-io/github-action": ({ input, shell }) =>
-    shell(...["install-command", "build", "start", "command"].map(input)),
-  "reactivecircus/android-emulator-runner": ({ input, shell }) => shell(input("script")),
+  // With the token in its environment, it asks for the run so as to name a parallel build.
+  "cypress-io/github-action": async ({ input, when, shell, context }) => [
+    ...presenting(credentialOf(context.env.GITHUB_TOKEN ?? ""), [
+      ...when("parallel", likely("actions: read")),
+      ...when("group", likely("actions: read")),
+    ]),
+    ...(await shell(...["install-command", "build", "start", "command"].map(input))),
+  ],
+  "reactivecircus/android-emulator-runner": ({ input, shell }) =>
+    shell(...["pre-emulator-launch-script", "script"].map(input)),
+  "cachix/cachix-action": ({ input, shell }) => shell(input("installCommand")),
   "coactions/setup-xvfb": ({ input, shell }) => shell(input("run")),
   "actions-rs/cargo": ({ input, shell }) => shell(`cargo ${input("command")} ${input("args")}`),
   "pyo3/maturin-action": ({ input, whenIs, context }) =>

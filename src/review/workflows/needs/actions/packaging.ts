@@ -1,4 +1,3 @@
-import { pushNeeds } from "../git.ts";
 import { atMost, likely, optional, required } from "../need.ts";
 import { imagePushNeeds, npmPublishNeeds, signInToContainers } from "../registries.ts";
 import { calls, type Descriptions, OIDC, oidcUnless, onEvents, READ, WRITE } from "./description.ts";
@@ -12,6 +11,8 @@ export const PACKAGING: Descriptions = {
     if (!context.env.KO_DOCKER_REPO) context.job.containers = "job";
     return [];
   },
+  // It asks for the commit's date, and goes on without it.
+  "docker/metadata-action": calls(optional("contents: read")),
   "docker/build-push-action docker/bake-action": ({ input, when, withToken, context }) => [
     // With no context of its own, it clones the repository.
     ...(input("context") || input("source") ? [] : withToken(READ)),
@@ -29,9 +30,10 @@ export const PACKAGING: Descriptions = {
       env: { NPM_TOKEN: input("token") },
     }),
   "pypa/gh-action-pypi-publish": oidcUnless("password"),
-  "rubygems/release-gem": ({ input, context }) => [
+  // It pushes the tag with its own token, whatever the checkout stored.
+  "rubygems/release-gem": ({ input, withToken }) => [
     ...(input("setup-trusted-publisher") === "false" ? atMost("likely", OIDC) : OIDC),
-    ...atMost("likely", pushNeeds(context)),
+    ...withToken(likely("contents: write")),
   ],
   "actions/delete-package-versions": calls(required("packages: write")),
 
@@ -45,8 +47,8 @@ export const PACKAGING: Descriptions = {
     withToken([
       ...when("dependency-snapshot", WRITE),
       ...whenIs("upload-release-assets", /^(true|)$/, [
-        ...onEvents(/^release$/, context, WRITE),
-        ...(context.onTags ? likely("contents: write") : []),
+        ...onEvents(/^release$/, context, [...WRITE, ...likely("actions: read")]),
+        ...(context.onTags ? likely("contents: write", "actions: read") : []),
       ]),
     ]),
   // It attaches the signatures to a release once that is published. Before version 3 it has to be asked to.

@@ -52,8 +52,8 @@ export const RELEASING: Descriptions = {
     withToken([...WRITE, ...when("discussionCategory", likely("discussions: write"))]),
   "actions/create-release actions/upload-release-asset taiki-e/create-gh-release-action taiki-e/upload-rust-binary-action":
     callsWithEnvironment(WRITE),
-  "svenstaro/upload-release-action marvinpinto/action-automatic-releases mathieudutour/github-tag-action peter-evans/repository-dispatch":
-    calls(WRITE),
+  "svenstaro/upload-release-action mathieudutour/github-tag-action peter-evans/repository-dispatch": calls(WRITE),
+  "marvinpinto/action-automatic-releases": calls(WRITE, likely("pull-requests: read")),
   "anothrnick/github-tag-action": callsWithEnvironment(likely("contents: write")),
   "tauri-apps/tauri-action": ({ input, withToken, context }) =>
     input("tagName") || input("releaseId") ? withToken(likely("contents: write"), context.env.GITHUB_TOKEN) : [],
