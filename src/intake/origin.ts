@@ -37,6 +37,7 @@ const EXTENDED_ONLY = new Set(
 );
 
 const STANDARD_PACK = /^codeql\/[a-z]+-queries$/;
+const PRECISION = /^(medium|(very-)?(low|high))$/;
 const STANDARD_ID = /^(actions|cpp|cs|go|java|js|py|rb|rust|swift)\//;
 
 /** A CodeQL suite is a filter over query metadata, so the metadata tells which suite a rule is in. */
@@ -45,7 +46,7 @@ export function originOf(tool: string, { id, tags, precision, severity, pack }: 
   if (pack === undefined ? !STANDARD_ID.test(id) : !STANDARD_PACK.test(pack)) return "codeql_custom";
   // Complete metadata outranks the list, since queries move between suites.
   if (EXTENDED_ONLY.has(dashed(id)) && !(precision && severity)) return "codeql_extended";
-  if (!precision) return "unknown";
+  if (!precision || !PRECISION.test(precision)) return "unknown";
   if (!tags.includes("security") || tags.includes("experimental")) return "codeql_custom";
   const serious = severity !== "recommendation";
   if (precision === "high" || precision === "very-high") return serious ? "codeql_default" : "codeql_extended";

@@ -29,3 +29,8 @@ export function readInputText(path: string, what: string, maxMegabytes: number):
 export function decodeText(bytes: Uint8Array): string {
   return decode(bytes, "UTF-8");
 }
+
+/** Prose without the no-break spaces that copying from a page adds. In code and data they may be meant, so those keep them. */
+export function plainProse(text: string): string {
+  return text.replaceAll("\u00A0", " ");
+}

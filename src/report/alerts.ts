@@ -3,6 +3,7 @@ import type { Scan, ScanResult } from "../intake/scan.ts";
 import { counted } from "../model/wording.ts";
 import { alertClassOf } from "../weaknesses/catalogue.ts";
 import { oneLine } from "./plain-text.ts";
+import { padded, widthOf } from "./width.ts";
 
 export interface ListedAlert
   extends Pick<ScanResult, "tool" | "rule" | "cwe" | "file" | "line" | "state" | "origin" | "number" | "message"> {
@@ -115,12 +116,12 @@ function table(rows: string[][], summary: string): string {
   const widths = (cells[0] ?? []).map((_, column) =>
     Math.min(
       WIDEST_COLUMN,
-      cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+      cells.reduce((widest, row) => Math.max(widest, widthOf(row[column] ?? "")), 0),
     ),
   );
   const lines = cells.map((row) =>
     row
-      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .map((cell, column) => padded(cell, widths[column] ?? 0))
       .join("  ")
       .trimEnd(),
   );

@@ -3,6 +3,7 @@ import * as md from "./markdown-text.ts";
 import { cellText, matrixHeadline, matrixReasons, matrixRows, scoreOf, targetFacts } from "./matrix-table.ts";
 import { clipped, Screen, type Style } from "./screen.ts";
 import type { ViewOptions } from "./view.ts";
+import { padded, widthOf } from "./width.ts";
 
 export type MatrixFormat = "text" | "json" | "markdown";
 
@@ -36,11 +37,11 @@ function terminalView(report: MatrixReport, { colour = false, columns = 110, rec
       ...cells.map((cell): [string, Style] => [cellText(cell), styleOf(cell)]),
     ]),
   ];
-  const widthOf = (index: number): number => Math.max(...table.map((row) => row[index]?.[0].length ?? 0));
+  const widest = (index: number): number => Math.max(...table.map((row) => widthOf(row[index]?.[0] ?? "")));
   for (const row of table) {
     const parts = row.map(([text, style], index): string | [string, Style] => {
-      const padded = text.padEnd(widthOf(index) + 3);
-      return style ? [padded, style] : padded;
+      const cell = padded(text, widest(index) + 3);
+      return style ? [cell, style] : cell;
     });
     screen.line("  ", ...parts);
   }

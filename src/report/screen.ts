@@ -1,5 +1,6 @@
 import { styleText } from "node:util";
 import { linesOf, oneLine } from "./plain-text.ts";
+import { widthOf } from "./width.ts";
 
 export type Style = "red" | "green" | "yellow" | "bold" | "dim";
 
@@ -30,7 +31,7 @@ export class Screen {
     let current = lead;
     let empty = true;
     for (const word of clipped(text, MAX_PARAGRAPH).split(" ")) {
-      if (!empty && current.length + 1 + word.length > this.columns) {
+      if (!empty && widthOf(current) + 1 + widthOf(word) > this.columns) {
         this.line(style ? [current, style] : current);
         [current, empty] = [hanging, true];
       }
@@ -65,7 +66,9 @@ export class Screen {
 
 /** Shortens in the middle, since the two ends of an input say the most. */
 export function clipped(text: string, width: number): string {
-  const characters = Array.from(oneLine(text));
+  const line = oneLine(text);
+  // Composed, an accent is not counted or cut apart from its letter.
+  const characters = Array.from(line.length > width ? line.normalize() : line);
   if (characters.length <= width) return characters.join("");
   const half = Math.floor((width - 1) / 2);
   return [...characters.slice(0, width - 1 - half), "…", ...characters.slice(-half)].join("");

@@ -18,6 +18,7 @@ import { conventionText } from "./convention.ts";
 import { failedOutputs, remarks, replayCommand, siblingsOf, tallies, untestedOf } from "./evidence.ts";
 import { clipped, Screen, type Style } from "./screen.ts";
 import type { View } from "./view.ts";
+import { padded, widthOf } from "./width.ts";
 
 export const COLOURS: Record<Verdict, Style> = { accepted: "green", needs_review: "yellow", rejected: "red" };
 /** What fits on one screen. The record and the other views hold the rest. */
@@ -120,7 +121,7 @@ function showReasons(screen: Screen, [lead, ...others]: [Case, ...Case[]]): void
 function showTable(screen: Screen, rows: Row[]): void {
   if (rows.length === 0) return;
   const widest = (texts: string[], most: number): number =>
-    Math.max(4, ...texts.map((text) => clipped(text, most).length));
+    Math.max(4, ...texts.map((text) => widthOf(clipped(text, most))));
   const base = widest(
     rows.map((row) => row.base),
     24,
@@ -137,7 +138,7 @@ function showTable(screen: Screen, rows: Row[]): void {
     rows.map((row) => row.input),
     Math.max(24, screen.columns - base - head - flags - 13),
   );
-  const cell = (text: string, width: number): string => clipped(text, width).padEnd(width + 3);
+  const cell = (text: string, width: number): string => padded(clipped(text, width), width + 3);
 
   screen.line([`  ${cell("", input)}${cell("base", base)}fix`, "dim"]);
   for (const row of rows) {

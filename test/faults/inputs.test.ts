@@ -2,14 +2,18 @@ import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readPlanFile } from "../../src/canary/plan/plan-file.ts";
 import { requirementsOf } from "../../src/languages/python/ecosystem/requirements.ts";
 import { readConfig } from "../../src/intake/config.ts";
 import { readScan } from "../../src/intake/read-scan.ts";
 import { readRows } from "../../src/ledger/import/rows.ts";
 import { parsePolicy } from "../../src/matrix/policy/read.ts";
 import { readInstructions } from "../../src/memory/facts/read.ts";
+import { Screen } from "../../src/report/screen.ts";
+import { drawTable } from "../../src/report/table.ts";
 import { findProgram } from "../../src/sandbox/programs.ts";
 import { CLI, fixtrial } from "../support/cli.ts";
+import { fileWith } from "../support/example.ts";
 import { makeFix, temporaryFolder, writeFiles } from "../support/repository.ts";
 import { project, SOUND } from "./notes.ts";
 
@@ -66,8 +70,34 @@ test.each([
   expect(config.commands).toEqual({ test: "make check" });
 });
 
-test("an instruction file may end its lines with CR", async () => {
-  const { base } = await makeFix({ "AGENTS.md": "# Security\r\r- Pass paths through `safeJoin()`.\r" }, {});
+test("a canary plan reads alike with CR line ends and decomposed accents, and its mistakes keep their lines", async () => {
+  const plan =
+    "name: été\npercent: 5\nrepositories:\n  - { alerts: a, reversible_releases: yes, deploys_candidates: no }\n";
+  const saved = plan.normalize("NFD").replaceAll("\n", "\r");
+  expect(await readPlanFile(fileWith(saved, "plan.yml"))).toEqual(await readPlanFile(fileWith(plan, "plan.yml")));
+  const misspelt = fileWith(saved.replace("percent", "precent"), "plan.yml");
+  await expect(readPlanFile(misspelt)).rejects.toThrow("plan.yml:2: precent is not a known key");
+});
+
+test("columns stay aligned beside decomposed accents and wide letters", () => {
+  const screen = new Screen(80, false);
+  const decomposed = "Zoë".normalize("NFD");
+  drawTable(
+    screen,
+    ["name", "state"],
+    [
+      [decomposed, "open"],
+      ["山田", "open"],
+    ],
+  );
+  expect(screen.toString().split("\n")).toEqual(["  name  state", `  ${decomposed}   open`, "  山田  open"]);
+});
+
+test.each([
+  "# Security\r\r- Pass paths through `safeJoin()`.\r",
+  "- Pass paths through `safeJoin()`.\n".replaceAll(" ", "\u00A0"),
+])("an instruction file that was saved as %j reads like any other", async (text) => {
+  const { base } = await makeFix({ "AGENTS.md": text }, {});
   expect(await readInstructions(base)).toMatchObject([{ text: "Pass paths through `safeJoin()`." }]);
 });
 

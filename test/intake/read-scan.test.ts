@@ -87,10 +87,23 @@ test.each([
   ["CodeQL", { id: "py/tarslip" }, "codeql_extended"],
   ["CodeQL", { id: "js/path-injection" }, "unknown"],
   ["CodeQL", { id: "js/path-injection", precision: "low" }, "codeql_custom"],
+  ["CodeQL", { id: "js/path-injection", precision: "hihg" }, "unknown"],
   ["CodeQL", { id: "acme/paths", precision: "high" }, "codeql_custom"],
   ["Semgrep OSS", { id: "js/path-injection", precision: "very-high" }, "other_tool"],
 ])("a rule of %s with %j is %s", (tool, rule, origin) => {
   expect(originOf(tool, { tags: ["security"], ...rule })).toBe(origin);
+});
+
+test.each([
+  ["High.", "error", "codeql_default"],
+  ["ｈｉｇｈ", "error", "codeql_default"],
+  ["high", "Recommendation ", "codeql_extended"],
+])("a query's precision %j and severity %j are read as they were meant", (precision, severity, origin) => {
+  const rules = [
+    { id: "js/path-injection", properties: { tags: ["security"], precision, "problem.severity": severity } },
+  ];
+  const scan = scanOf([{ file: "a.js", line: 1 }], { tool: { driver: { name: "CodeQL", rules } } });
+  expect(scan.results[0].origin).toBe(origin);
 });
 
 describe("a saved reply of GitHub", () => {

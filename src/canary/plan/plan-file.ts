@@ -38,7 +38,8 @@ const PlannedRepository = z.strictObject({
 export type PlannedRepository = z.infer<typeof PlannedRepository>;
 
 export const PlanFile = z.strictObject({
-  name,
+  // Another name starts another canary, so it must not matter how an editor stores an accent.
+  name: name.transform((text) => text.normalize()),
   percent: amount(100, z.number().min(1, "give at least 1, which means 1%").max(100, "give at most 100")),
   window_days: quotable(z.number().positive().max(365)).default(DEFAULT_WINDOW_DAYS),
   fixer: name.optional(),

@@ -58,7 +58,6 @@ export function resultsOf(run: Run): ScanResult[] {
 function study(tool: string, rule: Rule, pack: string | undefined): KnownRule {
   const properties = rule.properties ?? {};
   const id = rule.id ?? "";
-  const textOf = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
   const tags = [properties.tags].flat().filter((tag) => typeof tag === "string");
   const labels = [
     ...labelsOf(properties),
@@ -73,11 +72,16 @@ function study(tool: string, rule: Rule, pack: string | undefined): KnownRule {
       id,
       tags,
       pack,
-      precision: textOf(properties.precision)?.trim().toLowerCase(),
-      severity: textOf(properties["problem.severity"]),
+      precision: keywordOf(properties.precision),
+      severity: keywordOf(properties["problem.severity"]),
     }),
     security: "security-severity" in properties || isAboutSecurity(tool, id, tags),
   };
+}
+
+/** Query metadata is typed by hand in a comment, and the scanner passes it on as it is. */
+function keywordOf(value: unknown): string | undefined {
+  return typeof value === "string" ? value.normalize("NFKC").trim().toLowerCase().replace(/\.$/, "") : undefined;
 }
 
 /** The index is the last resort: gosec's point at the wrong rules. */
