@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import { InputError, messageOf } from "../model/errors.ts";
 import { someOf } from "../model/wording.ts";
+import { withoutFence } from "../process/input-file.ts";
 
 type Issue = z.core.$ZodIssue;
 
@@ -19,10 +20,9 @@ const KINDS: Record<string, string> = {
  * ones. The parser takes no lone carriage return for a line end. Lines keep their numbers.
  */
 export function plainYaml(text: string): string {
-  return text
-    .replace(/\r\n?/g, "\n")
-    .replace(/^(\s*)```\w*(\n[^]*\n)```\s*$/, "$1$2")
-    .replace(/^[- \u00A0]*(?:[\w.-]+:\u00A0)?/gm, (start) => start.replaceAll("\u00A0", " "));
+  return withoutFence(text.replace(/\r\n?/g, "\n")).replace(/^[- \u00A0]*(?:[\w.-]+:\u00A0)?/gm, (start) =>
+    start.replaceAll("\u00A0", " "),
+  );
 }
 
 /**

@@ -30,7 +30,7 @@ export function decodeText(bytes: Uint8Array): string {
   return decode(bytes, "UTF-8");
 }
 
-/** Prose without the no-break spaces that copying from a page adds. In code and data they may be meant, so those keep them. */
-export function plainProse(text: string): string {
-  return text.replaceAll("\u00A0", " ");
+/** Text without the code fence that copying it from a chat puts around it. Lines keep their numbers. */
+export function withoutFence(text: string): string {
+  return text.replace(/^(\s*)```\w*([\r\n][^]*[\r\n])```\s*$/, "$1$2");
 }

@@ -8,7 +8,7 @@ import { readConfig } from "../../src/intake/config.ts";
 import { readScan } from "../../src/intake/read-scan.ts";
 import { readRows } from "../../src/ledger/import/rows.ts";
 import { parsePolicy } from "../../src/matrix/policy/read.ts";
-import { readInstructions } from "../../src/memory/facts/read.ts";
+import { readFactsFile, readInstructions } from "../../src/memory/facts/read.ts";
 import { Screen } from "../../src/report/screen.ts";
 import { drawTable } from "../../src/report/table.ts";
 import { findProgram } from "../../src/sandbox/programs.ts";
@@ -91,6 +91,11 @@ test("columns stay aligned beside decomposed accents and wide letters", () => {
     ],
   );
   expect(screen.toString().split("\n")).toEqual(["  name  state", `  ${decomposed}   open`, "  山田  open"]);
+});
+
+test("facts that were pasted with their code fence keep their lines", () => {
+  const file = fileWith(["```json", '{"fact":"Use safeJoin"}', "```"].join("\n"), "facts.jsonl");
+  expect(readFactsFile(file, ".")).toMatchObject([{ text: "Use safeJoin", source: { line: 2 } }]);
 });
 
 test.each([

@@ -41,6 +41,7 @@ test.each([
   ["documents", `---\n${YAML}---\n`],
   ["list.yaml", `attempts:\n  - ${YAML.replaceAll("\n", "\n    ")}`],
   ["a.csv", `${HEADER}\n${LINE}`],
+  ["pasted.csv", ["```csv", HEADER, LINE, "```"].join("\r\n")],
   [
     "excel.csv",
     `\uFEFFAutofix, March;;\r\n\r\n${HEADER}\r\n${LINE.replaceAll("true", "WAHR")}\r\n,,,\r\n`.replaceAll(",", ";"),

@@ -2,7 +2,7 @@ import { extname } from "node:path";
 import { plainYaml } from "../../intake/yaml-file.ts";
 import { isRecord } from "../../model/action.ts";
 import { InputError, messageOf } from "../../model/errors.ts";
-import { readInputText } from "../../process/input-file.ts";
+import { readInputText, withoutFence } from "../../process/input-file.ts";
 
 /** One item of a file, by column name. A nested key is joined to its parent's, as in `outcome_generated`. */
 export interface Row {
@@ -24,7 +24,7 @@ const MAX_MEGABYTES = { yaml: 16, other: 256 };
 export async function readRows(file: string, table: Table): Promise<Row[]> {
   const extension = extname(file).toLowerCase();
   const limit = /^\.ya?ml$/.test(extension) ? MAX_MEGABYTES.yaml : MAX_MEGABYTES.other;
-  const text = readInputText(file, `list of ${table.items}`, limit);
+  const text = withoutFence(readInputText(file, `list of ${table.items}`, limit));
   if (/[\0\uFFFD]/.test(text)) {
     const line = text.slice(0, text.search(/[\0\uFFFD]/)).split("\n").length;
     throw new InputError(`${file}:${line}: this is not UTF-8 text. Save it as UTF-8 (in Excel, as "CSV UTF-8").`);
@@ -88,7 +88,10 @@ async function yamlRows(file: string, text: string, table: Table): Promise<Row[]
   const options = { lineCounter, prettyErrors: false, merge: true, schema: "failsafe", logLevel: "error" } as const;
   return parseAllDocuments(plainYaml(text), options).flatMap((document) => {
     const { contents, errors } = document;
-    if (errors[0]) throw new InputError(`${where(errors[0].pos[0])}: ${errors[0].message}. Correct the YAML.`);
+    if (errors[0])
+      throw new InputError(
+        `${where(errors[0].pos[0])}: ${errors[0].message}. Correct the YAML, and indent it with spaces.`,
+      );
     let value: unknown;
     try {
       value = document.toJS({ maxAliasCount: text.length });

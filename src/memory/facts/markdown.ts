@@ -28,7 +28,8 @@ export function passagesOf(lines: string[]): Passage[] {
       last.lastLine = index + 1;
     } else passages.push({ text: line.replace(OPENS_ITEM, "").trim(), heading, line: index + 1, lastLine: index + 1 });
   }
-  return passages;
+  // Text that is copied from a page brings no-break spaces, which Markdown shows as plain ones.
+  return passages.map((passage) => ({ ...passage, text: passage.text.replaceAll("\u00A0", " ") }));
 }
 
 export function sentencesOf(text: string): string[] {

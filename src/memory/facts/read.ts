@@ -1,7 +1,7 @@
 import { basename, relative, sep } from "node:path";
 import { InputError } from "../../model/errors.ts";
 import type { Snapshot } from "../../model/fix.ts";
-import { readInputText } from "../../process/input-file.ts";
+import { readInputText, withoutFence } from "../../process/input-file.ts";
 import { instructionFilesOf, isInstructionFile } from "../../review/conventions/instruction-files.ts";
 import { factsInJsonLines } from "./copilot-format.ts";
 import type { Fact } from "./fact.ts";
@@ -12,7 +12,8 @@ const MAX_MEGABYTES = 4;
 
 /** The facts of a file that the user names: Copilot's JSON Lines, pasted text, or an instruction file's security facts. */
 export function readFactsFile(path: string, root: string): Fact[] {
-  const text = readInputText(path, "facts file", MAX_MEGABYTES);
+  const saved = readInputText(path, "facts file", MAX_MEGABYTES);
+  const text = /\.md$/i.test(path) ? saved : withoutFence(saved);
   if (text.includes("\0")) throw new InputError(`The facts file ${path} is not UTF-8 text. Save it as UTF-8.`);
   if (text.trim() === "") throw new InputError(`The facts file ${path} is empty. Export or paste the facts again.`);
   const lines = text.split(/\r\n?|\n/);

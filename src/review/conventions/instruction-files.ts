@@ -1,6 +1,5 @@
 import type { Snapshot } from "../../model/fix.ts";
 import { isTestFile } from "../../model/language.ts";
-import { plainProse } from "../../process/input-file.ts";
 import { readSource, type Source } from "../../syntax/source.ts";
 import { isGenerated } from "../file-kinds.ts";
 
@@ -15,7 +14,5 @@ export function isInstructionFile(file: string): boolean {
 export async function instructionFilesOf(snapshot: Snapshot): Promise<Source[]> {
   const files = (await snapshot.files()).filter(isInstructionFile);
   const sources = await Promise.all(files.map((file) => readSource(snapshot, file)));
-  return sources
-    .filter((source) => source !== undefined)
-    .map((source) => ({ ...source, text: plainProse(source.text), lines: source.lines.map(plainProse) }));
+  return sources.filter((source) => source !== undefined);
 }
