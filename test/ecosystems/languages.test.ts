@@ -160,6 +160,11 @@ describe("Java", () => {
     expect([await start(programs.base), await start(programs.head)]).toEqual(["<b>", "&lt;b&gt;"]);
   });
 
+  test("Maven's failure ends with its own error, whatever the JDK warns of", async () => {
+    const { head } = await check({ "pom.xml": "<project>", ...app('""') }, app('"b"'));
+    expect(head.install.detail.split("\n").at(-1)).toContain("[ERROR]");
+  });
+
   test("the project's Gradle wrapper comes before the machine's Gradle, and runs without the configuration cache", async () => {
     const programs = temporaryFolder();
     writeFileSync(join(programs, "gradle"), "#!/bin/sh\necho the machine; exit 1", { mode: 0o755 });

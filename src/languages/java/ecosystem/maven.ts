@@ -29,6 +29,11 @@ const NO_TEST_RUNS = [
   "-Dsurefire.failIfNoSpecifiedTests=false",
   "-Dmaven.test.failure.ignore",
 ];
+/**
+ * From JDK 24, warnings about Maven's own libraries would end its output and hide the cause of a failure.
+ * Older JDKs do not know the option that silences them.
+ */
+const JVM_OPTIONS = [...QUICK_START, "-XX:+IgnoreUnrecognizedVMOptions", "--sun-misc-unsafe-memory-access=allow"];
 /** Offline, Maven refuses what came through a mirror that it is no longer told about, unless it forgets where from. */
 const OFFLINE = ["--offline", "-Daether.enhancedLocalRepository.trackingFilename=none"];
 /** Where Maven notes the address of each repository that it asked, with any token in it. */
@@ -61,7 +66,7 @@ async function toolchain(): Promise<Provision | string> {
   // Not all of `conf`, whose settings can hold passwords. Debian keeps it in /etc.
   const parts = ["bin", "boot", "lib", "bin/m2.conf", "conf/logging"].map((part) => join(home, part));
   const toolchains = parts.filter(existsSync).map((part) => realpathSync(part));
-  return combine(java, { toolchains, env: { PATH: join(home, "bin"), MAVEN_OPTS: QUICK_START.join(" ") } });
+  return combine(java, { toolchains, env: { PATH: join(home, "bin"), MAVEN_OPTS: JVM_OPTIONS.join(" ") } });
 }
 
 /** Maven in the outermost project that the affected one is a module of, on that module and what it needs. */
@@ -124,7 +129,7 @@ async function install(project: Project, snapshot: Snapshot, tools: Provision): 
 }
 
 function repositoryOptions(repository: string): string {
-  return [...QUICK_START, `-Dmaven.repo.local=${repository}`].join(" ");
+  return [...JVM_OPTIONS, `-Dmaven.repo.local=${repository}`].join(" ");
 }
 
 async function fetch(
