@@ -59,7 +59,7 @@ function asCookie(value: Value): string {
 }
 
 /** Lists repeat their name and objects use brackets, as the common query parsers read them. */
-function formOf(fields: Value): string {
+export function formOf(fields: Value): string {
   const pairs = (name: string, value: Value): string[] => {
     if (Array.isArray(value)) return value.flatMap((item) => pairs(value.length === 1 ? `${name}[]` : name, item));
     if (!isRecord(value) || asSpecial(value)) return [`${name}=${encoded(value).replaceAll("%2F", "/")}`];

@@ -26,7 +26,12 @@ export interface Sheet {
 }
 
 /** How one language writes what every emitted test does. Arguments and results are source text. */
-export interface Dialect {
+export interface Dialect extends Phrases {
+  write(sheet: Sheet): string;
+}
+
+/** The part of a dialect that is the same in every project. */
+export interface Phrases {
   /** A helper's name, given in camel case. */
   named(name: string): string;
   constant(value: boolean | null): string;
@@ -43,7 +48,8 @@ export interface Dialect {
   equal(actual: string, expected: string, message: string): string;
   contains(text: string, part: string): string;
   assert(condition: string, message: string): string;
-  write(sheet: Sheet): string;
+  /** Gives a file of the package a name, at a prompt in the package's folder. Undefined where its path does not say how. */
+  loading(name: string, file: string): string | undefined;
 }
 
 /** The snippets that a text uses, directly or through each other, in their own order. */

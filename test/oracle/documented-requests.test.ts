@@ -15,7 +15,7 @@ test.each([
   [
     "form fields",
     "`POST /box` with `item=leeks` or `item=red kale`, and `count=2`.",
-    ['POST /box {"item":"leeks","count":"2"}', 'POST /box {"item":"red kale","count":"2"}'],
+    ["POST /box item=leeks&count=2", "POST /box item=red%20kale&count=2"],
   ],
   [
     "each value of a header",

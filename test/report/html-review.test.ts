@@ -129,7 +129,13 @@ test("a reviewer who has only the page and a clone can replay the trial", async 
   project.git("remote", "add", "origin", "https://example.invalid/acme/shelf.git");
   const html = await pageOfTrial(project, "--patch", patchOf("incomplete"));
   expect(html).not.toContain(project.stateDir);
-  for (const width of WIDTHS) expect(await layoutFaults(await open(html, width))).toEqual([]);
+  for (const width of WIDTHS) {
+    const sized = await open(html, width);
+    expect(await layoutFaults(sized)).toEqual([]);
+    expect(await sized.getByRole("region", { name: "To paste" }).locator("pre").first().innerText()).toMatch(
+      /^curl .*"http:\/\/localhost:\$PORT"'\/manual\?name=\.\.\//,
+    );
+  }
 
   const page = await open(html);
   expect(await page.locator(".diff .at-fault").innerText()).toContain("startsWith(MANUALS)");

@@ -5,7 +5,7 @@ import { expand } from "../../ecosystems/package-scripts.ts";
 import { quote } from "../../ecosystems/shell.ts";
 import type { Snapshot } from "../../model/fix.ts";
 import { languageOf } from "../../model/language.ts";
-import { type Dialect, type Framework, indented, modelTest, type Sheet, usedBy } from "../dialect.ts";
+import { type Framework, indented, modelTest, type Phrases, type Sheet, usedBy } from "../dialect.ts";
 import { HELPERS, STATE } from "./dialect-helpers.ts";
 
 interface Runner {
@@ -86,7 +86,7 @@ export async function frameworkOf(base: Snapshot, directory: string): Promise<Fr
     : undefined;
   return {
     name: runner.name,
-    dialect: { ...EXPRESSIONS, write: (sheet) => write(sheet, runner, imports, manifest) },
+    dialect: { ...PHRASES, write: (sheet) => write(sheet, runner, imports, manifest) },
     fileFor: (name) =>
       path.join(path.dirname(model), `${name}.${model.includes(".spec.") ? "spec" : "test"}${extension}`),
     commandFor: (file) => [...command.filter(Boolean), built ? compiledIn(built, file) : quote(file)].join(" "),
@@ -98,7 +98,7 @@ function compiledIn(folder: string, file: string): string {
   return `"$(find ${folder} -name ${quote(path.basename(file).replace(/ts$/, "js"))})"`;
 }
 
-const EXPRESSIONS: Omit<Dialect, "write"> = {
+export const PHRASES: Phrases = {
   named: (name) => name.replace(/_(\w)/g, (_, letter: string) => letter.toUpperCase()),
   constant: String,
   special: { undefined: "undefined", callback: "callback", stringable: (text) => `{ toString: () => ${text} }` },
@@ -113,6 +113,7 @@ const EXPRESSIONS: Omit<Dialect, "write"> = {
   equal: (actual, expected, message) => `assert.equal(${actual}, ${expected}, ${message})`,
   contains: (text, part) => `${text}.includes(${part})`,
   assert: (condition, message) => `assert.ok(${condition}, ${message})`,
+  loading: (name, file) => `const ${name} = require(${JSON.stringify(file === "." ? "./" : `./${file}`)});`,
 };
 
 function write(sheet: Sheet, { module, hooks, patience }: Runner, imports: boolean, manifest: Manifest): string {

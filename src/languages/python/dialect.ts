@@ -3,7 +3,7 @@ import { filesBelow } from "../../ecosystems/files.ts";
 import { quote } from "../../ecosystems/shell.ts";
 import type { Snapshot } from "../../model/fix.ts";
 import { isTestFile } from "../../model/language.ts";
-import { type Dialect, type Framework, indented, modelTest, type Sheet, usedBy } from "../dialect.ts";
+import { type Framework, indented, modelTest, type Phrases, type Sheet, usedBy } from "../dialect.ts";
 import { HELPERS, STATE } from "./dialect-helpers.ts";
 
 const STANDARD =
@@ -17,13 +17,13 @@ export async function frameworkOf(base: Snapshot, directory: string): Promise<Fr
   const entry = sources.find((file) => /^(src\/)?\w+\/__init__\.py$/.test(file)) ?? sources[0] ?? "";
   return {
     name: "pytest",
-    dialect: { ...EXPRESSIONS, write: (sheet) => write(sheet, entry) },
+    dialect: { ...PHRASES, write: (sheet) => write(sheet, entry) },
     fileFor: (name) => path.join(path.dirname(model), `test_${name.replaceAll("-", "_")}.py`),
     commandFor: (file) => `python3 -m pytest ${quote(file)}`,
   };
 }
 
-const EXPRESSIONS: Omit<Dialect, "write"> = {
+export const PHRASES: Phrases = {
   named: (name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
   constant: (value) => (value === null ? "None" : value ? "True" : "False"),
   special: {},
@@ -38,7 +38,13 @@ const EXPRESSIONS: Omit<Dialect, "write"> = {
   equal: (actual, expected, message) => `assert ${actual} == ${expected}, ${message}`,
   contains: (text, part) => `(${part} in ${text})`,
   assert: (condition, message) => `assert ${condition}, ${message}`,
+  loading: (name, file) => (file === "." ? undefined : `import importlib\n${importing(name, file)}`),
 };
+
+function importing(name: string, file: string): string {
+  const dotted = file.replace(/^src\/|(\/__init__)?\.py$/g, "").replaceAll("/", ".");
+  return `${name} = importlib.import_module(${JSON.stringify(dotted)})`;
+}
 
 function write({ comment, setup, tests, modules, mark }: Sheet, entry: string): string {
   const define = (head: string, body: string[]): string => `${head}\n${indented(body, "    ")}`;
@@ -51,10 +57,7 @@ function write({ comment, setup, tests, modules, mark }: Sheet, entry: string): 
     ),
   ];
   const helpers = usedBy(suite.join("\n"), HELPERS);
-  const own = [...modules].map(([name, file]) => {
-    const dotted = (file === "." ? entry : file).replace(/^src\/|(\/__init__)?\.py$/g, "").replaceAll("/", ".");
-    return `${name} = importlib.import_module(${JSON.stringify(dotted)})`;
-  });
+  const own = [...modules].map(([name, file]) => importing(name, file === "." ? entry : file));
   const state = [
     ...usedBy([...suite, ...helpers].join("\n"), {
       MARK: `MARK = "${mark}"`,

@@ -1,7 +1,7 @@
 import { posix as path } from "node:path";
 import { type Action, asSpecial, type Call, isRecord, type Request, type Value } from "../../model/action.ts";
 import { toMessage } from "../../http/wire.ts";
-import type { Dialect } from "../../languages/dialect.ts";
+import type { Phrases } from "../../languages/dialect.ts";
 
 /** The input holds something that a test cannot make. */
 export class Unwritable extends Error {}
@@ -14,10 +14,10 @@ export class Expressions {
   readonly modules = new Map<string, string>();
   /** The names of the cookies that the service has set. */
   readonly jar = new Set<string>();
-  readonly #dialect: Dialect;
+  readonly #dialect: Phrases;
   readonly #replacements = new Map<string, string>();
 
-  constructor(dialect: Dialect) {
+  constructor(dialect: Phrases) {
     this.#dialect = dialect;
   }
 

@@ -1,6 +1,6 @@
 import { type Action, asSpecial, type Call, isRecord, type Value } from "../../model/action.ts";
 import { CRASHED, type Outcome } from "../../model/outcome.ts";
-import { targetOf } from "../../http/wire.ts";
+import { formOf, targetOf } from "../../http/wire.ts";
 
 const MAX_LENGTH = 300;
 const CREDENTIAL = /auth(?!or(?!i[sz]))|token|key(?!word)|secret|pass|session|csrf|xsrf|sid/i;
@@ -39,7 +39,7 @@ function written(action: Action, keep: string): string {
     `${action.method} ${targetOf({ ...action, query: Object.fromEntries(shown(action.query)) })}`,
     ...shown(action.headers).map(([name, value]) => `${name}: ${literal(value)}`),
     ...shown(action.cookies).map(([name, value]) => `cookie ${name}=${literal(value)}`),
-    ...(action.encoding === "none" ? [] : [literal(body)]),
+    ...(action.encoding === "none" ? [] : [action.encoding === "form" ? formOf(body) : literal(body)]),
     ...(action.mount ? [`on ${chain(action.mount)}`] : []),
   ].join(" ");
 }

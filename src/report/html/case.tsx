@@ -1,13 +1,15 @@
 import type { VNode } from "preact";
 import type { Attempt } from "../../model/attempt.ts";
+import { type Language, languageOf } from "../../model/language.ts";
 import { at } from "../../model/wording.ts";
 import type { TrialRecord } from "../../record/record.ts";
 import { type Case, exposureWindow, harnessText, inWords, QUESTIONS, type Row, routeLines, rowsOf } from "../cases.ts";
 import { conventionText } from "../convention.ts";
 import { siblingsOf, tallies } from "../evidence.ts";
+import { pasteable } from "../pasteable.ts";
 import { oneLine } from "../plain-text.ts";
 import { withSides } from "../sides.ts";
-import { Facts, Input, Note } from "./parts.tsx";
+import { Block, Facts, Input, Note } from "./parts.tsx";
 
 /** All that is known of one alert. */
 export function CaseDetail({ record, subject }: { record: TrialRecord; subject: Case }): VNode {
@@ -36,6 +38,7 @@ export function CaseDetail({ record, subject }: { record: TrialRecord; subject: 
       </ul>
       {harness && <p class="soft">Harness: {oneLine(harness)}</p>}
       <Comparisons rows={rowsOf(subject)} />
+      <Counterexamples rows={rowsOf(subject)} language={languageOf(alert.file)} />
       {oracle?.notes.map((note) => (
         <Note note={note} />
       ))}
@@ -105,6 +108,23 @@ function Comparisons({ rows }: { rows: Row[] }): VNode | null {
         </tbody>
       </table>
     </>
+  );
+}
+
+function Counterexamples({ rows, language }: { rows: Row[]; language: Language | undefined }): VNode | null {
+  const texts = rows.flatMap((row) => (row.flag && pasteable(row, language)) || []);
+  if (texts.length === 0) return null;
+  return (
+    <section aria-label="To paste">
+      <h3>To paste</h3>
+      <p class="soft">
+        Run these in the package's folder, or with <code>PORT</code> set to that of your own copy of the service. They
+        carry no login, and the markers that they name exist only in a replay.
+      </p>
+      {[...new Set(texts)].map((text) => (
+        <Block text={text} />
+      ))}
+    </section>
   );
 }
 
