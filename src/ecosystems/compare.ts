@@ -1,9 +1,10 @@
 import { type Checks, type Step, succeeded, type TestRun } from "../model/checks.ts";
 import { isTestFile } from "../model/language.ts";
+import { withoutCopies } from "../review/multiset.ts";
 import type { Ecosystem, Project } from "./ecosystem.ts";
 import type { FirstRun } from "./kept-base.ts";
 import { checkLoad, isBuilt, type Prepared } from "./revision.ts";
-import { joinSteps, runCommands } from "./steps.ts";
+import { joinSteps, runCommand } from "./steps.ts";
 import { identityOf, looksLikeRegression, passingIn, runTests } from "./test-runs.ts";
 
 /** Base and head on their way to being built. */
@@ -23,20 +24,24 @@ export interface Sides {
 const RUNS_FOR_A_REGRESSION = 3;
 /** Head's tests have hung when they take this many times as long as base's, and at least the minimum. */
 const PATIENCE = { factor: 5, minimumMs: 60_000 };
+const MAX_TYPE_ERRORS = 20;
 
 export async function compare(sides: Sides): Promise<Checks> {
   const { project, ecosystem } = sides;
-  const [{ base, head, baseRuns, headRuns }, headBuild, baseLoad, headLoad] = await Promise.all([
+  const [{ base, head, baseRuns, headRuns }, types, baseLoad, headLoad] = await Promise.all([
     testBoth(sides),
     buildWithTypes(sides),
     sides.base.then((prepared) => checkLoad(project, ecosystem, prepared)),
     sides.head.then((prepared) => checkLoad(project, ecosystem, prepared)),
   ]);
+  // The recording's edits can hide an error from a compiler, so only untouched base shows that the fix is to blame.
+  const { build: baseBuild } = head.build?.status === "failed" ? await sides.plainBase() : base;
   return {
     ecosystem: ecosystem.name,
-    base: { install: base.install, build: base.build, load: baseLoad, tests: baseRuns },
-    head: { install: head.install, build: headBuild, load: headLoad, tests: headRuns },
+    base: { install: base.install, build: baseBuild, load: baseLoad, tests: baseRuns },
+    head: { install: head.install, build: types.build, load: headLoad, tests: headRuns },
     new_tests_passing_on_base: await newTestsPassingOnBase(sides, baseRuns[0], headRuns[0]),
+    ...(types.newErrors.length > 0 && { new_type_errors: types.newErrors }),
   };
 }
 
@@ -95,16 +100,26 @@ async function referenceRun(sides: Sides): Promise<{ base: Prepared; runs: TestR
   return { base: plain, runs: isBuilt(plain) ? [await runTests(sides.project, sides.ecosystem, plain)] : [] };
 }
 
-/** Head's build with the type check. Base's types matter only when head's fail: a check that both fail says nothing. */
-async function buildWithTypes({ project, ecosystem, ...sides }: Sides): Promise<Step | null> {
-  const [head, commands = []] = await Promise.all([sides.head, ecosystem.typecheck?.(project)]);
-  if (!head.build || !isBuilt(head)) return head.build;
-  const types = await runCommands(project.sandbox, head.workspace, commands);
-  if (!succeeded(types)) {
-    const base = await sides.plainBase();
-    if (!isBuilt(base) || !succeeded(await runCommands(project.sandbox, base.workspace, commands))) return head.build;
-  }
-  return joinSteps([head.build, types]);
+/**
+ * Head's build with the type check. That fails the build where the project itself runs it and base passes. Otherwise
+ * only the errors that base lacks are of interest.
+ */
+async function buildWithTypes(sides: Sides): Promise<{ build: Step | null; newErrors: string[] }> {
+  const { project, ecosystem } = sides;
+  const [head, check] = await Promise.all([sides.head, ecosystem.typecheck?.(project)]);
+  const unchecked = { build: head.build, newErrors: [] };
+  if (!head.build || !isBuilt(head) || !check) return unchecked;
+  const onHead = await runCommand(project.sandbox, head.workspace, check);
+  const checked = check.isGuessed ? unchecked : { build: joinSteps([head.build, onHead.step]), newErrors: [] };
+  if (succeeded(onHead.step)) return checked;
+
+  const base = await sides.plainBase();
+  if (!isBuilt(base)) return unchecked;
+  const onBase = await runCommand(project.sandbox, base.workspace, check);
+  if (succeeded(onBase.step) && !check.isGuessed) return checked;
+  if (onBase.code === null) return unchecked;
+  const newErrors = withoutCopies(check.errorsIn(onHead.output), check.errorsIn(onBase.output), (error) => error);
+  return { ...unchecked, newErrors: newErrors.slice(0, MAX_TYPE_ERRORS) };
 }
 
 async function newTestsPassingOnBase(sides: Sides, onBase?: TestRun, onHead?: TestRun): Promise<string[]> {

@@ -37,7 +37,7 @@ export function configure(ecosystem: Ecosystem, { install, build, test }: Comman
   }
   if (build) {
     configured.build = async () => [commandOf(build)];
-    configured.typecheck = async () => [];
+    configured.typecheck = async () => undefined;
   }
   if (test) {
     configured.tests = async (project, _revision, results) => [

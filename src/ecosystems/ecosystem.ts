@@ -12,6 +12,14 @@ export interface Setup {
   beforeStart: string[];
   start: string | undefined;
   recipe: Recipe;
+  examples: Examples;
+}
+
+/** The settings that a project's example files give. */
+export interface Examples {
+  variables: Record<string, string>;
+  /** For each file that git lacks, its example. */
+  files: Record<string, string>;
 }
 
 /** What is the same for every revision of one trial. */
@@ -36,7 +44,10 @@ export interface Revision {
 }
 
 /** Toolchains or dependencies, as a workspace takes them. */
-export type Provision = Partial<Pick<Workspace, "layers" | "toolchains" | "env">>;
+export interface Provision extends Partial<Pick<Workspace, "layers" | "toolchains" | "env">> {
+  /** Where a toolchain is not the machine's, or not the one that the project asks for. */
+  notes?: string[];
+}
 
 export interface Installation extends Provision {
   step: Step;
@@ -53,6 +64,13 @@ export interface Command {
   label: string;
   /** Output which shows that a failure is the machine's and not the code's. */
   unavailable?: RegExp;
+}
+
+export interface TypeCheck extends Command {
+  /** The project has settings for it, but no script that runs it. */
+  isGuessed: boolean;
+  /** Without their line numbers, which the fix moves. */
+  errorsIn(output: string): string[];
 }
 
 export interface TestOutput {
@@ -95,8 +113,8 @@ export interface Ecosystem {
   /** Only the packages that these imports need, for a module that runs alone. What cannot be had is left out. */
   installOnly?(project: Project, snapshot: Snapshot, toolchain: Provision, imports: Imports): Promise<Provision>;
   build(project: Project, revision: Revision): Promise<Command[]>;
-  /** Checks that belong to the build but write nothing, so that nobody has to wait for them. */
-  typecheck?(project: Project): Promise<Command[]>;
+  /** A check that belongs to the build but writes nothing, so that nobody has to wait for it. */
+  typecheck?(project: Project): Promise<TypeCheck | undefined>;
   /** For languages whose build does not show that the changed files parse and their imports resolve. */
   load?(project: Project, revision: Revision, files: ChangedFile[]): Promise<Step>;
   /** Always base's commands, so that a fix cannot replace them. Reports go into the folder `results`. */

@@ -26,9 +26,11 @@ export function combine(...provisions: Provision[]): Required<Provision> {
     layers: provisions.flatMap((provision) => provision.layers ?? []),
     toolchains: provisions.flatMap((provision) => provision.toolchains ?? []),
     env: mergeEnv(...provisions.map((provision) => provision.env)),
+    notes: provisions.flatMap((provision) => provision.notes ?? []),
   };
 }
 
 export function workspaceWith(folder: string, ...provisions: Provision[]): Workspace {
-  return { ...workspaceAt(folder), ...combine({ env: { PATH: SYSTEM_PATH } }, ...provisions) };
+  const { layers, toolchains, env } = combine({ env: { PATH: SYSTEM_PATH } }, ...provisions);
+  return { ...workspaceAt(folder), layers, toolchains, env };
 }

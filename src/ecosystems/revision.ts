@@ -1,4 +1,4 @@
-import { type Step, succeeded } from "../model/checks.ts";
+import { type Step, succeeded, withNotes } from "../model/checks.ts";
 import type { Snapshot } from "../model/fix.ts";
 import { isTestFile, languageOf } from "../model/language.ts";
 import type { ChangedFile, Command, Ecosystem, Installation, Project, Provision, Revision } from "./ecosystem.ts";
@@ -6,6 +6,7 @@ import { exported, textsOf, writeWithin } from "./files.ts";
 import type { Program } from "./program.ts";
 import { combine, workspaceWith } from "./provision.ts";
 import { concealedReceipts } from "./receipts.ts";
+import { supplying } from "./recipe/examples.ts";
 import { provisionFor, startCommandsOf, withPreparations } from "./recipe/setup.ts";
 import { installServices } from "./services.ts";
 import { ABSENT, runCommands, unavailable } from "./steps.ts";
@@ -34,7 +35,12 @@ export async function installFor(
     ecosystem.install(project, snapshot, toolchain),
     installServices(project),
   ]);
-  const step = succeeded(servers.step) ? installation.step : servers.step;
+  const empty = (await snapshot.emptySubmodules?.()) ?? [];
+  const step = withNotes(succeeded(servers.step) ? installation.step : servers.step, [
+    ...(toolchain.notes ?? []),
+    ...(servers.step.notes ?? []),
+    ...empty.map((path) => `${path} is a submodule that the clone lacks. Run git submodule update --init.`),
+  ]);
   const provision = await runnable(
     ecosystem,
     snapshot,
@@ -84,7 +90,11 @@ export async function prepare(
 
 export async function buildInPlace(project: Project, revision: Revision, commands: Command[]): ReturnType<Build> {
   project.progress("Building");
-  return { ...revision, build: await runCommands(project.sandbox, revision.workspace, commands, { keepWrites: true }) };
+  const { workspace } = revision;
+  const build = await supplying(project.setup.examples, workspace.env, ({ env, scripts }) =>
+    runCommands(project.sandbox, withPreparations(workspace, scripts), commands, { keepWrites: true, env }),
+  );
+  return { ...revision, build };
 }
 
 export async function programOf(project: Project, ecosystem: Ecosystem, prepared: Prepared): Promise<Program | null> {

@@ -1,13 +1,14 @@
 import { stripVTControlCharacters } from "node:util";
-import { type Step, succeeded } from "../model/checks.ts";
+import { type Step, succeeded, withNotes } from "../model/checks.ts";
 import { finish, stop } from "../process/run.ts";
-import { breachOf } from "../sandbox/limits.ts";
+import { breachOf, waitingMsOf } from "../sandbox/limits.ts";
 import type { Job, Sandbox, Workspace } from "../sandbox/sandbox.ts";
 import type { Command } from "./ecosystem.ts";
 import { mergeEnv } from "./provision.ts";
 
 const LIMITS = { timeoutMs: 15 * 60_000, maxOutputBytes: 32 * 1024 ** 2 };
 const DETAIL_LENGTH = 2000;
+const WAITING_MS = 8000;
 const NOT_FOUND = 127;
 
 /** The same whether the checkout, the cache or a download served it, so that a replay sees the same step. */
@@ -31,6 +32,8 @@ export function unavailable(detail: string): Step {
 export interface RunOptions extends Pick<Job, "env" | "keepWrites" | "network" | "readable" | "writable"> {
   /** Ends the command as timed out. */
   deadline?: AbortSignal;
+  /** Ends the command as timed out once it only waits for a request or for a file to change. */
+  endsIfWaiting?: boolean;
   /** Takes secrets out of the output, before any of it is cut off and kept. */
   conceal?: (output: string) => string;
 }
@@ -45,14 +48,17 @@ export async function runCommand(
   sandbox: Sandbox,
   workspace: Workspace,
   command: Command,
-  { deadline, conceal = (output) => output, ...options }: RunOptions = {},
+  { deadline, endsIfWaiting, conceal = (output) => output, ...options }: RunOptions = {},
 ): Promise<Ran> {
   const env = mergeEnv(workspace.env, { CI: "true", NO_COLOR: "1" }, command.env, options.env);
   const child = await sandbox.start(workspace, { ...options, argv: command.argv, directory: command.directory, env });
   const cutShort = (): void => stop(child);
   deadline?.addEventListener("abort", cutShort);
   if (deadline?.aborted) cutShort();
+  const isWaiting = (): boolean => endsIfWaiting === true && waitingMsOf(child) > WAITING_MS;
+  const watch = setInterval(() => isWaiting() && cutShort(), 1000);
   const { ending, code, stdout, stderr } = await finish(child, LIMITS);
+  clearInterval(watch);
   deadline?.removeEventListener("abort", cutShort);
 
   const output = stripVTControlCharacters(`${stdout.toString()}\n${stderr.toString()}`);
@@ -62,6 +68,7 @@ export async function runCommand(
   const verdict = (): Step => {
     if (code === 0) return passed(command.label);
     if (breach) return step("unavailable", `The sandbox stopped the command: ${breach}.`);
+    if (isWaiting()) return step("timed_out", "It waits, as a watcher or a server does.");
     if (ending === "timed_out" || deadline?.aborted) return step("timed_out");
     const neverRan = ending === "not_started" || code === NOT_FOUND || stderr.subarray(0, 7).toString() === "bwrap: ";
     return step(neverRan || command.unavailable?.test(output) ? "unavailable" : "failed");
@@ -88,5 +95,9 @@ export async function runCommands(
 /** Several steps as one: the first that went wrong, or else all their commands. */
 export function joinSteps(steps: Step[]): Step {
   const commands = new Set(steps.filter((step) => step.status === "passed").map((step) => step.command));
-  return steps.find((step) => !succeeded(step)) ?? (commands.size > 0 ? passed([...commands].join(" && ")) : ABSENT);
+  const whole = commands.size > 0 ? passed([...commands].join(" && ")) : ABSENT;
+  return withNotes(
+    steps.find((step) => !succeeded(step)) ?? whole,
+    steps.flatMap((step) => step.notes ?? []),
+  );
 }

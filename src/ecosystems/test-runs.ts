@@ -4,6 +4,7 @@ import { type Step, TestCase, type TestRun } from "../model/checks.ts";
 import { packagePath } from "../process/installation.ts";
 import type { Ecosystem, Project, Revision, TestCommand, TestOutput } from "./ecosystem.ts";
 import { readWithin } from "./files.ts";
+import { supplying } from "./recipe/examples.ts";
 import { withPreparations } from "./recipe/setup.ts";
 import { ABSENT, joinSteps, runCommand, type RunOptions } from "./steps.ts";
 
@@ -11,13 +12,28 @@ import { ABSENT, joinSteps, runCommand, type RunOptions } from "./steps.ts";
 export const CHECK_PROGRAMS = packagePath("dist", "sensors", "checks");
 
 const MESSAGE_LENGTH = 1000;
+/** What gives a test another name in each run: a time of day, a time stamp, a random id or an address in memory. */
+const VARYING =
+  /(\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(\.\d+)?|(?<![\d.])[12]\d{9}(\d{3}|\.\d+)?(?!\d)|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|0x[\da-f]{12}/g;
 
 /** One run of the project's tests. What they write to the workspace is thrown away. */
-export async function runTests(
+export function runTests(
   project: Project,
   ecosystem: Ecosystem,
   revision: Revision,
   options: RunOptions = {},
+): Promise<TestRun> {
+  return supplying(project.setup.examples, revision.workspace.env, ({ env, scripts }) => {
+    const supplied = { ...revision, workspace: withPreparations(revision.workspace, scripts) };
+    return runOnce(project, ecosystem, supplied, { ...options, env: { ...env, ...options.env } });
+  });
+}
+
+async function runOnce(
+  project: Project,
+  ecosystem: Ecosystem,
+  revision: Revision,
+  options: RunOptions,
 ): Promise<TestRun> {
   const results = join(await mkdtemp(join(project.scratch, "tests-")), "results");
   const workspace = withPreparations(revision.workspace, project.setup.beforeTests);
@@ -28,6 +44,8 @@ export async function runTests(
     await mkdir(results);
     const { step, code, output } = await runCommand(project.sandbox, workspace, command, {
       ...options,
+      // A known runner is made to run once, and its tests may wait for as long as they like.
+      endsIfWaiting: !command.listsEveryCase,
       readable: [CHECK_PROGRAMS, ...(options.readable ?? [])],
       writable: [results, ...(options.writable ?? [])],
     });
@@ -45,7 +63,11 @@ export async function runTests(
 async function casesOf(command: TestCommand, result: TestOutput): Promise<TestCase[]> {
   try {
     const cases = TestCase.array().parse((await command.cases?.(result)) ?? []);
-    return cases.map((test) => ({ ...test, message: test.message.slice(0, MESSAGE_LENGTH) }));
+    return cases.map((test) => ({
+      ...test,
+      name: test.name.replace(VARYING, "…"),
+      message: test.message.slice(0, MESSAGE_LENGTH),
+    }));
   } catch {
     return [];
   }

@@ -79,6 +79,13 @@ export class Repository {
     return snapshotOf(this, commit);
   }
 
+  async submodule(path: string, commit: string): Promise<Snapshot | undefined> {
+    const folder = join(this.root, path);
+    if (this.bare || !existsSync(join(folder, ".git"))) return undefined;
+    const inner = await openRepository(folder, join(this.stateDir, "submodules")).catch(() => undefined);
+    return (await inner?.findCommit(commit)) ? inner?.snapshot(commit) : undefined;
+  }
+
   /** Must come before any command that writes objects. */
   usePrivateObjects(): void {
     makeStateFolder(this.stateDir, "objects");

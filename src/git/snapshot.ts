@@ -11,6 +11,8 @@ export interface ObjectStore {
   git(args: string[], options?: GitOptions): Promise<string>;
   tryGit(args: string[], options?: GitOptions): Promise<Finished>;
   blob(id: string): Promise<Buffer>;
+  /** The files of the submodule at a path, if the clone has that commit of it. */
+  submodule(path: string, commit: string): Promise<Snapshot | undefined>;
 }
 
 interface Entry {
@@ -38,6 +40,10 @@ export function snapshotOf(store: ObjectStore, revision: string): Snapshot {
   const entries = (): Promise<Entry[]> => (listing ??= listTree(store, revision));
   const blobIds = (): Promise<Map<string, string>> =>
     (regular ??= entries().then((all) => new Map(all.filter(isRegular).map(({ path, id }) => [path, id]))));
+  const submodules = async (): Promise<{ path: string; files: Snapshot | undefined }[]> => {
+    const links = (await entries()).filter(({ mode, path }) => mode === SUBMODULE && !UNSAFE_PATH.test(path));
+    return Promise.all(links.map(async ({ path, id }) => ({ path, files: await store.submodule(path, id) })));
+  };
 
   return {
     revision,
@@ -55,7 +61,13 @@ export function snapshotOf(store: ObjectStore, revision: string): Snapshot {
       const text = await Promise.all(found.map((file) => isText(ids.get(file))));
       return found.filter((_, index) => text[index]);
     },
-    exportTo: async (folder, partly = false) => writeTree(store, await entries(), folder, partly),
+    async exportTo(folder, partly = false) {
+      await writeTree(store, await entries(), folder, partly);
+      for (const { path, files } of await submodules()) await files?.exportTo(join(folder, path), partly);
+    },
+    emptySubmodules: async () => (await submodules()).filter(({ files }) => !files).map(({ path }) => path),
+    date: async () =>
+      new Date(1000 * Number(await store.git(["log", "-1", "--no-show-signature", "--format=%ct", revision]))),
   };
 }
 
@@ -89,7 +101,14 @@ async function grepTree(store: ObjectStore, revision: string, needles: string[])
 /** Every folder is made first and every link last, so nothing is ever written through a link. */
 async function writeTree(store: ObjectStore, entries: Entry[], folder: string, partly: boolean): Promise<void> {
   const folders = new Set([".", ...entries.map(({ path, mode }) => (mode === SUBMODULE ? path : dirname(path)))]);
-  const unsafe = entries.find(({ path, mode }) => UNSAFE_PATH.test(path) || (mode !== SUBMODULE && folders.has(path)));
+  // Nothing but a submodule's own files may lie in its folder, or they could be written through a link.
+  const roots = entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => `${path}/`);
+  const unsafe = entries.find(
+    ({ path, mode }) =>
+      UNSAFE_PATH.test(path) ||
+      (mode !== SUBMODULE && folders.has(path)) ||
+      roots.some((root) => path.startsWith(root)),
+  );
   if (unsafe)
     throw new InputError(
       `The revision holds the path ${JSON.stringify(unsafe.path)}, which git itself refuses to check out. Remove it.`,

@@ -16,8 +16,16 @@ const RequestInFull = z
     headers: texts.optional(),
     json: z.json().optional().describe("A body to send as JSON."),
     form: texts.optional().describe("A body to send as a form."),
+    files: z
+      .record(z.string(), z.strictObject({ name: z.string().min(1), content: z.string() }))
+      .optional()
+      .describe("Files to upload, by their field. The fields of form go with them."),
+    body: z.string().optional().describe("A body to send as it is written. Give its content-type under headers."),
   })
-  .refine(({ json, form }) => json === undefined || !form, "a request has one body, so give json or form");
+  .refine(
+    ({ json, form, files, body }) => [json, form ?? files, body].filter((given) => given !== undefined).length < 2,
+    "a request has one body, so give json, body, or form and files",
+  );
 
 export const ExampleRequest = z.union([requestLine, RequestInFull]);
 export type ExampleRequest = z.infer<typeof ExampleRequest>;

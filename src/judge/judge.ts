@@ -9,9 +9,10 @@ import { judgeBuild } from "./build.ts";
 import { judgeDeployment } from "./deployment.ts";
 import { adviseOn } from "./convention.ts";
 import { judgeDiff } from "./diff.ts";
+import { headlineFirst } from "./headline.ts";
 import { listUntested, overturnedBy } from "./limits.ts";
 import { breakdown, byPrecedence, doubt, failure, NOT_RUN, type Ruling } from "./objection.ts";
-import { couldNotReach, harnessOf, isChangedBehaviour, judgeOracle } from "./oracle.ts";
+import { couldNotReach, failsToLoad, harnessOf, isChangedBehaviour, judgeOracle } from "./oracle.ts";
 import type { Policy } from "./policy.ts";
 import { judgeRescan, scannerStatus } from "./rescan.ts";
 import { routeAlert } from "./route.ts";
@@ -78,6 +79,7 @@ function judgeAlert(observations: Observations, seen: AlertObservations, fix: Fi
   const found = [...fix.objections, ...(scannerOnly ? [] : ruling.objections)];
   const objections = [...found, ...missingStages(observations, seen, found)].toSorted(byPrecedence);
   const [primary] = objections;
+  const shown = headlineFirst(objections, diff, oracle);
   const label = labelOf(observations, seen, ruling, scannerOnly && !primary);
   const confirmed = new Set(oracle?.confirmed_places.map(at));
 
@@ -88,7 +90,7 @@ function judgeAlert(observations: Observations, seen: AlertObservations, fix: Fi
     outcome: {
       generated: obstacle?.kind !== "no_candidate",
       applied_cleanly: obstacle ? (obstacle.kind === "apply_failure" ? false : null) : true,
-      build_passed: oracle && oracle.load_failure !== null ? false : fix.build.passed,
+      build_passed: oracle && failsToLoad(oracle) ? false : fix.build.passed,
       tests_passed: fix.tests.passed,
       security_oracle_passed: ruling.passed,
       human_decision: null,
@@ -104,9 +106,9 @@ function judgeAlert(observations: Observations, seen: AlertObservations, fix: Fi
     harness: oracle && harnessOf(oracle),
     verdict: primary ? (primary.demonstrated ? "rejected" : "needs_review") : "accepted",
     label,
-    reason: primary?.reason ?? reasonToAccept(label, answers),
-    next_step: primary?.next_step ?? stepAfterAcceptance(label, observations, seen),
-    objections,
+    reason: shown[0]?.reason ?? reasonToAccept(label, answers),
+    next_step: shown[0]?.next_step ?? stepAfterAcceptance(label, observations, seen),
+    objections: shown,
     answers,
     untested: listUntested(observations, seen, answers),
     overturned_by: overturnedBy(primary?.failure_class ?? null),

@@ -1,4 +1,5 @@
 import type { Objection } from "../model/attempt.ts";
+import { STILL_STARTING } from "../model/causes.ts";
 import type { Comparison, Harness, OracleGap, OracleObservation } from "../model/oracle.ts";
 import { sentence } from "../model/wording.ts";
 import { breakdown, doubt, failure, type Ruling } from "./objection.ts";
@@ -38,6 +39,11 @@ export function couldNotReach(oracle: OracleObservation): boolean {
   );
 }
 
+/** A start that ran out of time demonstrates nothing. */
+export function failsToLoad({ load_failure }: OracleObservation): boolean {
+  return load_failure !== null && !load_failure.endsWith(STILL_STARTING);
+}
+
 function failuresOf(oracle: OracleObservation): Objection[] {
   const [[open], [lost]] = [oracle.open, oracle.lost];
   const remedy = (aim: string, { input }: Comparison): string =>
@@ -45,10 +51,13 @@ function failuresOf(oracle: OracleObservation): Objection[] {
       ? "Give each job the scopes that its steps need, and no more."
       : `Change the fix so that ${aim}: ${input}`;
   const failures: Objection[] = [];
-  if (oracle.load_failure !== null) {
+  if (failsToLoad(oracle)) {
     failures.push(
       failure("build_failure", "The fix does not load, and base does.", "Correct the fix so that it loads."),
     );
+  } else if (oracle.load_failure !== null) {
+    const reason = "The fix's service was still starting when its time ran out, and base's was not.";
+    failures.push(breakdown(reason, "Look for a wait that the fix brought in, or run the trial again."));
   }
   if (open) {
     const claim = oracle.baseline_exposed

@@ -7,12 +7,18 @@ export const Step = z.object({
   command: z.string().nullable(),
   /** The end of the output when the step did not pass, or what is missing and how to get it. */
   detail: z.string(),
+  /** Where the step departed from what the project asks for, such as a package that was left out. */
+  notes: z.array(z.string()).optional(),
 });
 export type Step = z.infer<typeof Step>;
 
 /** Whether later steps can follow this one. */
 export function succeeded(step: Step | null): boolean {
   return step?.status === "passed" || step?.status === "absent";
+}
+
+export function withNotes<Noted extends Step>(step: Noted, notes: string[]): Noted {
+  return notes.length > 0 ? { ...step, notes: [...new Set([...(step.notes ?? []), ...notes])] } : step;
 }
 
 export const TestCase = z.object({
@@ -44,5 +50,12 @@ export const Checks = z.object({
   head: RevisionChecks,
   /** The fix's new tests that also pass on the unfixed code, and so do not guard it. */
   new_tests_passing_on_base: z.array(z.string()),
+  /** Type errors that only head has, where the project has no type check that base passes. */
+  new_type_errors: z.array(z.string()).optional(),
 });
 export type Checks = z.infer<typeof Checks>;
+
+export function notesOf({ base, head }: Checks): string[] {
+  const steps = [base, head].flatMap(({ install, build, tests }) => [install, build, ...tests]);
+  return [...new Set(steps.flatMap((step) => step?.notes ?? []))];
+}

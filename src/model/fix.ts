@@ -10,6 +10,10 @@ export interface Snapshot {
   grep(needles: string[]): Promise<string[]>;
   /** Writes the revision into an empty folder, without running filters or hooks. `partly` skips what a clone lacks. */
   exportTo(folder: string, partly?: boolean): Promise<void>;
+  /** The submodules whose commit the clone lacks, and which an export therefore leaves empty. */
+  emptySubmodules?(): Promise<string[]>;
+  /** When it was committed. */
+  date?(): Promise<Date>;
 }
 
 /** A run of changed lines, with no context. A start is the first line of the run, or the line after an empty run. */

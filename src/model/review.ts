@@ -22,6 +22,8 @@ export const Finding = Place.extend({
   message: z.string(),
   /** The line's text, with secrets masked. */
   excerpt: z.string(),
+  /** The fix adds this file, and nothing uses it. */
+  is_stray: z.literal(true).optional(),
 });
 export type Finding = z.infer<typeof Finding>;
 

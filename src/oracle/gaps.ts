@@ -1,6 +1,7 @@
 import type { Action } from "../model/action.ts";
 import type { LoadFailure } from "../model/agent.ts";
 import type { Alert, Place } from "../model/alert.ts";
+import { causeIn, complaintIn } from "../model/causes.ts";
 import type { OracleGap } from "../model/oracle.ts";
 import type { Outcome } from "../model/outcome.ts";
 import { at, counted, someOf } from "../model/wording.ts";
@@ -13,16 +14,6 @@ import { asksForLogin } from "./discover/visitor.ts";
 import { addToConfig, lackedBy, loginFor, requestFor } from "./recipe/suggest.ts";
 
 const EXAMPLE = "Add a test or a README example that uses this code in the ordinary way";
-
-/** The line of a program's output that says what went wrong. */
-export function complaintIn(output: string): string {
-  const lines = output
-    .split("\n")
-    .map((line) => line.trim())
-    .filter((line) => line && !/^at |^Node\.js v/.test(line));
-  const error = lines.find((line) => /^(psql:\S+ )?[\w.]*(Error|Exception)\b/i.test(line));
-  return (error ?? lines.slice(-2).join(" ")).slice(0, 300) || "It printed nothing.";
-}
 
 function ownOracle(place: Place): string {
   const oracle = { for: at(place), security: "COMMAND", legitimate: "COMMAND" };
@@ -65,7 +56,7 @@ export function didNotStart(output: string, plan: OraclePlan): OracleGap {
       supply([{ output, replies: [] }], plan) ??
       (written
         ? `Correct ${written} in fixtrial.yml on the base branch. fixtrial doctor tries it.`
-        : `To say how it starts, ${addToConfig({ service: { start: "COMMAND" } })}.`),
+        : (causeIn(output).remedy ?? `To say how it starts, ${addToConfig({ service: { start: "COMMAND" } })}.`)),
   };
 }
 

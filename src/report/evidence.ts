@@ -2,7 +2,7 @@ import { BUILD_STEPS } from "../judge/build.ts";
 import { scannerStatus } from "../judge/rescan.ts";
 import { compareTests } from "../judge/test-changes.ts";
 import type { Attempt, Untested } from "../model/attempt.ts";
-import { type Step, succeeded } from "../model/checks.ts";
+import { notesOf, type Step, succeeded } from "../model/checks.ts";
 import type { Observations } from "../model/observations.ts";
 import { at, counted, someOf } from "../model/wording.ts";
 import type { TrialRecord } from "../record/record.ts";
@@ -45,7 +45,7 @@ export function failedOutputs({ checks, alerts }: Observations): Output[] {
       ["fix", checks.head],
     ] as const) {
       const failed = BUILD_STEPS.map((name) => steps[name]).find((step) => step && !succeeded(step));
-      if (failed && failed.status !== "unavailable") add(side, failed);
+      if (failed?.command) add(side, failed);
     }
     const { regressed, newFailures, excused } = compareTests(checks.base.tests, checks.head.tests);
     const broken = [...regressed, ...newFailures];
@@ -67,6 +67,7 @@ export function remarks({ observations, environment, budget_seconds, held_out, n
   const elsewhere = rescan?.new_alerts.filter(({ blames_fix }) => !blames_fix) ?? [];
   return [
     ...notes,
+    ...(checks ? notesOf(checks) : []),
     ...(observations.deployment?.warnings ?? []),
     held_out && "This is the trial of a draft: part of the variants was held out.",
     environment.isolation === "none" && "Project code ran without a sandbox.",
@@ -76,7 +77,7 @@ export function remarks({ observations, environment, budget_seconds, held_out, n
       .filter(({ consequence }) => consequence === "noted")
       .map((finding) => `${atSide(finding, finding.side)}: ${finding.message}`),
     idle.length > 0 && `New tests that also pass on base, and so do not guard the fix: ${someOf(idle)}`,
-    excused.length > 0 && `Tests that flake or also fail on base: ${someOf(excused)}`,
+    excused.length > 0 && `Tests that flake or also fail on base (${excused.length}): ${someOf(excused)}`,
     elsewhere.length > 0 &&
       `Other new alerts: ${someOf(elsewhere.map((found) => `${found.rule} at ${atSide(found, "head")}`))}`,
   ].filter((text) => typeof text === "string");

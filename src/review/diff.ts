@@ -35,7 +35,8 @@ export async function reviewDiff(fix: Fix, alerts: Alert[], policy: ReviewPolicy
   };
 }
 
-async function findingOf(fix: Fix, rule: Rule, { file, line, side, message, only }: Sighting): Promise<Finding> {
+async function findingOf(fix: Fix, rule: Rule, sighting: Sighting): Promise<Finding> {
+  const { file, line, side, message, only, isStray } = sighting;
   const consequence = only ?? rule.consequence;
   const failureClasses = { rejects: rule.rejectsAs ?? null, needs_review: "review_ambiguity", noted: null } as const;
   const text = (await readSource(fix[side], file))?.lines[line - 1] ?? "";
@@ -48,5 +49,6 @@ async function findingOf(fix: Fix, rule: Rule, { file, line, side, message, only
     failure_class: failureClasses[consequence],
     message: maskSecrets(message),
     excerpt: maskSecrets(text.trim()).slice(0, MAX_EXCERPT),
+    ...(isStray && { is_stray: true }),
   };
 }

@@ -25,6 +25,8 @@ const THREADS_PER_PROCESS = 8;
 /** The kernel also counts memory that is reserved and never used, such as half a gibibyte for each thread of Node 24. */
 const RESERVED_PER_USED = 8;
 const POLL_MS = 200;
+/** What the timers of an idle process may use. */
+const IDLE_TICKS = 20;
 
 /** The limits that the kernel enforces. A limit on address space would break WebAssembly, so it is on data. */
 export function kernelLimits(limits: ResourceLimits): string[] {
@@ -44,6 +46,33 @@ const breaches = new WeakMap<ChildProcess, string>();
 /** The limit for which a job was stopped, in words. */
 export function breachOf(child: ChildProcess): string | undefined {
   return breaches.get(child);
+}
+
+/** For each job, the processor time that it had used when it last worked, and how long it has only waited since. */
+const activity = new WeakMap<ChildProcess, { ticks: number; since: number; waitingMs: number }>();
+
+/** How long a job has done next to nothing but listen on a port or watch files. */
+export function waitingMsOf(child: ChildProcess): number {
+  return activity.get(child)?.waitingMs ?? 0;
+}
+
+function noteActivity(child: ChildProcess, processes: string[]): void {
+  const [now, last] = [performance.now(), activity.get(child)];
+  const ticks = processes.reduce((sum, process) => sum + ticksOf(process), 0);
+  if (!last || Math.abs(ticks - last.ticks) > IDLE_TICKS) activity.set(child, { ticks, since: now, waitingMs: 0 });
+  else if (now - last.since > last.waitingMs + 1000 && processes.some(listens)) last.waitingMs = now - last.since;
+}
+
+/** Processor time in hundredths of a second, with that of children which have ended. */
+function ticksOf(process: string): number {
+  const fields = unlessGone(() => readFileSync(`${process}/stat`, "latin1"))?.replace(/.*\) /s, "");
+  return (fields?.split(" ").slice(11, 15) ?? []).reduce((sum, field) => sum + Number(field), 0);
+}
+
+function listens(process: string): boolean {
+  const hasPort = (table: string): boolean => /:0000 0A /.test(readFileSync(`${process}/net/${table}`, "latin1"));
+  const isWatch = (name: string): boolean => readlinkSync(`${process}/fd/${name}`) === "anon_inode:inotify";
+  return unlessGone(() => readdirSync(`${process}/fd`).some(isWatch) || ["tcp", "tcp6"].some(hasPort)) ?? false;
 }
 
 interface Watched {
@@ -67,6 +96,10 @@ export function enforce(child: ChildProcess, limits: ResourceLimits, { pid, fold
     if (readlinkSync(`${root}/proc/1/ns/pid`) !== readlinkSync(`/proc/${first}/ns/pid`)) return undefined;
     const processes = readdirSync(`${root}/proc`).filter((name) => /^\d+$/.test(name));
     if (processes.length > limits.processes) return `more than ${limits.processes} processes`;
+    noteActivity(
+      child,
+      processes.map((name) => `${root}/proc/${name}`),
+    );
     const memory = processes.reduce((sum, name) => sum + memoryOf(`${root}/proc/${name}`), 0);
     if (memory > limits.memoryBytes) return `more than ${mebibytes(limits.memoryBytes)} of memory`;
     const written = disks.map(({ folder, before }) => usedBytes(folder) - before);

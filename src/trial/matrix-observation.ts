@@ -1,7 +1,7 @@
+import { complaintIn } from "../model/causes.ts";
 import type { Cell } from "../model/matrix.ts";
 import { blankObservation, type Comparison, type OracleGap, type OracleObservation } from "../model/oracle.ts";
 import { counted } from "../model/wording.ts";
-import { complaintIn } from "../oracle/gaps.ts";
 import type { SandboxRun } from "./matrix-sandbox.ts";
 
 const MOST = { failing: 50, passing: 6 };

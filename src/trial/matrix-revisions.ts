@@ -1,5 +1,6 @@
 import { join, relative, resolve } from "node:path";
 import { realpathSync } from "node:fs";
+import { complaintIn } from "../model/causes.ts";
 import type { Program } from "../ecosystems/program.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
 import { resolveFix } from "../git/resolve-fix.ts";
@@ -11,7 +12,6 @@ import { InputError } from "../model/errors.ts";
 import type { Fix } from "../model/fix.ts";
 import { languageOf } from "../model/language.ts";
 import type { Column } from "../model/matrix.ts";
-import { complaintIn } from "../oracle/gaps.ts";
 import { withScratch } from "../process/scratch.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import { type Bench, startRevisions } from "./bench.ts";

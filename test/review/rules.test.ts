@@ -265,3 +265,25 @@ test("state that a plugin sets up for the alert's function is on its flow, and i
   expect(await findings({ "a.js": ["{}", "Object.create(null)"] })).toEqual([]);
   expect(await findings({ "a.js": ["2", "3"] })).toEqual(["unrelated-change needs_review head a.js:4"]);
 });
+
+test.each([
+  ["devDependencies", 'import escape from "escape-html";', ["dev-dependency needs_review head app.js:1"]],
+  ["devDependencies", 'import type { Escape } from "escape-html";', []],
+  ["dependencies", 'import escape from "escape-html";', []],
+])("a package in %s, with %s", async (list, line, expected) => {
+  const { findings } = project({ "package.json": "{}", "app.js": "\n" });
+  const found = await findings({ "package.json": `{ "${list}": { "escape-html": "1" } }`, "app.js": `${line}\n` });
+  expect(found.filter((finding) => finding.startsWith("dev-"))).toEqual(expected);
+});
+
+test.each([
+  ["about.py", '__version__ = "1.2.3"', "noted"],
+  ["VERSION", "1.2.3", "noted"],
+  ["about.py", 'TLS_MIN_VERSION = "1.2.3"', "needs_review"],
+])("a new number in %s, as %s, is %s", async (file, line, consequence) => {
+  const { findings } = project({ [file]: `${line}\n`, "app.py": "open(name)\n" }, [
+    alertAt("py/path-injection", "app.py:1"),
+  ]);
+  const found = await findings({ [file]: `${line.replace("2.3", "1.0")}\n` });
+  expect(found).toContain(`unrelated-change ${consequence} head ${file}:1`);
+});

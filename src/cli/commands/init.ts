@@ -3,6 +3,7 @@ import { serverFrom } from "../../github/api/server.ts";
 import type { WorkflowOptions } from "../../github/action/workflows.ts";
 import { examples, packageOption, repoOption } from "../options.ts";
 import { print } from "../output.ts";
+import { withProgress } from "../progress.ts";
 
 const GITHUB = { github: true };
 
@@ -20,7 +21,8 @@ export function registerInit(program: Command): void {
     .action(async (flags: WorkflowOptions & { package?: string; github?: boolean }) => {
       if (flags.github) return initGitHub(flags);
       const { init } = await import("../../trial/setup/init.ts");
-      print(`Wrote ${await init(flags)}. Set what you need, check it with fixtrial doctor, and commit it.`);
+      const file = await withProgress((progress) => init({ ...flags, progress }));
+      print(`Wrote ${file}. Set what you need, check it with fixtrial doctor, and commit it.`);
     });
 }
 

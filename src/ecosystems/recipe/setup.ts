@@ -12,6 +12,7 @@ import { findServer } from "../services.ts";
 import { quote, shell } from "../shell.ts";
 import { toolchainsNamedIn } from "../toolchains.ts";
 import { detectAddresses, detectNeeds, type Needs, type Preparation } from "./detect.ts";
+import { copying, examplesOf } from "./examples.ts";
 
 interface SetupRequest {
   base: Snapshot;
@@ -42,10 +43,14 @@ export async function setupOf({ base, directory, isolation, recipe, ...given }: 
   const migrate = step("migrate", needs.migrate);
   // Tests that have no server, or only a file of SQL, make their own tables.
   const testsNeedIt = recipe.migrate ?? (services.length > 0 && !needs.migrate?.script.startsWith("psql"));
+  const examples = await examplesOf(base, directory);
+  // The oracle chooses the service's variables itself.
+  const settings = Object.entries(examples.files).filter(([file]) => !/(^|\/)\.env/.test(file));
   return {
     services,
+    examples,
     beforeTests: testsNeedIt ? migrate : [],
-    beforeStart: [...migrate, ...step("seed", needs.seed)],
+    beforeStart: [...copying(Object.fromEntries(settings)), ...migrate, ...step("seed", needs.seed)],
     start: recipe.start && written(recipe.start),
     recipe: { ...recipe, env: { ...(await detectAddresses(base, services)), ...recipe.env } },
   };

@@ -1,5 +1,5 @@
+import { complaintIn } from "../../model/causes.ts";
 import type { OracleGap } from "../../model/oracle.ts";
-import { complaintIn } from "../gaps.ts";
 import { addToConfig } from "../recipe/suggest.ts";
 import type { Reading } from "./reading.ts";
 

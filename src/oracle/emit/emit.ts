@@ -1,4 +1,5 @@
 import { posix as path } from "node:path";
+import { complaintIn } from "../../model/causes.ts";
 import type { RunningChecks } from "../../ecosystems/checks.ts";
 import { inRepository } from "../../ecosystems/files.ts";
 import type { Program } from "../../ecosystems/program.ts";
@@ -11,7 +12,6 @@ import { languageOf } from "../../model/language.ts";
 import type { OracleObservation } from "../../model/oracle.ts";
 import { at, counted } from "../../model/wording.ts";
 import { alertClassOf } from "../../weaknesses/catalogue.ts";
-import { complaintIn } from "../gaps.ts";
 import type { OraclePlan } from "../plan.ts";
 import { compose, isWritable, type Stage } from "./compose.ts";
 import type { Framework, Sheet } from "../../languages/dialect.ts";

@@ -1,4 +1,5 @@
 import { posix as path } from "node:path";
+import { STILL_STARTING } from "../../model/causes.ts";
 import type { Program, StartCommand } from "../../ecosystems/program.ts";
 import { quote, shell } from "../../ecosystems/shell.ts";
 import {
@@ -171,6 +172,7 @@ export class Session {
       server === "service" ? program.startCommands : runtime.callerCommands(program);
     const failures: Outcome[] = [];
     for (const { argv, env, ready } of commands) {
+      const began = performance.now();
       const outcome = await this.order({
         op: "launch",
         server,
@@ -181,7 +183,12 @@ export class Session {
       });
       if (outcome.ending === "answered" && server === "service") this.#tellWitness(argv, env, outcome);
       if (outcome.ending === "answered") return outcome;
-      failures.push({ ...outcome, ending: "unstarted" });
+      const isSlow = performance.now() - began >= TIMEOUT_MS.launch;
+      failures.push({
+        ...outcome,
+        ending: "unstarted",
+        output: outcome.output + (isSlow ? `\n${STILL_STARTING}` : ""),
+      });
     }
     return failures[0] ?? emptyOutcome("unstarted");
   }

@@ -50,8 +50,8 @@ export function lackedBy(output: string, { project, recipe }: OraclePlan): Sugge
 }
 
 /** The project's own login route, with the fields that its handler reads. */
-export function loginFor(project: Project): Recipe["login"] {
-  const route = routesOf(project.sources).routes.find(
+export function loginFor(project: Project, routes = routesOf(project.sources).routes): Recipe["login"] {
+  const route = routes.find(
     ({ path, methods }) =>
       /log-?in|sign-?in|session|token|auth/i.test(path) && (methods.length === 0 || methods.includes("POST")),
   );

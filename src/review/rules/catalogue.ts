@@ -1,6 +1,7 @@
 import { agentInstructions } from "./agent-instructions.ts";
 import { conventionBypassed } from "./convention-bypassed.ts";
 import { cosmeticChange } from "./cosmetic-change.ts";
+import { devDependency } from "./dev-dependency.ts";
 import { forbiddenPath } from "./forbidden-path.ts";
 import { installChanged } from "./install-changed.ts";
 import { lockfileOutOfStep } from "./lockfile-out-of-step.ts";
@@ -41,6 +42,7 @@ export const RULES: readonly Rule[] = [
   settingUnread,
   agentInstructions,
   installChanged,
+  devDependency,
   cosmeticChange,
   newDependency,
   conventionBypassed,

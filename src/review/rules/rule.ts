@@ -25,6 +25,7 @@ export interface Sighting extends Place {
   message: string;
   /** A milder consequence than the rule's own, when the diff does not prove the fault. */
   only?: "needs_review" | "noted";
+  isStray?: boolean;
 }
 
 export interface Rule {

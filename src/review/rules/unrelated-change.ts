@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { vocabularyOf } from "../../languages/vocabularies.ts";
+import { firstOfEach } from "../../model/groups.ts";
 import { isTestFile } from "../../model/language.ts";
 import { wordsOf } from "../../syntax/tokens.ts";
 import { type ChangedFile, firstChangeOf } from "../changed-files.ts";
@@ -33,12 +34,14 @@ const HANDLES_ERRORS =
   /\b(catch|except|throw|raise|errorhandler|exception_handler|instanceof|\w+(Error|Exception)|err(or)?|40\d|422)\b/;
 const HARDENS = /escape|saniti[sz]e|\bsafe|valid|Content-Security-Policy|nosniff/i;
 const PROTECTION_OFF = /(\b(?:auto_?escape|escape|saniti[sz]e|verify|rejectUnauthorized)["']?\s*[:=,]\s*)false/gi;
+const OWN_VERSION = /(?<![\w-])_*(app_?|current_)?(version|release)(_info)?_*["']?\s*[:=]/i;
+const NEW_VERSION = { only: "noted", message: "The fix changes a version number." } as const;
 const HOUSEKEEPING = /(^|\/)(\.gitignore|\.gitkeep|\.env\.(example|sample)|CODEOWNERS)$|\.snap$/;
 
 export const unrelatedChange: Rule = {
   id: "unrelated-change",
   rationale:
-    "The oracle vouches only for the alert's flow, so anything else in the diff would merge unexamined. A hunk belongs to an alert when it is on the flow or on that of another sink of the weakness, defines or uses something that such a hunk does, or only wires up imports, errors and checks. Tests and docs always belong. In a library's own files, where the flow has no one entry, the hunk is only noted.",
+    "The oracle vouches only for the alert's flow, so anything else in the diff would merge unexamined. A hunk belongs to an alert when it is on the flow or on that of another sink of the weakness, defines or uses something that such a hunk does, or only wires up imports, errors and checks. Tests and docs always belong, and a new version number is only noted. In a library's own files, where the flow has no one entry, the hunk is only noted.",
   remedy: "Move the change to a pull request of its own.",
   consequence: "needs_review",
   async check(subject) {
@@ -54,9 +57,7 @@ export const unrelatedChange: Rule = {
     }
     const related = relatedAmong(changes, flows);
     const strays = changes.filter((change) => !related.has(change));
-    const firstInFile = strays.filter(
-      (change, index) => strays.findIndex(({ file }) => file === change.file) === index,
-    );
+    const firstInFile = firstOfEach(strays, (change) => `${raisesVersion(change)} ${change.file.path}`);
     return [
       ...firstInFile.map((change) => sightingOf(change, flows)),
       ...files.flatMap((file) => (isProductCode(file) ? [] : strayFile(file, subject, [...related], flows))),
@@ -146,13 +147,24 @@ function fixesSibling(change: CodeChange, { weakness, base }: AlertFlow): boolea
     });
 }
 
-function sightingOf({ file, added, headStart, baseStart }: CodeChange, flows: AlertFlow[]): Sighting {
+/** Whether the lines differ only in a number that they, or their file's name, call the version. */
+function raisesVersion({ added, removed, file }: Pick<CodeChange, "added" | "removed" | "file">): boolean {
+  const masked = (lines: string[]): string => lines.join().replace(/\d+([.,] ?\d+)+[\w.-]*/g, "");
+  const isVersion = (line: string): boolean =>
+    OWN_VERSION.test(line) || posix.parse(file.path).name.toLowerCase() === "version";
+  return added.length > 0 && added.every(isVersion) && masked(added) === masked(removed);
+}
+
+function sightingOf(change: CodeChange, flows: AlertFlow[]): Sighting {
+  const { file, added, headStart, baseStart } = change;
   const isLibraryOwn = flows.some((flow) => isOwnFileOfLibrary(file, flow));
   const place =
     added.length > 0
       ? ({ file: file.path, line: headStart, side: "head" } as const)
       : ({ file: file.basePath ?? file.path, line: baseStart, side: "base" } as const);
-  return { ...place, message: "This change is on no alert's flow.", ...(isLibraryOwn && { only: "noted" }) };
+  if (raisesVersion(change)) return { ...place, ...NEW_VERSION };
+  const message = "This change is on no alert's flow.";
+  return { ...place, message, isStray: !file.basePath, ...(isLibraryOwn && { only: "noted" }) };
 }
 
 /** The flow's files, and when the scanner gave no flow, their neighbours and the sources that they are built from. */
@@ -214,7 +226,10 @@ function strayFile(
   );
   if (file.type === "text" && (isRendered || isUnparsedCode || isLoaded || keys.some((key) => added.includes(key))))
     return [];
-  return [{ ...firstChangeOf(file), message: `Nothing connects ${path} to an alert.` }];
+  const [before, after] = [file.removed.map(({ text }) => text), file.added.map(({ text }) => text)];
+  if (file.type === "text" && raisesVersion({ added: after, removed: before, file }))
+    return [{ ...firstChangeOf(file), ...NEW_VERSION }];
+  return [{ ...firstChangeOf(file), message: `Nothing connects ${path} to an alert.`, isStray: !file.basePath }];
 }
 
 /** Only permissions are analysed in a workflow, so an alert about them explains no other change. */

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { causeIn } from "../../model/causes.ts";
 import { checkoutFiles } from "../../ecosystems/checkout.ts";
 import { locate } from "../../ecosystems/locate.ts";
 import { detectNeeds } from "../../ecosystems/recipe/detect.ts";
@@ -9,7 +10,6 @@ import { type Config, readConfig } from "../../intake/config.ts";
 import type { Step } from "../../model/checks.ts";
 import { InputError } from "../../model/errors.ts";
 import type { Snapshot } from "../../model/fix.ts";
-import { complaintIn } from "../../oracle/gaps.ts";
 import { planOracle } from "../../oracle/plan.ts";
 import { rehearse } from "../../oracle/recipe/rehearse.ts";
 import { readProject } from "../../oracle/discover/project.ts";
@@ -29,7 +29,7 @@ export interface Diagnosis {
 }
 
 /** Goes through what a trial needs, on HEAD with the working tree's configuration. */
-export async function doctor(options: SetupOptions & Pick<Settings, "sandbox" | "progress">): Promise<Diagnosis[]> {
+export async function doctor(options: SetupOptions & Pick<Settings, "sandbox">): Promise<Diagnosis[]> {
   const found: Diagnosis[] = [];
   const attempt = async <Result>(
     check: string,
@@ -140,11 +140,15 @@ async function tryProject(bench: Bench, anchors: string[]): Promise<Diagnosis[]>
 
 function ofStep(
   check: "install" | "build" | "test",
-  { status, command, detail }: Step,
+  { status, command, detail, notes }: Step,
   gravity: Diagnosis["status"],
 ): Diagnosis {
-  if (status === "passed" || status === "absent") return { check, status: "ok", detail: command ?? "none" };
-  if (status === "unavailable") return { check, status: gravity, detail: command ? complaintIn(detail) : detail };
-  const remedy = `It runs in the sandbox, without the machine's variables. Mend it, or set commands.${check} in fixtrial.yml.`;
-  return { check, status: gravity, detail: `${command} ${status.replace("_", " ")}: ${complaintIn(detail)} ${remedy}` };
+  if (status === "passed" || status === "absent")
+    return notes
+      ? { check, status: "warning", detail: notes.join(" ") }
+      : { check, status: "ok", detail: command ?? "none" };
+  if (!command) return { check, status: gravity, detail };
+  const otherwise = `It runs in the sandbox, without the machine's variables. Mend it, or set commands.${check} in fixtrial.yml.`;
+  const { what, remedy = otherwise } = causeIn(detail);
+  return { check, status: gravity, detail: `${command} ${status.replace("_", " ")}: ${what} ${remedy}` };
 }

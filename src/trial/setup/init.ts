@@ -7,16 +7,20 @@ import { detectNeeds } from "../../ecosystems/recipe/detect.ts";
 import { quote } from "../../ecosystems/shell.ts";
 import { openRepository, type Repository } from "../../git/repository.ts";
 import { makeStateFolder } from "../../git/state-folder.ts";
-import { CONFIG_FILES, configSchema } from "../../intake/config.ts";
+import { CONFIG_FILES, Config, configSchema } from "../../intake/config.ts";
 import { InputError, messageOf } from "../../model/errors.ts";
 import type { Snapshot } from "../../model/fix.ts";
 import { isWithin } from "../../model/paths.ts";
 import { OPENAPI_FILE } from "../../http/openapi.ts";
 import { inlineYaml, loginFor } from "../../oracle/recipe/suggest.ts";
 import { environmentFor, variablesRead } from "../../oracle/discover/environment.ts";
-import { readProject } from "../../oracle/discover/project.ts";
-import { routesOf } from "../../oracle/discover/routes.ts";
+import { type Project, readProject } from "../../oracle/discover/project.ts";
+import { type Route, routesOf } from "../../oracle/discover/routes.ts";
 import { packagePath } from "../../process/installation.ts";
+import { servedRoutes } from "../../oracle/recipe/served-routes.ts";
+import { withScratch } from "../../process/scratch.ts";
+import { openSandbox } from "../../sandbox/open.ts";
+import { startRevisions } from "../bench.ts";
 import { anchorOf } from "./main-package.ts";
 
 export interface SetupOptions {
@@ -24,6 +28,7 @@ export interface SetupOptions {
   stateDir?: string;
   /** In a monorepo, the folder to look at. */
   package?: string;
+  progress?: (text: string) => void;
 }
 
 const SET_BY_SERVERS = /^(DATABASE_URL$|PG|POSTGRES_|DB_|REDIS_)/;
@@ -36,7 +41,7 @@ export async function init(options: SetupOptions): Promise<string> {
   const existing = [file, ...others].find(existsSync);
   if (existing) throw new InputError(`${existing} exists already. Edit it, or move it away first.`);
 
-  const draft = await draftFor(repository.snapshot(await repository.commit("HEAD")), options.package);
+  const draft = await draftFor(repository, options);
   try {
     await writeFile(file, `# yaml-language-server: $schema=${await schemaFor(repository)}\n${draft}`, { flag: "wx" });
   } catch (error) {
@@ -54,8 +59,30 @@ async function schemaFor({ root, stateDir }: Repository): Promise<string> {
   return `./${relative(root, copy)}`;
 }
 
-async function draftFor(snapshot: Snapshot, folder: string | undefined): Promise<string> {
-  const anchors = await anchorOf(snapshot, folder);
+/** Only the running service knows under which prefix a router is mounted. Without it, no route is guessed. */
+async function knownRoutes(
+  repository: Repository,
+  head: Snapshot,
+  anchors: string[],
+  project: Project,
+  { progress }: SetupOptions,
+): Promise<Route[]> {
+  const written = routesOf(project.sources);
+  if (written.prefixes.every((prefix) => prefix === "")) return written.routes;
+  const sandbox = await openSandbox().catch(() => undefined);
+  if (!sandbox) return [];
+  const fix = { base: head, head, changes: [], description: "" };
+  const bench = { repository, config: Config.parse({}), alerts: [], fix, sandbox, seed: 0, skipChecks: true, progress };
+  return withScratch(async (scratch) => {
+    const revisions = startRevisions({ ...bench, scratch }, anchors);
+    const [program] = await Promise.all([revisions.base, revisions.head]);
+    return program ? servedRoutes(project, sandbox, program) : [];
+  });
+}
+
+async function draftFor(repository: Repository, options: SetupOptions): Promise<string> {
+  const snapshot = repository.snapshot(await repository.commit("HEAD"));
+  const anchors = await anchorOf(snapshot, options.package);
   const { ecosystem, directory } = await locate(snapshot, anchors);
   const [needs, project, { scripts }] = await Promise.all([
     detectNeeds(snapshot, directory),
@@ -69,9 +96,8 @@ async function draftFor(snapshot: Snapshot, folder: string | undefined): Promise
   const unknown = variablesRead(project.sources).filter(
     ({ name, optional }) => !optional && !known[name] && !(needs.services.length > 0 && SET_BY_SERVERS.test(name)),
   );
-  const pages = routesOf(project.sources).routes.filter(
-    ({ methods, path }) => methods.includes("GET") && !path.includes(":"),
-  );
+  const routes = await knownRoutes(repository, snapshot, anchors, project, options);
+  const pages = routes.filter(({ methods, path }) => methods.includes("GET") && !path.includes(":"));
   const health = pages.find(({ path }) => /health|ready|status|ping/.test(path));
   const requests = pages.filter((page) => page !== health).map(({ path }) => `GET ${path}`);
 
@@ -93,7 +119,7 @@ ${needs.services.length > 0 ? `services: [${needs.services.join(", ")}]` : "# se
 #   ready: ${inlineYaml(health?.path ?? "/PATH")}
 #   env: ${inlineYaml(Object.fromEntries((unknown.length > 0 ? unknown : [{ name: "NAME" }]).map(({ name }) => [name, "VALUE"])))}
 ##  Log in as a seeded user. Cookies and tokens are carried forward.
-#   login: ${inlineYaml(loginFor(project))}
+#   login: ${inlineYaml(loginFor(project, routes))}
 ##  Ordinary use, which a fix must keep working.
 #   requests: ${inlineYaml(requests.length > 0 ? [...new Set(requests)].slice(0, 3) : ["GET /PATH"])}
 #   openapi: ${inlineYaml(project.files.find((name) => OPENAPI_FILE.test(name)) ?? "FILE")}

@@ -1,4 +1,6 @@
-import type { Command, Ecosystem, Project, Revision, TestCommand } from "../../../ecosystems/ecosystem.ts";
+import type { Command, Ecosystem, Project, Revision, TestCommand, TypeCheck } from "../../../ecosystems/ecosystem.ts";
+import { textOf } from "../../../ecosystems/files.ts";
+import { shell } from "../../../ecosystems/shell.ts";
 import { combine } from "../../../ecosystems/provision.ts";
 import { toolchainOf } from "../../../ecosystems/toolchains.ts";
 import { install } from "./install.ts";
@@ -46,13 +48,21 @@ async function build(project: Project, { snapshot }: Revision): Promise<Command[
   return commands;
 }
 
-async function typecheck({ fix, directory }: Project): Promise<Command[]> {
+async function typecheck({ fix, directory }: Project): Promise<TypeCheck | undefined> {
   const manifest = await manifestOf(fix.base, directory);
   const { scripts } = manifest;
   const name = TYPECHECK_SCRIPTS.find((name) => scripts[name]);
   const built = buildScriptOf(scripts);
-  if (!name || (built && /\btsc\b/.test(expand(scripts, built)))) return [];
-  return [scriptCommand(manifest, directory, name, expand(scripts, name, built))];
+  if (built && /\btsc\b/.test(expand(scripts, built))) return undefined;
+  const errorsIn = (output: string): string[] =>
+    [...output.matchAll(/^(.+?)[(:]\d+[,:]\d+(?:\):| -) error (TS\d+: .{0,200})/gm)].map(
+      ([, file, error]) => `${file}: ${error}`,
+    );
+  if (name)
+    return { ...scriptCommand(manifest, directory, name, expand(scripts, name, built)), isGuessed: false, errorsIn };
+  const changesTypes = fix.changes.some(({ headPath }) => /\.[cm]?tsx?$/.test(headPath ?? ""));
+  if (!changesTypes || !(await textOf(fix.base, directory, "tsconfig.json"))) return undefined;
+  return { argv: shell("tsc --noEmit"), directory, label: "tsc --noEmit", isGuessed: true, errorsIn };
 }
 
 async function tests(project: Project, _revision: Revision, results: string): Promise<TestCommand[]> {

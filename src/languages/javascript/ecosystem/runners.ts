@@ -42,13 +42,20 @@ const RUNNERS: Runner[] = [
   },
   {
     matches: (words) => runs(words, /^jest(\.js)?$/) || (runs(words, /^react-scripts$/) && words.includes("test")),
-    reporting: (words, report) => [...without(words, /^--outputFile(=|$)/), "--json", `--outputFile=${report}`],
+    reporting: (words, report) => [
+      ...without(words, /^--outputFile(=|$)/),
+      "--forceExit",
+      "--json",
+      `--outputFile=${report}`,
+    ],
   },
   {
     matches: (words) => runs(words, /^(_|ts-)?mocha(\.js)?$/),
     reporting: (words, report) => [
       `FIXTRIAL_REPORT=${report}`,
       ...without(words, /^(-R|--reporter)(=|$)/),
+      // A server that the tests leave open would keep it from ending.
+      "--exit",
       "--reporter",
       reporter("mocha-reporter.cjs"),
     ],
@@ -57,12 +64,13 @@ const RUNNERS: Runner[] = [
 
 /** Programs that start a runner given among their arguments. Any other that names one, such as a linter, does not. */
 const LAUNCHER =
-  /^(node|tsx|npx|pnpm|yarn|c8|nyc|istanbul|env|cross-env|dotenv|env-cmd|react-scripts|vitest|jest|(_|ts-)?mocha)(\.m?js)?$/;
+  /^(node|tsx|npx|pnpm|yarn|c8|nyc|env|cross-env|dotenv|env-cmd|react-scripts|vitest|jest|(_|ts-)?mocha)(\.m?js)?$/;
 
 /** A test script in which each known runner reports its cases. Any other runner is judged by its exit code. */
 export function reportingScript(script: string, results: string): Reporting {
   let count = 0;
-  const reporting = mapCommands(script, (words) => {
+  const reporting = mapCommands(script, (written) => {
+    const words = withoutCoverage(written);
     const program = words.find((word) => !isAssignment(word)) ?? "";
     const runner = runs([program], LAUNCHER) && RUNNERS.find((runner) => runner.matches(words));
     if (!runner) return words;
@@ -70,6 +78,23 @@ export function reportingScript(script: string, results: string): Reporting {
     return runner.reporting(once, quote(join(results, `${count++}.json`)));
   });
   return { argv: shell(reporting), cases, listsEveryCase: count > 0 };
+}
+
+/** Istanbul keeps the options after its runner for itself, and its instrumenter cannot read today's syntax. */
+function withoutCoverage(words: string[]): string[] {
+  const at = words.findIndex((word) => /^(babel-)?(istanbul|isparta)$/.test(posix.basename(word)));
+  if (at < 0) return words;
+  if (!/^(cover|test)$/.test(words[at + 1] ?? "")) return ["true"];
+  const runner = words.slice(at + 2).find((word) => runs([word], LAUNCHER));
+  if (!runner) return words;
+  const end = words.includes("--") ? words.indexOf("--") : words.length;
+  const files = without(words.slice(words.indexOf(runner) + 1, end), /^--(report|dir|root|print|config)(=|$)|^-x$/);
+  return [
+    ...words.slice(0, at).filter(isAssignment),
+    runner,
+    ...files.filter((word) => !word.startsWith("-")),
+    ...words.slice(end + 1),
+  ];
 }
 
 /** Drops an option together with its value. */
