@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { Place } from "../../model/alert.ts";
 import { InputError } from "../../model/errors.ts";
-import { citationOf, citationsIn, type Fact } from "./fact.ts";
+import { citationOf, citationsIn, type Fact, withPlainSpaces } from "./fact.ts";
 
 const lineNumber = z.int().nonnegative().nullish();
 
@@ -30,7 +30,7 @@ function factOn(text: string, { file, line }: Place): Fact {
     new InputError(`${file}:${line}: ${cause}. Give one JSON object a line, as copilot memories import takes.`);
   let value: unknown;
   try {
-    value = JSON.parse(text);
+    value = JSON.parse(text, (_, part: unknown) => (typeof part === "string" ? withPlainSpaces(part) : part));
   } catch {
     throw refusal("the line is not JSON");
   }

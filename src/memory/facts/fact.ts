@@ -22,6 +22,11 @@ export interface Fact {
   adopted?: Adopted;
 }
 
+/** Text that is copied from a page often has no-break spaces. */
+export function withPlainSpaces(text: string): string {
+  return text.replace(/\p{Zs}/gu, " ");
+}
+
 const CITED = /(?<![\w./@-])([\w./@-]{1,300}\.\w{1,5})`?(?::|#L|,? \(?lines? )(\d{1,7})(?:(?:-L?|–| to )(\d{1,7}))?/g;
 const FILE = /^[^\s:]+\.\w{1,5}$/;
 
