@@ -8,6 +8,7 @@ import { classKey } from "../../ledger/alert-class.ts";
 import { repositoryName } from "../../ledger/repository-name.ts";
 import { aboutAlert } from "../../ledger/trial-entries.ts";
 import type { Alert } from "../../model/alert.ts";
+import { ignoreGlobsOf } from "../../model/patterns.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { alertClassOf } from "../../weaknesses/catalogue.ts";
 import { drawFor } from "../assignment.ts";
@@ -83,12 +84,7 @@ function declared({ reversible_releases: reversible, deploys_candidates: deploys
 
 /** A fix may change any line of the flow, so an alert that only passes through an excluded path is excluded too. */
 function exclusions(plan: PlanFile, entry: PlannedRepository): (alert: Alert) => string | undefined {
-  // As in .gitignore: a folder's name covers what is in it, and a pattern with no slash before its end applies at any depth.
-  const globs = [...plan.excluded_paths, ...entry.excluded_paths].flatMap((written) => {
-    const path = written.replaceAll("\\", "/").replace(/\/$/, "");
-    const glob = path.includes("/") ? path.replace(/^\.?\//, "") : `**/${path}`;
-    return [glob, `${glob}/**`];
-  });
+  const globs = [...plan.excluded_paths, ...entry.excluded_paths].flatMap(ignoreGlobsOf);
   const isExcluded = picomatch(globs, { dot: true });
   return (alert) => {
     const critical = [alert, ...alert.flow].find(({ file }) => isExcluded(file));
