@@ -21,6 +21,7 @@ const Output = z.object({
     z.object({
       fact: z.string(),
       status: z.string().describe("holds, partial, refuted, stale or unverifiable"),
+      about_code: z.boolean().describe("False when the passage makes no claim about code."),
       reason: z.string(),
       source: Place,
       helpers: z.array(z.string()),

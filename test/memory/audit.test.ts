@@ -71,7 +71,7 @@ test("the command prints every fact in file order", async () => {
   expect(code).toBe(0);
   const strict = await run("--strict");
   expect(strict.stdout).toContain("src/routes/logos.js:7  input from src/routes/logos.js:5, unguarded");
-  expect(strict.stdout).toContain("3 facts: 1 partial, 2 unverifiable");
+  expect(strict.stdout).toContain("3 facts: 1 partial, 2 with no claim about code");
   expect(strict.code).toBe(1);
 });
 

@@ -71,7 +71,7 @@ describe("instruction files", () => {
       ".github/copilot-instructions.md:9": "partial",
       ".github/instructions/a.instructions.md:4": "holds",
       "CLAUDE.md:1": "holds",
-      "GEMINI.md:2": "unverifiable",
+      "GEMINI.md:2": "partial",
       "GEMINI.md:3": "unverifiable",
       "web/AGENTS.md:1": "unverifiable",
     });

@@ -5,11 +5,15 @@ import { at, counted } from "../../model/wording.ts";
 import { placeOf, type Use } from "../../review/conventions/coverage.ts";
 import { codeOf, wordsOf } from "../../syntax/tokens.ts";
 import { type Branch, type MemoryOptions, openBranch } from "../branch.ts";
+import type { Breach } from "../checks/check.ts";
 import type { Fact } from "../facts/fact.ts";
 import { isSecurityFact } from "../facts/instructions.ts";
 import { lastName } from "../facts/names.ts";
 import { readFactsFile, readInstructions } from "../facts/read.ts";
 import { type CheckedCitation, checkCitation } from "./citations.ts";
+import { ruleOnClauses } from "./clauses.ts";
+import { type Confirm, confirmer } from "./confirm.ts";
+import { type Finding, unchecked } from "./finding.ts";
 import { absenceOf, discreditOf, type Expiry, expiryOf, supportOf } from "./origin.ts";
 import { type Probed, probeHelper } from "./probe.ts";
 import { GUARD_NAME, helpersOf, type Tie, tieToCode } from "./tie.ts";
@@ -23,24 +27,13 @@ export interface AuditOptions extends MemoryOptions {
   expiryDays?: number;
 }
 
-interface Exception extends Place {
-  /** Where the input enters. */
-  input: Place;
-  /** What guards it instead, if anything. */
-  guard: string | null;
-}
-
-export interface AuditedFact {
+export interface AuditedFact extends Finding {
   fact: string;
-  status: "holds" | "partial" | "refuted" | "stale" | "unverifiable";
-  reason: string;
+  /** False when it says nothing that code could bear out. Its status is then `unverifiable`. */
+  about_code: boolean;
   source: Place;
   weakness: string | null;
   helpers: string[];
-  followed: Place[];
-  exceptions: Exception[];
-  /** Places whose input passes through code that could not be read. */
-  unclear: Place[];
   citations: CheckedCitation[];
   /** The commits that follow it, oldest first. */
   support: { commit: string; date: string; subject: string }[];
@@ -57,7 +50,14 @@ export interface Audit {
 }
 
 type Ruling = Pick<AuditedFact, "status" | "reason">;
-type Probe = (tie: Tie) => Promise<Probed | null>;
+
+interface Oracles {
+  probe: (tie: Tie) => Promise<Probed | null>;
+  confirm: Confirm;
+}
+
+const NO_CLAIM = unchecked("It makes no claim about code.");
+const ONLY_CITED = unchecked("What it cites is there, but no check reads what it says of that.");
 
 /** Tests what agents remember against the whole repository, and not only against the lines that each fact cites. */
 export async function auditMemory(options: AuditOptions = {}): Promise<Audit> {
@@ -67,19 +67,20 @@ export async function auditMemory(options: AuditOptions = {}): Promise<Audit> {
       ? (await readInstructions(branch.snapshot)).filter(isSecurityFact)
       : readFactsFile(options.file, branch.repository.root);
   const probed = new Map<string, Probed>();
-  const probe: Probe = async (tie) => {
+  const probe: Oracles["probe"] = async (tie) => {
     if (options.oracle === false) return null;
     const key = [tie.convention.weakness.id, ...tie.coverage.followed.map(at)].join();
     probed.set(key, probed.get(key) ?? (await probeHelper(branch, tie)));
     return probed.get(key) ?? null;
   };
   const days = options.expiryDays ?? branch.config.memory.expiry_days;
+  const confirm = confirmer(branch, options.oracle !== false);
   const audited: AuditedFact[] = [];
-  for (const fact of facts) audited.push(await auditFact(branch, fact, probe, days));
+  for (const fact of facts) audited.push(await auditFact(branch, fact, { probe, confirm }, days));
   return { revision: branch.snapshot.revision, facts: audited };
 }
 
-async function auditFact(branch: Branch, fact: Fact, probe: Probe, days: number): Promise<AuditedFact> {
+async function auditFact(branch: Branch, fact: Fact, { probe, confirm }: Oracles, days: number): Promise<AuditedFact> {
   const named = helpersOf(fact).map(lastName);
   const citations = await Promise.all(fact.citations.map((cited) => checkCitation(branch, cited, named)));
   const tie = tieToCode(
@@ -94,15 +95,22 @@ async function auditFact(branch: Branch, fact: Fact, probe: Probe, days: number)
     (await byLedger(branch, tie));
   const oracle = isTied && !settled ? await probe(tie) : null;
   const support = isTied ? await supportOf(branch, tie) : [];
+  const finding = tie
+    ? {
+        ...byCode(tie, oracle),
+        followed: tie.coverage.followed.map(placeOf),
+        exceptions: await confirm(tie.coverage.exceptions.map((use) => breachAt(use, tie))),
+        unclear: tie.coverage.unclear.map(placeOf),
+      }
+    : await ruleOnClauses(branch, fact, confirm);
   return {
     fact: fact.text,
-    ...(settled ?? byCode(fact, tie, oracle)),
+    ...(finding ?? (citations.length > 0 ? ONLY_CITED : NO_CLAIM)),
+    ...settled,
+    about_code: Boolean(finding ?? settled) || citations.length > 0,
     source: placeOf(fact.source),
     weakness: tie?.convention.weakness.id ?? null,
     helpers: tie?.convention.guards ?? [],
-    followed: tie?.coverage.followed.map(placeOf) ?? [],
-    exceptions: tie?.coverage.exceptions.map(exceptionAt) ?? [],
-    unclear: tie?.coverage.unclear.map(placeOf) ?? [],
     citations,
     support: support.map((commit) => ({ commit: commit.hash, date: dateOf(commit), subject: commit.subject })),
     self_supported: support.length === 1,
@@ -144,14 +152,8 @@ async function byLedger(branch: Branch, tie: Tie | undefined): Promise<Ruling | 
   return undefined;
 }
 
-function byCode(fact: Fact, tie: Tie | undefined, oracle: Probed | null): Ruling {
+function byCode(tie: Tie, oracle: Probed | null): Ruling {
   if (oracle?.result === "bypassed") return { status: "refuted", reason: `Its guard has a bypass. ${oracle.detail}` };
-  if (!tie) {
-    const reason = isSecurityFact(fact)
-      ? "Nothing that it names or cites was seen to stand between outside input and a dangerous operation."
-      : "It is not about a weakness that code can show.";
-    return { status: "unverifiable", reason };
-  }
   const { followed, exceptions, unclear, complete } = tie.coverage;
   const places = `${followed.length} of ${counted(followed.length + exceptions.length + unclear.length, "place")}`;
   if (exceptions.length > 0) return { status: "partial", reason: `It is true in ${places} that input was traced to.` };
@@ -164,12 +166,11 @@ function byCode(fact: Fact, tie: Tie | undefined, oracle: Probed | null): Ruling
   return { status: "holds", reason: `It is true in ${places} that input was traced to.` };
 }
 
-function exceptionAt(use: Use): Exception {
+function breachAt(use: Use, { convention }: Tie): Breach {
   const [inflow] = use.inflows;
-  const guard = inflow?.guards[0];
-  return {
-    ...placeOf(use),
-    input: inflow?.origin ?? placeOf(use),
-    guard: guard ? (guard.names[0] ?? "a check") : null,
-  };
+  const [first] = inflow?.guards ?? [];
+  const guard = first && (first.names[0] ?? "a check");
+  const input = inflow?.origin ?? placeOf(use);
+  const detail = `input from ${at(input)}, ${guard ? `through ${guard}` : "unguarded"}`;
+  return { ...placeOf(use), detail, input, guard, weakness: convention.weakness };
 }

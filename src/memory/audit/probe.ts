@@ -34,7 +34,7 @@ export async function probeHelper(branch: Branch, { convention, coverage }: Tie)
 
   const alerts = uses.map((use) => alertAt(use, weakness));
   try {
-    const observations = await observe(branch, alerts, guards);
+    const observations = await observe(branch, alerts, { changes: asAdditions(branch, guards) });
     const results = uses.map((use, index) => resultAt(use, observations[index] ?? null, guards));
     const first = (wanted: Probed["result"]): Probed | undefined => results.find(({ result }) => result === wanted);
     return first("bypassed") ?? first("held") ?? (results[0] as Probed);
@@ -45,12 +45,26 @@ export async function probeHelper(branch: Branch, { convention, coverage }: Tie)
   }
 }
 
-async function observe(branch: Branch, alerts: Alert[], helpers: string[]): Promise<(OracleObservation | null)[]> {
+export async function observe(
+  branch: Branch,
+  alerts: Alert[],
+  { changes, skipChecks }: { changes: FileChange[]; skipChecks?: boolean },
+): Promise<(OracleObservation | null)[]> {
   const { repository, snapshot, config, options } = branch;
-  const fix = { base: snapshot, head: snapshot, changes: asAdditions(branch, helpers), description: "" };
+  const fix = { base: snapshot, head: snapshot, changes, description: "" };
   const sandbox = await openSandbox(options.sandbox);
   return withScratch(async (scratch) => {
-    const bench = { repository, config, alerts, fix, sandbox, scratch, seed: DEFAULT_SEED, progress: options.progress };
+    const bench = {
+      repository,
+      config,
+      alerts,
+      fix,
+      sandbox,
+      scratch,
+      seed: DEFAULT_SEED,
+      progress: options.progress,
+      skipChecks,
+    };
     const targets = alerts.map((alert) => ({ alert, siblings: [] }));
     const plan = await planOracle({ fix, targets, scratch, seed: DEFAULT_SEED, recipe: config.service });
     const files = alerts.map(({ file }) => file);

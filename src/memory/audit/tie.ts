@@ -17,11 +17,12 @@ import { GUARDABLE, isAboutSecurity, weaknessesNamedIn } from "../../review/conv
 import type { Codebase } from "../../review/flow/codebase.ts";
 import type { Guard } from "../../review/flow/guards.ts";
 import { SANITIZER } from "../../review/flow/vocabulary.ts";
-import { all } from "../../syntax/outline.ts";
+import { all, fieldOf, type Routine } from "../../syntax/outline.ts";
+import { kindOf } from "../../syntax/parse.ts";
 import type { Weakness } from "../../weaknesses/weakness.ts";
 import type { Citation, Fact } from "../facts/fact.ts";
 import { sentencesOf } from "../facts/markdown.ts";
-import { helpersIn, lastName } from "../facts/names.ts";
+import { helpersIn, isOperation, lastName } from "../facts/names.ts";
 
 export interface Tie {
   convention: Convention;
@@ -34,8 +35,13 @@ const PRESCRIBES = /\b(always|must|should|never|all|every|any|use|through|before
 const SCOPE = /\b(?:in|under|within|inside)\s((?:`?[\w.*-]*[/.][\w.*/-]*`?(?:,\s|,?\sand\s)?){1,40})/gi;
 export const GUARD_NAME =
   /safe|secur|saniti[sz]|escape|quote|valid|assert|ensure|check|guard|resolve|confine|contain|allow/i;
+const INTERNAL = /^[_#]|^constructor$/;
 const GUARDING = /valid|check|guard|contain|confine|outside|reject|through|\buser/i;
-const BINDS_PARAMETERS = /parameteri[sz]ed|placeholder|prepared statement|bound param|bind (param|var)/i;
+/** "All file operations must validate paths through `Gatekeeper`". */
+const DEMANDED =
+  /\b(?:[Aa]ll|[Ee]very|[Aa]lways)\b.*\b(?:validat|saniti[sz]|escap|check)[\w ]{1,30} (?:through|via|with|by) `(\w+)(?:\(\))?`/;
+/** "The helpers in `src/paths.js`". */
+const HELPER_FILE = /\b(?:helpers?|functions?|utilities) (?:in|from|of) `?([\w./-]+\.\w+)/gi;
 
 export function helpersOf(fact: Fact): string[] {
   if (fact.adopted) return [fact.adopted.helper];
@@ -64,10 +70,17 @@ function tieSentence(codebase: Codebase, fact: Fact, before: string, cited: Cita
   // Input passes through many functions on its way. One counts as a guard when the prose or its own name says so.
   const isExplicit =
     fact.keptIn === "store" ? named.length > 0 : isAboutSecurity(fact.text) && weaknessesNamedIn(fact.text).length > 0;
-  const guards = helpersOf(fact).filter((name) => isExplicit || (named.length > 0 ? GUARD_NAME : SANITIZER).test(name));
+  const written = helpersOf(fact).filter(
+    (name) =>
+      isExplicit || name === DEMANDED.exec(fact.text)?.[1] || (named.length > 0 ? GUARD_NAME : SANITIZER).test(name),
+  );
+  const guards = [
+    ...new Set([...written.flatMap((name) => functionsOf(codebase, name)), ...helpersInFiles(codebase, fact.text)]),
+  ];
   return (
     likeliest(weaknesses.map((weakness) => tieByName(codebase, weakness, guards, fact.scope))) ??
-    likeliest(weaknesses.map((weakness) => tieByCitation(codebase, weakness, cited, fact)))
+    likeliest(weaknesses.map((weakness) => tieByCitation(codebase, weakness, cited, fact))) ??
+    likeliest(named.map((weakness) => tieByDemand(codebase, weakness, fact)))
   );
 }
 
@@ -94,8 +107,26 @@ export function tieByName(codebase: Codebase, weakness: Weakness, names: string[
   });
   const [first] = ties;
   if (!first) return undefined;
-  const convention = { ...first, guards: ties.flatMap(({ guards }) => guards) };
+  const convention = { ...first, guards: [...new Set(ties.flatMap(({ guards }) => guards))] };
   return { convention, coverage: coverageOf(codebase, convention) };
+}
+
+/** A rule may plainly say what a guard of the repository is for, though no sink follows it. */
+function tieByDemand(codebase: Codebase, weakness: Weakness, { text, scope }: Fact): Tie | undefined {
+  const [, name = ""] = DEMANDED.exec(text) ?? [];
+  const guards = name ? functionsOf(codebase, name).filter((each) => definitionsNamed(codebase, each).length > 0) : [];
+  const [home] = guards.flatMap((each) => definitionsNamed(codebase, each));
+  if (!home) return undefined;
+  const convention = { weakness, guards, language: home.source.language, scope };
+  const uses = sinksUnder(codebase, convention)
+    .filter(({ source }) => source !== home.source)
+    .map((site) => useAt(codebase, site))
+    .filter(({ inflows }) => inflows.length > 0);
+  const mayFollow = ({ site }: Use): boolean => [name, ...guards].some((each) => site.source.text.includes(each));
+  const [exceptions, unclear] = [uses.filter((use) => !mayFollow(use)), uses.filter(mayFollow)];
+  return exceptions.length > 0
+    ? { convention, coverage: { followed: [], exceptions, unclear, complete: true } }
+    : undefined;
 }
 
 function tieByCitation(codebase: Codebase, weakness: Weakness, cited: Citation[], fact: Fact): Tie | undefined {
@@ -118,26 +149,49 @@ function tieByCitation(codebase: Codebase, weakness: Weakness, cited: Citation[]
     guardsOf(uses.filter(isCited)),
   ].find((found) => found.some(isUnderstood));
   const names = new Set(guards?.filter(isUnderstood).flatMap(({ names: [name] }) => (name ? lastName(name) : [])));
-  if (names.size > 0) return tieByName(codebase, weakness, [...names], fact.scope);
+  return tieByName(codebase, weakness, [...names], fact.scope);
+}
 
-  // A cited query that no input arrives at shows the sink's safe form.
-  const bound = uses.filter(({ site, inflows }) => inflows.length === 0 && site.node.text().includes(","));
-  if (weakness.id !== "sql-injection" || !BINDS_PARAMETERS.test(fact.text) || !bound.some(isCited)) return undefined;
-  return { convention: open, coverage: { ...coverageOf(codebase, open), followed: bound } };
+/** The functions that a name stands for: itself, the methods of a class, or what is called on a package. */
+function functionsOf(codebase: Codebase, name: string): string[] {
+  const members = codebase.sources
+    .filter(({ text }) => text.includes(name))
+    .flatMap((source) => [
+      ...all(source, "routines").flatMap((routine) =>
+        classOf(routine) === name && !INTERNAL.test(routine.name ?? "") ? (routine.name ?? []) : [],
+      ),
+      ...all(source, "calls").flatMap(({ callee, receiver }) => (receiver?.text() === name ? callee : [])),
+    ]);
+  return [name, ...members.filter((member) => !isOperation(member))];
+}
+
+function classOf({ node }: Routine): string | undefined {
+  const owner = node.ancestors().find((outer) => /^class(_definition|_declaration)?$/.test(kindOf(outer)));
+  return owner && fieldOf(owner, "name")?.text();
+}
+
+function helpersInFiles(codebase: Codebase, text: string): string[] {
+  return Array.from(text.matchAll(HELPER_FILE), ([, path]) => path)
+    .flatMap((path) => codebase.sources.filter(({ file }) => `/${file}`.endsWith(`/${path}`)))
+    .flatMap((source) => all(source, "routines").flatMap(({ name }) => (name && GUARD_NAME.test(name) ? name : [])));
+}
+
+/** The globs of the folders and files that follow "in" or "under". */
+export function statedScopeOf(text: string): string[] {
+  return Array.from(text.matchAll(SCOPE), ([, list = ""]) => list.match(/[\w.*-]*[/.][\w.*/-]*/g) ?? [])
+    .flat()
+    .map((path) => path.replace(/\.$/, "").replace(/\/$|(?<=\/[\w-]+)$/, "/**") || ".");
 }
 
 /** "In `src/api/`" narrows a fact, unless it only says where the helper lives. */
 function withinStatedScope(codebase: Codebase, tie: Tie, { text }: Fact): Tie {
   const homes = tie.convention.guards.flatMap((name) => definitionsNamed(codebase, name));
-  const scope = Array.from(text.matchAll(SCOPE), ([, list = ""]) => list.match(/[\w.*-]*[/.][\w.*/-]*/g) ?? [])
-    .flat()
-    .map((path) => path.replace(/\.$/, "").replace(/\/$|(?<=\/[\w-]+)$/, "/**"))
-    .filter((glob) => {
-      const covers = picomatch(glob || ".", { dot: true });
-      const isHome = !glob.includes("*.") && homes.some(({ source }) => covers(source.file));
-      return !isHome && tie.coverage.followed.some(({ file }) => covers(file));
-    });
-  if (scope.length === 0 || tie.convention.guards.length === 0) return tie;
+  const scope = statedScopeOf(text).filter((glob) => {
+    const covers = picomatch(glob, { dot: true });
+    const isHome = !glob.includes("*.") && homes.some(({ source }) => covers(source.file));
+    return !isHome && tie.coverage.followed.some(({ file }) => covers(file));
+  });
+  if (scope.length === 0) return tie;
   const convention = { ...tie.convention, scope };
   return { convention, coverage: coverageOf(codebase, convention) };
 }

@@ -5,6 +5,9 @@ import type { Source } from "../../syntax/source.ts";
 import type { Fact } from "./fact.ts";
 import { passagesOf } from "./markdown.ts";
 
+const SECRETS_AND_LOGINS =
+  /\b(secrets?|credentials?|passwords?|(un)?authenticat\w+|authoriz\w+|log(ging)? (\w+ )?tokens)\b/i;
+
 type Text = Pick<Source, "file" | "lines">;
 
 /** Every passage of an instruction file. The block of an adopted convention is one. */
@@ -30,7 +33,8 @@ export function factsInInstructions({ file, lines }: Text): Fact[] {
 }
 
 export function isSecurityFact({ text, context }: Fact): boolean {
-  return isAboutSecurity(`${context} ${text}`);
+  // In a heading, "SafeBox" is the project and no helper.
+  return isAboutSecurity(`${context.toLowerCase()} ${text}`) || SECRETS_AND_LOGINS.test(text);
 }
 
 /** Copilot's `applyTo`, Claude's `paths`, or else the folder that a nested file governs. */

@@ -39,7 +39,9 @@ export interface Coverage {
 }
 
 /** Keeps an audit of a large repository within a minute or so. */
-const MOST_SINKS = 1500;
+export const MOST_SINKS = 1500;
+/** No convention binds a generator. */
+const WRITTEN_BY_A_TOOL = /(^|\/)_*generated_*\//;
 const KNOWN_GUARD = /^(basename|Base|name|getName|getFileName|encodeURI(Component)?)$/;
 
 export function coverageOf(codebase: Codebase, convention: Convention, mostSinks = MOST_SINKS): Coverage {
@@ -108,6 +110,7 @@ export function sinksUnder(
   const sites: SinkSite[] = [];
   for (const source of new Set([...sources.filter((each) => namesGuard(each, convention)), ...sources])) {
     if (sites.length >= enough) break;
+    if (WRITTEN_BY_A_TOOL.test(source.file)) continue;
     const isShipped = !NOT_SHIPPED.test(source.file) || namesGuard(source, convention);
     if (isShipped && (!language || source.language === language) && isInScope(source.file))
       sites.push(...sinksIn(source, weakness));
@@ -146,6 +149,11 @@ export function isGuardedInPlace({ site }: Use, guards: string[]): boolean {
 
 function isInside(site: SinkSite, helpers: string[]): boolean {
   return routinesAround(site.source, site).some(({ name = "" }) => helpers.includes(name));
+}
+
+/** A request's value, with nothing on its way that might make it safe. */
+export function isUnguarded({ from, guards }: Inflow): boolean {
+  return from === "request" && guards.length === 0;
 }
 
 function leavesNoRoom({ kind, names }: Guard): boolean {
