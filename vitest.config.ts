@@ -5,6 +5,8 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     exclude: ["test/fixtures/**"],
     globalSetup: "test/support/bundle.ts",
+    // Only the tests of downloads switch them on, so that no fixture's Dockerfile costs one.
+    env: { FIXTRIAL_DOWNLOADS: "off" },
     // Tests run real builds and services, so a deadline only catches a hang.
     testTimeout: 240_000,
     hookTimeout: 240_000,

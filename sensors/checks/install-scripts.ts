@@ -1,4 +1,5 @@
-// Runs the install scripts of the packages in the given node_modules folders. It is started without the network.
+// Runs the install scripts of the packages in the given node_modules folders, and prints the name of each whose script fails.
+// It is started without the network.
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
@@ -44,7 +45,8 @@ for (const folder of process.argv.slice(2).flatMap((modules) => [...packagesIn(r
     npm_config_node_gyp: join(npmModules, "node-gyp/bin/node-gyp.js"),
     JOBS: "max",
   };
-  scriptsOf(folder).every(
+  const passed = scriptsOf(folder).every(
     (script) => spawnSync(script, { cwd: folder, env, shell: true, stdio: "ignore", timeout: TIMEOUT_MS }).status === 0,
   );
+  if (!passed) console.log(folder.replace(/.*\/node_modules\//, ""));
 }

@@ -15,7 +15,7 @@ export function programsAlone(open: () => Promise<{ project: Project; ecosystem:
   const provisions = new Map<Snapshot, Provision>();
   return async (imports) => {
     const { project, ecosystem } = await open();
-    const toolchain = await ecosystem.toolchain(project);
+    const toolchain = await ecosystem.toolchain({ ...project, isAlone: true });
     if (!ecosystem.installOnly || typeof toolchain === "string") return undefined;
     const programOf = async (snapshot: Snapshot): Promise<Program> => {
       const folder = folders.get(snapshot) ?? exported(snapshot, project.scratch, true);

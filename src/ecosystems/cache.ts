@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, readdir, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Step, succeeded } from "../model/checks.ts";
+import { type Step, succeeded, withNotes } from "../model/checks.ts";
 import { sha256 } from "../model/digest.ts";
+import { writeWithin } from "./files.ts";
 import { passed } from "./steps.ts";
 
 /** Raised when entries of earlier versions must not be used. */
@@ -13,6 +14,10 @@ const ABANDONED_AFTER_MS = DAY_MS / 4;
 const KEPT_DAYS = 30;
 /** A file beside each entry, whose modification time says when the entry may go. */
 const EXPIRY = ".expiry";
+/** A file in an entry, with the notes of the step that filled it. */
+const NOTES = ".notes.json";
+/** What could not be had may be there tomorrow. */
+const PARTIAL_DAYS = 1;
 
 export interface Entry {
   /** Exists only when the step succeeded. */
@@ -28,7 +33,8 @@ export interface Recipe {
   label: string;
   /** How long it stays without being used. */
   keptDays?: number;
-  fill: (folder: string) => Promise<Step>;
+  /** Fills `folder`, which is then renamed to `place`. */
+  fill: (folder: string, place: string) => Promise<Step & { isPartial?: boolean }>;
 }
 
 const filling = new Map<string, Promise<Entry>>();
@@ -40,15 +46,19 @@ const filling = new Map<string, Promise<Entry>>();
 export async function cached(cacheDir: string, recipe: Recipe): Promise<Entry> {
   const digest = sha256(JSON.stringify([LAYOUT, process.platform, process.arch, recipe.key]));
   const folder = join(cacheDir, `${recipe.name}-${digest.slice(0, 32)}`);
+  if (existsSync(join(folder, NOTES))) await removeUnused(cacheDir);
   if (!existsSync(folder) && !filling.has(folder))
     filling.set(
       folder,
       fill(cacheDir, folder, recipe).finally(() => filling.delete(folder)),
     );
   const entry = (await filling.get(folder)) ?? { folder, step: passed(recipe.label) };
+  if (!succeeded(entry.step)) return entry;
+  const kept = await readFile(join(folder, NOTES), "utf8").catch(() => "{}");
+  const { notes = [], isPartial } = JSON.parse(kept) as { notes?: string[]; isPartial?: boolean };
   // A cache that is read-only, or another user's, still serves.
-  if (succeeded(entry.step)) await renew(folder, recipe.keptDays ?? KEPT_DAYS).catch(() => {});
-  return entry;
+  if (!isPartial) await renew(folder, recipe.keptDays ?? KEPT_DAYS).catch(() => {});
+  return { folder, step: withNotes(entry.step, notes) };
 }
 
 async function renew(folder: string, days: number): Promise<void> {
@@ -62,12 +72,14 @@ async function fill(cacheDir: string, folder: string, recipe: Recipe): Promise<E
   await removeUnused(cacheDir);
   const unfinished = await mkdtemp(join(cacheDir, UNFINISHED));
   try {
-    const step = await recipe.fill(unfinished);
+    const { isPartial, ...step } = await recipe.fill(unfinished, folder);
     if (!succeeded(step)) return { folder, step: { ...step, command: recipe.label } };
+    if (step.notes) await writeWithin(unfinished, NOTES, JSON.stringify({ notes: step.notes, isPartial }));
     await rename(unfinished, folder).catch((error: unknown) => {
       // Another run may have finished the same entry first.
       if (!existsSync(folder)) throw error;
     });
+    if (isPartial) await renew(folder, PARTIAL_DAYS);
     return { folder, step: passed(recipe.label) };
   } finally {
     await rm(unfinished, { recursive: true, force: true });

@@ -8,6 +8,8 @@ import type { StartCommand } from "./program.ts";
 /** The recipe of base's `fixtrial.yml`, completed by what the project plainly needs. Its scripts run from any folder. */
 export interface Setup {
   services: ServiceName[];
+  /** Nobody asked for the services, so the trial goes on without one that cannot be had. */
+  areServicesGuessed: boolean;
   beforeTests: string[];
   beforeStart: string[];
   start: string | undefined;
@@ -35,6 +37,8 @@ export interface Project {
   /** The alerts' files, then the changed ones. */
   affectedFiles: string[];
   setup: Setup;
+  /** Only a module is to run, without the project's install, build and tests. */
+  isAlone?: boolean;
   progress: (text: string) => void;
 }
 
@@ -47,6 +51,8 @@ export interface Revision {
 export interface Provision extends Partial<Pick<Workspace, "layers" | "toolchains" | "env">> {
   /** Where a toolchain is not the machine's, or not the one that the project asks for. */
   notes?: string[];
+  /** Of the language's own toolchain. */
+  version?: string | undefined;
 }
 
 export interface Installation extends Provision {

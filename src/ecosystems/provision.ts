@@ -21,12 +21,13 @@ export function mergeEnv(...environments: (Environment | undefined)[]): Environm
   return merged;
 }
 
-export function combine(...provisions: Provision[]): Required<Provision> {
+export function combine(...provisions: Provision[]): Provision & Required<Omit<Provision, "version">> {
   return {
     layers: provisions.flatMap((provision) => provision.layers ?? []),
     toolchains: provisions.flatMap((provision) => provision.toolchains ?? []),
     env: mergeEnv(...provisions.map((provision) => provision.env)),
     notes: provisions.flatMap((provision) => provision.notes ?? []),
+    version: provisions.findLast((provision) => provision.version)?.version,
   };
 }
 

@@ -92,7 +92,11 @@ export async function buildInPlace(project: Project, revision: Revision, command
   project.progress("Building");
   const { workspace } = revision;
   const build = await supplying(project.setup.examples, workspace.env, ({ env, scripts }) =>
-    runCommands(project.sandbox, withPreparations(workspace, scripts), commands, { keepWrites: true, env }),
+    runCommands(project.sandbox, withPreparations(workspace, scripts), commands, {
+      keepWrites: true,
+      env,
+      endsIfWaiting: true,
+    }),
   );
   return { ...revision, build };
 }

@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync, readFileSync, readSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { isWithin } from "../model/paths.ts";
 import { run } from "../process/run.ts";
 import { findProgram } from "../sandbox/programs.ts";
@@ -23,7 +23,7 @@ const TOOLCHAIN_PARTS: Record<string, string[]> = {
 
 /** Asks one of the user's own tools about itself, away from the project. A version manager's shim needs the caller's environment. */
 export async function askTool(program: string, args: string[], env = {}): Promise<string | undefined> {
-  const found = findProgram(program);
+  const found = isAbsolute(program) ? program : findProgram(program);
   if (!found) return undefined;
   const launch = { argv: [found, ...args], cwd: "/", env: { ...process.env, ...env } };
   const { code, stdout, stderr } = await run(launch, { timeoutMs: 30_000, maxOutputBytes: 1 << 20 });

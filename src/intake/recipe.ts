@@ -30,7 +30,7 @@ const RequestInFull = z
 export const ExampleRequest = z.union([requestLine, RequestInFull]);
 export type ExampleRequest = z.infer<typeof ExampleRequest>;
 
-export const ServiceName = z.enum(["postgres", "redis"]);
+export const ServiceName = z.enum(["postgres", "redis", "mongodb", "mysql"]);
 export type ServiceName = z.infer<typeof ServiceName>;
 
 /** How to bring a project's service to the point where it can be used. Every key is optional. */

@@ -18,7 +18,7 @@ const ON_BASE = "fixtrial.yml on the base branch";
 const MESSAGES: [patterns: RegExp[], explain: (subject: string) => [what: string, remedy: string]][] = [
   [
     [/^It waits, as a (watcher or a server) does/],
-    (kind) => [`It waits, as a ${kind} does.`, `Set commands.test in ${ON_BASE} to a command that runs once and ends.`],
+    (kind) => [`It waits, as a ${kind} does.`, `Under commands in ${ON_BASE}, give one that runs once and ends.`],
   ],
   [[/\bENOSPC\b|No space left on device/], () => ["The disk is full.", "Make room, and run the trial again."]],
   [
@@ -90,6 +90,10 @@ const MESSAGES: [patterns: RegExp[], explain: (subject: string) => [what: string
     ],
   ],
   [
+    [/digital envelope routines::unsupported/],
+    () => ["Its bundler needs Node 16 or older.", "Commit an .nvmrc that holds 16 to the base branch."],
+  ],
+  [
     [/PKIX path building failed|\b(?:UNABLE_TO_GET_ISSUER|SELF_SIGNED)_CERT/],
     () => ["The registry's certificate is not trusted.", "Add its authority to the machine's certificates."],
   ],
@@ -112,7 +116,11 @@ export function complaintIn(output: string): string {
     .split("\n")
     .map((line) => line.trim())
     .filter(
-      (line) => line && !/^at |^Node\.js v|^npm (error|ERR!) (code|A complete log)|^npm (warn|notice)/.test(line),
+      (line) =>
+        line &&
+        !/^at |^Node\.js v|^npm (error|ERR!) (code|A complete log)|^npm (warn|notice)|^\((node:\d+\)|Use `node)/.test(
+          line,
+        ),
     );
   const error =
     lines.find((line) => /^(psql:\S+ )?[\w.]*(Error|Exception)\b/i.test(line)) ??

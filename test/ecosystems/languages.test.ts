@@ -73,10 +73,10 @@ describe("Python", () => {
   test.each([
     [
       {
-        "requirements.txt": "\uFEFF-r more.txt\r\n-e .\r\nflask==3.0 \\\r\n --hash=sha256:0 # web\r\n",
+        "requirements.txt": "\uFEFF-r more.txt\r\n-e .[full]\r\nflask==3.0 \\\r\n --hash=sha256:0 # web\r\n",
         "more.txt": "six",
       },
-      { packages: ["six", "flask==3.0"] },
+      { packages: ["six", "flask==3.0"], extras: ["full"] },
     ],
     [
       {

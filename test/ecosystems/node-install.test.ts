@@ -15,6 +15,7 @@ beforeEach(async () => {
   registry = await npmRegistry({
     a: () => ({}),
     b: () => ({}),
+    broken: () => ({ scripts: { install: "exit 1" } }),
     addon: () => ({
       files: {
         "binding.gyp": json({ targets: [{ target_name: "addon", sources: ["addon.c"] }] }),
@@ -138,6 +139,7 @@ test("a package that does not exist fails, while a registry that is down is unav
 test.each([
   ["npm", "npm install --package-lock-only --no-audit --omit-lockfile-registry-resolved=false", "package-lock.json"],
   ["pnpm", "npx -y pnpm@10 install --lockfile-only", "pnpm-lock.yaml"],
+  ["Bun", "npx -y --ignore-scripts=false bun@1 install --lockfile-only", "bun.lock"],
   ["classic Yarn", "npx -y yarn@1 install --cache-folder .cache", "yarn.lock"],
   ["modern Yarn", "YARN_GLOBAL_FOLDER=.global npx -y -p @yarnpkg/cli-dist@4 yarn install --no-immutable", "yarn.lock"],
 ])("%s installs from its lockfile, which must be in step", async (_manager, command, name) => {
@@ -174,6 +176,57 @@ test("a lockfile that was out of step on base is not held against the fix", asyn
   const lockfile = json({ lockfileVersion: 3, packages: { "": {} } });
   const { programs, start } = await check(project(["a"], { "package-lock.json": lockfile }), EDIT);
   expect(await start(programs.head)).toBe("a");
+});
+
+test("what base cannot have is left out, and a failed install script is named, but what the fix invents still fails", async () => {
+  const dependencies = { "@local/a": "1", "@local/gone": "1", "@local/broken": "1", far: `${registry.url}/far.tgz` };
+  const repository = makeRepository({ ...project([]), "package.json": manifest(["a"], { dependencies }) });
+  const adding = (name) => ({ "package.json": manifest(["a"], { dependencies: { ...dependencies, [name]: "1" } }) });
+  const { head, programs, start } = await check(repository, adding("@local/b"));
+  expect(await start(programs.head)).toBe("a");
+  expect(head.install.notes.map((note) => note.split(",")[0]).sort()).toEqual([
+    "@local/broken was installed",
+    "@local/gone was left out",
+    "far was left out",
+  ]);
+  expect((await check(repository, adding("@local/invented"))).head.install.status).toBe("failed");
+});
+
+test("a conflict between peers does not end the install", async () => {
+  const dependencies = { ajv: "6.12.6", "ajv-errors": "3.0.0" };
+  expect((await check({ "package.json": json({ dependencies }) }, EDIT)).head.install.status).toBe("passed");
+});
+
+test("a lockfile from another platform gets this one's native parts", async () => {
+  const manifest = json({ dependencies: { esbuild: "0.21.5" }, scripts: { build: "esbuild --version" } });
+  const written = await lockfileOf(
+    { "package.json": manifest },
+    "npm install --package-lock-only --no-audit",
+    "package-lock.json",
+  );
+  const lockfile = JSON.parse(written["package-lock.json"]);
+  lockfile.packages = Object.fromEntries(Object.entries(lockfile.packages).filter(([path]) => !path.includes("linux")));
+  const { head } = await check({ "package.json": manifest, "package-lock.json": json(lockfile) }, EDIT);
+  expect([head.install.notes, head.build.status]).toEqual([undefined, "passed"]);
+});
+
+test("pnpm installs only the member that is affected", async () => {
+  const { programs, start } = await check(
+    {
+      ...project([]),
+      "pnpm-workspace.yaml": "packages: [api, web]",
+      "api/package.json": manifest(["a"], {
+        name: "api",
+        scripts: { test: "node -e 0", start: `node -p "require('@local/a')"` },
+      }),
+      "web/package.json": manifest(["b"], { name: "web" }),
+    },
+    { "api/app.js": "" },
+  );
+  expect([await start(programs.head), paths().filter((path) => path.endsWith(".tgz"))]).toEqual([
+    "a",
+    ["/@local/a/-/a-1.0.0.tgz"],
+  ]);
 });
 
 test("a failed install leaves no entry, and the loser of a race takes the winner's", async () => {

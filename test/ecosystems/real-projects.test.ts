@@ -27,6 +27,15 @@ test("a suite behind Istanbul runs without it", () => {
   expect(argv[2]).toMatch(/ A=1 _mocha test --exit --reporter \S+ +&& +true$/);
 });
 
+test("a linter that fails does not hide the tests after it, and TAP is read", async () => {
+  const tap = "TAP version 13\n# sums\nok 1 adds\nok 2 - waits # SKIP\n";
+  const { head } = await check(scripted({ test: "xo && cat tap.txt" }, { "tap.txt": tap }), EDIT);
+  expect([head.tests[0].status, ...statuses(head)]).toEqual([
+    "failed",
+    { "sums > adds": "passed", "sums > waits": "skipped" },
+  ]);
+});
+
 test("tests whose names hold the time still match", async () => {
   const suite = 'require("node:test")(`at ${new Date().toISOString()} and ${Date.now()}`, () => {});';
   const { base, head } = await check(scripted({ test: "node --test" }, { "a.test.js": suite }), EDIT);

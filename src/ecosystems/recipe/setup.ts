@@ -3,6 +3,7 @@ import type { Recipe, ServiceName } from "../../intake/recipe.ts";
 import type { Snapshot } from "../../model/fix.ts";
 import type { Sandbox, Workspace } from "../../sandbox/sandbox.ts";
 import { WORKSPACE_ROOT } from "../../sandbox/workspace.ts";
+import { whyNoDownloads } from "../downloads.ts";
 import type { Provision, Setup } from "../ecosystem.ts";
 import { manifestOf } from "../package-json.ts";
 import { expandCalls } from "../package-scripts.ts";
@@ -39,7 +40,7 @@ export async function setupOf({ base, directory, isolation, recipe, ...given }: 
     // A guess that fails leaves the project no worse off than it was.
     return guess ? [`timeout ${GUESS_SECONDS} sh -c ${quote(within(directory, guess.script))} || true`] : [];
   };
-  const services = given.services ?? needs.services.filter(findServer);
+  const services = given.services ?? needs.services.filter((name) => findServer(name) ?? !whyNoDownloads());
   const migrate = step("migrate", needs.migrate);
   // Tests that have no server, or only a file of SQL, make their own tables.
   const testsNeedIt = recipe.migrate ?? (services.length > 0 && !needs.migrate?.script.startsWith("psql"));
@@ -48,6 +49,7 @@ export async function setupOf({ base, directory, isolation, recipe, ...given }: 
   const settings = Object.entries(examples.files).filter(([file]) => !/(^|\/)\.env/.test(file));
   return {
     services,
+    areServicesGuessed: given.services === undefined,
     examples,
     beforeTests: testsNeedIt ? migrate : [],
     beforeStart: [...copying(Object.fromEntries(settings)), ...migrate, ...step("seed", needs.seed)],

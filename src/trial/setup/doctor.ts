@@ -3,7 +3,8 @@ import { causeIn } from "../../model/causes.ts";
 import { checkoutFiles } from "../../ecosystems/checkout.ts";
 import { locate } from "../../ecosystems/locate.ts";
 import { detectNeeds } from "../../ecosystems/recipe/detect.ts";
-import { findServer, NOT_INSTALLED } from "../../ecosystems/services.ts";
+import { findServer, notInstalled } from "../../ecosystems/services.ts";
+import { whyNoDownloads } from "../../ecosystems/downloads.ts";
 import { openRepository, type Repository, UNSHALLOW } from "../../git/repository.ts";
 import { makeStateFolder } from "../../git/state-folder.ts";
 import { type Config, readConfig } from "../../intake/config.ts";
@@ -94,11 +95,11 @@ async function uncommitted(config: Config, head: Snapshot): Promise<Diagnosis[]>
 async function servers({ services }: Config, head: Snapshot, anchors: string[]): Promise<Diagnosis[]> {
   const wanted = services ?? (await detectNeeds(head, (await locate(head, anchors)).directory)).services;
   return wanted.map((name) => {
-    const program = findServer(name);
+    const program = findServer(name) ?? (whyNoDownloads() ? undefined : "from conda-forge");
     return {
       check: name,
       status: program ? "ok" : services ? "problem" : "warning",
-      detail: program ?? NOT_INSTALLED[name],
+      detail: program ?? notInstalled(name),
     };
   });
 }

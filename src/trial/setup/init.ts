@@ -31,7 +31,7 @@ export interface SetupOptions {
   progress?: (text: string) => void;
 }
 
-const SET_BY_SERVERS = /^(DATABASE_URL$|PG|POSTGRES_|DB_|REDIS_)/;
+const SET_BY_SERVERS = /^(DATABASE_URL$|PG|POSTGRES_|DB_|REDIS_|MONGO|MYSQL_)/;
 
 /** Writes a configuration that changes nothing until a line of it is switched on. Gives the file's path. */
 export async function init(options: SetupOptions): Promise<string> {
@@ -105,7 +105,7 @@ async function draftFor(repository: Repository, options: SetupOptions): Promise<
 ## Detected: ${ecosystem.name === "unknown" ? "no known kind of" : `a ${ecosystem.name}`} project${directory && ` in ${inlineYaml(directory)}`}. What is commented out is found or guessed without you.
 ## To set a key, take away its "# " and fill in the words in capitals. Commands run in the repository's root.
 
-## Throw-away servers, fresh for each run: postgres, redis.
+## Throw-away servers, fresh for each run: postgres, redis, mongodb, mysql.
 ${needs.services.length > 0 ? `services: [${needs.services.join(", ")}]` : "# services: [postgres]"}
 
 # commands:

@@ -6,6 +6,7 @@ import type { StartCommand } from "../../../ecosystems/program.ts";
 import { combine } from "../../../ecosystems/provision.ts";
 import { quote, shell } from "../../../ecosystems/shell.ts";
 import { askTool, toolchainOf } from "../../../ecosystems/toolchains.ts";
+import { provide, type Tool } from "../../../ecosystems/versions.ts";
 import { install } from "./install.ts";
 
 /** Go leaves out folders that start with a dot. */
@@ -33,11 +34,31 @@ export const go: Ecosystem = {
   startCommands,
 };
 
-async function toolchain(): Promise<Provision | string> {
-  const root = await askTool("go", ["env", "GOROOT"]);
-  if (!root) return "Go is not installed: sudo apt-get install golang-go, or see https://go.dev/dl";
-  const env = { GOROOT: root, GOTOOLCHAIN: "local", GOPROXY: "off", GOFLAGS: "-buildvcs=false -modcacherw" };
-  return combine(toolchainOf(join(root, "bin/go")), { env });
+const GO: Tool = {
+  name: "Go",
+  packages: ["go-nocgo"],
+  releases: [
+    ["1.19", "2022-08"],
+    ["1.22", "2024-02"],
+    ["1.24", "2025-02"],
+    ["1.26", "2026-02"],
+  ],
+  versionFiles: [".go-version"],
+  spelling: "go|golang",
+  staysCompatible: true,
+  hint: "Go is not installed: sudo apt-get install golang-go, or see https://go.dev/dl",
+  fromDownload: (prefix) => ({ GOROOT: join(prefix, "go") }),
+};
+
+async function toolchain(project: Project): Promise<Provision | string> {
+  const [root, version = ""] = (await askTool("go", ["env", "GOROOT", "GOVERSION"]))?.split(/\ngo/) ?? [];
+  const machine = root
+    ? { ...combine(toolchainOf(join(root, "bin/go")), { env: { GOROOT: root } }), version }
+    : undefined;
+  const least = /^go +(\d[\d.]*)/m.exec(await textOf(project.fix.base, project.directory, "go.mod"))?.[1];
+  const found = await provide(project, GO, machine, least && `>=${least}`);
+  const env = { GOTOOLCHAIN: "local", GOPROXY: "off", GOFLAGS: "-buildvcs=false -modcacherw" };
+  return typeof found === "string" ? found : combine(found, { env });
 }
 
 /** The folders of the module's commands, as Go names them, those that serve first. */

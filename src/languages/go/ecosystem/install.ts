@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { succeeded } from "../../../model/checks.ts";
 import type { Snapshot } from "../../../model/fix.ts";
 import { cached } from "../../../ecosystems/cache.ts";
@@ -42,7 +43,7 @@ async function fetchModules(project: Project, snapshot: Snapshot, go: Provision)
       const staging = await exported(fix.base, project.scratch);
       await writeWithin(staging, inRepository(directory, "go.mod"), mod);
       await writeWithin(staging, inRepository(directory, "go.sum"), sum);
-      const proxies = (await askTool("go", ["env", "GOPROXY"])) ?? "direct";
+      const proxies = (await askTool(join(go.env?.GOROOT ?? "", "bin/go"), ["env", "GOPROXY"])) ?? "direct";
       // A module's name is an address, so those that the fix chose come only from a proxy.
       const direct: Record<string, string> =
         mod === baseMod ? { GOPROXY: proxies } : { GOPROXY: proxies.replace(/\bdirect\b/, "off"), GOVCS: "*:off" };
@@ -68,7 +69,7 @@ async function buildCache(project: Project, go: Provision, modules: Provision): 
   const { base } = project.fix;
   const { folder } = await cached(project.cacheDir, {
     name: "go-build",
-    key: [await askTool("go", ["version"]), project.directory, await moduleFiles(project, base)],
+    key: [go.version, go.toolchains, project.directory, await moduleFiles(project, base)],
     label: INSTALL,
     fill: async (entry) => {
       project.progress("Filling Go's build cache");

@@ -7,6 +7,8 @@ import { findProgram } from "../../../sandbox/programs.ts";
 import { WORKSPACE_ROOT } from "../../../sandbox/workspace.ts";
 import { cached } from "../../../ecosystems/cache.ts";
 import type { Command, Ecosystem, Installation, Project, Provision, Revision } from "../../../ecosystems/ecosystem.ts";
+import { programOrDownload } from "../../../ecosystems/downloads.ts";
+import { jdk } from "./jdk.ts";
 import { fetchInto } from "../../../ecosystems/fetching.ts";
 import { exported, inRepository, readWithin, textsOf, upwardFrom } from "../../../ecosystems/files.ts";
 import type { StartCommand } from "../../../ecosystems/program.ts";
@@ -14,7 +16,7 @@ import { combine, workspaceWith } from "../../../ecosystems/provision.ts";
 import { INSTALL } from "../../../ecosystems/steps.ts";
 import { CHECK_PROGRAMS } from "../../../ecosystems/test-runs.ts";
 import { toolchainOf } from "../../../ecosystems/toolchains.ts";
-import { collectingReports, jdk, mainClasses, NO_JDK, NOT_THE_CODE, withReports } from "./runtime.ts";
+import { collectingReports, mainClasses, NOT_THE_CODE, withReports } from "./runtime.ts";
 
 const COORDINATES = /["']([\w.-]+:[\w.-]+:\d[\w.+-]*)["']/g;
 
@@ -45,9 +47,12 @@ async function wrapperOf({ fix, directory }: Project): Promise<string | undefine
 }
 
 async function toolchain(project: Project): Promise<Provision | string> {
-  const [java, program] = [jdk(), findProgram("gradle")];
-  if (!java) return NO_JDK;
-  if (!program && !(await wrapperOf(project)))
+  const [java, hasWrapper] = await Promise.all([jdk(project), wrapperOf(project)]);
+  if (typeof java === "string") return java;
+  const program = hasWrapper
+    ? undefined
+    : await programOrDownload(project, findProgram("gradle"), "gradle=8", "gradle");
+  if (!program && !hasWrapper)
     return "Gradle is not installed, and the project has no wrapper: see https://gradle.org/install";
   return combine(program ? toolchainOf(program) : {}, java, { toolchains: [CHECK_PROGRAMS] });
 }

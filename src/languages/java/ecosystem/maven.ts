@@ -7,13 +7,15 @@ import type { Snapshot } from "../../../model/fix.ts";
 import { findProgram } from "../../../sandbox/programs.ts";
 import { cached } from "../../../ecosystems/cache.ts";
 import type { Command, Ecosystem, Installation, Project, Provision, Revision } from "../../../ecosystems/ecosystem.ts";
+import { programOrDownload } from "../../../ecosystems/downloads.ts";
+import { jdk } from "./jdk.ts";
 import { fetchInto } from "../../../ecosystems/fetching.ts";
 import { exported, inRepository, readWithin, textOf, upwardFrom, writeWithin } from "../../../ecosystems/files.ts";
 import type { StartCommand } from "../../../ecosystems/program.ts";
 import { combine, workspaceWith } from "../../../ecosystems/provision.ts";
 import { INSTALL, unavailable } from "../../../ecosystems/steps.ts";
 import { newExpression, withDependenciesOf } from "./pom.ts";
-import { collectingReports, jdk, mainClasses, NO_JDK, NOT_THE_CODE, QUICK_START, withReports } from "./runtime.ts";
+import { collectingReports, mainClasses, NOT_THE_CODE, QUICK_START, withReports } from "./runtime.ts";
 
 const DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1";
 const CLASSPATH_FILE = "target/fixtrial-classpath";
@@ -54,19 +56,19 @@ export const maven: Ecosystem = {
   startCommands,
 };
 
-function mavenHome(): string | undefined {
-  const program = findProgram("mvn");
-  return program && dirname(dirname(realpathSync(program)));
-}
-
-async function toolchain(): Promise<Provision | string> {
-  const [java, home] = [jdk(), mavenHome()];
-  if (!java) return NO_JDK;
-  if (!home) return "Maven is not installed: sudo apt-get install maven";
+async function toolchain(project: Project): Promise<Provision | string> {
+  const java = await jdk(project);
+  if (typeof java === "string") return java;
+  const program = await programOrDownload(project, findProgram("mvn"), "maven=3", "mvn");
+  if (!program) return "Maven is not installed: sudo apt-get install maven";
+  const home = dirname(dirname(realpathSync(program)));
   // Not all of `conf`, whose settings can hold passwords. Debian keeps it in /etc.
   const parts = ["bin", "boot", "lib", "bin/m2.conf", "conf/logging"].map((part) => join(home, part));
   const toolchains = parts.filter(existsSync).map((part) => realpathSync(part));
-  return combine(java, { toolchains, env: { PATH: join(home, "bin"), MAVEN_OPTS: JVM_OPTIONS.join(" ") } });
+  return combine(java, {
+    toolchains,
+    env: { PATH: join(home, "bin"), MAVEN_HOME: home, MAVEN_OPTS: JVM_OPTIONS.join(" ") },
+  });
 }
 
 /** Maven in the outermost project that the affected one is a module of, on that module and what it needs. */
@@ -140,7 +142,7 @@ async function fetch(
   goals: string[],
 ): Promise<Step> {
   const own = join(homedir(), ".m2/settings.xml");
-  const global = join(mavenHome() ?? "", "conf/settings.xml");
+  const global = join(tools.env?.MAVEN_HOME ?? "", "conf/settings.xml");
   const command = await mvn(project, [...goals, ...(existsSync(own) ? ["--settings", own] : [])], "mvn");
   const settings = { variables: /^MAVEN_ARGS$/, files: [own, ...(existsSync(global) ? [realpathSync(global)] : [])] };
   const env = { MAVEN_OPTS: repositoryOptions(repository) };

@@ -1,29 +1,16 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { isTestFile } from "../../../model/language.ts";
-import { findProgram } from "../../../sandbox/programs.ts";
-import type { Command, Project, Provision, Reporting, Revision, TestCommand } from "../../../ecosystems/ecosystem.ts";
+import type { Command, Project, Reporting, Revision, TestCommand } from "../../../ecosystems/ecosystem.ts";
 import { textOf } from "../../../ecosystems/files.ts";
 import { junitCases } from "../../../ecosystems/junit.ts";
 import type { StartCommand } from "../../../ecosystems/program.ts";
-import { combine } from "../../../ecosystems/provision.ts";
 import { quote, shell } from "../../../ecosystems/shell.ts";
-import { toolchainOf } from "../../../ecosystems/toolchains.ts";
 
-export const NO_JDK = "A JDK is not installed: sudo apt-get install default-jdk-headless";
 /** A build that fails like this needs another JDK, or something that was not fetched. */
 export const NOT_THE_CODE =
   /offline mode|invalid (target|source) release|release version \d+ not supported|No matching toolchains|Cannot find a Java installation|at org\.gradle\.wrapper\./;
 /** Builds and probes are short, so the optimising compiler costs more than it gives. */
 export const QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
-
-export function jdk(): Provision | undefined {
-  const chosen = process.env.JAVA_HOME && join(process.env.JAVA_HOME, "bin/javac");
-  const compiler = chosen && existsSync(chosen) ? chosen : findProgram("javac");
-  if (!compiler) return undefined;
-  const real = realpathSync(compiler);
-  return combine(toolchainOf(real), { env: { JAVA_HOME: dirname(dirname(real)) } });
-}
 
 /** One command for each class with a `main`, Spring Boot's first. */
 export async function mainClasses(

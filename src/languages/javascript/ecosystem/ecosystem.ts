@@ -1,16 +1,15 @@
 import type { Command, Ecosystem, Project, Revision, TestCommand, TypeCheck } from "../../../ecosystems/ecosystem.ts";
 import { textOf } from "../../../ecosystems/files.ts";
 import { shell } from "../../../ecosystems/shell.ts";
-import { combine } from "../../../ecosystems/provision.ts";
-import { toolchainOf } from "../../../ecosystems/toolchains.ts";
 import { install } from "./install.ts";
 import { installOnly } from "./install-only.ts";
 import { load } from "./load.ts";
 import { manifestOf } from "../../../ecosystems/package-json.ts";
 import { affectedPackages, installRootOf, isPackage, withLocalDependencies } from "./packages.ts";
 import { reportingScript } from "./runners.ts";
-import { buildScriptOf, expand, expandCalls, programPath, scriptCommand } from "../../../ecosystems/package-scripts.ts";
+import { buildScriptOf, expand, expandCalls, scriptCommand } from "../../../ecosystems/package-scripts.ts";
 import { startCommands } from "./start.ts";
+import { toolchain } from "./toolchain.ts";
 
 /** What `npm init` writes, and its like. */
 const NO_TESTS = /^\s*(echo\b[^&|;]*((&&|;)\s*exit \d)?|exit \d|true|:)?\s*$/;
@@ -22,11 +21,8 @@ export const node: Ecosystem = {
   runsWithoutManifest: true,
   manifest: /^package\.json$/,
   isPackage,
-  dependencyFiles: /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock)$/,
-  toolchain: async ({ directory }) =>
-    combine(toolchainOf(process.execPath), {
-      env: { PATH: programPath(directory), npm_config_update_notifier: "false" },
-    }),
+  dependencyFiles: /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|(yarn|bun)\.lock)$/,
+  toolchain,
   install,
   installOnly,
   build,

@@ -1,34 +1,37 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { type Step, succeeded } from "../../../model/checks.ts";
+import { type Step, succeeded, withNotes } from "../../../model/checks.ts";
+import type { Workspace } from "../../../sandbox/sandbox.ts";
 import { WORKSPACE_ROOT } from "../../../sandbox/workspace.ts";
 import { cached } from "../../../ecosystems/cache.ts";
 import type { Installation, Project, Provision } from "../../../ecosystems/ecosystem.ts";
 import { fetchInto, type RegistrySettings } from "../../../ecosystems/fetching.ts";
-import { inRepository, isFolderWithin, parsed, textOf, writeWithin } from "../../../ecosystems/files.ts";
+import { inRepository, isFolderWithin, parsed, readWithin, textOf, writeWithin } from "../../../ecosystems/files.ts";
 import { workspaceWith } from "../../../ecosystems/provision.ts";
 import { concealReceipts } from "../../../ecosystems/receipts.ts";
 import { runCommand } from "../../../ecosystems/steps.ts";
 import { CHECK_PROGRAMS } from "../../../ecosystems/test-runs.ts";
+import { eased, notesOn, optionsFor, type Terms, withNativeParts } from "./concessions.ts";
+import { isMachines } from "./toolchain.ts";
 import type { Manager } from "./managers.ts";
 import { sourcesOf, usesGit } from "./sources.ts";
 import { fingerprintOf, PNPM_WORKSPACE, type Wanted } from "./wanted.ts";
 
-const PROJECT_SETTINGS = [".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs", PNPM_WORKSPACE];
-const NODE_PREFIX = dirname(dirname(process.execPath));
+const PROJECT_SETTINGS = [".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs", "bunfig.toml", PNPM_WORKSPACE];
+const GLOBAL_SETTINGS = join(dirname(dirname(process.execPath)), "etc/npmrc");
 
 export async function settingsFor(project: Project, root: string): Promise<RegistrySettings> {
   return {
     // Only these: under `npm run` or `npx` the environment also describes the caller's own package.
     variables:
       /^(npm_config_(.*registry|.*proxy|ca.*|strict.ssl|(user|global)config|\/\/.*|_auth.*)|YARN_(NPM_.*|REGISTRY|HTTPS?_.*))$/i,
-    files: [".npmrc", ".yarnrc", ".yarnrc.yml", ".config/pnpm/rc", "/etc/npmrc", join(NODE_PREFIX, "etc/npmrc")],
+    files: [".npmrc", ".yarnrc", ".yarnrc.yml", ".config/pnpm/rc", "/etc/npmrc", GLOBAL_SETTINGS],
     projectTexts: await Promise.all(PROJECT_SETTINGS.map((name) => textOf(project.fix.base, root, name))),
   };
 }
 
-/** pnpm or Yarn in the version that base asks for, so that the machine needs neither. */
+/** pnpm, Yarn or Bun in the version that base asks for, so that the machine needs none of them. */
 export async function fetchManager(
   project: Project,
   manager: Manager,
@@ -59,7 +62,11 @@ export async function fetchManager(
     },
   });
   return succeeded(step)
-    ? { step, toolchains: [folder], env: { PATH: join(folder, "node_modules/.bin"), ...manager.env } }
+    ? {
+        step,
+        toolchains: [folder],
+        env: { PATH: join(folder, "node_modules", manager.programs ?? ".bin"), ...manager.env },
+      }
     : { step };
 }
 
@@ -67,28 +74,42 @@ export interface Order {
   manager: Manager;
   wanted: Wanted;
   onBase: Wanted;
-  frozen: boolean;
+  terms: Terms;
   tools: Provision;
 }
 
-/** Installs into a copy of base, which takes nothing from the fix but its lists of dependencies and its lockfile. */
-export async function fetchPackages(project: Project, order: Order): Promise<Installation> {
-  const { manager, wanted, frozen } = order;
-  const args = frozen ? manager.frozen : manager.loose;
-  const label = `${manager.program} ${args[0]}`;
+/** In an entry, the terms on which it was installed. */
+const TERMS = "terms.json";
+const MAX_FAILED_SCRIPTS = 5;
+
+/**
+ * Installs into a copy of base, which takes nothing from the fix but its lists of dependencies and its lockfile. Only for
+ * base's own dependencies are the terms eased.
+ */
+export async function fetchPackages(project: Project, order: Order): Promise<Installation & { terms: Terms }> {
+  const { manager, wanted } = order;
+  const label = `${manager.program} ${optionsFor(manager, order.terms)[0]}`;
   const settings = await settingsFor(project, wanted.root);
   const sources = await sourcesOf(order.onBase);
   const readsProjectFiles = /file:|patch|portal:/.test(fingerprintOf(wanted));
   const paths = wanted.members.map(({ folder }) => inRepository(folder, "node_modules"));
-
-  const fill = async (entry: string): Promise<Step> => {
-    const staging = join(entry, "staging");
-    await stage(project, staging, order);
-    const workspace = workspaceWith(staging, order.tools);
+  const isBase = fingerprintOf(wanted) === fingerprintOf(order.onBase);
+  const env = {
     // Package managers build a git dependency whatever they are told about scripts.
-    const env: Record<string, string> = usesGit(sources) ? {} : { GIT_ALLOW_PROTOCOL: "none" };
-    const command = { argv: [manager.program, ...args], directory: wanted.root, env, label };
+    ...(!usesGit(sources) && { GIT_ALLOW_PROTOCOL: "none" }),
+    // A Node that was downloaded would not find the settings of the machine's.
+    ...(!isMachines(order.tools) && existsSync(GLOBAL_SETTINGS) && { npm_config_globalconfig: GLOBAL_SETTINGS }),
+  };
+
+  const fill = async (entry: string, terms: Terms): Promise<Step & { isPartial?: boolean }> => {
+    const staging = join(entry, "staging");
+    await rm(staging, { recursive: true, force: true });
+    await stage(project, staging, { ...order, terms });
+    const workspace = workspaceWith(staging, order.tools);
+    const command = { argv: [manager.program, ...optionsFor(manager, terms)], directory: wanted.root, env, label };
     const step = await fetchInto(project, workspace, command, settings);
+    const easier = isBase && !succeeded(step) && eased(terms, step, manager, wanted, sources);
+    if (easier) return fill(entry, easier);
     if (!succeeded(step)) return step;
 
     // The scripts of a package that the fix chose must not learn the registry's address either.
@@ -97,27 +118,46 @@ export async function fetchPackages(project: Project, order: Order): Promise<Ins
       wanted.lockfile,
     );
     await stageLockfile(staging, order);
-    // A script that fails, as one that downloads will, leaves its package as it was fetched.
-    const scripts = { argv: ["node", join(CHECK_PROGRAMS, "install-scripts.cjs"), ...paths], directory: "", label };
-    await runCommand(project.sandbox, workspace, scripts, { keepWrites: true, readable: [CHECK_PROGRAMS] });
+    const notes = [...notesOn(terms, manager), ...(await runInstallScripts(project, workspace, paths))];
     for (const path of paths) {
       if (!(await isFolderWithin(staging, path))) continue;
       await mkdir(dirname(join(entry, "tree", path)), { recursive: true });
       await rename(join(staging, path), join(entry, "tree", path));
     }
     await rm(staging, { recursive: true, force: true });
-    return step;
+    await writeWithin(entry, TERMS, JSON.stringify(terms));
+    return { ...withNotes(step, notes), isPartial: terms.without.length > 0 };
   };
 
-  const key = [fingerprintOf(wanted), manager, frozen, settings.projectTexts, process.versions.modules];
+  const key = [fingerprintOf(wanted), manager, order.terms, settings.projectTexts, order.tools.version];
   const { folder, step } = await cached(project.cacheDir, {
     name: "node",
     key: [key, readsProjectFiles && project.fix.base.revision],
     label,
-    fill,
+    fill: (entry) => fill(entry, order.terms),
   });
   const layers = paths.map((path) => ({ source: join(folder, "tree", path), target: join(WORKSPACE_ROOT, path) }));
-  return { step, layers: layers.filter(({ source }) => existsSync(source)) };
+  const terms = parsed<Terms>(await readWithin(folder, TERMS)) ?? order.terms;
+  return { step, terms, layers: layers.filter(({ source }) => existsSync(source)) };
+}
+
+/** A script that fails, as one that downloads will, leaves its package as it was fetched. Gives a note on each such. */
+async function runInstallScripts(project: Project, workspace: Workspace, paths: string[]): Promise<string[]> {
+  const argv = ["node", join(CHECK_PROGRAMS, "install-scripts.cjs"), ...paths];
+  const options = { keepWrites: true, readable: [CHECK_PROGRAMS] };
+  const { output } = await runCommand(
+    project.sandbox,
+    workspace,
+    { argv, directory: "", label: "install scripts" },
+    options,
+  );
+  const names = output.match(/^(@[\w.-]+\/)?[\w.-]+$/gm) ?? [];
+  return names
+    .slice(0, MAX_FAILED_SCRIPTS)
+    .map(
+      (name) =>
+        `${name} was installed, but its script failed offline. If it is needed, install the dependencies in the checkout.`,
+    );
 }
 
 async function stage(project: Project, staging: string, order: Order): Promise<void> {
@@ -127,7 +167,21 @@ async function stage(project: Project, staging: string, order: Order): Promise<v
   for (const { folder, manifest, fields, overrides } of order.wanted.members) {
     const original = parsed<{ pnpm?: object }>(await textOf(base, folder, "package.json"));
     const pnpm = original?.pnpm || overrides ? { ...original?.pnpm, overrides } : undefined;
-    const staged = { ...original, name: manifest.name, version: manifest.version, ...fields, pnpm, scripts: undefined };
+    const kept = (list: Record<string, string>): object =>
+      Object.fromEntries(Object.entries(list).filter(([name]) => !order.terms.without.includes(name)));
+    const lists = order.terms.without.length > 0 && {
+      dependencies: kept(manifest.dependencies),
+      devDependencies: kept(manifest.devDependencies),
+    };
+    const staged = {
+      ...original,
+      name: manifest.name,
+      version: manifest.version,
+      ...fields,
+      ...lists,
+      pnpm,
+      scripts: undefined,
+    };
     await writeWithin(staging, inRepository(folder, "package.json"), `${JSON.stringify(staged, null, 2)}\n`);
   }
   if (JSON.stringify(order.wanted.catalogs) !== JSON.stringify(order.onBase.catalogs)) {
@@ -139,8 +193,8 @@ async function stage(project: Project, staging: string, order: Order): Promise<v
   await stageLockfile(staging, order);
 }
 
-async function stageLockfile(staging: string, { manager, wanted }: Order): Promise<void> {
+async function stageLockfile(staging: string, { manager, wanted, terms }: Order): Promise<void> {
   const lockfile = inRepository(wanted.root, manager.lockfile);
-  if (wanted.lockfile) await writeWithin(staging, lockfile, wanted.lockfile);
-  else await rm(join(staging, lockfile), { force: true });
+  if (!wanted.lockfile || terms.lockfile === "ignored") return rm(join(staging, lockfile), { force: true });
+  await writeWithin(staging, lockfile, manager.program === "npm" ? withNativeParts(wanted.lockfile) : wanted.lockfile);
 }

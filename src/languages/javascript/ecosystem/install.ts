@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { succeeded } from "../../../model/checks.ts";
 import type { Snapshot } from "../../../model/fix.ts";
 import type { Installation, Project, Provision } from "../../../ecosystems/ecosystem.ts";
@@ -6,7 +7,10 @@ import { inRepository, parsed, textOf } from "../../../ecosystems/files.ts";
 import { combine } from "../../../ecosystems/provision.ts";
 import { ABSENT, failed, INSTALL, joinSteps, passed, unavailable } from "../../../ecosystems/steps.ts";
 import { fetchManager, fetchPackages } from "./fetch.ts";
-import { managerOf } from "./managers.ts";
+import { type Manager, managerOf } from "./managers.ts";
+import type { Terms } from "./concessions.ts";
+import { isMachines } from "./toolchain.ts";
+import { resolutionDate } from "../../../ecosystems/versions.ts";
 import { affectedPackages, installRootOf, membersOf } from "./packages.ts";
 import { reusableLayers } from "./reuse.ts";
 import { sourcesOf } from "./sources.ts";
@@ -17,7 +21,7 @@ export async function install(project: Project, snapshot: Snapshot, node: Provis
   const roots = new Set(await Promise.all(packages.map((folder) => installRootOf(project.fix.base, folder))));
   const installations = await Promise.all([...roots].map((root) => installRoot(project, snapshot, root, node)));
   const step = joinSteps(installations.map((installation) => installation.step));
-  return { step: step.status === "passed" ? passed(INSTALL) : step, ...combine(...installations) };
+  return { step: step.status === "passed" ? { ...step, command: INSTALL } : step, ...combine(...installations) };
 }
 
 async function installRoot(project: Project, snapshot: Snapshot, root: string, node: Provision): Promise<Installation> {
@@ -38,8 +42,10 @@ async function installRoot(project: Project, snapshot: Snapshot, root: string, n
   if (wantsNothing(wanted)) return { step: ABSENT };
 
   const isChanged = fingerprintOf(wanted) !== fingerprintOf(onBase);
-  // Only its own manager can say whether a changed pnpm or Yarn lockfile is in step.
-  const layers = isChanged && manager.package ? undefined : await reusableLayers(project, wanted, manager.lockfile);
+  // Only its own manager can say whether a changed pnpm or Yarn lockfile is in step. The checkout's addons fit only the
+  // machine's Node.
+  const needsOwnInstall = (isChanged && manager.package) || !isMachines(node);
+  const layers = needsOwnInstall ? undefined : await reusableLayers(project, wanted, manager.lockfile);
   const scripts = wanted.members.flatMap(({ manifest }) => Object.values(manifest.scripts));
   const needsManager = manager.package && (!layers || scripts.some((script) => script.includes(manager.program)));
   const tool = needsManager ? await fetchManager(project, manager, root, node) : { step: ABSENT };
@@ -51,11 +57,34 @@ async function installRoot(project: Project, snapshot: Snapshot, root: string, n
     const source = [...(await sourcesOf(wanted))].find((source) => !trusted.has(source));
     if (source) return { step: unavailable(untrustedSource(source)) };
   }
-  const order = { manager, wanted, onBase, frozen, tools: combine(node, tool) };
+  const before = wanted.lockfile || manager.program !== "npm" ? undefined : await resolutionDate(base);
+  const terms: Terms = { lockfile: frozen ? "frozen" : "loose", before, without: [] };
+  const order = {
+    manager: await narrowed(project, manager, wanted),
+    wanted,
+    onBase,
+    terms,
+    tools: combine(node, tool),
+  };
   let fetched = await fetchPackages(project, order);
-  if (frozen && fetched.step.status === "failed") {
-    const baseFailsToo = !isChanged || !succeeded((await fetchPackages(project, { ...order, wanted: onBase })).step);
-    if (baseFailsToo) fetched = await fetchPackages(project, { ...order, frozen: false });
+  if (isChanged && !succeeded(fetched.step)) {
+    // The fix gets the terms that base needed, and may ask for a version that is newer than base.
+    const needed = { ...(await fetchPackages(project, { ...order, wanted: onBase })).terms, before: undefined };
+    if (JSON.stringify(needed) !== JSON.stringify(terms))
+      fetched = await fetchPackages(project, { ...order, terms: needed });
   }
   return { step: fetched.step, ...combine(tool, fetched) };
+}
+
+/** pnpm gives each member only what it declares, so those that no step uses need not be installed. */
+async function narrowed(project: Project, manager: Manager, { root, members }: Wanted): Promise<Manager> {
+  const affected = await affectedPackages(project);
+  const testsItself = (folder: string): boolean =>
+    folder !== root && members.some((member) => member.folder === folder && member.manifest.scripts.test);
+  if (manager.program !== "pnpm" || !affected.every(testsItself)) return manager;
+  const filters = [
+    "--filter={.}",
+    ...affected.map((folder) => `--filter={./${posix.relative(`/${root}`, `/${folder}`)}}...`),
+  ];
+  return { ...manager, frozen: [...manager.frozen, ...filters], loose: [...manager.loose, ...filters] };
 }

@@ -1,11 +1,13 @@
 import type { Snapshot } from "../../../model/fix.ts";
-import { textOf } from "../../../ecosystems/files.ts";
+import { inRepository, textOf, textsOf } from "../../../ecosystems/files.ts";
 import { manifestOf } from "../../../ecosystems/package-json.ts";
 
 export interface Manager {
-  program: "npm" | "pnpm" | "yarn";
+  program: "npm" | "pnpm" | "yarn" | "bun";
   /** The registry package that holds the program. npm comes with Node. */
   package?: string;
+  /** Where in `node_modules` the program lies, if not in `.bin`. */
+  programs?: string;
   lockfile: string;
   /** Arguments that install exactly the lockfile, and that install whatever the manifests allow. Neither runs scripts. */
   frozen: string[];
@@ -15,23 +17,60 @@ export interface Manager {
 
 const NPM_QUIET = ["--ignore-scripts", "--no-audit", "--no-fund", "--include=dev"];
 /** The store would otherwise be made inside the project, because the home folder is on another file system. */
-const PNPM = ["install", "--ignore-scripts", "--store-dir=/tmp/pnpm-store", "--package-import-method=copy"];
+const PNPM = [
+  "install",
+  "--ignore-scripts",
+  "--store-dir=/tmp/pnpm-store",
+  "--package-import-method=copy",
+  "--config.engine-strict=false",
+];
 const YARN_CLASSIC = ["install", "--ignore-scripts", "--ignore-engines", "--non-interactive", "--production=false"];
 const YARN_BERRY = ["install", "--mode=skip-build"];
 
+const BUN = ["install", "--ignore-scripts", "--backend=copyfile", "--cache-dir=/tmp/bun-cache"];
+
+const LOCKFILES = {
+  pnpm: ["pnpm-lock.yaml", "pnpm-workspace.yaml"],
+  npm: ["package-lock.json", "npm-shrinkwrap.json"],
+  yarn: ["yarn.lock"],
+  bun: ["bun.lock", "bun.lockb"],
+};
 const PNPM_FOR_LOCKFILE: Record<string, string> = { 5: "7", 6: "8" };
 
-/** The package manager that base's lockfile or `packageManager` names. */
+/** A repository may hold several lockfiles, of which only the one that it is deployed or tested with is kept up. */
+async function lockedWith(base: Snapshot, root: string): Promise<string | undefined> {
+  const files = new Set(await base.files());
+  const present = Object.entries(LOCKFILES).flatMap(([program, names]) =>
+    names.some((name) => files.has(inRepository(root, name))) ? program : [],
+  );
+  const scripts = present.length > 1 ? await textsOf(base, /(^|\/)Dockerfile$|^\.github\/workflows\//) : "";
+  const used = [
+    ...scripts.matchAll(/\b(npm|pnpm|yarn|bun) (?:ci|install|i|--frozen-lockfile)\b(?! +(?:-g|--global))/g),
+  ];
+  return present.find((program) => used.some(([, name]) => name === program)) ?? present[0];
+}
+
+/** The package manager that base's `packageManager` or lockfile names. */
 export async function managerOf(base: Snapshot, root: string): Promise<Manager> {
-  const [pnpm, yarn, npm, shrinkwrap, workspace] = await Promise.all(
-    ["pnpm-lock.yaml", "yarn.lock", "package-lock.json", "npm-shrinkwrap.json", "pnpm-workspace.yaml"].map((name) =>
-      textOf(base, root, name),
-    ),
+  const [pnpm, yarn, shrinkwrap] = await Promise.all(
+    ["pnpm-lock.yaml", "yarn.lock", "npm-shrinkwrap.json"].map((name) => textOf(base, root, name)),
   );
   const [, named, version] =
-    /^(npm|pnpm|yarn)@(\d[\w.-]*)/.exec((await manifestOf(base, root)).packageManager ?? "") ?? [];
-  const program = named ?? (pnpm || workspace ? "pnpm" : yarn && !npm ? "yarn" : "npm");
+    /^(npm|pnpm|yarn|bun)@(\d[\w.-]*)/.exec((await manifestOf(base, root)).packageManager ?? "") ?? [];
+  const program = named ?? (await lockedWith(base, root));
 
+  if (program === "bun") {
+    // The package `bun` only chooses one of these, in an install script.
+    const name = `@oven/bun-${process.platform}-${process.arch === "arm64" ? "aarch64" : process.arch}`;
+    return {
+      program,
+      package: `${name}@${version ?? "1"}`,
+      programs: `${name}/bin`,
+      lockfile: "bun.lock",
+      frozen: [...BUN, "--frozen-lockfile"],
+      loose: BUN,
+    };
+  }
   if (program === "pnpm") {
     const format = /^lockfileVersion: '?(\d+)/.exec(pnpm ?? "")?.[1] ?? "";
     return {

@@ -50,5 +50,5 @@ async function matchesLockfile(project: Project, wanted: Wanted, versionAt: Vers
   const receipts = [".modules.yaml", ".yarn-integrity", ".yarn-state.yml", ".package-lock.json"];
   const installedAt = await newest(receipts.map((name) => `node_modules/${name}`));
   // An install writes its receipt and the lockfile at about the same time, in either order.
-  return installedAt + 2000 >= (await newest(["pnpm-lock.yaml", "yarn.lock", "package-lock.json"]));
+  return installedAt + 2000 >= (await newest(["pnpm-lock.yaml", "yarn.lock", "bun.lock", "package-lock.json"]));
 }

@@ -66,18 +66,25 @@ const RUNNERS: Runner[] = [
 const LAUNCHER =
   /^(node|tsx|npx|pnpm|yarn|c8|nyc|env|cross-env|dotenv|env-cmd|react-scripts|vitest|jest|(_|ts-)?mocha)(\.m?js)?$/;
 
-/** A test script in which each known runner reports its cases. Any other runner is judged by its exit code. */
+const LINTER = /^(eslint|xo|(semi)?standard|jshint|jscs|tslint|prettier|stylelint|biome|oxlint)$/;
+
+/** A test script in which each known runner reports its cases. Any other is judged by the TAP that it prints, and by its exit code. */
 export function reportingScript(script: string, results: string): Reporting {
   let count = 0;
+  const lintFailed = quote(join(results, "lint-failed"));
   const reporting = mapCommands(script, (written) => {
     const words = withoutCoverage(written);
     const program = words.find((word) => !isAssignment(word)) ?? "";
+    // A linter that fails must not keep the tests after it from running. It still fails the script.
+    if (runs([program], LINTER)) return ["{", ...words, "||", `: >${lintFailed};`, "}"];
+    if (runs([program], /^ava$/)) return [...words.filter((word) => !/^(--verbose|-v|--tap)$/.test(word)), "--tap"];
     const runner = runs([program], LAUNCHER) && RUNNERS.find((runner) => runner.matches(words));
     if (!runner) return words;
     const once = words.filter((word) => !/^--watch(All)?$/.test(word));
     return runner.reporting(once, quote(join(results, `${count++}.json`)));
   });
-  return { argv: shell(reporting), cases, listsEveryCase: count > 0 };
+  const whole = reporting.includes(lintFailed) ? `( ${reporting} ) && [ ! -e ${lintFailed} ]` : reporting;
+  return { argv: shell(whole), cases, listsEveryCase: count > 0 };
 }
 
 /** Istanbul keeps the options after its runner for itself, and its instrumenter cannot read today's syntax. */
@@ -113,7 +120,24 @@ interface JestReport {
   }[];
 }
 
-function cases({ reports }: TestOutput): TestCase[] {
+/** What tape, tap and AVA print. tape names a test in a comment, and then each of its assertions. */
+function tapCases(output: string): TestCase[] {
+  if (!/^TAP version \d/m.test(output)) return [];
+  let heading = "";
+  return [...output.matchAll(/^(?:# (.*)|(not )?ok \d+ ?(?:- )?([^#\n]*)(# *(?:SKIP|TODO))?)/gim)].flatMap(
+    ([, comment, not, title = "", skipped]): TestCase[] => {
+      if (comment !== undefined) {
+        heading = comment.replace(/^Subtest: .*|^time=.*/, "");
+        return [];
+      }
+      const name = [...new Set([heading, title.trim()])].filter(Boolean).join(" > ");
+      return [{ name, file: null, status: skipped ? "skipped" : not ? "failed" : "passed", message: "" }];
+    },
+  );
+}
+
+function cases({ reports, output }: TestOutput): TestCase[] {
+  if (!reports.some(Boolean)) return tapCases(output);
   return reports
     .flatMap((report) => jestCases(parsed<JestReport>(report)) ?? jsonLines<TestCase>(report))
     .map((test) => ({ ...test, name: fromRoot(test.name), file: test.file && fromRoot(test.file) }));

@@ -38,10 +38,17 @@ async function lockedLocations(lockfile: string): Promise<string[]> {
   const isClassicYarn = /^# yarn lockfile v1/m.test(lockfile) && !lockfile.includes("__metadata");
   const tree =
     parsed(lockfile) ?? (isClassicYarn ? undefined : parsed(lockfile, (text) => parse(text, { uniqueKeys: false })));
-  if (tree) return stringsIn(tree, (key) => LOCATION_KEYS.has(key));
+  if (tree) return [...stringsIn(tree, (key) => LOCATION_KEYS.has(key)), ...inBunLockfile(tree)];
   // Classic Yarn fetches by a dependency's range as well as by `resolved`, so every value counts.
   const values = lockfile.matchAll(/^ +(?!"?(?:integrity|uid)\b)\S+ +"?([^"\n]+)/gm);
   return [...values].map(([, value = ""]) => value);
+}
+
+/** Bun lists each package as its name and version or address, then its registry if that is not the default one. */
+function inBunLockfile({ packages }: { packages?: Record<string, unknown> }): string[] {
+  return Object.values(packages ?? {})
+    .flatMap((entry) => (Array.isArray(entry) ? [`${entry[0]}`.replace(/^@?[^@]+@/, ""), entry[1]] : []))
+    .filter((location) => typeof location === "string");
 }
 
 function stringsIn(value: unknown, isWanted: (key: string) => boolean, key = ""): string[] {

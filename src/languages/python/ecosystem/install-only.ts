@@ -6,7 +6,7 @@ import { cached } from "../../../ecosystems/cache.ts";
 import type { Imports, Project, Provision } from "../../../ecosystems/ecosystem.ts";
 import { workspaceWith } from "../../../ecosystems/provision.ts";
 import { runCommand } from "../../../ecosystems/steps.ts";
-import { fetchPackages } from "./fetch.ts";
+import { openInstaller } from "./fetch.ts";
 import { newIndex, reusableEnvironment } from "./install.ts";
 import { isFromIndex, nameOf, requirementsOf } from "./requirements.ts";
 
@@ -60,14 +60,8 @@ export async function installOnly(
     const label = `pip install ${lines.join(" ")}`;
     const fill = async (entry: string): Promise<Step> => {
       const workspace = workspaceWith(entry, python, { env: { PYTHONPATH: join(WORKSPACE_ROOT, "packages") } });
-      const step = await fetchPackages(
-        project,
-        entry,
-        python,
-        origins,
-        [{ packages: lines, pins: constraints, wheelsOnly: true }],
-        true,
-      );
+      const installer = await openInstaller(project, entry, python, origins, true);
+      const step = await installer({ packages: lines, pins: constraints, wheelsOnly: true });
       if (!succeeded(step)) return step;
       // Importing them once, offline, also compiles just the files that every start needs.
       const argv = ["python3", "-c", `import ${found.map(({ module }) => module).join()}`];

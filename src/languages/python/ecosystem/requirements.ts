@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Snapshot } from "../../../model/fix.ts";
-import { inRepository, parsed, textOf } from "../../../ecosystems/files.ts";
+import { inRepository, parsed, textOf, upwardFrom } from "../../../ecosystems/files.ts";
 import { type Indexes, indexesOf } from "./indexes.ts";
 
 type Source = Pick<Snapshot, "read">;
@@ -14,6 +14,10 @@ export interface Requirements {
   /** Lines such as `--index-url`. */
   options: string[];
   indexes: Indexes;
+  /** Names that stand for a folder or a repository, and must not be looked up in an index. */
+  local: string[];
+  /** The project's own extras that a requirements file asks for, as in `-e .[full]`. */
+  extras: string[];
   /** A declared package that the lockfile lacks. */
   unlocked: string | undefined;
 }
@@ -45,18 +49,24 @@ interface PyProject {
   };
 }
 
-const FOR_TESTS = /^(tests?|testing|dev)$/;
-const REQUIREMENT_FILES = ["requirements.txt", "requirements/base.txt"].concat(
+export const FOR_TESTS = /^(tests?|testing|dev)$/;
+/** Without their endings. pip-tools compiles each `.in` file to a `.txt`, which is not always committed. */
+const REQUIREMENT_FILES = ["requirements", "requirements/base", "tests/requirements", "test/requirements"].concat(
   ["dev", "test", "tests"].flatMap((use) => [
-    `requirements-${use}.txt`,
-    `requirements_${use}.txt`,
-    `${use}-requirements.txt`,
-    `requirements/${use}.txt`,
+    `requirements-${use}`,
+    `requirements_${use}`,
+    `${use}-requirements`,
+    `${use}_requirements`,
+    `requirements/${use}`,
   ]),
 );
 
 export function nameOf(requirement: string): string {
   return (/^[\w.-]*/.exec(requirement)?.[0] ?? "").toLowerCase().replace(/[-_.]+/g, "-");
+}
+
+export function extrasIn(requirement: string): string[] {
+  return (/\[(.*?)\]/.exec(requirement)?.[1]?.match(/[\w.-]+/g) ?? []).map(nameOf);
 }
 
 /** Whether a requirement names a package of the index, and not an address, a file or an option. */
@@ -68,18 +78,34 @@ export async function requirementsOf(source: Source, directory: string): Promise
   const { parse } = await import("smol-toml");
   const text = (name: string): Promise<string> => textOf(source, directory, name);
   const indexes = await indexesOf(source, directory);
-  const found: Requirements = { packages: [], pins: [], options: [], indexes, unlocked: undefined };
+  const found: Requirements = {
+    packages: [],
+    pins: [],
+    options: [],
+    indexes,
+    local: [],
+    extras: [],
+    unlocked: undefined,
+  };
   const seen = new Set<string>();
-  for (const file of REQUIREMENT_FILES)
+  for (const stem of REQUIREMENT_FILES) {
+    const file = (await text(`${stem}.txt`)) ? `${stem}.txt` : `${stem}.in`;
     await readPipFile(source, inRepository(directory, file), found, found.packages, seen);
+  }
 
   const pyproject = parsed<PyProject>(await text("pyproject.toml"), parse) ?? {};
-  const elsewhere = Object.entries(pyproject.tool?.uv?.sources ?? {}).filter(
-    ([, given]) => ![given].flat().some(({ index }) => index),
-  );
-  const local = new Set([pyproject.project?.name ?? "", ...elsewhere.map(([name]) => name)].map(nameOf));
+  const above = await Promise.all(upwardFrom(directory).map((folder) => textOf(source, folder, "pyproject.toml")));
+  found.local = above
+    .flatMap((each) => Object.entries(parsed<PyProject>(each, parse)?.tool?.uv?.sources ?? {}))
+    .filter(([, given]) => ![given].flat().some(({ index }) => index))
+    .map(([name]) => nameOf(name));
+  const local = new Set([nameOf(pyproject.project?.name ?? ""), ...found.local]);
   const declared = declaredIn(pyproject).filter((requirement) => !local.has(nameOf(requirement)));
   found.packages.push(...declared, ...declaredInSetup(await text("setup.py"), await text("setup.cfg")));
+  const pipfile = parsed<Record<string, PoetryTable>>(found.packages.length > 0 ? "" : await text("Pipfile"), parse);
+  // A Pipfile with an index of its own is left alone: its names must not be looked up in the public one.
+  if ([pipfile?.source ?? []].flat().every(({ url }) => /^https:\/\/pypi\.(python\.)?org\//.test(url as string)))
+    found.packages.push(...fromTables([pipfile?.packages, pipfile?.["dev-packages"]]));
 
   const lockfile = (await text("uv.lock")) || (await text("poetry.lock"));
   const locked = parsed<{ package?: { name: string; version?: string }[] }>(lockfile, parse)?.package ?? [];
@@ -93,10 +119,17 @@ export async function requirementsOf(source: Source, directory: string): Promise
   return { ...found, packages: [...new Set(found.packages)] };
 }
 
+/** The packages of one requirements file, unless it takes them from an index of its own. */
+export async function pipFile(source: Source, directory: string, file: string): Promise<string[]> {
+  const [packages, found] = [[], { pins: [], options: [], extras: [] }];
+  await readPipFile(source, inRepository(directory, file), found, packages, new Set());
+  return found.options.length === 0 ? packages : [];
+}
+
 async function readPipFile(
   source: Source,
   file: string,
-  found: Requirements,
+  found: Pick<Requirements, "pins" | "options" | "extras">,
   into: string[],
   seen: Set<string>,
 ): Promise<void> {
@@ -119,8 +152,10 @@ async function readPipFile(
       );
     } else if (line.startsWith("-")) {
       if (line !== "--require-hashes") found.options.push(line);
-    } else if (line && !/^(\.|file:)/.test(line)) {
-      // The project's own folders are on PYTHONPATH instead.
+    } else if (/^(\.|file:)/.test(line)) {
+      // The project's own folders are installed apart.
+      found.extras.push(...extrasIn(line));
+    } else if (line) {
       into.push(line);
     }
   }
@@ -142,10 +177,14 @@ function declaredIn({ project, tool, "dependency-groups": groups }: PyProject): 
     ...forTests(project?.["optional-dependencies"]),
     ...forTests(groups),
     uv?.["dev-dependencies"],
-    tables.flatMap((table) => Object.entries(table ?? {}).flatMap(([name, range]) => fromPoetry(name, range))),
+    fromTables(tables),
   ]
     .flat()
     .filter((requirement) => typeof requirement === "string");
+}
+
+function fromTables(tables: (PoetryTable | undefined)[]): string[] {
+  return tables.flatMap((table) => Object.entries(table ?? {}).flatMap(([name, range]) => fromPoetry(name, range)));
 }
 
 function fromPoetry(name: string, given: PoetryRange | PoetryRange[]): string[] {
@@ -168,7 +207,7 @@ function pipRange(range: string): string {
   return `>=${version},<${[...parts.slice(0, kept), (parts[kept] ?? 0) + 1].join(".")}`;
 }
 
-/** Literal lists only: `setup.py` is never run. */
+/** Literal lists only, since the fix's `setup.py` is never run with the network. */
 function declaredInSetup(script: string, settings: string): string[] {
   const lists = [...script.matchAll(/(?:install_requires|tests_require)\s*=\s*[[(]((?:"[^"]*"|'[^']*'|[^\])"'])*)/gi)];
   const quoted = lists.flatMap(([, list = ""]) =>

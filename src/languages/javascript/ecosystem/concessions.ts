@@ -1,0 +1,98 @@
+// What an install gives up, one thing at a time, when base does not install as it is written.
+import type { Step } from "../../../model/checks.ts";
+import { parsed } from "../../../ecosystems/files.ts";
+import type { Manager } from "./managers.ts";
+import { requiredBy } from "./packages.ts";
+import type { Wanted } from "./wanted.ts";
+
+export interface Terms {
+  /** How closely the lockfile is followed. */
+  lockfile: "frozen" | "loose" | "ignored";
+  /** No version is taken that came out after this day. */
+  before?: string | undefined;
+  ignoresPeers?: boolean;
+  ignoresPlatform?: boolean;
+  /** Dependencies that cannot be had. */
+  without: string[];
+}
+
+const NO_VERSION =
+  /ETARGET|ENOVERSIONS|No matching version|Couldn't find any versions|No candidates found|No version matching/;
+/** The registry has answered. One that is down is no reason to go on without a package. */
+const REFUSED = /\bE?40[134]\b|FETCH_40[134]|Not [Ff]ound/;
+const MAX_LEFT_OUT = 8;
+
+/** The next terms to try after a failure, if there are any. */
+export function eased(
+  terms: Terms,
+  { status, detail }: Step,
+  manager: Manager,
+  wanted: Wanted,
+  sources: Set<string>,
+): Terms | undefined {
+  if (manager.program === "npm") {
+    if (!terms.ignoresPeers && /ERESOLVE|EUSAGE/.test(detail)) return { ...terms, ignoresPeers: true };
+    if (!terms.ignoresPlatform && /EBADPLATFORM|EBADENGINE/.test(detail)) return { ...terms, ignoresPlatform: true };
+  }
+  if (terms.before && NO_VERSION.test(detail)) return { ...terms, before: undefined };
+  const missing = terms.without.length < MAX_LEFT_OUT && dependencyAtFault(detail, wanted, terms.without);
+  const lockfile = terms.lockfile === "frozen" ? "loose" : terms.lockfile;
+  if (missing) return { ...terms, lockfile, without: [...terms.without, missing] };
+  if (status !== "failed" || terms.lockfile === "ignored") return undefined;
+  if (terms.lockfile === "frozen") return { ...terms, lockfile };
+  // Without a lockfile that names a private registry, its packages' names would be looked up in the public one.
+  return wanted.lockfile && sources.size === 0 ? { ...terms, lockfile: "ignored" } : undefined;
+}
+
+function dependencyAtFault(output: string, { members }: Wanted, leftOut: string[]): string | undefined {
+  const errors = output.replace(/^.*\bwarn(ing)?\b.*$/gim, "").replace(/%2f/gi, "/");
+  const isRefused = REFUSED.test(errors) || NO_VERSION.test(errors);
+  const isNamed = (name: string): boolean =>
+    new RegExp(String.raw`(?<![\w.@-])${name.replace(/[^\w@/-]/g, ".")}(@|/-/|: Not| - |")`).test(errors);
+  return members
+    .flatMap(({ manifest }) => Object.entries(requiredBy(manifest)))
+    .filter(([name]) => !leftOut.includes(name))
+    .find(([name, range]) => {
+      const address = /^(?:[\w+]+:\/*)?(?:git@)?([^#]*\/[^#]*)/.exec(range.replace(/^npm:.*/, ""))?.[1];
+      return address ? errors.includes(address.replace(/^\.+\/|\.git$/g, "")) : isRefused && isNamed(name);
+    })?.[0];
+}
+
+export function optionsFor({ program, frozen, loose }: Manager, terms: Terms): string[] {
+  const own = [
+    ...(terms.ignoresPeers ? ["--legacy-peer-deps"] : []),
+    ...(terms.ignoresPlatform ? ["--force"] : []),
+    ...(terms.before ? [`--before=${terms.before}`] : []),
+  ];
+  return [...(terms.lockfile === "frozen" ? frozen : loose), ...(program === "npm" ? own : [])];
+}
+
+export function notesOn(terms: Terms, { lockfile }: Manager): string[] {
+  return [
+    ...terms.without.map(
+      (name) =>
+        `${name} was left out, as it cannot be had. If it is needed, correct it in package.json or set up its registry.`,
+    ),
+    ...(terms.lockfile === "ignored" ? [`${lockfile} does not install on base, so newer versions were used.`] : []),
+  ];
+}
+
+interface Locked {
+  optionalDependencies?: Record<string, string>;
+}
+
+/** npm locks only those of a package's native parts that its author's machine had. This adds the ones for this machine. */
+export function withNativeParts(lockfile: string): string {
+  const packages = parsed<{ packages?: Record<string, Locked | null> }>(lockfile)?.packages ?? {};
+  const isForHere = new RegExp(`^(@[\\w.-]+/)?[\\w.-]*${process.platform}-${process.arch}(-gnu|-glibc)?$`);
+  const missing = Object.entries(packages).flatMap(([path, entry]) =>
+    Object.entries(entry?.optionalDependencies ?? {})
+      .filter(
+        ([name, version]) => path.includes("node_modules/") && isForHere.test(name) && /^\d[\w.-]*$/.test(version),
+      )
+      .filter(([name]) => !Object.keys(packages).some((other) => other.endsWith(`node_modules/${name}`)))
+      .map(([name, version]) => [`${path}/node_modules/${name}`, { version, optional: true }]),
+  );
+  if (missing.length === 0) return lockfile;
+  return JSON.stringify({ ...JSON.parse(lockfile), packages: { ...packages, ...Object.fromEntries(missing) } });
+}

@@ -1,0 +1,76 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { chooseSeries, versionsNamed } from "../../src/ecosystems/versions.ts";
+import { NODE } from "../../src/languages/javascript/ecosystem/toolchain.ts";
+import { PYTHON } from "../../src/languages/python/ecosystem/toolchain.ts";
+import { findProgram } from "../../src/sandbox/programs.ts";
+import { check, json } from "../support/checks.ts";
+
+afterEach(() => vi.unstubAllEnvs());
+const EDIT = { "app.js": "// fixed" };
+
+test.each([
+  [{}, undefined],
+  [{ range: ">=18" }, undefined],
+  [{ named: ["18", "20", "22"] }, undefined],
+  [{ named: ["22.1.0", "24"] }, "22"],
+  [{ named: ["8"] }, "16"],
+  [{ named: ["18"], range: ">=20" }, undefined],
+  [{ range: ">=20.19" }, "24"],
+  [{ range: "^20.19" }, "20"],
+  [{ range: ">=30" }, "30"],
+  [{ date: new Date("2023-01") }, "18"],
+  [{ date: new Date("2015-01") }, "16"],
+  [{ range: "nonsense" }, undefined],
+])("beside Node 20.11, %j calls for %s", (wishes, series) => {
+  expect(chooseSeries(NODE, { named: [], date: new Date("2026-03"), ...wishes }, "20.11.0")).toBe(series);
+});
+
+const WORKFLOW = ".github/workflows/ci.yml";
+test.each([
+  [NODE, { ".nvmrc": "v22.1.0\r\n", Dockerfile: "FROM node:18" }, ["22.1.0"]],
+  [NODE, { ".nvmrc": "lts/*", "api/Dockerfile": "FROM --platform=x node:18-alpine3.19 AS a" }, ["18"]],
+  [NODE, { ".tool-versions": "ruby 3.1\nnodejs 24.1.0" }, ["24.1.0"]],
+  [NODE, { [WORKFLOW]: "  node: [18.x, '20'] # not 16\n  node-version: ${{ matrix.node }}" }, ["18", "20"]],
+  [PYTHON, { [WORKFLOW]: '  python-version:\n    - "3.10"\n    - 3.12\n  os:\n    - ubuntu-22.04' }, ["3.10", "3.12"]],
+  [PYTHON, { Dockerfile: "FROM python:3-slim" }, []],
+])("the versions that files name (%#)", async (tool, files, versions) => {
+  const base = { files: async () => Object.keys(files), read: async (file) => files[file] };
+  expect(await versionsNamed(tool, base, "api")).toEqual(versions);
+});
+
+const asksFor18 = {
+  ".nvmrc": "18",
+  "package.json": json({ name: "shop", scripts: { start: "node -p process.version" } }),
+};
+
+test("with downloads off, the machine's toolchain is used and the report says so", async () => {
+  const { head, programs, start } = await check(asksFor18, EDIT);
+  expect([await start(programs.head), head.install.notes]).toEqual([
+    process.version,
+    [expect.stringContaining("calls for Node 18")],
+  ]);
+});
+
+test.skipIf(!findProgram("micromamba"))("the Node that the project asks for is downloaded", async () => {
+  vi.stubEnv("FIXTRIAL_DOWNLOADS", "on");
+  const { programs, start } = await check(asksFor18, EDIT);
+  expect(await start(programs.head)).toMatch(/^v18\./);
+});
+
+test.skipIf(!findProgram("micromamba")).each([
+  [
+    "mongodb",
+    "6",
+    "require('mongodb').MongoClient.connect(process.env.SHOP_DB_URI).then((c) => c.db().collection('a').insertOne({})).then(() => process.exit(0))",
+  ],
+  [
+    "mysql2",
+    "3",
+    "require('mysql2/promise').createConnection(process.env.SHOP_DB_URI).then((c) => c.query('create table a (b int)')).then(() => process.exit(0))",
+  ],
+])("a project that uses %s gets a fresh server for each run", async (name, version, code) => {
+  vi.stubEnv("FIXTRIAL_DOWNLOADS", "on");
+  const manifest = json({ name: "shop", dependencies: { [name]: version }, scripts: { test: "node store.js" } });
+  const { base, head } = await check({ "package.json": manifest, "store.js": code }, EDIT);
+  expect([...base.tests, ...head.tests]).toMatchObject(Array(2).fill({ status: "passed", detail: "" }));
+});
