@@ -13,7 +13,8 @@ export function inserted(text: string, insertions: Insertion[]): string {
   let done = 0;
   const parts = insertions
     .toSorted((a, b) => a.at - b.at || (a.rank ?? 0) - (b.rank ?? 0))
-    .map(({ at, text: added }) => text.slice(done, (done = at)) + added);
+    // A space keeps an insertion apart from a keyword, but at the start of a statement it would change the indentation.
+    .map(({ at, text: added }) => text.slice(done, (done = at)) + (text[at - 1]?.trim() ? added : added.trimStart()));
   return parts.join("") + text.slice(done);
 }
 
