@@ -71,9 +71,10 @@ export class ServiceSearch {
   async #survey(recorded: Exchange[], target: Target, hasData: boolean): Promise<void> {
     const { explorer } = this.#visitor;
     for (const exchange of recorded) await this.#visitor.repeat(exchange);
-    const leading = leadingTo(target, this.#routes.routes);
+    // One survey serves every alert of a batch.
+    const ways = explorer.plan.trials.map((trial) => leadingTo(trial.target ?? target, this.#routes.routes));
     const documented = documentedRequests(explorer.plan.project.docs).filter(
-      (request) => hasData || leading.length === 0 || leading.some((route) => fits(route, request)),
+      (request) => hasData || ways.some((way) => way.length === 0 || way.some((route) => fits(route, request))),
     );
     for (const request of documented.slice(0, MAX.pages * 2)) {
       if (DESTRUCTIVE.test(`${request.method} ${request.path.map(String).join()}`)) continue;
