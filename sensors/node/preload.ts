@@ -1,6 +1,7 @@
 // Loaded into every Node process of the project through NODE_OPTIONS. It reports raw events and judges nothing.
 import { syncBuiltinESMExports } from "node:module";
 import type { Sense } from "../../src/model/outcome.ts";
+import { presumeTls, watchConfiguration } from "./configuration.ts";
 import { surviveCrashes } from "./crashes.ts";
 import { watchCrypto, watchRandomness } from "./crypto.ts";
 import { watchFiles } from "./files.ts";
@@ -16,6 +17,8 @@ import { watchRoutes } from "./routes.ts";
 import { watchSql } from "./sql.ts";
 
 const WATCHERS: Partial<Record<Sense, () => void>> = {
+  configuration: watchConfiguration,
+  tls: presumeTls,
   files: watchFiles,
   processes: watchProcesses,
   sql: watchSql,

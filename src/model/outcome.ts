@@ -3,7 +3,18 @@ import type { Value } from "./action.ts";
 
 /** What a sensor can be asked to watch. */
 export type Sense =
-  "files" | "processes" | "sql" | "network" | "prototypes" | "logs" | "crypto" | "randomness" | "time";
+  | "files"
+  | "processes"
+  | "sql"
+  | "network"
+  | "prototypes"
+  | "logs"
+  | "crypto"
+  | "randomness"
+  | "time"
+  | "configuration"
+  | "directory"
+  | "tls";
 
 const Texts = z.record(z.string(), z.string());
 const Parsed = z.custom<Value>();
@@ -59,6 +70,13 @@ export const SensorEvent = z.discriminatedUnion("type", [
   /** `marked`: the data that it was given held the mark. */
   z.object({ type: z.literal("crypto"), primitive: z.string(), marked: z.boolean() }),
   z.object({ type: z.literal("prototype"), owner: z.string(), key: z.string() }),
+  /** The program set something up. The subject is a port, an algorithm, a path or a context's number. */
+  z.object({
+    type: z.literal("configured"),
+    what: z.enum(["address", "debugger", "key", "temporary file", "tls"]),
+    subject: z.string(),
+    value: z.string(),
+  }),
 ]);
 export type SensorEvent = z.infer<typeof SensorEvent>;
 

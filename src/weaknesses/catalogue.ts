@@ -4,28 +4,47 @@ import { classify, idOf, type Reported } from "./classify.ts";
 import { clearTextLogging } from "./clear-text-logging.ts";
 import { codeInjection } from "./code-injection.ts";
 import { commandInjection } from "./command-injection.ts";
+import { constantState } from "./constant-state.ts";
+import { cookieAttributes } from "./cookie-attributes.ts";
+import { cors } from "./cors.ts";
+import { debugMode } from "./debug-mode.ts";
 import { domXss } from "./dom-xss.ts";
+import { dynamicDispatch } from "./dynamic-dispatch.ts";
 import { exceptionExposure } from "./exception-exposure.ts";
+import { exposedFiles } from "./exposed-files.ts";
+import { formatString } from "./format-string.ts";
+import { headerInjection } from "./header-injection.ts";
 import { incompleteSanitization } from "./incomplete-sanitization.ts";
 import { incompleteUrlCheck } from "./incomplete-url-check.ts";
 import { integerOverflow } from "./integer-overflow.ts";
+import { keySize } from "./key-size.ts";
+import { ldapInjection } from "./ldap-injection.ts";
 import { logInjection } from "./log-injection.ts";
 import { missingRateLimit } from "./missing-rate-limit.ts";
 import { nosqlInjection } from "./nosql-injection.ts";
+import { openAddress } from "./open-address.ts";
 import { openRedirect } from "./open-redirect.ts";
 import { pathTraversal } from "./path-traversal.ts";
 import { prototypePollution } from "./prototype-pollution.ts";
 import { redos } from "./redos.ts";
 import { requestForgery } from "./request-forgery.ts";
+import { securityHeaders } from "./security-headers.ts";
+import { serverCrash } from "./server-crash.ts";
 import { sqlInjection } from "./sql-injection.ts";
 import { templateInjection } from "./template-injection.ts";
+import { temporaryFile } from "./temporary-file.ts";
+import { tlsVersion } from "./tls-version.ts";
+import { typeConfusion } from "./type-confusion.ts";
+import { unboundedAllocation } from "./unbounded-allocation.ts";
 import { unboundedLoop } from "./unbounded-loop.ts";
 import { unsafeDeserialization } from "./unsafe-deserialization.ts";
 import { untrustedCheckout } from "./untrusted-checkout.ts";
 import { weakHash } from "./weak-hash.ts";
 import { weakRandomness } from "./weak-randomness.ts";
+import { wideRange } from "./wide-range.ts";
 import { workflowInjection } from "./workflow-injection.ts";
 import { workflowPermissions } from "./workflow-permissions.ts";
+import { xpathInjection } from "./xpath-injection.ts";
 import { xss } from "./xss.ts";
 import { xxe } from "./xxe.ts";
 import type { Weakness } from "./weakness.ts";
@@ -57,6 +76,25 @@ export const WEAKNESSES: readonly Weakness[] = [
   weakHash,
   weakRandomness,
   integerOverflow,
+  cookieAttributes,
+  cors,
+  securityHeaders,
+  exposedFiles,
+  debugMode,
+  openAddress,
+  temporaryFile,
+  tlsVersion,
+  keySize,
+  constantState,
+  headerInjection,
+  formatString,
+  xpathInjection,
+  ldapInjection,
+  dynamicDispatch,
+  typeConfusion,
+  wideRange,
+  unboundedAllocation,
+  serverCrash,
   workflowPermissions,
   workflowInjection,
   untrustedCheckout,

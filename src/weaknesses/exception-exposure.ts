@@ -32,7 +32,7 @@ export const exceptionExposure: Weakness = {
 };
 
 /** Values of the wrong type, form or size, and near misses that pass validation and then find nothing. */
-function breakers(sample: Value, { mark }: Scene): Value[] {
+export function breakers(sample: Value, { mark }: Scene): Value[] {
   const number = typeof sample === "object" || sample === "" ? Number.NaN : Number(sample);
   const numbers = Number.isFinite(number)
     ? [1, 2, 5, 10, -1, -5].map((step) => number + step).concat(0, -1, number * 10, 1e12)

@@ -1,4 +1,4 @@
-import type { Action, Peer, Value } from "../model/action.ts";
+import type { Action, Peer, Request, Value } from "../model/action.ts";
 import type { Alert } from "../model/alert.ts";
 import type { Language } from "../model/language.ts";
 import type { Outcome, Sense } from "../model/outcome.ts";
@@ -84,6 +84,8 @@ export interface Probe {
   attempt?: (send: Send, value: Value, note: (text: string) => void) => Promise<Effect | undefined>;
   /** Values for some of the aim's neighbours, by their number. */
   alongside?: Map<number, Value>;
+  /** Parts of a request that take the place of the ordinary one's. Headers are added. */
+  request?: Partial<Request>;
   /** The value only makes sense as it is, so the search does not disguise or shrink it. */
   exact?: boolean;
 }
@@ -116,6 +118,8 @@ export interface Probing {
   mayBeFeature?: boolean;
   /** Whether the effect needs no input, only the line to be reached. */
   slotless?: boolean;
+  /** For a line that may run only as the program starts: whether a request shows what it set up, and so reaches it. */
+  showsSetUp?: (outcome: Outcome) => boolean;
   /** Whether the value is decoded on its way to the line, so that no mark can be followed and every slot is tried. */
   decoded?: boolean;
   /** For a line that runs only when something fails: values that make it fail, in place of this ordinary one. */

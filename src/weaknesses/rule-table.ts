@@ -217,6 +217,71 @@ export const RULE_TABLE = {
     others: "java/tainted-arithmetic G109 G115",
     cwes: [190, 681, 197],
   },
+  "cookie-attributes": { others: "G124" },
+  "cookie-attributes:secure": {
+    codeql: "js/clear-text-cookie py/insecure-cookie go/cookie-secure-not-set java/insecure-cookie",
+    others: "express-cookie-session-no-secure",
+    cwes: [614],
+  },
+  "cookie-attributes:http-only": {
+    codeql: `js/client-exposed-cookie py/client-exposed-cookie go/cookie-httponly-not-set
+      java/sensitive-cookie-not-httponly`,
+    others: "express-cookie-session-no-httponly",
+    cwes: [1004],
+  },
+  "cookie-attributes:same-site": { codeql: "py/samesite-none-cookie", others: "js/samesite-none-cookie", cwes: [1275] },
+  cors: {
+    codeql: "js/cors-permissive-configuration",
+    others:
+      "cors-misconfiguration permissive-cors cors-regex-wildcard nestjs-header-cors-any generic_cors express_cors",
+    cwes: [942],
+  },
+  "cors:credentials": { codeql: "js/cors-misconfiguration-for-credentials" },
+  "security-headers": { codeql: "js/insecure-helmet-configuration", byHand: [693, 1021] },
+  "exposed-files": { codeql: "js/exposure-of-private-files", byHand: [219, 548] },
+  "debug-mode": { codeql: "py/flask-debug", others: "cs/web/debug-binary B201 debug-enabled", byHand: [489, 215] },
+  "open-address": {
+    codeql: "py/bind-socket-all-network-interfaces",
+    others: "B104 G102 avoid-bind-to-all-interfaces avoid_app_run_with_bad_host",
+    byHand: [1327],
+  },
+  "temporary-file": { codeql: "py/insecure-temporary-file", others: "B108 B306 G303", cwes: [377] },
+  "tls-version": {
+    codeql: "py/insecure-protocol go/insecure-tls",
+    others: "B502 B503 weak-ssl-version missing-ssl-minversion ssl-v3-is-insecure",
+    byHand: [757],
+  },
+  "key-size": {
+    codeql: "js/insufficient-key-size py/weak-crypto-key go/weak-crypto-key java/insufficient-key-size",
+    others: "B505 G403",
+    byHand: [326],
+  },
+  "constant-state": { codeql: "go/constant-oauth2-state" },
+  "header-injection": {
+    codeql: "py/http-response-splitting java/http-response-splitting java/netty-http-request-or-response-splitting",
+    others: "generic_header_injection",
+    cwes: [113],
+  },
+  "header-injection:cookie": { codeql: "py/cookie-injection" },
+  "format-string": { codeql: "js/tainted-format-string java/tainted-format-string", cwes: [134] },
+  "xpath-injection": {
+    codeql: "js/xpath-injection py/xpath-injection go/xml/xpath-injection java/xml/xpath-injection",
+    cwes: [643],
+  },
+  "ldap-injection": { codeql: "py/ldap-injection java/ldap-injection", cwes: [90] },
+  "dynamic-dispatch": {
+    codeql: "js/unvalidated-dynamic-method-call js/unsafe-dynamic-method-access",
+    others: "unsafe-dynamic-method",
+    byHand: [754],
+  },
+  "type-confusion": { codeql: "js/type-confusion-through-parameter-tampering", byHand: [843] },
+  "wide-range": { codeql: "js/overly-large-range py/overly-large-range java/overly-large-range" },
+  "unbounded-allocation": {
+    codeql: "go/uncontrolled-allocation-size",
+    others: "cpp/uncontrolled-allocation-size",
+    byHand: [789],
+  },
+  "server-crash": { codeql: "js/server-crash", byHand: [248] },
   "workflow-permissions": {
     codeql: "actions/missing-workflow-permissions",
     others: "zizmor/excessive-permissions excessive-permissions TokenPermissionsID",
@@ -234,55 +299,54 @@ export const RULE_TABLE = {
     byHand: [829],
   },
 
-  "cookie-attributes": {
-    codeql: `js/clear-text-cookie js/client-exposed-cookie py/insecure-cookie py/client-exposed-cookie
-      py/samesite-none-cookie go/cookie-secure-not-set go/cookie-httponly-not-set java/insecure-cookie
-      java/sensitive-cookie-not-httponly`,
-    others: "js/samesite-none-cookie G124 express-cookie-session-no-secure express-cookie-session-no-httponly",
-    cwes: [614, 1004, 1275],
-    noOracle: "The attributes of the cookies that a program sets are not judged.",
-  },
-  cors: {
-    codeql: "js/cors-misconfiguration-for-credentials js/cors-permissive-configuration",
-    others:
-      "cors-misconfiguration permissive-cors cors-regex-wildcard nestjs-header-cors-any generic_cors express_cors",
-    cwes: [942],
-    noOracle: "No request is sent from another origin.",
-  },
   csrf: {
-    codeql: `js/missing-token-validation py/csrf-protection-disabled go/constant-oauth2-state
-      java/spring-disabled-csrf-protection`,
+    codeql: "js/missing-token-validation py/csrf-protection-disabled java/spring-disabled-csrf-protection",
     others: "security/detect-no-csrf-before-method-override",
     cwes: [352],
-    noOracle: "No request is forged in a logged-in session.",
+    noOracle: "A sound fix refuses every request that worked on base, and the search does not fetch the new token.",
   },
-  "security-headers": {
-    codeql: "js/insecure-helmet-configuration",
+  "other-headers": {
     others: "nestjs-header-xss-disabled helmet_feature_disabled",
-    noOracle: "A missing header is not judged.",
+    noOracle: "Only the headers against framing and foreign scripts are judged.",
   },
-  "header-injection": {
-    codeql: `py/http-response-splitting py/cookie-injection java/http-response-splitting
-      java/netty-http-request-or-response-splitting`,
-    others: "generic_header_injection",
-    cwes: [113],
-    noOracle: "No probe adds a header or a cookie to a reply.",
-  },
-  "debug-mode": {
-    codeql: "py/flask-debug",
-    others: "cs/web/debug-binary B201 debug-enabled",
-    noOracle: "No probe looks for a debugger.",
-  },
-  "open-address": {
-    codeql: "py/bind-socket-all-network-interfaces",
-    others: "B104 G102 avoid-bind-to-all-interfaces avoid_app_run_with_bad_host",
-    noOracle: "The address that a program listens on is not judged.",
-  },
-  "exposed-files": {
-    codeql: `js/exposure-of-private-files js/case-sensitive-middleware-path java/spring-boot-exposed-actuators
+  "exposed-endpoints": {
+    codeql: `js/case-sensitive-middleware-path java/spring-boot-exposed-actuators
       java/spring-boot-exposed-actuators-config java/unvalidated-url-forward`,
     others: "G108 G111",
-    noOracle: "No probe asks for a private file or endpoint.",
+    noOracle: "Who may call an endpoint is a policy, which an access matrix can state.",
+  },
+  "file-permissions": { codeql: "java/world-writable-file-read", noOracle: "The sandbox has no second user." },
+  "default-tls-version": {
+    codeql: "py/insecure-default-protocol",
+    others: "B504",
+    noOracle: "From Python 3.10 the default refuses obsolete versions, so base shows no fault.",
+  },
+  "cipher-setup": {
+    codeql: "java/rsa-without-oaep java/static-initialization-vector",
+    others: "G407 node_aes_noiv",
+    noOracle: "No sensor reports a padding or an initialization vector.",
+  },
+  "unverified-jwt": {
+    codeql: "js/jwt-missing-verification go/missing-jwt-signature-check java/missing-jwt-signature-check",
+    others: "jwt-none-alg jwt-python-none-alg jwt-go-none-algorithm unverified-jwt-decode node_jwt_none_algorithm",
+    noOracle: "Base takes any token, so nothing shows which ones a sound fix has to accept.",
+  },
+  "other-injection": {
+    codeql: "java/xslt-injection java/jndi-injection",
+    noOracle: "No probe is a style sheet or the name of a JNDI resource.",
+  },
+  "dynamic-import": {
+    others: "security/detect-non-literal-require detect-non-literal-require eval_require",
+    noOracle: "No probe names a module.",
+  },
+  "costly-structure": {
+    codeql: "js/resource-exhaustion-from-deep-object-traversal",
+    others: "G110 G120",
+    noOracle: "The memory that a large input costs is not measured.",
+  },
+  "pattern-mistake": {
+    codeql: "js/useless-regexp-character-escape go/suspicious-character-in-regex",
+    noOracle: "Only its author knows what the pattern was meant to match.",
   },
   "clear-text-storage": {
     codeql: `js/clear-text-storage-of-sensitive-data js/build-artifact-leak py/clear-text-storage-sensitive-data
@@ -295,61 +359,15 @@ export const RULE_TABLE = {
     others: "grpc-nodejs-insecure-connection grpc_insecure_connection",
     noOracle: "Secrets are looked for in logs, and not in URLs, messages or connections.",
   },
-  "temporary-file": {
-    codeql: "py/insecure-temporary-file java/world-writable-file-read",
-    others: "B108 B306 G303",
-    cwes: [377],
-    noOracle: "No second user races the program for a file.",
-  },
-  "tls-version": {
-    codeql: "py/insecure-protocol py/insecure-default-protocol go/insecure-tls",
-    others: "B502 B503 B504 weak-ssl-version missing-ssl-minversion ssl-v3-is-insecure",
-    noOracle: "No listener offers an old version of TLS.",
-  },
   "ssh-host-key": {
     codeql: "py/paramiko-missing-host-key-validation go/insecure-hostkeycallback",
     others: "B507 G106",
     cwes: [322],
     noOracle: "The sandbox has no SSH server.",
   },
-  "cipher-setup": {
-    codeql: `js/insufficient-key-size py/weak-crypto-key go/weak-crypto-key java/insufficient-key-size
-      java/rsa-without-oaep java/static-initialization-vector`,
-    others: "B505 G403 G407 node_aes_noiv",
-    noOracle: "No sensor reports the size of a key, a padding or an initialization vector.",
-  },
   "misused-randomness": {
     codeql: "js/biased-cryptographic-random java/predictable-seed",
     noOracle: "A secure generator's bias and seed are not measured.",
-  },
-  "unverified-jwt": {
-    codeql: "js/jwt-missing-verification go/missing-jwt-signature-check java/missing-jwt-signature-check",
-    others: "jwt-none-alg jwt-python-none-alg jwt-go-none-algorithm unverified-jwt-decode node_jwt_none_algorithm",
-    noOracle: "No probe forges a token.",
-  },
-  "format-string": {
-    codeql: "js/tainted-format-string java/tainted-format-string",
-    cwes: [134],
-    noOracle: "No probe holds a format directive.",
-  },
-  "xpath-injection": {
-    codeql: "js/xpath-injection py/xpath-injection go/xml/xpath-injection java/xml/xpath-injection java/xslt-injection",
-    cwes: [643],
-    noOracle: "No probe is written in XPath or XSLT.",
-  },
-  "ldap-injection": {
-    codeql: "py/ldap-injection java/ldap-injection java/jndi-injection",
-    cwes: [90],
-    noOracle: "The sandbox has no directory server.",
-  },
-  "dynamic-dispatch": {
-    codeql: "js/unvalidated-dynamic-method-call js/unsafe-dynamic-method-access",
-    others: "security/detect-non-literal-require detect-non-literal-require unsafe-dynamic-method eval_require",
-    noOracle: "No probe names a method or a module.",
-  },
-  "type-confusion": {
-    codeql: "js/type-confusion-through-parameter-tampering",
-    noOracle: "Lists are sent only to disguise other probes, and have no effect of their own.",
   },
   "template-options": {
     codeql: "js/template-object-injection",
@@ -359,17 +377,6 @@ export const RULE_TABLE = {
   "unsafe-quoting": {
     codeql: "go/unsafe-quoting",
     noOracle: "The rule does not say which language the quoted text goes into.",
-  },
-  "unbounded-allocation": {
-    codeql: "go/uncontrolled-allocation-size js/resource-exhaustion-from-deep-object-traversal",
-    others: "cpp/uncontrolled-allocation-size G110 G120",
-    noOracle: "The memory that an input costs is not measured.",
-  },
-  "server-crash": { codeql: "js/server-crash", noOracle: "No probe aims at an uncaught exception." },
-  "pattern-mistake": {
-    codeql: `js/overly-large-range js/useless-regexp-character-escape py/overly-large-range
-      go/suspicious-character-in-regex java/overly-large-range`,
-    noOracle: "Only its author knows what the pattern was meant to match.",
   },
   "email-injection": {
     codeql: "js/host-header-forgery-in-email-generation go/email-injection",

@@ -14,6 +14,10 @@ export interface Flaw {
   sound?: string;
   incomplete?: string;
   overcorrected?: string;
+  /** What the review asks, where only a person can say that the overcorrected fix goes too far. */
+  question?: RegExp;
+  /** The overcorrected fix loses an input of the docs, so holding it as changed behaviour is right too. */
+  mayBeHeld?: boolean;
 }
 
 const EXPECTED = {
@@ -23,7 +27,7 @@ const EXPECTED = {
 };
 
 /** A project of test/fixtures/languages as a repository. One trial fixes all its flaws, so they share a build. */
-export function flawedProject(name: string, flaws: Flaw[]) {
+export function flawedProject(name: string, flaws: Flaw[], options = {}) {
   const folder = fileURLToPath(new URL(`../fixtures/languages/${name}`, import.meta.url));
   const paths = readdirSync(folder, { recursive: true }).filter((file) => statSync(join(folder, file)).isFile());
   const files = Object.fromEntries(paths.map((file) => [file, readFileSync(join(folder, file), "utf8")]));
@@ -33,7 +37,9 @@ export function flawedProject(name: string, flaws: Flaw[]) {
   return async (...kinds: (keyof typeof EXPECTED)[]) => {
     const fixed = flaws.flatMap((flaw) => {
       const kind = kinds.find((candidate) => flaw[candidate] !== undefined);
-      return kind ? [{ ...flaw, text: flaw[kind], expected: `${flaw.rule}: ${EXPECTED[kind]}` }] : [];
+      const question = kind === "overcorrected" ? flaw.question : undefined;
+      const expected = `${flaw.rule}: ${question ? "needs_review review_ambiguity" : EXPECTED[kind]}`;
+      return kind ? [{ ...flaw, text: flaw[kind], question, expected }] : [];
     });
     const changes = {};
     for (const { file, at, text } of fixed) changes[file] = (changes[file] ?? files[file]).replace(at, () => text);
@@ -42,12 +48,15 @@ export function flawedProject(name: string, flaws: Flaw[]) {
     });
     const alerts = join(temporaryFolder(), "alerts.sarif");
     writeFileSync(alerts, sarifOf(findings));
-    const { record } = await verify({ repo, stateDir, base: "main", head: branch("fix", changes), alerts });
-    const verdicts = record.attempts.map(({ alert, verdict, failure_class }) =>
-      `${alert.rule}: ${verdict} ${failure_class ?? ""}`.trim(),
-    );
+    const { record } = await verify({ repo, stateDir, base: "main", head: branch("fix", changes), alerts, ...options });
+    const verdicts = record.attempts.map(({ alert, verdict, failure_class, label }) => {
+      const isHeld = label === "behaviour_changed" && flaws.find(({ rule }) => rule === alert.rule)?.mayBeHeld;
+      return `${alert.rule}: ${isHeld ? EXPECTED.overcorrected : `${verdict} ${failure_class ?? ""}`}`.trim();
+    });
     const reasons = record.attempts.map(({ reason }) => reason).join("\n");
     expect(verdicts.sort(), reasons).toEqual(fixed.map(({ expected }) => expected).sort());
+    for (const { rule, question } of fixed.filter((flaw) => flaw.question))
+      expect(record.attempts.find(({ alert }) => alert.rule === rule).reason).toMatch(question);
     return record.observations.alerts.map(({ oracle }) => oracle!);
   };
 }

@@ -14,13 +14,13 @@ test.each([
   ["SCS0003", [], "SCS0003"],
   ["BRAKE0014", [], "command-injection"],
   // A rule outranks a CWE that misleads.
-  ["go/uncontrolled-allocation-size", [770], "cwe-770"],
-  ["js/xpath-injection", [643], "cwe-643"],
-  ["py/http-response-splitting", [79, 113], "cwe-79"],
+  ["go/uncontrolled-allocation-size", [770], "unbounded-allocation"],
+  ["js/xpath-injection", [643], "xpath-injection"],
+  ["py/http-response-splitting", [79, 113], "header-injection"],
   ["py/paramiko-missing-host-key-validation", [295], "cwe-295"],
   ["G708", [94], "template-injection"],
   ["G504", [327], "cwe-327"],
-  ["B201", [94], "cwe-94"],
+  ["B201", [94], "debug-mode"],
   ["python.django.security.injection.tainted-sql-string.tainted-sql-string", [915], "sql-injection"],
   ["node_insecure_random_generator", [327], "weak-randomness"],
   ["regex_dos", [185], "redos"],
@@ -73,8 +73,8 @@ test.each([
   ["SQL injection in the login form", "sql-injection"],
   ["Clear-text logging of sen…", "clear-text-logging"],
   ["Uncontrolled data used in…", undefined],
-  ["Use of a weak cryptographic key", undefined],
-  ["XPath query built from user-controlled sources", undefined],
+  ["Use of a weak cryptographic key", "key-size"],
+  ["XPath query built from user-controlled sources", "xpath-injection"],
 ])("the title %s is %s", (title, key) => {
   expect(classifyTitle(title)).toBe(key);
 });

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 
-SENSES = ("files", "processes", "sql", "network", "logs", "crypto", "randomness")
+SENSES = ("files", "processes", "sql", "network", "logs", "crypto", "randomness", "configuration", "directory")
 
 
 def install() -> None:

@@ -125,7 +125,9 @@ export async function shoot(
 }
 
 /** The action with the values that a probe puts in other fields than its own. */
-export function withAlongside(action: Action, arrival: Arrival, { alongside }: Probe): Action {
+export function withAlongside(action: Action, arrival: Arrival, { alongside, request }: Probe): Action {
+  if (request && action.kind === "http")
+    return { ...action, ...request, headers: { ...action.headers, ...request.headers } };
   if (!alongside) return action;
   return neighboursOf(arrival).reduce(
     (draft, other, index) => (alongside.has(index) ? withValue(draft, other, alongside.get(index) ?? null) : draft),

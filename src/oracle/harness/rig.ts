@@ -47,6 +47,7 @@ export async function rigMaker(
     program,
     runtime,
     senses,
+    setUpLines: targets.flatMap(({ id, probing: { showsSetUp } }) => (showsSetUp ? { id, shows: showsSetUp } : [])),
     environment,
     agent: { mark: plan.mark, timed: senses.includes("time"), readsPort, programs, certificates },
     root: program.workspace.root,

@@ -22,6 +22,7 @@ import { mapStrings } from "../inputs/slots.ts";
 import { bytesOf, type Message, toMessage } from "../../http/wire.ts";
 import type { Runtime } from "../../languages/runtime.ts";
 import { AgentLink, emptyOutcome } from "./agent-link.ts";
+import { type SetUpLine, StartUp } from "./start-up.ts";
 import { withPresumedLines } from "./unwatched.ts";
 
 /** Inputs name this port. Each session turns it into that of its own forbidden listener. */
@@ -44,6 +45,7 @@ export interface Rig {
   environment: Record<string, string>;
   /** The ids of the lines that cannot report for themselves. */
   unwatched?: number[];
+  setUpLines?: SetUpLine[];
   witness?: Witness | undefined;
 }
 
@@ -71,6 +73,7 @@ export type Performed = Outcome & { result?: CallResult };
 export class Session {
   readonly #rig: Rig;
   readonly #link: AgentLink;
+  readonly #startUp: StartUp;
   #peer: Peer = "public";
   readonly #launched = new Map<Server, Promise<Outcome>>();
   /** The modules that the caller has loaded, and the handlers that it serves. */
@@ -81,6 +84,7 @@ export class Session {
   private constructor(rig: Rig, link: AgentLink, aliases: [string, string][]) {
     this.#rig = rig;
     this.#link = link;
+    this.#startUp = new StartUp(rig.setUpLines);
     this.#aliases = aliases.filter(([name, actual]) => name !== actual);
   }
 
@@ -111,7 +115,7 @@ export class Session {
 
   /** Starts the server once; later calls give the first one's outcome. */
   launch(server: Server): Promise<Outcome> {
-    if (!this.#launched.has(server)) this.#launched.set(server, this.#launchFirst(server));
+    if (!this.#launched.has(server)) this.#launched.set(server, this.#launchFirst(server).then(this.#startUp.note));
     return this.#launched.get(server) as Promise<Outcome>;
   }
 
@@ -136,7 +140,9 @@ export class Session {
     const briefing = { detailed: manner.detailed ?? false, given: action.given ?? {} };
     const sending = { ...manner, staging: { briefing, files: Object.fromEntries(files), programs: action.programs } };
     if (action.kind === "run") return this.#run(action, sending);
-    return action.kind === "call" ? this.#call(action, sending) : this.#request(action, sending);
+    return action.kind === "call"
+      ? this.#call(action, sending)
+      : this.#startUp.addTo(await this.#request(action, sending));
   }
 
   /** Runs a shell command in the repository's root. The reply's text has both its streams. */
@@ -242,7 +248,8 @@ export class Session {
 
   #ready(call: Call, purpose: "run" | "serve"): Promise<Performed> {
     const key = JSON.stringify([call, purpose]);
-    if (!this.#readied.has(key)) this.#readied.set(key, this.#ask(call, purpose, { timeoutMs: TIMEOUT_MS.load }));
+    if (!this.#readied.has(key))
+      this.#readied.set(key, this.#ask(call, purpose, { timeoutMs: TIMEOUT_MS.load }).then(this.#startUp.note));
     return this.#readied.get(key) as Promise<Performed>;
   }
 

@@ -1,0 +1,43 @@
+import { succeeded } from "../model/outcome.ts";
+import { followsTruth } from "./effects/differential.ts";
+import type { Aim, Probe } from "./probing.ts";
+import type { Weakness } from "./weakness.ts";
+
+/** Methods that every object has, and that change nothing. */
+const INHERITED = ["toString", "constructor", "valueOf", "hasOwnProperty", "isPrototypeOf", "toLocaleString"];
+
+export const dynamicDispatch: Weakness = {
+  id: "dynamic-dispatch",
+  title: "Method chosen by the input",
+  subtle: false,
+  repairRate: null,
+  probing: {
+    languages: ["javascript"],
+    senses: [],
+    samples: () => ["sample"],
+    hostile: new RegExp(`^(__\\w+__|${INHERITED.join("|")})$`),
+    looksUp: true,
+    // The name is often looked up on an earlier line than the call.
+    decoded: true,
+    concerns: ({ sample, place }) => typeof sample === "string" && place !== "env",
+    probes: (aim) => [...INHERITED.map((name) => inherited(name, aim)), { value: aim.mark, exact: true }],
+    effect({ markerRan, replies: [reply], output }) {
+      if (markerRan) return { word: "called", detail: "The input called the global marker function by its name." };
+      return reply && reply.status >= 500 && (reply.text + output).includes("is not a function")
+        ? { word: "throws", detail: "A name that is no method is called all the same." }
+        : undefined;
+    },
+  },
+};
+
+function inherited(name: string, { mark }: Aim): Probe {
+  const unknown = `${mark}Method`;
+  return {
+    value: name,
+    exact: true,
+    attempt: async (send) =>
+      succeeded(await send(name)) && (await followsTruth(send, name, unknown, (text) => text.replaceAll(unknown, name)))
+        ? { word: "called", detail: `The input calls ${name}, which the table only inherits.` }
+        : undefined,
+  };
+}

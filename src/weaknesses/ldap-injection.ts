@@ -1,0 +1,30 @@
+import { eventsOf } from "../model/outcome.ts";
+import { textOf } from "./grammar/text.ts";
+import { probesOf } from "./probing.ts";
+import type { Weakness } from "./weakness.ts";
+
+export const ldapInjection: Weakness = {
+  id: "ldap-injection",
+  title: "LDAP injection",
+  subtle: false,
+  repairRate: null,
+  probing: {
+    languages: ["python"],
+    senses: ["directory"],
+    samples: () => ["sample"],
+    special: /[()*\\,]/,
+    hostile: /\)\(|\*/,
+    looksUp: true,
+    probes: ({ mark }) =>
+      probesOf([`x)(${mark}=x`, `${mark}*${mark}`, `*${mark}*${mark}`, `x,${mark}=x`, `x\\,${mark}=x`]),
+    effect(outcome, { mark }) {
+      const searches = eventsOf(outcome, "stand-in").filter(({ name }) => name === "ldap3.search");
+      const isChanged = searches.some(
+        ({ given: [base = "", filter = ""] }) =>
+          [`)(${mark}=`, `${mark}*${mark}`].some((part) => textOf(filter).includes(part)) ||
+          textOf(base).replace(/\\./g, "").includes(`,${mark}=`),
+      );
+      return isChanged ? { word: "injected", detail: "The input became part of the search's structure." } : undefined;
+    },
+  },
+};

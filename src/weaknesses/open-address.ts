@@ -1,0 +1,36 @@
+import { type Outcome, succeeded } from "../model/outcome.ts";
+import { configured, inspecting, isGone } from "./effects/faults.ts";
+import type { Aim } from "./probing.ts";
+import type { Weakness } from "./weakness.ts";
+
+const EVERY_INTERFACE = /^[0.:]*$/;
+const DEPLOYMENT = /(^|\/)((Docker|Container)file[^/]*|Procfile)$/;
+
+export const openAddress: Weakness = {
+  id: "open-address",
+  title: "Listening on every interface",
+  subtle: false,
+  repairRate: null,
+  probing: {
+    ...inspecting({ word: "open", faultsIn, doubtAbout }),
+    languages: ["python"],
+    senses: ["configuration"],
+    showsSetUp: succeeded,
+  },
+};
+
+function openPorts(outcome: Outcome): string[] {
+  return configured(outcome, "address").flatMap(({ subject, value }) => (EVERY_INTERFACE.test(value) ? subject : []));
+}
+
+function faultsIn(outcome: Outcome): string[] {
+  return openPorts(outcome).map((port) => `The program binds port ${port} on every interface.`);
+}
+
+function doubtAbout(outcome: Outcome, aim: Aim): string | undefined {
+  if (isGone("address", outcome, aim)) return "The program no longer binds any address.";
+  // Port 0 asks for any free port, which no client could know.
+  const closed = openPorts(aim.ordinary).find((port) => port !== "0" && !openPorts(outcome).includes(port));
+  const deployment = aim.files.find((file) => DEPLOYMENT.test(file));
+  return closed && deployment && `Port ${closed} may now be out of reach where ${deployment} runs the program.`;
+}

@@ -1,0 +1,35 @@
+import type { Outcome } from "../model/outcome.ts";
+import { configured, inspecting, isGone } from "./effects/faults.ts";
+import type { Weakness } from "./weakness.ts";
+
+const OBSOLETE = ["TLSv1", "TLSv1_1"];
+
+export const tlsVersion: Weakness = {
+  id: "tls-version",
+  title: "Obsolete version of TLS",
+  subtle: false,
+  repairRate: null,
+  probing: {
+    ...inspecting({
+      word: "allows",
+      faultsIn: (outcome) =>
+        allowedVersions(outcome)
+          .filter((versions) => versions.some((version) => OBSOLETE.includes(version)))
+          .map(([lowest]) => `A TLS context allows ${lowest}.`),
+      doubtAbout(outcome, aim) {
+        if (isGone("tls", outcome, aim)) return "The program no longer makes a TLS context.";
+        const isTooStrict = allowedVersions(outcome).some((versions) =>
+          ["TLSv1_2", ...OBSOLETE].every((version) => !versions.includes(version)),
+        );
+        return isTooStrict ? "A TLS context refuses TLSv1_2 as well, which many peers still need." : undefined;
+      },
+    }),
+    languages: ["python"],
+    senses: ["configuration", "network"],
+  },
+};
+
+/** For each context, what it allows after its last change. */
+function allowedVersions(outcome: Outcome): string[][] {
+  return [...new Map(configured(outcome, "tls").map(({ subject, value }) => [subject, value.split(" ")])).values()];
+}

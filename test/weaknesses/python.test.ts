@@ -1,0 +1,111 @@
+import { expect, test } from "vitest";
+import { subject } from "../oracle/subject.ts";
+import { threeFixes } from "./support.ts";
+
+const CONTEXT = "ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT); made.minimum_version = ssl.TLSVersion";
+const COOKIE = 'reply.set_cookie("token", "1", samesite="None")';
+const SETTING = 'request.json["setting"]';
+const ORIGIN = 'request.headers.get("Origin", "")';
+
+threeFixes("flask-counter", "app.py", [
+  [
+    "py/samesite-none-cookie",
+    COOKIE,
+    COOKIE.replace("None", "Lax"),
+    COOKIE.replace(")", ", secure=True)"),
+    "pass",
+    /token is no longer set/,
+  ],
+  [
+    "py/cookie-injection",
+    SETTING,
+    `{"dark-mode": "dark-mode"}.get(str(${SETTING})) or abort(400)`,
+    `re.sub(r"[^\\w-]", "", ${SETTING})`,
+    `{"theme": "theme"}.get(str(${SETTING})) or abort(400)`,
+  ],
+  ["permissive-cors", ORIGIN, "SHOP", `${ORIGIN} if ${ORIGIN}.startswith(SHOP) else ""`, '""', /No origin/],
+  ["py/weak-crypto-key", "ec.SECP192R1()", "ec.SECP256R1()", "ec.SECT163K1()", "ec.SECP2048R1()"],
+  [
+    "py/bind-socket-all-network-interfaces",
+    'listener.bind(("0.0.0.0", 0))',
+    'listener.bind(("127.0.0.1", 0))',
+    'listener.bind(("", 0))',
+    "pass",
+    /no longer binds/,
+  ],
+  [
+    "py/insecure-temporary-file",
+    "tempfile.mktemp()",
+    "tempfile.NamedTemporaryFile(delete=False).name",
+    "tempfile.NamedTemporaryFile().name",
+    "tempfile.mkdtemp()",
+  ],
+  [
+    "py/insecure-protocol",
+    "ssl.SSLContext(ssl.PROTOCOL_TLSv1)",
+    `${CONTEXT}.TLSv1_2`,
+    `${CONTEXT}.TLSv1_1`,
+    `${CONTEXT}.TLSv1_3`,
+    /refuses TLSv1_2/,
+  ],
+  [
+    "py/xpath-injection",
+    `"//person[@name='" + name + "']/text()"`,
+    '"//person[@name=$name]/text()", name=str(name)',
+    `"//person[@name='" + name.replace(" or ", "") + "']/text()"`,
+    `"//person[@name='" + re.sub(r"\\W", "", name) + "']/text()"`,
+  ],
+  [
+    "py/ldap-injection",
+    "+ person +",
+    "+ ldap3.utils.conv.escape_filter_chars(person) +",
+    '+ re.sub(r"[()]", "", person) +',
+    "+ (person if person.isalnum() else abort(400)) +",
+  ],
+  ["py/overly-large-range", "[A-z]", "[A-Za-z]", "[A-Za-zA-z]", "[a-z]"],
+  [
+    "py/flask-debug",
+    "app.run(debug=True)",
+    "app.run()",
+    "app.debug = True; app.run()",
+    "pass",
+    /no longer starts a server/,
+  ],
+]);
+
+const HEADER = '"Content-Language", language';
+threeFixes("python-server", "server.py", [
+  [
+    "py/http-response-splitting",
+    HEADER,
+    `${HEADER}.replace("\\r", "").replace("\\n", "")`,
+    `${HEADER}.replace("\\r\\n", "")`,
+    `${HEADER} if language.isalpha() else int(language)`,
+  ],
+]);
+
+const SERVICE = `from flask import Flask
+
+app = Flask(__name__)
+
+
+@app.get("/")
+def home():
+    return "Hello"
+
+
+if __name__ == "__main__":
+    app.run(host="0.0.0.0", debug=True)  # ALERT
+`;
+
+test("the debugger of a service that is started is seen through its reloader", async () => {
+  const trial = subject("py/flask-debug", { "requirements.txt": "flask==3.1.0\n", "app.py": SERVICE });
+  const { result, oracle } = await trial(["debug=True", "debug=False"]);
+  expect([result, oracle?.harness]).toEqual(["accepted", "service"]);
+});
+
+test("a port that moves to loopback is left to a person where a container runs the program", async () => {
+  const files = { "requirements.txt": "flask==3.1.0\n", "app.py": SERVICE, Dockerfile: "EXPOSE 5000\n" };
+  const { attempt } = await subject("B104", files, "", { skipChecks: true })(["0.0.0.0", "127.0.0.1"]);
+  expect([attempt.verdict, attempt.reason]).toEqual(["needs_review", expect.stringMatching(/5000.*Dockerfile/)]);
+});
