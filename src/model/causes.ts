@@ -118,7 +118,7 @@ export function complaintIn(output: string): string {
     .filter(
       (line) =>
         line &&
-        !/^at |^Node\.js v|^npm (error|ERR!) (code|A complete log)|^npm (warn|notice)|^\((node:\d+\)|Use `node)/.test(
+        !/^at |^Node\.js v|^npm (error|ERR!) (code|A complete log| +\S+\.log$)|^make.*: \*\*\*|^npm (warn|notice)|^\((node:\d+\)|Use `node)/.test(
           line,
         ),
     );

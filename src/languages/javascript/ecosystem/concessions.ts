@@ -30,15 +30,18 @@ export function eased(
   wanted: Wanted,
   sources: Set<string>,
 ): Terms | undefined {
+  // The usage that npm prints pushes its error code out of the output that is kept.
+  const isOutOfStep = /EUSAGE|npm help ci/.test(detail);
   if (manager.program === "npm") {
-    if (!terms.ignoresPeers && /ERESOLVE|EUSAGE/.test(detail)) return { ...terms, ignoresPeers: true };
+    if (!terms.ignoresPeers && (isOutOfStep || /ERESOLVE|legacy-peer-deps/.test(detail)))
+      return { ...terms, ignoresPeers: true };
     if (!terms.ignoresPlatform && /EBADPLATFORM|EBADENGINE/.test(detail)) return { ...terms, ignoresPlatform: true };
   }
   if (terms.before && NO_VERSION.test(detail)) return { ...terms, before: undefined };
   const missing = terms.without.length < MAX_LEFT_OUT && dependencyAtFault(detail, wanted, terms.without);
   const lockfile = terms.lockfile === "frozen" ? "loose" : terms.lockfile;
   if (missing) return { ...terms, lockfile, without: [...terms.without, missing] };
-  if (status !== "failed" || terms.lockfile === "ignored") return undefined;
+  if ((status !== "failed" && !isOutOfStep) || terms.lockfile === "ignored") return undefined;
   if (terms.lockfile === "frozen") return { ...terms, lockfile };
   // Without a lockfile that names a private registry, its packages' names would be looked up in the public one.
   return wanted.lockfile && sources.size === 0 ? { ...terms, lockfile: "ignored" } : undefined;
