@@ -3,6 +3,7 @@ import type { Snapshot } from "../model/fix.ts";
 import { isTestFile, languageOf } from "../model/language.ts";
 import type { ChangedFile, Command, Ecosystem, Installation, Project, Provision, Revision } from "./ecosystem.ts";
 import { exported, textsOf, writeWithin } from "./files.ts";
+import { leftOutBy, unlessNeeded } from "./left-out.ts";
 import type { Program } from "./program.ts";
 import { combine, workspaceWith } from "./provision.ts";
 import { concealedReceipts } from "./receipts.ts";
@@ -35,8 +36,9 @@ export async function installFor(
     ecosystem.install(project, snapshot, toolchain),
     installServices(project),
   ]);
+  const installed = snapshot === project.fix.base ? installation.step : unlessNeeded(installation.step, project.fix);
   const empty = (await snapshot.emptySubmodules?.()) ?? [];
-  const step = withNotes(succeeded(servers.step) ? installation.step : servers.step, [
+  const step = withNotes(succeeded(servers.step) ? installed : servers.step, [
     ...(toolchain.notes ?? []),
     ...(servers.step.notes ?? []),
     ...empty.map((path) => `${path} is a submodule that the clone lacks. Run git submodule update --init.`),
@@ -122,5 +124,8 @@ export async function checkLoad(project: Project, ecosystem: Ecosystem, prepared
     ]);
     if (text !== undefined) files.push({ path, text, before });
   }
-  return ecosystem.load?.(project, prepared, files) ?? ABSENT;
+  const step = (await ecosystem.load?.(project, prepared, files)) ?? ABSENT;
+  // A module need not have the name of its package.
+  const mayBeLeftOut = leftOutBy(prepared.install).length > 0 && /cannot find "[^.]/.test(step.detail);
+  return mayBeLeftOut ? { ...step, status: "unavailable" } : step;
 }

@@ -31,7 +31,11 @@ const MESSAGES: [patterns: RegExp[], explain: (subject: string) => [what: string
     ],
   ],
   [
-    [/Cannot find (?:module|package) '((?:@[\w.-]+\/)?\w[\w.-]*)[^']*'/, /No module named '([\w.]+)'/],
+    [
+      /Cannot find (?:module|package) '((?:@[\w.-]+\/)?\w[\w.-]*)[^']*'/,
+      /No module named '([\w.]+)'/,
+      /: cannot find "([^.][^"]*)"/,
+    ],
     (name) => [
       `${name} is not installed.`,
       `Declare ${name} in base's manifest, or set commands.install in ${ON_BASE}.`,

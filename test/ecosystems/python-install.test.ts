@@ -37,6 +37,9 @@ test("pip's index is used, and what base cannot have is left out or taken in ano
     expect.stringMatching(/^gone was left out/),
     expect.stringMatching(/versions .* of two/),
   ]);
+  const needy = await check(repository, { "other.py": "import gone" });
+  expect(needy.head.install).toMatchObject({ status: "unavailable", detail: expect.stringContaining("imports gone") });
+  expect((await check(repository, { "other.py": "import module_of_gone" })).head.load.status).toBe("unavailable");
   const invented = await check(repository, { "requirements.txt": "one\ntwo==1.0\ngone\ninvented\n" });
   expect(invented.head.install).toMatchObject({ status: "unavailable", detail: expect.stringContaining("invented") });
 });

@@ -1,11 +1,16 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { chooseSeries, versionsNamed } from "../../src/ecosystems/versions.ts";
 import { NODE } from "../../src/languages/javascript/ecosystem/toolchain.ts";
 import { PYTHON } from "../../src/languages/python/ecosystem/toolchain.ts";
 import { findProgram } from "../../src/sandbox/programs.ts";
 import { check, json } from "../support/checks.ts";
+import { temporaryFolder } from "../support/repository.ts";
 
 afterEach(() => vi.unstubAllEnvs());
+/** Together these fetch over a gigabyte, so they run only with FIXTRIAL_TEST_DOWNLOADS=1. */
+const largeDownload = test.runIf(process.env.FIXTRIAL_TEST_DOWNLOADS);
 const EDIT = { "app.js": "// fixed" };
 
 test.each([
@@ -57,7 +62,7 @@ test.skipIf(!findProgram("micromamba"))("the Node that the project asks for is d
   expect(await start(programs.head)).toMatch(/^v18\./);
 });
 
-test.skipIf(!findProgram("micromamba")).each([
+largeDownload.each([
   [
     "mongodb",
     "6",
@@ -73,4 +78,17 @@ test.skipIf(!findProgram("micromamba")).each([
   const manifest = json({ name: "shop", dependencies: { [name]: version }, scripts: { test: "node store.js" } });
   const { base, head } = await check({ "package.json": manifest, "store.js": code }, EDIT);
   expect([...base.tests, ...head.tests]).toMatchObject(Array(2).fill({ status: "passed", detail: "" }));
+});
+
+largeDownload.each([
+  [{ "go.mod": "module shop\n\ngo 1.22\n" }, "go version", "go version go1."],
+  [{ "pom.xml": "<java.version>21</java.version>", ".java-version": "21" }, "mvn --version", "Java version: 21"],
+  [{ "build.gradle": "JavaLanguageVersion.of(21)" }, "gradle --version", "Gradle 8"],
+  [{ "pyproject.toml": '[project]\nrequires-python = "~=3.12.0"' }, "python3 --version", "Python 3.12"],
+])("a machine with no toolchain gets that of %j", async (files, command, output) => {
+  const programs = temporaryFolder();
+  for (const name of ["git", "bwrap", "micromamba"]) symlinkSync(findProgram(name), join(programs, name));
+  vi.stubEnv("FIXTRIAL_DOWNLOADS", "on").stubEnv("PATH", programs).stubEnv("JAVA_HOME", undefined);
+  const commands = { install: "true", build: `${command}; false` };
+  expect((await check(files, { notes: "" }, { commands })).base.build?.detail).toContain(output);
 });

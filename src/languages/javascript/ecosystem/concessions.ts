@@ -1,6 +1,7 @@
 // What an install gives up, one thing at a time, when base does not install as it is written.
 import type { Step } from "../../../model/checks.ts";
 import { parsed } from "../../../ecosystems/files.ts";
+import { leftOutNote } from "../../../ecosystems/left-out.ts";
 import type { Manager } from "./managers.ts";
 import { requiredBy } from "./packages.ts";
 import type { Wanted } from "./wanted.ts";
@@ -72,10 +73,7 @@ export function optionsFor({ program, frozen, loose }: Manager, terms: Terms): s
 
 export function notesOn(terms: Terms, { lockfile }: Manager): string[] {
   return [
-    ...terms.without.map(
-      (name) =>
-        `${name} was left out, as it cannot be had. If it is needed, correct it in package.json or set up its registry.`,
-    ),
+    ...terms.without.map((name) => leftOutNote(name, "correct it in package.json or set up its registry")),
     ...(terms.lockfile === "ignored" ? [`${lockfile} does not install on base, so newer versions were used.`] : []),
   ];
 }

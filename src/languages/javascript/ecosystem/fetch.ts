@@ -11,6 +11,7 @@ import { inRepository, isFolderWithin, parsed, readWithin, textOf, writeWithin }
 import { workspaceWith } from "../../../ecosystems/provision.ts";
 import { concealReceipts } from "../../../ecosystems/receipts.ts";
 import { runCommand } from "../../../ecosystems/steps.ts";
+import { resolutionDate } from "../../../ecosystems/versions.ts";
 import { CHECK_PROGRAMS } from "../../../ecosystems/test-runs.ts";
 import { eased, notesOn, optionsFor, type Terms, withNativeParts } from "./concessions.ts";
 import { isMachines } from "./toolchain.ts";
@@ -109,7 +110,10 @@ export async function fetchPackages(project: Project, order: Order): Promise<Ins
     const command = { argv: [manager.program, ...optionsFor(manager, terms)], directory: wanted.root, env, label };
     const step = await fetchInto(project, workspace, command, settings);
     const easier = isBase && !succeeded(step) && eased(terms, step, manager, wanted, sources);
-    if (easier) return fill(entry, easier);
+    // Once the lockfile no longer decides, base's date does.
+    const date =
+      terms.lockfile === "frozen" && easier && easier.lockfile !== "frozen" && (await resolutionDate(project.fix.base));
+    if (easier) return fill(entry, date ? { ...easier, before: date } : easier);
     if (!succeeded(step)) return step;
 
     // The scripts of a package that the fix chose must not learn the registry's address either.

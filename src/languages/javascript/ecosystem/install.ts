@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { succeeded } from "../../../model/checks.ts";
 import type { Snapshot } from "../../../model/fix.ts";
+import { firstOfEach } from "../../../model/groups.ts";
 import type { Installation, Project, Provision } from "../../../ecosystems/ecosystem.ts";
 import { untrustedSource } from "../../../ecosystems/fetching.ts";
 import { inRepository, parsed, textOf } from "../../../ecosystems/files.ts";
@@ -69,9 +70,11 @@ async function installRoot(project: Project, snapshot: Snapshot, root: string, n
   let fetched = await fetchPackages(project, order);
   if (isChanged && !succeeded(fetched.step)) {
     // The fix gets the terms that base needed, and may ask for a version that is newer than base.
-    const needed = { ...(await fetchPackages(project, { ...order, wanted: onBase })).terms, before: undefined };
-    if (JSON.stringify(needed) !== JSON.stringify(terms))
-      fetched = await fetchPackages(project, { ...order, terms: needed });
+    const { terms: needed } = await fetchPackages(project, { ...order, wanted: onBase });
+    const tries = firstOfEach([terms, needed, { ...needed, before: undefined }], (each) => JSON.stringify(each));
+    for (const each of tries.slice(1)) {
+      if (!succeeded(fetched.step)) fetched = await fetchPackages(project, { ...order, terms: each });
+    }
   }
   return { step: fetched.step, ...combine(tool, fetched) };
 }

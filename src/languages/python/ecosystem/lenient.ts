@@ -1,6 +1,7 @@
 // Installs as much of base's requirements as can be had.
 import { type Step, succeeded, withNotes } from "../../../model/checks.ts";
 import { someOf } from "../../../model/wording.ts";
+import { leftOutNote } from "../../../ecosystems/left-out.ts";
 import type { Installer, Round } from "./fetch.ts";
 import { isFromIndex, nameOf } from "./requirements.ts";
 
@@ -47,10 +48,7 @@ export async function installLeniently(install: Installer, wanted: Round): Promi
   }
   if (packages.length === 0 && aside.length > 0) return { step: first, packages, pins, isPartial: false };
   const notes = [
-    ...leftOut.map(
-      (name) =>
-        `${name} was left out, as it cannot be had or built. If it is needed, install the project into .venv in the checkout.`,
-    ),
+    ...leftOut.map((name) => leftOutNote(name, "install the project into .venv in the checkout")),
     ...(moved.length > 0
       ? [`Other versions than the project names were installed of ${someOf([...new Set(moved)])}.`]
       : []),
