@@ -7,9 +7,10 @@ interface Test {
   fullTitle(): string;
 }
 
+const LINGER_MS = 1000;
 const report = process.env.FIXTRIAL_REPORT ?? "";
 
-export = function Reporter(runner: NodeJS.EventEmitter): void {
+export = function Reporter(runner: NodeJS.EventEmitter & { failures: number }): void {
   const record = (status: string) => (test: Test, error?: Error) => {
     const name = test.titlePath?.().join(" > ") ?? test.fullTitle();
     const message = status === "failed" ? String(error?.message ?? error) : "";
@@ -19,4 +20,6 @@ export = function Reporter(runner: NodeJS.EventEmitter): void {
   runner.on("pass", record("passed"));
   runner.on("fail", record("failed"));
   runner.on("pending", record("skipped"));
+  // A server that the tests leave open would keep Mocha from ending, and before version 4 it has no option against that.
+  runner.on("end", () => setTimeout(() => process.exit(runner.failures > 0 ? 1 : 0), LINGER_MS).unref());
 };

@@ -1,6 +1,5 @@
 // What real projects do that a tidy fixture does not.
 import { expect, test } from "vitest";
-import { reportingScript } from "../../src/languages/javascript/ecosystem/runners.ts";
 import { requestOf } from "../../src/oracle/recipe/examples.ts";
 import { check, json, statuses } from "../support/checks.ts";
 import { fixtrial } from "../support/cli.ts";
@@ -19,12 +18,22 @@ test.concurrent.each(["fs.watch('.')", "http.createServer().listen(0)"])(
   },
 );
 
-test("a suite behind Istanbul runs without it", () => {
-  const { argv } = reportingScript(
-    "A=1 istanbul cover _mocha --report lcov -- -R spec test && istanbul check-coverage",
-    "/r",
+test("an old Mocha is found behind Istanbul", async () => {
+  const scripts = { test: "istanbul cover _mocha --report lcov -- -R spec a.js && istanbul check-coverage" };
+  const { head } = await check(
+    {
+      "package.json": json({ scripts, devDependencies: { mocha: "3.5.3" } }),
+      "a.js": 'it("serves", () => {});',
+    },
+    EDIT,
   );
-  expect(argv[2]).toMatch(/ A=1 _mocha test --exit --reporter \S+ +&& +true$/);
+  expect([head.tests[0].status, ...statuses(head)]).toEqual(["passed", { serves: "passed" }]);
+});
+
+test("Mocha ends though its tests leave a server open", async () => {
+  const manifest = json({ scripts: { test: "mocha a.js" }, devDependencies: { mocha: "5.2.0" } });
+  const suite = 'it("serves", () => { require("http").createServer().listen(0); });';
+  expect((await check({ "package.json": manifest, "a.js": suite }, EDIT)).head.tests[0].status).toBe("passed");
 });
 
 test("a linter that fails does not hide the tests after it, and TAP is read", async () => {

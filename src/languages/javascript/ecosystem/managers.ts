@@ -15,7 +15,9 @@ export interface Manager {
   env?: Record<string, string>;
 }
 
-const NPM_QUIET = ["--ignore-scripts", "--no-audit", "--no-fund", "--include=dev"];
+/** By itself npm waits over a minute for each address that is gone. */
+const NPM_RETRIES = ["--fetch-retry-mintimeout=1000", "--fetch-retry-maxtimeout=4000"];
+const NPM_QUIET = ["--ignore-scripts", "--no-audit", "--no-fund", "--include=dev", ...NPM_RETRIES];
 /** The store would otherwise be made inside the project, because the home folder is on another file system. */
 const PNPM = [
   "install",

@@ -54,8 +54,6 @@ const RUNNERS: Runner[] = [
     reporting: (words, report) => [
       `FIXTRIAL_REPORT=${report}`,
       ...without(words, /^(-R|--reporter)(=|$)/),
-      // A server that the tests leave open would keep it from ending.
-      "--exit",
       "--reporter",
       reporter("mocha-reporter.cjs"),
     ],
