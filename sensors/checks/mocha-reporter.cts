@@ -12,7 +12,7 @@ const report = process.env.FIXTRIAL_REPORT ?? "";
 
 export = function Reporter(runner: NodeJS.EventEmitter & { failures: number }): void {
   const record = (status: string) => (test: Test, error?: Error) => {
-    const name = test.titlePath?.().join(" > ") ?? test.fullTitle();
+    const name = test.titlePath?.().join(" > ") ?? test.fullTitle().trim();
     const message = status === "failed" ? String(error?.message ?? error) : "";
     if (message) console.error(`${name}: ${message}`);
     fs.appendFileSync(report, `${JSON.stringify({ name, file: test.file ?? null, status, message })}\n`);
