@@ -192,6 +192,14 @@ test("what base cannot have is left out, and a failed install script is named, b
   expect((await check(repository, adding("@local/invented"))).head.install.status).toBe("failed");
 });
 
+test("a lockfile whose mirror is gone is followed by its hashes", async () => {
+  const command = "npm install --package-lock-only --no-audit --omit-lockfile-registry-resolved=false";
+  const { "package-lock.json": lockfile } = await lockfileOf(project(["a"]), command, "package-lock.json");
+  const files = project(["a"], { "package-lock.json": lockfile.replace(registry.url, `${registry.url}/gone`) });
+  const { programs, start } = await check(files, EDIT);
+  expect([await start(programs.head), paths().some((path) => path.startsWith("/gone"))]).toEqual(["a", true]);
+});
+
 test("a conflict between peers does not end the install", async () => {
   const dependencies = { ajv: "6.12.6", "ajv-errors": "3.0.0" };
   expect((await check({ "package.json": json({ dependencies }) }, EDIT)).head.install.status).toBe("passed");

@@ -13,6 +13,8 @@ export interface Terms {
   before?: string | undefined;
   ignoresPeers?: boolean;
   ignoresPlatform?: boolean;
+  /** Locked packages come from the user's registry, not from the lockfile's. Their hashes still have to match. */
+  byHash?: boolean;
   /** Dependencies that cannot be had. */
   without: string[];
 }
@@ -37,6 +39,8 @@ export function eased(
     if (!terms.ignoresPeers && (isOutOfStep || /ERESOLVE|legacy-peer-deps/.test(detail)))
       return { ...terms, ignoresPeers: true };
     if (!terms.ignoresPlatform && /EBADPLATFORM|EBADENGINE/.test(detail)) return { ...terms, ignoresPlatform: true };
+    const isMirrorGone = /request to http|\bE[45]\d\d\b/.test(detail) && sources.size > 0 && wanted.lockfile !== "";
+    if (!terms.byHash && isMirrorGone) return { ...terms, byHash: true };
   }
   if (terms.before && NO_VERSION.test(detail)) return { ...terms, before: undefined };
   const missing = terms.without.length < MAX_LEFT_OUT && dependencyAtFault(detail, wanted, terms.without);
@@ -96,4 +100,14 @@ export function withNativeParts(lockfile: string): string {
   );
   if (missing.length === 0) return lockfile;
   return JSON.stringify({ ...JSON.parse(lockfile), packages: { ...packages, ...Object.fromEntries(missing) } });
+}
+
+export function withoutAddresses(lockfile: string): string {
+  const isFromRegistry = (address: unknown): boolean => /^https?:.*\/(-|download)\//.test(String(address));
+  const tree = parsed(lockfile, (text) =>
+    JSON.parse(text, (_, entry) =>
+      entry?.integrity && isFromRegistry(entry.resolved) ? { ...entry, resolved: undefined } : entry,
+    ),
+  );
+  return tree ? JSON.stringify(tree) : lockfile;
 }

@@ -13,7 +13,7 @@ import { concealReceipts } from "../../../ecosystems/receipts.ts";
 import { runCommand } from "../../../ecosystems/steps.ts";
 import { resolutionDate } from "../../../ecosystems/versions.ts";
 import { CHECK_PROGRAMS } from "../../../ecosystems/test-runs.ts";
-import { eased, notesOn, optionsFor, type Terms, withNativeParts } from "./concessions.ts";
+import { eased, notesOn, optionsFor, type Terms, withNativeParts, withoutAddresses } from "./concessions.ts";
 import { isMachines } from "./toolchain.ts";
 import type { Manager } from "./managers.ts";
 import { sourcesOf, usesGit } from "./sources.ts";
@@ -200,5 +200,6 @@ async function stage(project: Project, staging: string, order: Order): Promise<v
 async function stageLockfile(staging: string, { manager, wanted, terms }: Order): Promise<void> {
   const lockfile = inRepository(wanted.root, manager.lockfile);
   if (!wanted.lockfile || terms.lockfile === "ignored") return rm(join(staging, lockfile), { force: true });
-  await writeWithin(staging, lockfile, manager.program === "npm" ? withNativeParts(wanted.lockfile) : wanted.lockfile);
+  const text = terms.byHash ? withoutAddresses(wanted.lockfile) : wanted.lockfile;
+  await writeWithin(staging, lockfile, manager.program === "npm" ? withNativeParts(text) : text);
 }
