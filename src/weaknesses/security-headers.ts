@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Outcome, Reply } from "../model/outcome.ts";
+import { type Outcome, type Reply, succeeded } from "../model/outcome.ts";
 import { inspecting } from "./effects/faults.ts";
 import type { Aim } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -16,8 +16,9 @@ export const securityHeaders: Weakness = {
     languages: ["javascript"],
     senses: [],
     // A header can only be missed in a reply that has passed the middleware, which also sets these.
-    showsSetUp: ({ replies: [reply] }) =>
-      Boolean(reply?.headers["x-content-type-options"] ?? reply?.headers["strict-transport-security"]),
+    showsSetUp: (outcome) =>
+      succeeded(outcome) &&
+      ["x-content-type-options", "strict-transport-security"].some((name) => outcome.replies[0]?.headers[name]),
     comparable: (outcome) => ({ ...outcome, replies: outcome.replies.map(asBrowserRunsIt) }),
   },
 };

@@ -113,7 +113,7 @@ weakness(
     ${THROW} // ALERT
     resolve(text);
   }));`,
-    { "welcome.txt": "Hello", "README.md": "`curl localhost:3000/page?name=welcome`" },
+    { "welcome.txt": "Hello", "fixtrial.yml": "service:\n  requests:\n    - GET /page?name=welcome\n" },
   ),
   [
     ["an answer", "accepted", [THROW, "if (error) return resolve(res.statusCode = 404);"]],
