@@ -1,7 +1,7 @@
 import { CookieJar } from "../http/cookies.ts";
 import type { Outcome } from "../model/outcome.ts";
 import { classify } from "./classify.ts";
-import { inspecting } from "./effects/faults.ts";
+import { inspecting, isRequest } from "./effects/faults.ts";
 import type { Aim } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
@@ -23,6 +23,7 @@ export const cookieAttributes: Weakness = {
     ...inspecting({ word: "unprotected", faultsIn, doubtAbout }),
     languages: ["javascript", "python", "java", "go"],
     senses: ["tls"],
+    concerns: isRequest,
     // What a program sets up as it starts is its session. Any other cookie comes from a line of its own.
     showsSetUp: (outcome) => namesIn(outcome).some((name) => /sess|\bsid\b/i.test(name)),
   },

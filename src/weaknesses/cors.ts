@@ -1,6 +1,6 @@
 import { type Outcome, succeeded } from "../model/outcome.ts";
 import { classify } from "./classify.ts";
-import { doubtful, ordinaryProbe, SLOTLESS } from "./effects/faults.ts";
+import { doubtful, isRequest, ordinaryProbe, SLOTLESS } from "./effects/faults.ts";
 import { distinct } from "./grammar/text.ts";
 import type { Aim, Probe } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -16,6 +16,7 @@ export const cors: Weakness = {
     ...SLOTLESS,
     languages: ["javascript", "python"],
     senses: [],
+    concerns: isRequest,
     showsSetUp: succeeded,
     probes: (aim) => [...foreignOrigins(aim).map((origin) => fromOutside(origin, aim)), fromOwnOrigins(aim)],
   },

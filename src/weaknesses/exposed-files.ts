@@ -1,6 +1,6 @@
 import { parseJson } from "../model/json.ts";
 import { eventsOf, type Outcome } from "../model/outcome.ts";
-import { ordinaryProbe, SLOTLESS } from "./effects/faults.ts";
+import { isRequest, ordinaryProbe, SLOTLESS } from "./effects/faults.ts";
 import { distinct } from "./grammar/text.ts";
 import type { Aim, Probe } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -17,6 +17,7 @@ export const exposedFiles: Weakness = {
     ...SLOTLESS,
     languages: ["javascript"],
     senses: ["files"],
+    concerns: isRequest,
     // Only a file that is served shows that the fix still serves the right ones.
     showsSetUp: ({ replies: [reply] }) => reply?.status === 200 && "last-modified" in reply.headers,
     probes,

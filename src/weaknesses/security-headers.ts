@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { type Outcome, type Reply, succeeded } from "../model/outcome.ts";
-import { inspecting } from "./effects/faults.ts";
+import { inspecting, isRequest } from "./effects/faults.ts";
 import type { Aim } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
@@ -15,6 +15,7 @@ export const securityHeaders: Weakness = {
     ...inspecting({ word: "missing", faultsIn }),
     languages: ["javascript"],
     senses: [],
+    concerns: isRequest,
     // A header can only be missed in a reply that has passed the middleware, which also sets these.
     showsSetUp: (outcome) =>
       succeeded(outcome) &&

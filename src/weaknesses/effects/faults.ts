@@ -28,6 +28,11 @@ export function ordinaryProbe(
   };
 }
 
+/** For a fault in a reply's headers, which a direct call of its handler does not show. */
+export function isRequest({ via }: Aim): boolean {
+  return via === "http";
+}
+
 export function doubtful(detail: string): Effect {
   return { word: "unclear", detail, doubtful: true };
 }
