@@ -71,8 +71,10 @@ export class ServiceSearch {
   async #survey(recorded: Exchange[], target: Target, hasData: boolean): Promise<void> {
     const { explorer } = this.#visitor;
     for (const exchange of recorded) await this.#visitor.repeat(exchange);
-    // One survey serves every alert of a batch.
-    const ways = explorer.plan.trials.map((trial) => leadingTo(trial.target ?? target, this.#routes.routes));
+    // One survey serves every alert of a batch, and a line that sets the service up lies on no route of its own.
+    const ways = explorer.plan.trials.map(({ target: line = target }) =>
+      line.probing.showsSetUp ? [] : leadingTo(line, this.#routes.routes),
+    );
     const documented = documentedRequests(explorer.plan.project.docs).filter(
       (request) => hasData || ways.some((way) => way.length === 0 || way.some((route) => fits(route, request))),
     );
