@@ -14,6 +14,8 @@ export interface Tool {
   name: string;
   /** Its package on conda-forge, then any that go with it. */
   packages: string[];
+  /** Further packages for one series. */
+  beside?: Record<string, string>;
   /** The month in which each series came out, oldest first. None before the first can load Fixtrial's sensor. */
   releases: [series: string, month: string][];
   /** Files that hold nothing but a version. */
@@ -124,7 +126,7 @@ export async function provide(
   if (!series || (machine && project.isAlone && compare(series, machine.version) < 0)) return machine ?? tool.hint;
 
   const [first, ...others] = tool.packages;
-  const found = await download(project, [`${first}=${series}`, ...others]);
+  const found = await download(project, [`${first}=${series}`, ...others, tool.beside?.[series] ?? []].flat());
   if (typeof found === "string") {
     const note = `The project calls for ${tool.name} ${series}, and the machine's ${machine?.version} was used. ${found}`;
     return machine ? { ...machine, notes: [note] } : `${tool.hint}. ${found}`;

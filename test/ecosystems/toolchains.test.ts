@@ -56,11 +56,15 @@ test("with downloads off, the machine's toolchain is used and the report says so
   ]);
 });
 
-test.skipIf(!findProgram("micromamba"))("the Node that the project asks for is downloaded", async () => {
-  vi.stubEnv("FIXTRIAL_DOWNLOADS", "on");
-  const { programs, start } = await check(asksFor18, EDIT);
-  expect(await start(programs.head)).toMatch(/^v18\./);
-});
+test.skipIf(!findProgram("micromamba"))(
+  "the Node that the project asks for is downloaded, with the hashes of its time",
+  async () => {
+    vi.stubEnv("FIXTRIAL_DOWNLOADS", "on");
+    const scripts = { start: `node -p "crypto.createHash('md4') && process.version"` };
+    const { programs, start } = await check({ ".nvmrc": "16", "package.json": json({ scripts }) }, EDIT);
+    expect(await start(programs.head)).toMatch(/^v16\./);
+  },
+);
 
 largeDownload.each([
   [

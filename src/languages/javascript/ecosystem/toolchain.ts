@@ -8,6 +8,8 @@ import { provide, type Tool } from "../../../ecosystems/versions.ts";
 export const NODE: Tool = {
   name: "Node",
   packages: ["nodejs"],
+  // As in Node's own builds. The bundlers of that time use hashes that OpenSSL 3 refuses.
+  beside: { 16: "openssl=1.1.1" },
   releases: [
     ["16", "2021-04"],
     ["18", "2022-04"],
