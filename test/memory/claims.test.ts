@@ -8,7 +8,7 @@ import { makeRepository } from "../support/repository.ts";
 const instructions = (...passages: string[]) => ({
   "AGENTS.md": `## Security\n\n${passages.map((text) => `- ${text}\n`).join("")}`,
 });
-const audit = ({ dir, stateDir }, oracle = false) => auditMemory({ repo: dir, stateDir, oracle });
+const audit = ({ dir, stateDir }, options = {}) => auditMemory({ repo: dir, stateDir, oracle: false, ...options });
 
 /** The status, followed by each place that breaks the fact. */
 async function ruling(passage: string, files: Record<string, string>) {
@@ -249,7 +249,9 @@ test("a place that breaks a fact is confirmed without installing or starting the
     ),
   });
   expect((await audit(repository)).facts).toMatchObject([{ status: "unverifiable", unclear: [{ line: 2 }] }]);
-  expect((await audit(repository, true)).facts).toMatchObject([
+  const steps: string[] = [];
+  expect((await audit(repository, { oracle: true, progress: (step) => steps.push(step) })).facts).toMatchObject([
     { status: "partial", exceptions: [{ line: 2, confirmed: expect.stringMatching(/\.\.\/.*marker file/) }] },
   ]);
+  expect(steps.join("\n")).not.toMatch(/install|build/i);
 });

@@ -1,4 +1,5 @@
 // Tries a helper where it is used. With no fix to compare, both of the oracle's sides are the same revision.
+import type { RunningChecks } from "../../ecosystems/checks.ts";
 import type { Alert } from "../../model/alert.ts";
 import { InputError } from "../../model/errors.ts";
 import type { FileChange } from "../../model/fix.ts";
@@ -45,6 +46,7 @@ export async function probeHelper(branch: Branch, { convention, coverage }: Tie)
   }
 }
 
+/** With `skipChecks` only the unit harness runs, and the project is neither installed nor built. */
 export async function observe(
   branch: Branch,
   alerts: Alert[],
@@ -66,10 +68,19 @@ export async function observe(
       skipChecks,
     };
     const targets = alerts.map((alert) => ({ alert, siblings: [] }));
-    const plan = await planOracle({ fix, targets, scratch, seed: DEFAULT_SEED, recipe: config.service });
+    const plan = await planOracle({
+      fix,
+      targets,
+      scratch,
+      seed: DEFAULT_SEED,
+      recipe: skipChecks ? {} : config.service,
+    });
     const files = alerts.map(({ file }) => file);
     const revisions = startRevisions(bench, files, plan.recording);
-    return (await sideBySide([search(plan, revisions, bench), revisions.observed]))[0];
+    if (!skipChecks) return (await sideBySide([search(plan, revisions, bench), revisions.observed]))[0];
+    // Reading either program would start its install.
+    const none = { value: Promise.resolve(null) };
+    return search(plan, Object.create(revisions, { base: none, head: none }) as RunningChecks, bench);
   });
 }
 
