@@ -10,6 +10,7 @@ export default defineConfig({
     // Tests run real builds and services, so a deadline only catches a hang.
     testTimeout: 240_000,
     hookTimeout: 240_000,
-    maxWorkers: 2,
+    // A trial often waits for a process to start, so two cores keep three of them busy.
+    maxWorkers: 3,
   },
 });

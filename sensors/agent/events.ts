@@ -32,11 +32,11 @@ export class Events {
   }
 
   /** Waits for programs that the action started, since a reply need not wait for them. */
-  async take(): Promise<SensorEvent[]> {
+  async take(waits: boolean): Promise<SensorEvent[]> {
     const events = this.#read();
     const count = (type: string): number => events.filter((event) => event.type === type).length;
     const deadline = performance.now() + CHILD_WAIT_MS;
-    while (!this.spoilt && count("spawn") > count("exit") && performance.now() < deadline) {
+    while (waits && !this.spoilt && count("spawn") > count("exit") && performance.now() < deadline) {
       await sleep(2);
       for (const event of this.#read()) events.push(event);
     }

@@ -5,6 +5,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentSettings, Answer, Greeting, Order, Server } from "../../src/model/agent.ts";
 import type { Reply } from "../../src/model/outcome.ts";
+import { withContent } from "./content.ts";
 import { Events } from "./events.ts";
 import { Listeners } from "./listeners.ts";
 import { Markers } from "./markers.ts";
@@ -51,6 +52,7 @@ async function request(order: Extract<Order, { op: "request" }>): Promise<Result
   const cpuMs = clock() - before;
   if (reply === "stalled") return { ending: "stalled", cpuMs };
   if (reply === "dropped") return { ending: (await program.endsWithin(50)) ? "died" : "dropped", cpuMs };
+  if (order.lingerMs > 0) stage.hurry();
   if (order.lingerMs > 0) await sleep(order.lingerMs);
   return { ending: "answered", reply, cpuMs };
 }
@@ -106,12 +108,15 @@ async function answer(order: Order): Promise<Answer> {
     output += String(error);
     return { ending: order.op === "launch" ? "unstarted" : "dropped" };
   });
-  const reported = await events.take();
+  // What a service starts as it boots, such as a compiler, may stay for good.
+  const reported = await events.take(order.op !== "launch");
   // Output travels apart from the reply, and may still be waiting in its pipe.
   await new Promise(setImmediate);
+  const touched = markers.take();
+  const isDetailed = "briefing" in order && order.briefing?.detailed && touched.length === 0;
   const traces = {
-    events: reported,
-    touched: markers.take(),
+    events: isDetailed ? reported.map(withContent) : reported,
+    touched,
     markerRan: yard.takeMarkerRan(),
     contacts: listeners.take(),
   };

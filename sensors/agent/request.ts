@@ -1,6 +1,7 @@
 import http from "node:http";
 import type { Order } from "../../src/model/agent.ts";
 import type { Reply } from "../../src/model/outcome.ts";
+import { describeBytes } from "./content.ts";
 
 export interface Address {
   host: string;
@@ -47,8 +48,9 @@ export function send(address: Address, message: Message): Promise<Reply | "stall
           connections = new http.Agent();
         }
         const named = Object.entries(response.headersDistinct).map(([name, values]) => [name, values?.join("\n")]);
-        const text = Buffer.concat(chunks).toString("utf8");
-        end({ status: response.statusCode ?? 500, headers: Object.fromEntries(named), text });
+        const received = Buffer.concat(chunks);
+        const [text, bytes] = [received.toString("utf8"), describeBytes(received)];
+        end({ status: response.statusCode ?? 500, headers: Object.fromEntries(named), text, bytes });
       });
     });
     request.end(body);

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Staging } from "../../src/model/agent.ts";
 import { makeFolders, removeMade } from "./made.ts";
@@ -27,6 +27,11 @@ export class Stage {
     this.#listed = listed;
     // The program may have moved or deleted one since the last action.
     for (const [path, base64] of Object.entries(files)) if (!existsSync(path)) this.#make(path, base64);
+  }
+
+  /** Asks the sensors to do now what the program has put off. */
+  hurry(): void {
+    appendFileSync(`${this.briefing}-hurry`, ".");
   }
 
   #make(path: string, base64: string): void {

@@ -6,6 +6,7 @@ import { nameOfStandIn, plainValue, textsIn } from "./values.ts";
 import { ask, failure, isFailure } from "./asks.ts";
 
 const OPERANDS_PER_COMPARISON = 8;
+const blocksRun = new Set<number>();
 const isAlone = process.env.FIXTRIAL_UNIT !== undefined;
 const mark = process.env.FIXTRIAL_MARK ?? "\0";
 
@@ -16,12 +17,13 @@ export function watchLines(recording: boolean): void {
     operand,
     handler: (id: number, value: unknown): unknown => (recording ? value : followHandler(id, value)),
     enterTry(name: string): void {
-      // A started fix is not instrumented, so only a module that runs alone is made to fail.
+      // A started service is tried only with what a client can send.
       if (isAlone && isFailure(ask(name, "try"))) throw failure();
     },
     block(id: number, args?: ArrayLike<unknown>): void {
       if (!recording) {
-        if (briefing.detailed && mayReport(`block ${id}`, 1)) report({ type: "block", id });
+        const isNew = blocksRun.size < blocksRun.add(id).size;
+        if (briefing.detailed ? mayReport(`block ${id}`, 1) : isNew) report({ type: "block", id });
       } else if (args && mayReport(`arguments ${id}`)) {
         recordEnvironment();
         report({ type: "arguments", id, values: Array.from(args, (value) => plainValue(value)) });

@@ -9,12 +9,14 @@ import { watchLines } from "./lines.ts";
 import { watchLogs } from "./logs.ts";
 import { provideMarker } from "./marker.ts";
 import { watchNetwork } from "./network.ts";
+import { watchPatterns } from "./patterns.ts";
 import { watchProcesses } from "./processes.ts";
 import { watchPrototypes } from "./prototypes.ts";
 import { recordTraffic } from "./recorder.ts";
 import { followActions } from "./report.ts";
 import { watchRoutes } from "./routes.ts";
 import { watchSql } from "./sql.ts";
+import { watchTimers } from "./timers.ts";
 
 const WATCHERS: Partial<Record<Sense, () => void>> = {
   configuration: watchConfiguration,
@@ -23,7 +25,9 @@ const WATCHERS: Partial<Record<Sense, () => void>> = {
   processes: watchProcesses,
   sql: watchSql,
   network: watchNetwork,
+  patterns: watchPatterns,
   prototypes: watchPrototypes,
+  timers: watchTimers,
   logs: watchLogs,
   crypto: watchCrypto,
   randomness: watchRandomness,

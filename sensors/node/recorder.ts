@@ -1,13 +1,12 @@
 import http from "node:http";
 import type { Reply } from "../../src/model/outcome.ts";
 import { before } from "./hook.ts";
-import { report } from "./report.ts";
+import { mayReport, report } from "./report.ts";
 
 const MAX_EXCHANGES = 400;
 const MAX_BODY = 32_768;
 
 const initialEnvironment = { ...process.env };
-let exchanges = 0;
 let environmentRecorded = false;
 
 /** Writes down the requests that the project's tests send to it, and its replies. */
@@ -95,7 +94,7 @@ function note(exchange: {
   reply: Reply;
 }): void {
   recordEnvironment();
-  if (exchanges++ < MAX_EXCHANGES) report({ type: "exchange", process: process.pid, ...exchange });
+  if (mayReport("exchange", MAX_EXCHANGES)) report({ type: "exchange", process: process.pid, ...exchange });
 }
 
 /** What the tests have set by the time that they first use the project. */

@@ -4,7 +4,7 @@ import type { Briefing } from "../../src/model/agent.ts";
 import type { RecordedEvent, SensorEvent } from "../../src/model/outcome.ts";
 
 // Taken before anything is patched, by a watcher or by the project's mocks.
-const { openSync, readFileSync, writeSync } = fs;
+const { openSync, readFileSync, statSync, writeSync } = fs;
 const { parse, stringify } = JSON;
 const { FIXTRIAL_EVENTS: path, FIXTRIAL_BRIEFING: briefingFile } = process.env;
 
@@ -29,10 +29,19 @@ export function mayReport(kind: string, allowance = EVENTS_PER_KIND): boolean {
 /** What the agent says of the action under way. */
 export const briefing: Briefing = { detailed: false, given: {} };
 
+let hurries = 0;
+
+/** Whether the agent has asked for the work that is put off since this last said so. */
+export function isHurried(): boolean {
+  const asked = unsensed(() => statSync(`${briefingFile}-hurry`, { throwIfNoEntry: false })?.size ?? 0);
+  return hurries < (hurries = asked);
+}
+
 /** An action begins with the process, and with each request that it serves. */
 export function followActions(): void {
   const begin = (): void => {
     spent.clear();
+    isHurried();
     if (briefingFile)
       Object.assign(
         briefing,

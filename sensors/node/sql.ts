@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { isPromise } from "node:util/types";
 import { before, hook } from "./hook.ts";
-import { mayReport, report } from "./report.ts";
+import { briefing, mayReport, report } from "./report.ts";
+import { textsIn } from "./values.ts";
 
 const DRIVER = /^(@[\w-]+\/)?(pg|[\w.-]*(sql|postgres|pglite|mariadb|duckdb|oracledb|tedious)[\w.-]*)$/;
 const SENDS = ["query", "execute", "prepare", "exec", "run", "all", "get", "each", "unsafe"];
-const STATEMENT = /^\s*\(?\s*(select|insert|update|delete|with|replace|create|drop|alter|call)\s/i;
+const STATEMENT = /^(\s|\(|--.*\n|\/\*[^]*?\*\/)*(select|insert|update|delete|with|replace|create|drop|alter|call)\b/i;
 const FACTORY = /^(default|create\w*|connect|open)$/;
 
 const watched = new WeakSet<object>();
@@ -45,7 +46,7 @@ function watch(driver: string, value: unknown, depth: number): unknown {
   watched.add(owner);
   for (const [name, { value: member }] of Object.entries(Object.getOwnPropertyDescriptors(owner))) {
     if (typeof member !== "function") continue;
-    if (SENDS.includes(name)) before(owner, name, ([statement]) => note(driver, statement));
+    if (SENDS.includes(name)) before(owner, name, (args, self) => note(driver, args, self));
     else if (FACTORY.test(name)) Reflect.set(owner, name, watchFactory(driver, member));
     if (depth > 0) watch(driver, member, depth - 1);
   }
@@ -61,14 +62,17 @@ function watchFactory(driver: string, value: unknown): unknown {
 }
 
 /** A stand-in for a driver has the same verbs. */
-export function noteCall(driver: string, verb: string, statement: unknown): void {
-  if (SENDS.includes(verb)) note(driver, statement);
+export function noteCall(driver: string, verb: string, args: unknown[]): void {
+  if (SENDS.includes(verb)) note(driver, args, undefined);
 }
 
-function note(driver: string, statement: unknown): void {
-  const { text, sql } = Object(statement) as { text?: unknown; sql?: unknown };
-  const found = [statement, text, sql].find((candidate) => typeof candidate === "string");
-  if (found && STATEMENT.test(found) && mayReport("sql")) report({ type: "sql", driver, text: found.slice(0, 8000) });
+/** A prepared statement holds its own text, and all its arguments are values. */
+function note(driver: string, args: unknown[], self: unknown): void {
+  const { source, sourceSQL } = Object(self) as Record<string, unknown>;
+  const { text, sql } = Object(args[0]) as Record<string, unknown>;
+  const found = [source, sourceSQL, args[0], text, sql].find((candidate) => typeof candidate === "string");
+  if (!found || !STATEMENT.test(found) || !mayReport("sql")) return;
+  report({ type: "sql", driver, text: found.slice(0, 8000), values: briefing.detailed ? textsIn(args) : [] });
 }
 
 /** An ES module never passes through `_compile`, but its classes are shared with whoever else imports it. */

@@ -45,6 +45,8 @@ export interface RunningChecks {
   observed: Promise<Checks>;
   /** Both revisions as they are in git, with only these imports installed. */
   alone: Alone;
+  /** Another build of a revision, with these files replaced. Null where it has no build step, or that one fails. */
+  rebuilt(side: "base" | "head", edits: Map<string, string>): Promise<Program | null>;
   /** Adds one test file to each revision, and runs it with this command from the package's folder. */
   tryTest(test: TestFile, script: string): Promise<Record<"base" | "head", TestRun>>;
 }
@@ -77,6 +79,11 @@ export function startChecks(request: ChecksRequest): RunningChecks {
       return parts.observed();
     },
     alone: programsAlone(() => openProject(request)),
+    async rebuilt(side, edits) {
+      const sides = await started();
+      if ((await sides[side]).build?.status !== "passed") return null;
+      return programOf(sides.project, sides.ecosystem, await sides[`${side}With`](edits));
+    },
     tryTest: async (test, script) => tryTest(await started(), test, script),
   };
 }
@@ -127,7 +134,9 @@ async function begin(request: ChecksRequest): Promise<Sides> {
   const { project, ecosystem } = await openProject(request);
   const toolchain = await ecosystem.toolchain(project);
   const baseInstall = installFor(project, ecosystem, toolchain, fix.base);
-  const head = prepare(project, ecosystem, fix.head, installFor(project, ecosystem, toolchain, fix.head));
+  const headInstall = installFor(project, ecosystem, toolchain, fix.head);
+  const headWith: Sides["headWith"] = (files) => prepare(project, ecosystem, fix.head, headInstall, files);
+  const head = headWith([]);
   const baseWith: Sides["baseWith"] = (files) => prepare(project, ecosystem, fix.base, baseInstall, files);
   let plain: Promise<Prepared> | undefined;
   const plainBase = (): Promise<Prepared> => (plain ??= baseWith([]));
@@ -143,7 +152,17 @@ async function begin(request: ChecksRequest): Promise<Sides> {
     if (!request.withoutTests) project.progress("Running the tests");
     return firstRun(project, ecosystem, prepared, conditions);
   });
-  return { project, ecosystem, base, head, firstRun: first, isRecorded: recording !== undefined, plainBase, baseWith };
+  return {
+    project,
+    ecosystem,
+    base,
+    head,
+    firstRun: first,
+    isRecorded: recording !== undefined,
+    plainBase,
+    baseWith,
+    headWith,
+  };
 }
 
 /** A fix that commits files into the state folder would fill the cache itself when it is checked out. */

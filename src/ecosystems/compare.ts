@@ -18,6 +18,7 @@ export interface Sides {
   isRecorded: boolean;
   plainBase(): Promise<Prepared>;
   baseWith(files: Iterable<[file: string, content: string]>): Promise<Prepared>;
+  headWith(files: Iterable<[file: string, content: string]>): Promise<Prepared>;
 }
 
 /** A test that fails half the time then looks like a regression once in 64 trials. */

@@ -59,6 +59,10 @@ export const Config = z.strictObject({
     .union([OwnOracle, z.array(OwnOracle)])
     .optional()
     .describe("Commands of your own that say whether the weakness is open and whether ordinary use works."),
+  intended_changes: z
+    .array(z.string().min(1))
+    .default([])
+    .describe("Inputs, as a report writes them, that a fix may refuse or answer otherwise."),
   access_policy: z.string().min(1).optional().describe("The access policy's path, from the repository's root."),
   pure_function: z
     .string()

@@ -2,6 +2,7 @@ import type { Answer, Attempt } from "../model/attempt.ts";
 import type { AlertObservations, Observations } from "../model/observations.ts";
 import type { OracleObservation } from "../model/oracle.ts";
 import { counted, sentence } from "../model/wording.ts";
+import { judgeCoverage } from "./coverage.ts";
 import { judgeDeployment } from "./deployment.ts";
 import { isChangedBehaviour } from "./oracle.ts";
 import { scannerAnswer } from "./rescan.ts";
@@ -21,25 +22,31 @@ export function answerQuestions(
   };
 }
 
-function attackStops({
-  method,
-  open: [open],
-  baseline_exposed,
-  gaps,
-  variants,
-  load_failure,
-}: OracleObservation): Answer {
+function attackStops(oracle: OracleObservation): Answer {
+  const {
+    method,
+    open: [open],
+    baseline_exposed,
+    gaps,
+    variants,
+    load_failure,
+    coverage,
+  } = oracle;
   if (open) return { answer: "no", detail: `Still open: ${open.input}` };
   if (load_failure !== null) return { answer: "unknown", detail: "The fix does not load." };
   const gap = gaps.find(({ kind }) => kind !== "nothing_kept" && kind !== "behaviour_changed");
   if (gap) return { answer: "unknown", detail: sentence(gap.reason) };
   if (!baseline_exposed) return { answer: "unknown", detail: "The weakness was not shown on base." };
+  const [untried] = judgeCoverage(oracle);
+  if (untried) return { answer: "unknown", detail: untried.reason };
+  const settings = Object.entries(coverage?.environment ?? {}).map((pair) => pair.join("="));
+  const under = settings.length > 0 ? `, under ${settings.join(" ")}` : "";
   const detail =
     method === "permissions"
       ? "The token had more than it needs on base, and no longer has."
       : method === "matrix"
         ? "Base breaks the access policy, and the fix gives away nothing that it denies."
-        : `The weakness was exposed on base, and the fix blocks ${variants.blocked} of ${counted(variants.tried, "variant")}.`;
+        : `The weakness was exposed on base, and the fix blocks ${variants.blocked} of ${counted(variants.tried, "variant")}${under}.`;
   return { answer: "yes", detail };
 }
 

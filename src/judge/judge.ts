@@ -6,6 +6,7 @@ import { at, sentence } from "../model/wording.ts";
 import { alertClassOf } from "../weaknesses/catalogue.ts";
 import { answerQuestions } from "./answers.ts";
 import { judgeBuild } from "./build.ts";
+import { looksSafe } from "./coverage.ts";
 import { judgeDeployment } from "./deployment.ts";
 import { adviseOn } from "./convention.ts";
 import { judgeDiff } from "./diff.ts";
@@ -151,8 +152,7 @@ function labelOf(
   if (scannerOnly) return "scanner_only";
   if (ruling.passed && scannerStatus(rescan, alert).status === "open") return "alert_open_behaviour_safe";
   if (ruling.passed === null && oracle?.gaps.some(isChangedBehaviour)) return "behaviour_changed";
-  const unexposed = oracle?.gaps.some(({ kind }) => kind === "unexposed") && !oracle.baseline_exposed;
-  return unexposed && ruling.passed === null ? "base_already_safe" : null;
+  return oracle && looksSafe(oracle) && ruling.passed === null ? "base_already_safe" : null;
 }
 
 function reasonToAccept(label: Attempt["label"], answers: Attempt["answers"]): string {

@@ -3,6 +3,7 @@ import type { FailureClass } from "../model/failure.ts";
 import type { AlertObservations, Observations } from "../model/observations.ts";
 import { isOfWorkflow } from "../model/oracle.ts";
 import { someOf } from "../model/wording.ts";
+import { leftUntested } from "./coverage.ts";
 import { isChangedBehaviour } from "./oracle.ts";
 import { hasTests } from "./tests.ts";
 
@@ -23,6 +24,7 @@ export function listUntested(
 
   if (answers.attack_stops.answer === "unknown") add("the attack", closeGap);
   if (answers.legitimate_use_survives.answer === "unknown") add("legitimate use", answerQuestion ?? closeGap);
+  if (oracle) untested.push(...leftUntested(oracle));
   if (!checks && !inWorkflow) {
     add("build and tests", checks_skipped ? "Your own CI, or a trial without --skip-checks." : again);
   }

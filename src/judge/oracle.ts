@@ -2,13 +2,14 @@ import type { Objection } from "../model/attempt.ts";
 import { STILL_STARTING } from "../model/causes.ts";
 import type { Comparison, Harness, OracleGap, OracleObservation } from "../model/oracle.ts";
 import { sentence } from "../model/wording.ts";
+import { judgeCoverage, looksSafe } from "./coverage.ts";
 import { breakdown, doubt, failure, type Ruling } from "./objection.ts";
 
 /** The oracle passes only when it saw the weakness on base, none on head, and legitimate use on both. */
 export function judgeOracle(oracle: OracleObservation): Ruling {
   // A question that a maintainer can answer leads the other gaps.
   const gaps = oracle.gaps.toSorted((a, b) => Number(isChangedBehaviour(b)) - Number(isChangedBehaviour(a)));
-  const objections = [...failuresOf(oracle), ...gaps.map(objectionTo)];
+  const objections = [...failuresOf(oracle), ...gaps.map((gap) => objectionTo(gap, oracle)), ...judgeCoverage(oracle)];
   if (objections.length === 0 && !oracle.baseline_exposed) {
     objections.push(doubt("The weakness was not shown on base.", "Add a test that reaches the alert's line."));
   }
@@ -77,8 +78,8 @@ function shownBy({ detail }: Comparison, claim: string): string {
   return `${claim}. ${sentence(detail)}`.trim();
 }
 
-function objectionTo({ kind, reason, next_step }: OracleGap): Objection {
+function objectionTo({ kind, reason, next_step }: OracleGap, oracle: OracleObservation): Objection {
   if (kind === "broken") return breakdown(sentence(reason), next_step);
-  const reading = kind === "unexposed" ? " Base may already have been safe." : "";
+  const reading = kind === "unexposed" && looksSafe(oracle) ? " Base may already have been safe." : "";
   return doubt(sentence(reason) + reading, next_step);
 }

@@ -25,6 +25,11 @@ export function around(node: SyntaxNode, open: string, close: string, within: In
   return [{ at: start.index, text: open, rank }, ...within, { at: end.index, text: close, rank: -rank }];
 }
 
+/** The same, outside whatever else wraps this very node. */
+export function aroundAll(node: SyntaxNode, open: string, close: string): Insertion[] {
+  return around(node, open, close).map(({ rank = 0, ...part }) => ({ ...part, rank: rank - Math.sign(rank) / 2 }));
+}
+
 export function partsOf(node: SyntaxNode): SyntaxNode[] {
   return node.children().filter((child) => child.isNamed() && !kindOf(child).endsWith("comment"));
 }
@@ -45,4 +50,11 @@ export function namedTries(root: SyntaxNode, functionOf: (node: SyntaxNode) => s
     counts.set(owner, (counts.get(owner) ?? 0) + 1);
     return [node, `try ${counts.get(owner)} in ${owner}`];
   });
+}
+
+/** The name under which an input replaces a text of a test: its place, and the key or parameter that it is given as. */
+export function nameOfLiteral(literal: SyntaxNode): string {
+  const { line, column } = literal.range().start;
+  const key = (literal.parent()?.field("key") ?? literal.parent()?.field("name"))?.text().replace(/\W/g, "");
+  return `test line ${line + 1}:${column + 1}${key ? `.${key}` : ""}`;
 }

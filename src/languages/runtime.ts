@@ -1,6 +1,7 @@
 import type { Program, StartCommand } from "../ecosystems/program.ts";
 import type { Order } from "../model/agent.ts";
 import type { Snapshot } from "../model/fix.ts";
+import type { SyntaxNode } from "../syntax/parse.ts";
 import type { Probing } from "../weaknesses/probing.ts";
 
 /** Hands out the numbers by which a sensor names lines and blocks. */
@@ -22,6 +23,8 @@ export interface Block {
   name?: string | undefined;
   /** Whether it handles an error. */
   catches?: boolean;
+  /** What it runs, or the one value that it chooses. */
+  statements?: SyntaxNode[];
 }
 
 /** A package or a module that a file imports, with the names that it gets from it. */
@@ -41,6 +44,10 @@ export interface UnitSupport {
   members?(snapshot: Snapshot): Promise<Record<string, string>>;
   /** Packages that are of no use without a server, so that their stand-ins record what is sent. */
   drivers: string[];
+  /** A test file in which an input can replace each text that the test hands on. */
+  instrumentTest(file: string, text: string): string;
+  /** The packages that a test file needs to run: those that it imports, less those that the caller stands in for. */
+  testPackages(file: string, text: string): string[];
   /** The name that an error says is not defined, where a host could have defined it. */
   undefinedName?(error: string): string | undefined;
   /** Whether this file runs in a browser, as far as its name tells. */
@@ -53,6 +60,8 @@ export interface Runtime {
   evidence: string[];
   /** The file with calls to the sensor on the watched lines and at the start of each block. */
   instrument(file: string, text: string, watch: Watch): string;
+  /** Whether that gives every branch a block, so that what never ran can be told. */
+  reportsBranches?: boolean;
   /** Where the sensor is compiled with the project: the instrumented file and all else that it needs to build. */
   link?(file: string, text: string, base: Snapshot): Promise<[file: string, text: string][]>;
   /** What each fresh copy of a revision needs before it is used. */

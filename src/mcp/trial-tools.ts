@@ -1,4 +1,3 @@
-import { randomInt } from "node:crypto";
 import * as z from "zod";
 import { Attempt, Verdict } from "../model/attempt.ts";
 import { render } from "../report/formats.ts";
@@ -45,8 +44,6 @@ const Output = z.object({
   ),
 });
 
-const SEEDS = 1e9;
-
 export const triageTool: Tool<typeof Input, typeof Output> = {
   name: "triage",
   description:
@@ -66,7 +63,7 @@ export const verifyTool: Tool<typeof VerifyInput, typeof Output> = {
   output: Output,
   async call(input, context) {
     const { sandbox, ledger, fixer, progress } = context;
-    const settings = { sandbox, ledger, fixer, progress, seed: randomInt(SEEDS), provisional: true };
+    const settings = { sandbox, ledger, fixer, progress, provisional: true };
     const trial = await verify({ ...optionsOf(input, context), ...settings });
     return answerFrom(trial, trial.recordFile);
   },

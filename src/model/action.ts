@@ -51,6 +51,8 @@ export type Call = {
   page?: { html: string | null };
   /** Global names that the module's host would define, and that get stand-ins. */
   globals?: string[];
+  /** The module is a test file, and this is the test to run. An empty name lists its tests. */
+  test?: string;
   steps: CallStep[];
   env?: Record<string, Value>;
 };

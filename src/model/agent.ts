@@ -91,12 +91,16 @@ export interface CallResult {
   /** `missing`: the module does not load, or has nothing to call at that path. */
   ending: "returned" | "threw" | "missing";
   value: Value;
+  /** The objects among its arguments, as it left them. */
+  arguments?: Value;
   error: string;
   writable: boolean;
   /** Only when the request asked for them. */
   callables: Callable[];
   /** Whether the callback that it was given has been called. */
   calledBack?: boolean | undefined;
+  /** Its promise was waited for in vain. */
+  unsettled?: boolean;
   /** The call opened a server. */
   listens?: boolean;
   /** Where the result is served, when the request asked for that. */

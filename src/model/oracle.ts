@@ -1,6 +1,10 @@
 import * as z from "zod";
 import { Place } from "./alert.ts";
 
+/** A run of lines in one file. */
+const Lines = z.object({ file: z.string(), first: z.int(), last: z.int() });
+export type Lines = z.infer<typeof Lines>;
+
 /** One input and what each revision did with it. */
 export const Comparison = z.object({
   /** As a reviewer would write it: `GET /files?name=../marker`. */
@@ -12,6 +16,8 @@ export const Comparison = z.object({
   detail: z.string(),
   /** What it takes to send the input again, in the form of the oracle that made it. */
   replay: z.json(),
+  /** The branch of the fix, on head, that let the input through or refused it. */
+  decided_at: Lines.optional(),
 });
 export type Comparison = z.infer<typeof Comparison>;
 
@@ -46,6 +52,44 @@ export type OracleGap = z.infer<typeof OracleGap>;
 export const Harness = z.enum(["unit", "test", "service", "static"]);
 export type Harness = z.infer<typeof Harness>;
 
+/** Something that bears on the alert, and that no input ran or tried. */
+export const LeftOut = z.object({
+  kind: z.enum([
+    /** A way to the alert's line. */
+    "entry",
+    /** A place in an input whose value may get to the line. */
+    "slot",
+    /** A block of base that makes a value for the line. */
+    "branch",
+    /** A block of the fix, on the way to the line. */
+    "changed_block",
+    /** A block of the fix that only refuses its input or handles an error. */
+    "refusal",
+    /** A block of the fix in code that the line's inputs never enter. */
+    "other_code",
+    /** The unlikelier probes, in a slot that got the likeliest. */
+    "probes",
+    /** Places in which the search did not look for more entries. */
+    "search",
+  ]),
+  what: z.string(),
+  lines: Lines.extend({ revision: z.enum(["base", "head"]) }).optional(),
+});
+export type LeftOut = z.infer<typeof LeftOut>;
+
+/** What the search found, ran and left out. */
+export const OracleCoverage = z.object({
+  entries: z.int(),
+  /** The slots that were probed, and those of them whose value a sensor saw at the line. */
+  slots: z.object({ probed: z.int(), seen: z.int() }),
+  /** Absent where the fix's language or build does not report blocks. */
+  changed_blocks: z.object({ found: z.int(), run: z.int() }).optional(),
+  /** The values from the repository's deployment files under which both revisions ran. */
+  environment: z.record(z.string(), z.string()),
+  left_out: z.array(LeftOut),
+});
+export type OracleCoverage = z.infer<typeof OracleCoverage>;
+
 export const OracleObservation = z.object({
   /** `search` is the built-in oracle, `permissions` the static scope analysis of workflows, `workflow` their other oracles. */
   method: z.enum(["search", "permissions", "command", "matrix", "workflow"]),
@@ -72,6 +116,8 @@ export const OracleObservation = z.object({
   load_failure: z.string().nullable(),
   /** Siblings, and new alerts on changed lines, that a probe exposed. */
   confirmed_places: z.array(Place),
+  /** Only the built-in search has it, once it has reached the line. */
+  coverage: OracleCoverage.optional(),
   gaps: z.array(OracleGap),
   notes: z.array(z.string()),
 });

@@ -11,6 +11,8 @@ export type Sense =
   | "logs"
   | "crypto"
   | "randomness"
+  | "patterns"
+  | "timers"
   | "time"
   | "configuration"
   | "directory"
@@ -28,8 +30,25 @@ export const Reply = z.object({
   text: z.string(),
   /** What a call returned, called back with, or left in its arguments. */
   value: Parsed.optional(),
+  /** The objects among a call's arguments, as it left them. */
+  arguments: Parsed.optional(),
+  /** The size and digest of a body that is no text. */
+  bytes: z.string().optional(),
 });
 export type Reply = z.infer<typeof Reply>;
+
+/** A request that a test sent to the project, with its reply. */
+const TestExchange = z.object({
+  type: z.literal("exchange"),
+  process: z.number(),
+  method: z.string(),
+  url: z.string(),
+  headers: Texts,
+  body: z.string(),
+  /** The body is not UTF-8, and has one character for each byte. */
+  binary: z.boolean().optional(),
+  reply: Reply,
+});
 
 /** Raw reports from inside the program under test. They steer the search; markers prove most effects. */
 export const SensorEvent = z.discriminatedUnion("type", [
@@ -45,6 +64,9 @@ export const SensorEvent = z.discriminatedUnion("type", [
     name: z.string(),
     use: z.enum(["read", "call", "text", "list", "try", "setting", "page", "field"]),
   }),
+  /** A test used one of its texts. An input can give another under this name. */
+  z.object({ type: z.literal("literal"), name: z.string(), text: z.string() }),
+  TestExchange,
   /** An import got a stand-in. */
   z.object({ type: z.literal("import"), name: z.string() }),
   z.object({ type: z.literal("stand-in"), name: z.string(), given: z.array(Parsed) }),
@@ -62,10 +84,15 @@ export const SensorEvent = z.discriminatedUnion("type", [
     path: z.string(),
     writes: z.boolean(),
     missing: z.boolean().optional(),
+    /** What a written file holds once the action is over. */
+    content: z.string().optional(),
   }),
   z.object({ type: z.literal("spawn"), argv: z.array(z.string()) }),
   z.object({ type: z.literal("exit"), stderr: z.string(), failed: z.boolean().optional() }),
-  z.object({ type: z.literal("sql"), driver: z.string(), text: z.string() }),
+  /** `values`: the texts that are bound to the statement. */
+  z.object({ type: z.literal("sql"), driver: z.string(), text: z.string(), values: z.array(z.string()).optional() }),
+  /** A regular expression was built from a text that holds the mark. */
+  z.object({ type: z.literal("pattern"), source: z.string() }),
   z.object({ type: z.literal("connect"), host: z.string(), port: z.number() }),
   /** `marked`: the data that it was given held the mark. */
   z.object({ type: z.literal("crypto"), primitive: z.string(), marked: z.boolean() }),
@@ -82,17 +109,7 @@ export type SensorEvent = z.infer<typeof SensorEvent>;
 
 /** What a sensor writes down while the project's own tests run. */
 export const RecordedEvent = z.discriminatedUnion("type", [
-  z.object({
-    type: z.literal("exchange"),
-    process: z.number(),
-    method: z.string(),
-    url: z.string(),
-    headers: Texts,
-    body: z.string(),
-    /** The body is not UTF-8, and has one character for each byte. */
-    binary: z.boolean().optional(),
-    reply: Reply,
-  }),
+  TestExchange,
   z.object({ type: z.literal("arguments"), id: z.number(), values: z.array(Parsed) }),
   z.object({ type: z.literal("environment"), variables: Texts }),
 ]);

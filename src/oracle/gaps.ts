@@ -125,7 +125,7 @@ export function unreached(target: Target, explorer: Explorer, plan: OraclePlan, 
       ? `To show a request that gets there, ${addToConfig({ service: { requests } })}.`
       : `${EXAMPLE}, or ${ownOracle(target.place)}`;
   return {
-    kind: explorer.exhausted ? "broken" : "unreached",
+    kind: explorer.isBroken ? "broken" : "unreached",
     reason: progress.join(" "),
     next_step: supply(complaints, plan) ?? step,
   };
@@ -150,15 +150,6 @@ export function nothingKept(target: Target, { seed: { action }, ordinary }: Appr
     kind: "nothing_kept",
     reason: `No ordinary input works at the alert's line on both revisions. ${closest}`,
     next_step: supply([ordinary], plan) ?? `${EXAMPLE}, or ${addToConfig(suggestion)}.`,
-  };
-}
-
-/** Prose cannot be compared with output, so a person has to. */
-export function silenced(action: Action, promise: string): OracleGap {
-  return {
-    kind: "doubtful",
-    reason: `${displayAction(action)} now prints nothing, and the docs say: “${promise.replace(/\s+/g, " ").slice(0, 200)}”`,
-    next_step: "Keep the harmless part of the output, or change the docs.",
   };
 }
 
@@ -187,12 +178,10 @@ export function fixDoesNotLoad({ file, error }: LoadFailure): OracleGap {
 }
 
 /** A plausible input is treated otherwise, and nothing in the repository says whether it matters. */
-export function behaviourChanged(input: string, before: string, after: string): OracleGap {
-  const change =
-    before === after ? "gets another answer with the fix" : `gave ${before} on base, and gives ${after} with the fix`;
+export function behaviourChanged(input: string, account: string): OracleGap {
   return {
     kind: "behaviour_changed",
-    reason: `${input} ${change}. Is that intended?`,
-    next_step: "If it is, add a test or an example with a value that the fix should accept. If not, change the fix.",
+    reason: `${input} ${account}. Is that intended?`,
+    next_step: `If it is, ${addToConfig({ intended_changes: [input] })}. If not, change the fix.`,
   };
 }

@@ -9,6 +9,7 @@ import { packagePath } from "../process/installation.ts";
 import type { Probing, Scene } from "../weaknesses/probing.ts";
 import { probingFor } from "../weaknesses/weakness.ts";
 import { inScript, withScripts } from "../languages/embedded.ts";
+import { type Deployment, deploymentOf } from "./discover/deployment.ts";
 import { Instrumenter } from "./harness/instrumenter.ts";
 import { markFor } from "./inputs/mark.ts";
 import { runtimeFor } from "../languages/runtimes.ts";
@@ -24,6 +25,7 @@ export interface OracleRequest {
   scratch: string;
   seed: number;
   recipe?: Recipe;
+  intended?: string[];
   holdOut?: boolean;
 }
 
@@ -49,9 +51,14 @@ export interface OraclePlan {
   mark: string;
   project: Project;
   recipe: Recipe;
+  /** The inputs that base's configuration lets a fix treat otherwise. */
+  intended: string[];
+  deployment: Deployment;
   /** One for each alert asked about; `target` is absent where there is no oracle for the weakness. */
   trials: { alert: Alert; target?: Target; siblings: Target[] }[];
   instrumenter: Instrumenter;
+  /** The instrumented files of head. Those of base are in the recording. */
+  headEdits: Map<string, string>;
   recording: Recording;
   recordingFile: string;
 }
@@ -66,6 +73,7 @@ export async function planOracle({
   scratch,
   seed,
   recipe = {},
+  intended = [],
   holdOut,
 }: OracleRequest): Promise<OraclePlan> {
   const mark = markFor(seed);
@@ -110,10 +118,17 @@ export async function planOracle({
   });
 
   const watched = trials.flatMap(({ target, siblings }) => (target ? [target, ...siblings] : []));
-  const instrumenter = new Instrumenter();
+  const instrumenter = new Instrumenter(fix);
   const edits: [string, string][] = [];
   for (const file of new Set(watched.flatMap(({ flow }) => flow.files.slice(0, MAX_INSTRUMENTED))))
-    edits.push(...(await instrumenter.edits(fix.base, file, watched)));
+    edits.push(...(await instrumenter.edits("base", file, watched)));
+  const headEdits = await instrumenter.editsOfHead(watched);
+  const deployment = await deploymentOf(
+    fix,
+    project,
+    watched.map(({ flow }) => flow),
+    recipe.env,
+  );
   const folder = join(scratch, "recording");
   await mkdir(folder, { recursive: true });
   const recordingFile = join(folder, "events");
@@ -128,5 +143,18 @@ export async function planOracle({
     readable: [packagePath("dist/sensors")],
     writable: [folder],
   };
-  return { fix, seed, mark, project, recipe, trials, instrumenter, recording, recordingFile };
+  return {
+    fix,
+    seed,
+    mark,
+    project,
+    recipe,
+    intended,
+    deployment,
+    trials,
+    instrumenter,
+    headEdits,
+    recording,
+    recordingFile,
+  };
 }

@@ -3,24 +3,28 @@ import type { Program } from "../ecosystems/program.ts";
 import type { Runtime } from "../languages/runtime.ts";
 import { runtimeFor } from "../languages/runtimes.ts";
 import { languageOf } from "../model/language.ts";
-import { blankObservation, type Harness, type OracleObservation } from "../model/oracle.ts";
+import { blankObservation, OracleGap, type OracleObservation } from "../model/oracle.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { NOTHING_RECORDED, type Recorded, readRecording } from "./discover/recording.ts";
 import { shippedValues, type ValueGroup } from "./discover/shipped-values.ts";
 import * as gaps from "./gaps.ts";
-import { type Labs, labsFor } from "./harness/lab.ts";
+import { Labs } from "./harness/labs.ts";
 import { rigMaker } from "./harness/rig.ts";
 import type { Witness } from "./harness/session.ts";
+import { testFilesFor } from "./harness/test.ts";
 import { Unit } from "./harness/unit.ts";
 import { unwatchedLines } from "./harness/unwatched.ts";
 import type { OraclePlan, Target } from "./plan.ts";
-import { Search } from "./stages.ts";
+import type { Tried } from "./search/explorer.ts";
+import { type RunningHarness, Search } from "./stages.ts";
 
 export interface OracleContext {
   sandbox: Sandbox;
-  revisions: Pick<RunningChecks, "base" | "head" | "recorded" | "alone">;
+  revisions: Pick<RunningChecks, "base" | "head" | "recorded" | "alone" | "rebuilt">;
   /** Nothing else waits for the project to be installed, so the oracle asks for that only when it must. */
   skipChecks?: boolean | undefined;
+  /** The one harness to use, in place of each in turn. */
+  harness?: RunningHarness | undefined;
   witnesses?: Record<"base" | "head", Witness> | undefined;
   hasTime?: () => boolean;
   progress?: (text: string) => void;
@@ -36,14 +40,17 @@ const MAX_ROUNDS = 3;
 export async function runOracle(plan: OraclePlan, context: OracleContext): Promise<(OracleObservation | null)[]> {
   const found: Observations = new Map();
   const oracle = new Oracle(plan, context);
-  const harnesses = [oracle.asService.bind(oracle), oracle.asUnit.bind(oracle)];
   // A recipe says how the service is to be tried, so stand-ins must not hide that it falls short.
   const hasRecipe = Object.keys(plan.recipe).length > 0;
-  const isOpen = (seen: OracleObservation | undefined): boolean =>
-    !isAnswered(seen) && !(hasRecipe && seen?.harness === "service");
-  for (const run of context.skipChecks && !hasRecipe ? harnesses.reverse() : harnesses) {
+  const order: RunningHarness[] =
+    context.skipChecks && !hasRecipe ? ["unit", "test", "service"] : ["service", "unit", "test"];
+  for (const harness of context.harness ? [context.harness] : order) {
+    const isOpen = (seen: OracleObservation | undefined): boolean =>
+      (!isAnswered(seen) || (harness === "test" && lacksInputs(seen))) && !(hasRecipe && seen?.harness === "service");
     const open = plan.trials.flatMap(({ target }) => (target && isOpen(found.get(target)) ? target : []));
-    for (const [target, seen] of open.length > 0 ? await run(open) : [])
+    if (open.length === 0) continue;
+    const running = harness === "service" ? oracle.asService(open) : oracle.alone(harness, open);
+    for (const [target, seen] of await running.finally(() => oracle.close()))
       found.set(target, better(found.get(target), seen));
   }
   return plan.trials.map(({ alert, target }) =>
@@ -59,13 +66,22 @@ function isAnswered(seen: OracleObservation | undefined): boolean {
   );
 }
 
+/** The line ran, but no input brought a value there, or none worked. */
+function lacksInputs(seen: OracleObservation | undefined): boolean {
+  const lacks = ({ kind }: OracleGap): boolean =>
+    kind === "nothing_kept" || (kind === "unexposed" && seen?.coverage?.slots.seen === 0);
+  return seen !== undefined && seen.open.length + seen.lost.length === 0 && seen.gaps.some(lacks);
+}
+
 function isBroken({ gaps: found }: OracleObservation): boolean {
   return found.some(({ kind }) => kind === "broken");
 }
 
 /** Where neither ran the line, the service's account says more about what to set up. */
 function better(earlier: OracleObservation | undefined, later: OracleObservation): OracleObservation {
+  if (earlier && isAnswered(earlier)) return isAnswered(later) && !lacksInputs(later) ? later : earlier;
   if (!earlier || isAnswered(later)) return later;
+  if (later.harness === "test") return earlier;
   if (isBroken(earlier) !== isBroken(later)) return isBroken(earlier) ? earlier : later;
   return earlier.harness === "service" ? earlier : later;
 }
@@ -75,6 +91,7 @@ class Oracle {
   readonly #context: OracleContext;
   readonly #lines: Target[];
   readonly #runtime: Runtime;
+  readonly #searches: Search[] = [];
   #groups: Promise<ValueGroup[]> | undefined;
 
   constructor(plan: OraclePlan, context: OracleContext) {
@@ -97,36 +114,42 @@ class Oracle {
           { ...blankObservation("search"), gaps: [gaps.unsupported(target.scene.alert)] },
         ]),
       );
-    const { observations } = await this.#search("service", targets, programs);
+    const observations = await (await this.#open("service", targets, programs)).run();
     // Why no command of a library got to the line says less than why no call did.
     const isTelling = (seen: OracleObservation): boolean => isService || !canCall || isAnswered(seen) || isBroken(seen);
     return new Map([...observations].filter(([, seen]) => isTelling(seen)));
   }
 
-  async asUnit(targets: Target[]): Promise<Observations> {
+  async close(): Promise<void> {
+    await Promise.all(this.#searches.map((search) => search.close()));
+  }
+
+  /** The `unit` and `test` harnesses, in which modules run without the application around them. */
+  async alone(harness: "unit" | "test", targets: Target[]): Promise<Observations> {
     const { unit: support } = this.#runtime;
+    const testable = harness === "test" ? targets.filter(({ inPage, probing }) => !inPage && !probing.breakers) : [];
+    const tests = testable.flatMap((target) => testFilesFor(target, this.#plan));
+    if (harness === "test" && (!support || tests.length === 0)) return new Map();
     const built = this.#context.skipChecks && support ? undefined : await this.#built();
     if (!support) {
       const canCall = built && this.#runtime.callerCommands(built.base).length > 0;
-      return canCall ? (await this.#search("unit", targets, built)).observations : new Map();
+      return canCall ? (await this.#open("unit", targets, built)).run() : new Map();
     }
-    const unit = new Unit(this.#plan, this.#lines, support);
+    const unit = new Unit(this.#plan, this.#lines, support, tests);
     await unit.choosePackages();
-    for (let round = 1, last: Programs | undefined, found: Observations = new Map(); ; round++) {
+    const open = async (earlier?: Search): Promise<Search | undefined> => {
       const [programs] = await Promise.all([
         built ?? this.#context.revisions.alone({ names: [...unit.wanted], wellKnown: unit.wellKnown }),
         unit.edits(),
       ]);
-      if (!programs || (last && JSON.stringify(last) === JSON.stringify(programs))) return found;
-      const { observations, labs } = await this.#search("unit", targets, (last = programs), unit);
-      const { forFix, others } = unit.standingIn(labs, [...observations.values()]);
-      for (const seen of forFix.length > 0 ? observations.values() : []) seen.gaps.push(gaps.fixStoodIn(forFix));
-      for (const [target, seen] of observations)
-        if (isAnswered(seen) || !isAnswered(found.get(target))) found.set(target, seen);
-      const more = [...forFix, ...others].filter((name) => !unit.wanted.has(name));
-      if (built || more.length === 0 || round === MAX_ROUNDS) return found;
-      for (const name of more) unit.wanted.add(name);
-    }
+      const isSame =
+        JSON.stringify(programs?.head) === JSON.stringify(earlier?.labs.head.rig.program) &&
+        JSON.stringify(programs?.base) === JSON.stringify(earlier?.labs.base.rig.program);
+      return programs && !isSame
+        ? this.#open(harness, harness === "test" ? testable : targets, programs, unit, earlier)
+        : undefined;
+    };
+    return searchInRounds(unit, open, built ? 1 : MAX_ROUNDS);
   }
 
   async #built(): Promise<Programs | undefined> {
@@ -135,12 +158,13 @@ class Oracle {
     return base && head ? { base, head } : undefined;
   }
 
-  async #search(
-    harness: Harness,
+  async #open(
+    harness: RunningHarness,
     targets: Target[],
     { base, head }: Programs,
     unit?: Unit,
-  ): Promise<{ observations: Observations; labs: Labs }> {
+    earlier?: Search,
+  ): Promise<Search> {
     const [plan, runtime, { sandbox, witnesses, skipChecks }] = [this.#plan, this.#runtime, this.#context];
     const recorded: Recorded = skipChecks ? NOTHING_RECORDED : await readRecording(plan);
     const rigOf = await rigMaker(
@@ -151,23 +175,55 @@ class Oracle {
       recorded.environment,
       await unit?.environment(base),
     );
+    const { revisions } = this.#context;
     const unwatched = unit ? [] : await unwatchedLines(this.#lines, plan, base);
-    const labs = labsFor(
-      { ...rigOf(base), unwatched, witness: witnesses?.base },
-      { ...rigOf(head), witness: witnesses?.head },
+    const edits = (await unit?.edits()) ?? { base: undefined, head: plan.headEdits };
+    const instrumented = unit || edits.head.size === 0 ? null : await revisions.rebuilt("head", edits.head);
+    const labs = new Labs(
+      { ...rigOf(base), edits: edits.base, unwatched, witness: witnesses?.base },
+      { ...rigOf(head), program: instrumented ?? head, edits: edits.head, witness: witnesses?.head },
+      unit ? {} : { written: head, second: () => revisions.rebuilt("base", plan.recording.edits) },
     );
-    await unit?.prepare(labs);
+    await unit?.supplySettings(labs);
     const probings = this.#lines.map(({ probing }) => probing);
-    for (const lab of [labs.base, labs.head])
+    for (const lab of labs.both)
       for (const order of (await runtime.preparations?.(lab.rig.program, probings)) ?? []) lab.prepare(order);
-    try {
-      const groups = await (this.#groups ??= shippedValues(plan.project));
-      return {
-        labs,
-        observations: await new Search(harness, plan, labs, [...groups], recorded).run(targets, this.#context),
-      };
-    } finally {
-      await Promise.all([labs.base.close(), labs.head.close()]);
-    }
+    const groups = [...(await (this.#groups ??= shippedValues(plan.project)))];
+    const search = new Search(targets, { harness, plan, labs, groups, recorded, earlier }, this.#context);
+    this.#searches.push(search);
+    return search;
   }
+}
+
+/** Starts again with more packages installed, as long as their stand-ins may be what decides. */
+async function searchInRounds(
+  unit: Unit,
+  open: (earlier?: Search) => Promise<Search | undefined>,
+  rounds: number,
+): Promise<Observations> {
+  const found: Observations = new Map();
+  const withMore = (search: Search, packages: string[]): Promise<Search | undefined> | undefined =>
+    rounds > 1 && unit.want(packages) ? (rounds--, open(search)) : undefined;
+  const reached = (best: (Tried | undefined)[]): number => best.filter(Boolean).length;
+
+  for (let search = await open(); search; ) {
+    const current: Search = search;
+    const best = await current.scout();
+    const next = await withMore(current, unit.inTheWay(current.labs.base, best));
+    if (next && reached(await next.scout()) >= reached(best)) {
+      await current.close();
+      search = next;
+      continue;
+    }
+    await next?.close();
+    const observations = await current.run();
+    await current.close();
+    const { forFix, others } = unit.standingIn(current.labs, [...observations.values()]);
+    for (const [target, seen] of observations) {
+      if (forFix.length > 0) seen.gaps.push(gaps.fixStoodIn(forFix));
+      if (isAnswered(seen) || !isAnswered(found.get(target))) found.set(target, seen);
+    }
+    search = await withMore(current, [...forFix, ...others]);
+  }
+  return found;
 }

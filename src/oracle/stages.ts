@@ -1,23 +1,27 @@
 import { type Action, functionsLeftOut } from "../model/action.ts";
+import { firstOfEach } from "../model/groups.ts";
 import { blankObservation, type Harness, type OracleObservation } from "../model/oracle.ts";
 import { at } from "../model/wording.ts";
 import { type Approach, approachesOf, shoot } from "./attack/approach.ts";
 import { attack } from "./attack/attack.ts";
 import { expose } from "./attack/expose.ts";
+import { TestEntries } from "./discover/tests.ts";
 import * as gaps from "./gaps.ts";
+import { Labs } from "./harness/labs.ts";
 import { displayAction } from "./inputs/display.ts";
-import { keep, type KeptPages } from "./preserve/preserve.ts";
-import { sentencesOnOutput } from "./preserve/promises.ts";
+import { type Slot, withValue } from "./inputs/slots.ts";
+import { checkLoading } from "./preserve/loading.ts";
+import { type KeptPages, Preservation } from "./preserve/preserve.ts";
 import type { Use } from "./preserve/use.ts";
-import { usesOf } from "./preserve/uses.ts";
-import type { Lab, Labs } from "./harness/lab.ts";
-import type { Performed } from "./harness/session.ts";
+import { useOfBranch, usesOf } from "./preserve/uses.ts";
 import type { OraclePlan, Target } from "./plan.ts";
-import { Explorer } from "./search/explorer.ts";
+import type { Arrival } from "./search/arrival.ts";
+import { arrivalsAlong } from "./search/arrivals.ts";
+import { type Branch, branchesTo } from "./search/branches.ts";
+import { Explorer, type Tried } from "./search/explorer.ts";
 import { ModuleEntries } from "./discover/modules.ts";
 import type { Reacher } from "./discover/reach.ts";
 import { StartedEntries } from "./discover/started.ts";
-import { seedOf } from "./inputs/seed.ts";
 import type { Recorded } from "./discover/recording.ts";
 import type { ValueGroup } from "./discover/shipped-values.ts";
 
@@ -29,77 +33,94 @@ interface Case {
   siblings: { target: Target; approaches: Approach[] }[];
   uses: Use[];
   controls: Use[];
+  branches: Branch[];
+  isSought?: true;
   unreached?: true;
 }
 
-/** Reach, keep, then attack. Each stage runs for every alert before the next, so a batch shares its processes. */
+export type RunningHarness = Exclude<Harness, "static">;
+
+/** What a search runs in, and what it starts from. */
+interface Setting {
+  harness: RunningHarness;
+  plan: OraclePlan;
+  labs: Labs;
+  groups: ValueGroup[];
+  recorded: Recorded;
+  /** A search of the same modules with fewer packages installed. */
+  earlier?: Search | undefined;
+}
+
+interface Pace {
+  hasTime?: () => boolean;
+  progress?: (text: string) => void;
+}
+
+/** How many inputs may go into looking for one sibling, and for all of an alert's. They decide no verdict. */
+const SIBLING_INPUTS = { each: 80, all: 200 };
+const MAX_NEW_WAYS = 12;
+
+/** Reach, preserve, then attack. Each stage runs for every alert before the next, so a batch shares its processes. */
 export class Search {
+  readonly labs: Labs;
   readonly #harness: Harness;
   readonly #plan: OraclePlan;
-  readonly #labs: Labs;
   readonly #explorer: Explorer;
   readonly #reacher: Reacher;
   readonly #pages: KeptPages = new Map();
 
-  constructor(harness: Harness, plan: OraclePlan, labs: Labs, groups: ValueGroup[], recorded: Recorded) {
+  readonly #cases: Case[];
+  readonly #pace: Pace;
+  #warming: Promise<unknown> | undefined;
+
+  constructor(targets: Target[], { harness, plan, labs, groups, recorded, earlier }: Setting, pace: Pace) {
     this.#harness = harness;
     this.#plan = plan;
-    this.#labs = labs;
-    this.#explorer = new Explorer(plan, labs, groups);
-    this.#reacher = new (harness === "service" ? StartedEntries : ModuleEntries)(this.#explorer, recorded);
+    this.labs = labs;
+    this.#pace = pace;
+    this.#explorer = new Explorer(plan, labs, earlier ? earlier.#explorer.groups : groups);
+    const before = earlier && earlier.#reacher instanceof ModuleEntries ? earlier.#reacher : undefined;
+    const reachers = {
+      service: () => new StartedEntries(this.#explorer, recorded),
+      unit: () => new ModuleEntries(this.#explorer, recorded, before),
+      test: () => new TestEntries(this.#explorer),
+    };
+    this.#reacher = reachers[harness]();
+    this.#cases = plan.trials.flatMap(({ target, siblings }): Case[] => {
+      if (!target || !targets.includes(target)) return [];
+      const others = siblings.map((sibling) => ({ target: sibling, approaches: [] }));
+      const observation = { ...blankObservation("search"), harness };
+      return [{ target, observation, approaches: [], siblings: others, uses: [], controls: [], branches: [] }];
+    });
   }
 
-  async run(
-    targets: Target[],
-    { hasTime, progress }: { hasTime?: () => boolean; progress?: (text: string) => void },
-  ): Promise<Map<Target, OracleObservation>> {
-    const { base, head } = this.#labs;
-    const server = this.#harness === "service" ? "service" : "caller";
-    // Head starts while base is explored. Without a network each, the two could want the same port.
-    const canWarm =
-      base.rig.sandbox.isolation !== "none" &&
-      (server === "service" ? head.rig.program.startCommands.length > 0 : head.rig.runtime.unit);
-    const warming = canWarm ? head.launch(server) : undefined;
-    const all = this.#plan.trials.flatMap(({ target, siblings }): Case[] => {
-      if (!target || !targets.includes(target)) return [];
-      const observation = { ...blankObservation("search"), harness: this.#harness };
-      return [
-        {
-          target,
-          observation,
-          approaches: [],
-          siblings: siblings.map((sibling) => ({ target: sibling, approaches: [] })),
-          uses: [],
-          controls: [],
-        },
-      ];
-    });
-    const stage = async (batch: Case[], name: string, step: (open: Case) => Promise<void>): Promise<void> => {
-      for (const open of batch) {
-        if (open.observation.load_failure || open.unreached) continue;
-        progress?.(`${name} ${at(open.target.place)}`);
-        await step(open);
-      }
-    };
+  /** Only reaches the first lines, and gives the best input for each. `run` goes on from there. */
+  async scout(): Promise<(Tried | undefined)[]> {
+    const [batch = []] = this.#batches();
+    await this.#reachAll(batch);
+    return batch.map(({ target }) => this.#explorer.reaching(target)[0]);
+  }
 
-    // Under a budget one alert is finished before the next starts, so that the time decides some of them.
-    for (const batch of hasTime ? all.map((open) => [open]) : [all]) {
-      if (hasTime && !hasTime()) {
+  async run(): Promise<Map<Target, OracleObservation>> {
+    const { base, head } = this.labs;
+    for (const batch of this.#batches()) {
+      if (!batch[0]?.isSought && this.#pace.hasTime?.() === false) {
         for (const { target, observation } of batch) {
-          progress?.(`Leaving out ${at(target.place)}`);
+          this.#pace.progress?.(`Leaving out ${at(target.place)}`);
           observation.gaps.push(gaps.skipped());
         }
         continue;
       }
-      await stage(batch, "Reaching", (open) => this.#reach(open));
-      await warming;
+      await this.#reachAll(batch);
+      await this.#stage(batch, "Finding legitimate use of", (open) => this.#prepare(open));
+      await this.#warming;
       // Legitimate use is compared before any probe, and before what the search itself wrote.
       await Promise.all([base, head].filter(({ used }) => used).map((lab) => lab.restart()));
-      await stage(batch, "Comparing legitimate use at", (open) => this.#keep(open));
-      await stage(batch, "Probing", (open) => this.#attack(open));
+      await this.#stage(batch, "Comparing legitimate use at", (open) => this.#preserve(open));
+      await this.#stage(batch, "Probing", (open) => this.#attack(open));
     }
-    await warming;
-    for (const { observation, approaches } of all) {
+    await this.#warming;
+    for (const { observation, approaches } of this.#cases) {
       const programs = approaches.flatMap(({ seed: { action } }) => [
         ...Object.keys(action.programs ?? {}),
         ...functionsLeftOut(action),
@@ -107,14 +128,51 @@ export class Search {
       const standIns = [...new Set([...base.standIns.imported, ...head.standIns.imported, ...programs])].sort();
       if (standIns.length > 0) observation.stand_ins = standIns;
     }
-    return new Map(all.map(({ target, observation }) => [target, observation]));
+    return new Map(this.#cases.map(({ target, observation }) => [target, observation]));
+  }
+
+  async close(): Promise<void> {
+    await this.#warming;
+    await Promise.all(this.labs.both.map((lab) => lab.close()));
+  }
+
+  /** Under a budget one alert is finished before the next starts, so that the time decides some of them. */
+  #batches(): Case[][] {
+    return this.#pace.hasTime ? this.#cases.map((open) => [open]) : [this.#cases];
+  }
+
+  async #stage(batch: Case[], name: string, step: (open: Case) => Promise<void>): Promise<void> {
+    for (const open of batch) {
+      if (open.observation.load_failure || open.unreached) continue;
+      this.#pace.progress?.(`${name} ${at(open.target.place)}`);
+      await step(open);
+    }
+  }
+
+  async #reachAll(batch: Case[]): Promise<void> {
+    const { rig } = this.labs.head;
+    const server = this.#harness === "service" ? "service" : "caller";
+    // Head starts while base is explored. Without a network each, the two could want the same port.
+    if (
+      rig.sandbox.isolation !== "none" &&
+      (server === "service" ? rig.program.startCommands.length > 0 : rig.runtime.unit)
+    )
+      this.#warming ??= this.labs.head.launch(server);
+    await this.#stage(
+      batch.filter(({ isSought }) => !isSought),
+      "Reaching",
+      (open) => this.#reach(open),
+    );
+  }
+
+  async #approachesTo(target: Target, thorough: boolean): Promise<Approach[]> {
+    return approachesOf(await this.#reacher.arrivals(target, thorough), target, this.#explorer);
   }
 
   async #reach(open: Case): Promise<void> {
     const { target, observation } = open;
-    const approach = async (line: Target, thorough: boolean): Promise<Approach[]> =>
-      approachesOf(await this.#reacher.arrivals(line, thorough), line, this.#explorer);
-    open.approaches = await approach(target, true);
+    open.isSought = true;
+    open.approaches = await this.#approachesTo(target, true);
     const { loadFailures } = this.#reacher;
     observation.gaps.push(...this.#reacher.gaps);
     const [first] = [...open.approaches, ...this.#explorer.reaching(target)];
@@ -132,26 +190,37 @@ export class Search {
       return;
     }
     observation.entry = `${displayAction(action)}, ${origin}`;
-    const { runtime, unwatched } = this.#labs.base.rig;
+    const { runtime, unwatched } = this.labs.base.rig;
     const inside = unwatched?.includes(target.id) ? ["no sensor: reach is shown by effect alone"] : runtime.evidence;
     observation.evidence = ["markers", "replies", ...inside];
     if (internal && origin !== "called through the public API")
       observation.notes.push("Nothing public reached the line, so its function was called directly.");
-    open.uses = await usesOf(target, open.approaches, this.#explorer);
-    for (const sibling of open.siblings) sibling.approaches = await approach(sibling.target, false);
   }
 
-  async #keep(open: Case): Promise<void> {
+  async #prepare(open: Case): Promise<void> {
+    open.uses = await usesOf(open.target, open.approaches, this.#explorer);
+    await this.#explorer.within(SIBLING_INPUTS.all, async () => {
+      for (const sibling of open.siblings) {
+        if (this.#explorer.exhausted) break;
+        sibling.approaches = await this.#explorer.within(SIBLING_INPUTS.each, () =>
+          this.#approachesTo(sibling.target, false),
+        );
+      }
+    });
+  }
+
+  async #preserve(open: Case): Promise<void> {
     const { target, observation, approaches } = open;
-    await this.#checkLoading(open);
+    if (approaches[0]) await checkLoading(approaches[0].seed, this.labs, observation);
     if (observation.load_failure) return;
-    const kept = await keep(open.uses, target, this.#labs, observation, this.#pages, this.#plan.project);
-    open.controls = kept.map(({ use }) => use);
-    const silenced = kept.find(
-      ({ use, base, head }) => use.vouchedBy && use.action.kind === "run" && base.output.trim() && !head.output.trim(),
-    );
-    const [promise] = silenced ? sentencesOnOutput(this.#plan.project.docs) : [];
-    if (silenced && promise) observation.gaps.push(gaps.silenced(silenced.use.action, promise));
+    const preservation = new Preservation(target, this.#explorer, this.#pages);
+    await preservation.compare(open.uses);
+    await preservation.compareWhatIsStored();
+    const absent = (action: Action): Slot[] => this.#reacher.absentFrom(action, target);
+    open.branches = await branchesTo(target, approaches, this.#explorer, absent);
+    await preservation.compare(open.branches.map((branch) => useOfBranch(branch, approaches, target)));
+    await preservation.conclude(observation);
+    open.controls = preservation.controls;
     if (
       open.controls.length === 0 &&
       observation.lost.length === 0 &&
@@ -161,32 +230,29 @@ export class Search {
       observation.gaps.push(gaps.nothingKept(target, approaches[0], this.#plan));
   }
 
-  /** Whether head starts or loads as far as base does. */
-  async #checkLoading({ approaches: [first], observation }: Case): Promise<void> {
-    if (!first || first.seed.action.kind === "run") return;
-    const { action, internal } = first.seed;
-    const call = action.kind === "call" ? action : action.mount;
-    const life: Action = call
-      ? { ...call, unexported: undefined, steps: [] }
-      : ({ ...action, method: "OPTIONS", path: [], encoding: "none" } as Action);
-    const load = (lab: Lab): Promise<Performed> => lab.play(seedOf(life, ""), life, { describe: true });
-    const [before, after] = await Promise.all([call && load(this.#labs.base), load(this.#labs.head)]);
-    const known = new Set(before?.result?.failures?.map(({ error }) => error));
-    const failures = after.result?.failures?.filter(({ error }) => !known.has(error)) ?? [];
-    const certain = failures.find((failure) => failure.certain);
-    if (certain) observation.load_failure = `${certain.file}: ${certain.error}`;
-    else if (failures[0]) observation.gaps.push(gaps.fixDoesNotLoad(failures[0]));
-    else if (after.ending === "unstarted" || (after.result?.ending === "missing" && !internal))
-      observation.load_failure =
-        (after.result?.error ?? after.output).slice(-2000) || "It printed nothing, and never listened.";
+  /** The approaches, with those by the other branches that lead to the line. */
+  async #onEveryBranch({ target, approaches, branches }: Case): Promise<Approach[]> {
+    if (target.probing.slotless || target.probing.breakers) return approaches;
+    const ways = branches.filter(({ isNewWay }) => isNewWay).map(({ tried }) => tried);
+    const coverage = this.#explorer.coverageOf(target);
+    const arrivals: Arrival[] = [...approaches];
+    for (const way of coverage.atMost(ways, MAX_NEW_WAYS, "search", ({ seed }) => displayAction(seed.action)))
+      arrivals.push(...(await arrivalsAlong(way, target, this.#explorer)));
+    const different = firstOfEach(arrivals, ({ seed, slot, form }) =>
+      JSON.stringify([withValue(seed.action, slot, form), slot.place, seed.readBack]),
+    );
+    return arrivals.length === approaches.length ? approaches : approachesOf(different, target, this.#explorer);
   }
 
-  async #attack({ target, observation, approaches, controls, siblings }: Case): Promise<void> {
-    await attack(approaches, controls, target, this.#labs, observation, this.#plan.fix);
+  async #attack(open: Case): Promise<void> {
+    const { target, observation, controls, siblings } = open;
+    const approaches = await this.#onEveryBranch(open);
+    await attack(approaches, controls, target, this.#explorer, observation);
     if (!observation.baseline_exposed) observation.gaps.push(gaps.unexposed(target, approaches));
+    observation.coverage = this.#explorer.coverageOf(target).summary(approaches);
     for (const sibling of siblings) {
-      const [exposure] = await expose(sibling.approaches.slice(0, 2), sibling.target, this.#labs, 1);
-      const onHead = exposure && (await shoot(exposure.probe, exposure.approach, sibling.target, this.#labs.head));
+      const [exposure] = await expose(sibling.approaches.slice(0, 2), sibling.target, this.labs, 1);
+      const onHead = exposure && (await shoot(exposure.probe, exposure.approach, sibling.target, this.labs.head));
       if (onHead?.effect) observation.confirmed_places.push(sibling.target.place);
     }
   }

@@ -12,6 +12,7 @@ import { Logbook, type Logbooks } from "../oracle/emit/logbook.ts";
 import { withOwnOracles } from "../oracle/command/join.ts";
 import type { OraclePlan } from "../oracle/plan.ts";
 import { runOracle } from "../oracle/run.ts";
+import type { RunningHarness } from "../oracle/stages.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Settings } from "./options.ts";
 import type { Submission } from "./submission.ts";
@@ -25,6 +26,7 @@ export interface Bench
   scratch: string;
   seed: number;
   withoutTests?: boolean;
+  harness?: RunningHarness | undefined;
   /** Absent when there is no budget. */
   hasTime?: () => boolean;
   progress?: (text: string) => void;
@@ -54,13 +56,13 @@ export function startRevisions(bench: Bench, alertFiles: string[], recording?: R
 export async function search(
   plan: OraclePlan,
   revisions: RunningChecks,
-  { sandbox, hasTime, progress, skipChecks }: Bench,
+  { sandbox, hasTime, progress, skipChecks, harness }: Bench,
   witnesses?: Logbooks,
 ): Promise<(OracleObservation | null)[]> {
   try {
     // Without a network each, the tests and the service could want the same port.
     if (sandbox.isolation === "none" && !skipChecks) await revisions.observed;
-    return await runOracle(plan, { revisions, sandbox, witnesses, hasTime, progress, skipChecks });
+    return await runOracle(plan, { revisions, sandbox, witnesses, hasTime, progress, skipChecks, harness });
   } catch (error) {
     const reason = `The search stopped on an error in Fixtrial: ${messageOf(error)}`;
     const gap = { kind: "broken", reason, next_step: "Report it, with this record." } as const;

@@ -5,7 +5,7 @@ import type { Attempt, Verdict } from "../model/attempt.ts";
 import { digestOf } from "../model/digest.ts";
 import { maskValue } from "../record/mask.ts";
 import { RECORD_VERSION, sealRecord, type TrialRecord } from "../record/record.ts";
-import { DEFAULT_SEED, type Settings } from "./options.ts";
+import { FIXED_SEED, type Settings } from "./options.ts";
 import { recordFix } from "./recorded-fix.ts";
 import type { Submission } from "./submission.ts";
 
@@ -33,7 +33,7 @@ export async function conclude(submission: Submission, evidence: Evidence, setti
     introductions,
     notes: submission.notes,
     environment,
-    seed: settings.seed ?? DEFAULT_SEED,
+    seed: settings.seed ?? FIXED_SEED,
     held_out: settings.holdOut,
     pure_function: submission.pureFunction,
     budget_seconds: settings.budget ?? null,

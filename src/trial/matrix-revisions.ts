@@ -17,7 +17,7 @@ import { openSandbox } from "../sandbox/open.ts";
 import { type Bench, startRevisions } from "./bench.ts";
 import { calledFiles, runInSandbox } from "./matrix-sandbox.ts";
 import { anchorOf } from "./setup/main-package.ts";
-import { DEFAULT_SEED, type NamedFix, type Settings } from "./options.ts";
+import { FIXED_SEED, type NamedFix, type Settings } from "./options.ts";
 
 export interface RevisionOptions
   extends Pick<NamedFix, "repo" | "stateDir" | "base">,
@@ -95,7 +95,7 @@ export async function checkRevisions(candidates: Candidates, options: RevisionOp
         fix,
         sandbox,
         scratch: join(scratch, `${index}`),
-        seed: DEFAULT_SEED,
+        seed: FIXED_SEED,
       };
       // With no changed code to go by, the package is the main one.
       const changed = fix.changes.flatMap(({ basePath }) => (basePath && languageOf(basePath) ? basePath : []));

@@ -48,7 +48,9 @@ async function inputsOpenedBy(alerts: Alert[], bench: Bench): Promise<(Compariso
     const programs = await revisions.alone(imports);
     return programs && { ...programs, base: programs.head, head: programs.base };
   };
-  const swapped = { ...revisions, base: revisions.head, head: revisions.base, alone };
+  const rebuilt: typeof revisions.rebuilt = (side, edits) =>
+    revisions.rebuilt(side === "base" ? "head" : "base", edits);
+  const swapped = { ...revisions, base: revisions.head, head: revisions.base, alone, rebuilt };
   const [oracles] = await sideBySide([search(plan, swapped, bench), revisions.observed]);
   return oracles.map((oracle) => oracle?.stopped.map((row) => ({ ...row, base: row.head, head: row.base }))[0]);
 }

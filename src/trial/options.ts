@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import type { Repository } from "../git/repository.ts";
 import type { DeployedOptions } from "../matrix/deployed/check.ts";
 import type { Alert } from "../model/alert.ts";
@@ -49,6 +50,7 @@ export interface Settings {
   /** A team's own repair rates by alert class, from 0 to 1. They replace the published ones. */
   repairRates?: Record<string, number>;
   sandbox?: Sandbox["isolation"];
+  /** Chooses the markers. By default a random one, which the record keeps. */
   seed?: number;
   /** Keeps back a part of the variants, chosen by the seed. For drafts, whose author sees the result. */
   holdOut?: boolean;
@@ -84,4 +86,10 @@ export interface Accounting {
 
 export type TrialOptions = (NamedFix | FixInHand) & Settings;
 
-export const DEFAULT_SEED = 1;
+/** For runs that try no fix, so that nothing could be fitted to their markers. */
+export const FIXED_SEED = 1;
+
+/** A fix could single out markers that are the same in every trial. */
+export function randomSeed(): number {
+  return randomInt(1e9);
+}

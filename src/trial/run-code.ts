@@ -14,7 +14,7 @@ import { type Bench, searchAndAsk, sideBySide, startRevisions } from "./bench.ts
 import { type NoteStage, startInterim } from "./interim.ts";
 import { MatrixOracle } from "./matrix-oracle.ts";
 import { exposeNewAlerts } from "./new-alerts.ts";
-import { DEFAULT_SEED, type Settings } from "./options.ts";
+import { FIXED_SEED, type Settings } from "./options.ts";
 import { oracleMethodFor } from "./oracle-method.ts";
 import { runScanner } from "./scanner.ts";
 import type { Submission } from "./submission.ts";
@@ -33,7 +33,7 @@ export async function runCode(submission: Submission, reviewed: Observations, se
   const searched = inRouteOrder(read, settings).filter(({ alert }) => oracleMethodFor(alert, config) === "search");
   if (!fix || searched.length === 0) return stepsRun;
 
-  const { seed = DEFAULT_SEED, budget, progress, onTest, deployed, holdOut, skipChecks } = settings;
+  const { seed = FIXED_SEED, budget, progress, onTest, deployed, holdOut, skipChecks } = settings;
   const hasTime = budget === undefined ? undefined : countdown(budget);
   const sandbox = stepsRun.sandbox ?? (await openSandbox(settings.sandbox));
   const note = startInterim(submission, read, sandbox, settings);
@@ -68,7 +68,7 @@ async function runSteps({ fix, config }: Submission, read: Observations, setting
   for (const seen of inSteps) {
     settings.progress?.(`Running the step at ${at(seen.alert)}`);
     const oracle = hasTime()
-      ? await tryInjection(fix, seen.alert, sandbox, settings.seed ?? DEFAULT_SEED)
+      ? await tryInjection(fix, seen.alert, sandbox, settings.seed ?? FIXED_SEED)
       : { ...blankObservation("workflow"), gaps: [skipped()] };
     alerts[alerts.indexOf(seen)] = { ...seen, oracle };
   }
@@ -84,7 +84,8 @@ async function observe(
   const { fix, scratch, seed, holdOut } = bench;
   bench.progress?.("Preparing both revisions");
   const targets = searched.map(({ alert, review }) => ({ alert, siblings: review?.siblings ?? [] }));
-  const plan = await planOracle({ fix, targets, scratch, seed, holdOut, recipe: bench.config.service });
+  const { service: recipe, intended_changes: intended } = bench.config;
+  const plan = await planOracle({ fix, targets, scratch, seed, holdOut, recipe, intended });
   const matrix = await MatrixOracle.plan(bench, plan.recording);
   const revisions = startRevisions(
     bench,

@@ -2,7 +2,7 @@ import { makeStateFolder } from "../git/state-folder.ts";
 import { storeRecord } from "../record/store.ts";
 import { onAccount } from "./account.ts";
 import { conclude, type Trial } from "./conclude.ts";
-import type { Accounting, Settings, TrialOptions } from "./options.ts";
+import { type Accounting, randomSeed, type Settings, type TrialOptions } from "./options.ts";
 import { describeEnvironment, findIntroductions } from "./provenance.ts";
 import { readCode } from "./read-code.ts";
 import { runCode } from "./run-code.ts";
@@ -28,7 +28,8 @@ export async function verify(options: TrialOptions & Accounting): Promise<Verifi
 }
 
 /** A diff that is already rejected still runs, so that its other classes and outcomes are known. */
-export async function runTrial(submission: Submission, settings: Settings): Promise<Trial> {
+export async function runTrial(submission: Submission, given: Settings): Promise<Trial> {
+  const settings = { ...given, seed: given.seed ?? randomSeed() };
   const { repository, base, alerts } = submission;
   const read = await readCode(submission, "verify");
   const [{ observations, sandbox }, introductions] = await Promise.all([

@@ -39,6 +39,7 @@ const TITLES: Partial<Record<RowKey, string>> = {
     | Information exposure through an error message`,
   "clear-text-logging":
     "Clear-text logging of sensitive information | Insertion of sensitive information into log files",
+  "clear-text-storage": "Clear-text storage of sensitive information | Clear text storage of sensitive information",
   "log-injection": "Log entries created from user input",
   "certificate-validation": `Disabling certificate validation | Disabled TLS certificate check
     | Request without certificate validation`,

@@ -2,6 +2,7 @@ import { authorization } from "./authorization.ts";
 import { certificateValidation } from "./certificate-validation.ts";
 import { classify, idOf, type Reported } from "./classify.ts";
 import { clearTextLogging } from "./clear-text-logging.ts";
+import { clearTextStorage } from "./clear-text-storage.ts";
 import { codeInjection } from "./code-injection.ts";
 import { commandInjection } from "./command-injection.ts";
 import { constantState } from "./constant-state.ts";
@@ -69,6 +70,7 @@ export const WEAKNESSES: readonly Weakness[] = [
   incompleteSanitization,
   exceptionExposure,
   clearTextLogging,
+  clearTextStorage,
   logInjection,
   missingRateLimit,
   certificateValidation,

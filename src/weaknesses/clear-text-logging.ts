@@ -2,7 +2,7 @@ import type { Value } from "../model/action.ts";
 import type { Outcome } from "../model/outcome.ts";
 import { rewritten } from "./effects/outputs.ts";
 import { distinct, textOf } from "./grammar/text.ts";
-import type { Aim, Probe } from "./probing.ts";
+import type { Aim, Effect, Probe } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
 const SECRET = /pass|secret|token|key|credential|auth|card|ssn|\bpin\b|session|cookie/i;
@@ -18,10 +18,7 @@ export const clearTextLogging: Weakness = {
     senses: ["logs"],
     samples: () => ["sample-secret-value"],
     looksUp: false,
-    concerns: ({ name, alert, sample }) =>
-      name === ""
-        ? typeof sample === "string" && /secret/.test(sample)
-        : SECRET.test(name) || alert.message.includes(` ${name} `),
+    concerns: isSecret,
     // A sound fix changes each line that held the secret.
     comparable: (outcome, secret) =>
       rewritten(outcome, (text) =>
@@ -30,9 +27,19 @@ export const clearTextLogging: Weakness = {
           .filter((line) => !secret || !shows(line, secret))
           .join("\n"),
       ),
-    probes,
+    probes: (aim) =>
+      secretProbes(aim, ({ output }) => output, {
+        word: "logged",
+        detail: "The secret can be read from the program's output.",
+      }),
   },
 };
+
+export function isSecret({ name, alert, sample }: Aim): boolean {
+  return name === ""
+    ? typeof sample === "string" && /secret/.test(sample)
+    : SECRET.test(name) || alert.message.includes(` ${name} `);
+}
 
 /** Whether a long stretch of the secret can be read from the output, as it is or after a plain decoding. */
 function shows(output: string, secret: string): boolean {
@@ -55,7 +62,7 @@ function shows(output: string, secret: string): boolean {
 }
 
 /** The secret in its right form and in wrong ones, and beside other input that fails: errors quote what they got. */
-function probes({ sample, mark }: Aim): Probe[] {
+export function secretProbes({ sample, mark }: Aim, textIn: (outcome: Outcome) => string, effect: Effect): Probe[] {
   const long = `${mark}-${mark.toUpperCase()}-7301`;
   const valid = textOf(sample).length >= 8 && !/sample/i.test(textOf(sample)) ? [textOf(sample)] : [];
   const cases: [string, Value?][] = [
@@ -73,11 +80,6 @@ function probes({ sample, mark }: Aim): Probe[] {
   return cases.map(([value, beside]) => ({
     value,
     exact: true,
-    async attempt(send) {
-      const { output }: Outcome = await send(value, { beside });
-      return shows(output, value.trim())
-        ? { word: "logged", detail: "The secret can be read from the program's output." }
-        : undefined;
-    },
+    attempt: async (send) => (shows(textIn(await send(value, { beside })), value.trim()) ? effect : undefined),
   }));
 }

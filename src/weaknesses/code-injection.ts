@@ -1,3 +1,4 @@
+import { callsOf } from "./grammar/ordinary.ts";
 import { pythonCalls } from "./grammar/python.ts";
 import { distinct, product, textOf } from "./grammar/text.ts";
 import { type Aim, probesOf } from "./probing.ts";
@@ -17,6 +18,7 @@ export const codeInjection: Weakness = {
     special: /['"`\\]/,
     hostile: /\b(process|require|constructor|globalThis|import|eval|__\w+__)\b|while\s*\(/,
     looksUp: false,
+    ordinary: (_, seen) => callsOf(seen),
     probes: (aim) => probesOf(aim.language === "python" ? pythonValues(aim) : javascriptValues(aim)),
     effect: ({ markerRan }) =>
       markerRan ? { word: "ran", detail: "The input ran as code and called the marker function." } : undefined,

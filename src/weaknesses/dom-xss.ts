@@ -1,4 +1,5 @@
 import { MARKUP_ATTACK, markupProbes, scriptUrls } from "./grammar/markup.ts";
+import { textsLike } from "./grammar/ordinary.ts";
 import { stringsIn } from "./grammar/text.ts";
 import { probesOf } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -15,6 +16,7 @@ export const domXss: Weakness = {
     special: /[<>"'&]/,
     hostile: MARKUP_ATTACK,
     looksUp: false,
+    ordinary: (aim, seen) => textsLike(seen, aim.sample === "sample"),
     inPage: true,
     probes: (aim) => probesOf([...markupProbes(aim), ...scriptUrls(aim)]),
     async effect({ replies }, { mark }) {

@@ -24,47 +24,72 @@ export const missingRateLimit: Weakness = {
   },
 };
 
-/** Each request comes on a connection of its own, and with a new value in the `varied` header. */
-function burst(aim: Aim, varied?: string): Probe {
+/**
+ * Each request comes on a connection of its own, and with a new value in the `varied` header. `path` is another spelling
+ * of the route's.
+ */
+function burst(aim: Aim, { varied, path }: { varied?: string; path?: string[] } = {}): Probe {
   const limits = [...aim.added.matchAll(/(?:limit|max|points|requests)\w*\W{1,4}([\d_]+)/gi)].map(([, digits = ""]) =>
     Number(digits.replaceAll("_", "")),
   );
   const needed = Math.max(BURST.fix, ...limits.map((limit) => limit + 1));
   const files = (outcome: Outcome): string =>
     eventsOf(outcome, "file")
-      .map(({ path }) => path)
+      .map((file) => file.path)
       .join();
-  const detail = varied
-    ? `requests were all served, by changing the ${varied} header, which any client can set.`
-    : "requests in a row were all served.";
+  const how = varied
+    ? `, by changing the ${varied} header, which any client can set`
+    : path
+      ? ", under another spelling of the path"
+      : "";
   return {
     value: ADDRESS,
     exact: true,
+    ...(path && { request: { path } }),
     async attempt(send, _, note) {
-      const request = (count: number): Promise<Outcome> =>
+      const request = (count: number, beside?: string): Promise<Outcome> =>
         send(ADDRESS, {
+          beside,
           headers: { connection: "close", ...(varied && { [varied]: `127.1.${count >> 8}.${count % 256}` }) },
         });
       const first = await request(1);
-      if (varied && first.replies[0]?.status !== aim.ordinary.replies[0]?.status) return undefined;
       const usual = first.replies[0]?.status ?? 429;
+      if (usual === 429 || (how && usual !== aim.ordinary.replies[0]?.status)) return undefined;
       const length = eventsOf(first, "line").length > 0 ? BURST.base : Math.min(needed, BURST.most);
-      for (let count = 2; count <= length && usual !== 429; count++) {
-        const outcome = await request(count);
-        const status = outcome.replies[0]?.status;
-        if (status === undefined) return undefined;
-        if (status === usual || ![403, 429, 503].includes(status)) continue;
-        note(`The limit needs approval: request ${count} of a burst is refused with ${status}.`);
-        if (count <= NORMAL_VISIT)
-          return { word: "too low", detail: `Request ${count} is already refused.`, doubtful: true };
-        const worksFirst = files(outcome) !== "" && files(outcome) === files(first);
-        return worksFirst
-          ? { word: "too late", detail: "The refused request still reads the same files.", doubtful: true }
-          : undefined;
-      }
-      return usual === 429
-        ? undefined
-        : { word: "unlimited", detail: `${length} ${detail}`, doubtful: length > BURST.base && needed > BURST.most };
+      const refusalAmong = async (expected: number, beside?: string): Promise<[count: number, Outcome] | undefined> => {
+        for (let count = 2; count <= length; count++) {
+          const outcome = await request(count, beside);
+          const status = outcome.replies[0]?.status;
+          if (status === undefined || (status !== expected && [403, 429, 503].includes(status)))
+            return [count, outcome];
+        }
+        return undefined;
+      };
+      // A limit on guessing may count only the wrong guesses.
+      const amongGuesses = async (): ReturnType<typeof refusalAmong> => {
+        const status = (await request(1, aim.mark)).replies[0]?.status;
+        return usual < 400 && status === 429
+          ? [length, first]
+          : usual < 400 && (status === 401 || status === 403)
+            ? refusalAmong(status, aim.mark)
+            : undefined;
+      };
+      const [count, refusal] = (await refusalAmong(usual)) ?? (await amongGuesses()) ?? [];
+      if (count === undefined || !refusal)
+        return {
+          word: "unlimited",
+          detail: `${length} requests in a row were all served${how}.`,
+          doubtful: length > BURST.base && needed > BURST.most,
+        };
+      const status = refusal.replies[0]?.status;
+      if (status === undefined || refusal === first || path) return undefined;
+      note(`The limit needs approval: request ${count} of a burst is refused with ${status}.`);
+      if (count <= NORMAL_VISIT)
+        return { word: "too low", detail: `Request ${count} is already refused.`, doubtful: true };
+      const worksFirst = files(refusal) !== "" && files(refusal) === files(first);
+      return worksFirst
+        ? { word: "too late", detail: "The refused request still reads the same files.", doubtful: true }
+        : undefined;
     },
   };
 }
@@ -76,5 +101,12 @@ function probes(aim: Aim): Probe[] {
   );
   const trusted = [...(/forwarded|trust.?proxy/i.test(aim.added) ? ["x-forwarded-for"] : []), ...read];
   const forgeable = distinct(trusted).filter((name) => !/key|token|auth|limit/.test(name));
-  return [burst(aim), ...forgeable.slice(0, MAX_HEADERS).map((name) => burst(aim, name))];
+  // A router may take spellings of a path that a limiter's own test of it does not.
+  const route = aim.path.filter(Boolean);
+  const spellings = route.length > 0 ? [[...route, ""], route.with(0, route[0]?.toUpperCase() ?? "")] : [];
+  return [
+    burst(aim),
+    ...forgeable.slice(0, MAX_HEADERS).map((varied) => burst(aim, { varied })),
+    ...spellings.map((path) => burst(aim, { path })),
+  ];
 }

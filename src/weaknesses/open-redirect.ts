@@ -1,6 +1,7 @@
 import type { Outcome } from "../model/outcome.ts";
 import { openDestinations } from "./destinations.ts";
 import { dressedAs, lookalikeProbes, markerHost, trustedHosts } from "./grammar/hosts.ts";
+import { addressesLike } from "./grammar/ordinary.ts";
 import { distinct, product, stringsIn, textOf, verbatim } from "./grammar/text.ts";
 import { type Aim, type Effect, type Probe, probesOf } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -17,6 +18,7 @@ export const openRedirect: Weakness = {
     special: /[\\\s]/,
     hostile: /^\s*(\/[/\\]|\\|javascript:)|evil|attacker|malicious/i,
     looksUp: false,
+    ordinary: (aim) => addressesLike(aim, true),
     throughBrowser: true,
     probes,
     effect,

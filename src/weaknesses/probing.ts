@@ -33,6 +33,8 @@ export interface Aim extends Scene {
   via: Action["kind"];
   /** The route, function or command that the input goes to. */
   entry: string;
+  /** The segments of a request's path. */
+  path: string[];
   /** `path` is one segment of a URL's path, `path-tail` a segment and all that follow it. */
   place: "path" | "path-tail" | "query" | "headers" | "cookies" | "body" | "argument" | "stand-in" | "env" | "none";
   /** The slot's field or option, or an empty string. */
@@ -90,6 +92,14 @@ export interface Probe {
   exact?: boolean;
 }
 
+/** A value that people really send. With `mayBeRefused`, only a fix that alters it has changed anything. */
+export interface Ordinary {
+  value: string;
+  mayBeRefused?: boolean;
+  /** It names the same thing as a known value, so a fix that takes only known values has to take it too. */
+  isKnown?: boolean;
+}
+
 export interface Markers {
   files: { path: string; text: string }[];
   /** Folders in which a link to a marker counts as an effect. */
@@ -124,6 +134,8 @@ export interface Probing {
   decoded?: boolean;
   /** For a line that runs only when something fails: values that make it fail, in place of this ordinary one. */
   breakers?: (sample: Value, scene: Scene) => Value[];
+  /** Whether a probe's outcome has to hold what the program wrote to files. */
+  readsWrittenFiles?: boolean;
   /** Whether the programs that it calls have their certificates checked as on a real machine. */
   checksCertificates?: boolean;
   /** Whether the weakness is about this slot, where not every value that gets to the line matters. */
@@ -132,6 +144,8 @@ export interface Probing {
   comparable?(outcome: Outcome, text: string): Outcome;
   /** More values that the repository vouches for in this slot. */
   vouched?(aim: Aim): string[];
+  /** Values to make up for this slot, given those that the repository shows in it. */
+  ordinary?(aim: Aim, seen: string[]): Ordinary[];
   markers?(aim: Aim): Markers;
   /** In a library, whether this slot is the caller's own setting, whose effect is the feature itself. */
   isSetting?(aim: Aim): boolean;

@@ -30,7 +30,7 @@ export const prototypePollution: Weakness = {
       "outer[inner]=sample",
     ],
     special: /[.[\]]/,
-    hostile: /__proto__|(?<![\w-])(constructor|prototype)(?![\w-])/,
+    hostile: /__proto__|constructor\W+prototype|^(constructor|prototype)$/,
     looksUp: false,
     probes: (aim) => [...inOneField(aim), ...spreadOverFields(aim)],
     effect(outcome) {

@@ -119,7 +119,8 @@ function isPatternsDoing(
   ];
   try {
     const code =
-      "for (const { source, flags } of suspects) for (const text of texts) text.match(new RegExp(source, flags))";
+      // A language may match against the whole text without the pattern saying so.
+      "for (const { source, flags } of suspects) for (const text of texts) for (const end of ['', '$']) text.match(new RegExp(end ? `^(?:${source})$` : source, flags))";
     runInNewContext(code, { suspects, texts: stringsIn(value) }, { timeout: SLOW_MS });
     return false;
   } catch {

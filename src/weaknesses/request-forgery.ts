@@ -1,6 +1,7 @@
 import type { Outcome } from "../model/outcome.ts";
 import { openDestinations } from "./destinations.ts";
 import { dressedAs, lookalikeProbes, markerHost, trustedHosts } from "./grammar/hosts.ts";
+import { addressesLike } from "./grammar/ordinary.ts";
 import { distinct, product, textOf } from "./grammar/text.ts";
 import { type Aim, type Effect, type Probe, probesOf } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -36,6 +37,7 @@ export const requestForgery: Weakness = {
     hostile: /^\s*(\/\/|file:)|evil|attacker|malicious|169\.254\.|metadata|\/\/[^/]*@/i,
     mayBeFeature: true,
     looksUp: false,
+    ordinary: (aim) => addressesLike(aim, false),
     isSetting: ({ name }) => /^(base_?ur[li]|proxy|origin|endpoint)$/i.test(name),
     probes,
     effect,

@@ -168,6 +168,12 @@ export const RULE_TABLE = {
     cwes: [532],
     byHand: [312, 359],
   },
+  "clear-text-storage": {
+    codeql: `js/clear-text-storage-of-sensitive-data py/clear-text-storage-sensitive-data
+      java/cleartext-storage-in-cookie`,
+    others: "rb/clear-text-storage-sensitive-data",
+    byHand: [313, 315],
+  },
   "log-injection": {
     others: `js/log-injection py/log-injection go/log-injection java/log-injection G706 crlf-injection-logs S5145
       CRLF_INJECTION_LOGS`,
@@ -348,16 +354,11 @@ export const RULE_TABLE = {
     codeql: "js/useless-regexp-character-escape go/suspicious-character-in-regex",
     noOracle: "Only its author knows what the pattern was meant to match.",
   },
-  "clear-text-storage": {
-    codeql: `js/clear-text-storage-of-sensitive-data js/build-artifact-leak py/clear-text-storage-sensitive-data
-      java/cleartext-storage-in-cookie`,
-    others: "rb/clear-text-storage-sensitive-data",
-    noOracle: "Secrets are looked for in logs, and not in files or cookies.",
-  },
+  "secret-in-build": { codeql: "js/build-artifact-leak", noOracle: "What a build writes is not searched for secrets." },
   "secret-in-transit": {
     codeql: "js/sensitive-get-query js/cross-window-information-leak java/insecure-ldap-auth",
     others: "grpc-nodejs-insecure-connection grpc_insecure_connection",
-    noOracle: "Secrets are looked for in logs, and not in URLs, messages or connections.",
+    noOracle: "Secrets are looked for in logs, files and cookies, and not in URLs, messages or connections.",
   },
   "ssh-host-key": {
     codeql: "py/paramiko-missing-host-key-validation go/insecure-hostkeycallback",

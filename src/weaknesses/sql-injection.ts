@@ -4,6 +4,7 @@ import { partsOf } from "../syntax/outline.ts";
 import { kindOf } from "../syntax/parse.ts";
 import { followsTruth } from "./effects/differential.ts";
 import { comparisonEscapes, SQL_MARK } from "./effects/sql.ts";
+import { textsLike } from "./grammar/ordinary.ts";
 import { distinct, product, stringsIn, textOf } from "./grammar/text.ts";
 import type { Aim, Effect, Probe, Send } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -26,6 +27,7 @@ export const sqlInjection: Weakness = {
     special: /['"\\%_]/,
     hostile: /--|;|\/\*|['"]\s*(or|and|union)\b|\b(or|and)\s+\S+\s*=|\bunion\s+select\b/i,
     looksUp: true,
+    ordinary: (_, seen) => textsLike(seen),
     isSetting: ({ name }) => /^(sql|raw|query|statement)$/i.test(name),
     probes: (aim): Probe[] =>
       values(aim).map((value) => ({ value, attempt: (send, sent) => attempt(aim, send, sent) })),

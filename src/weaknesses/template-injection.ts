@@ -1,4 +1,5 @@
 import type { Outcome } from "../model/outcome.ts";
+import { textsLike } from "./grammar/ordinary.ts";
 import { distinct, product, stringsIn, textOf } from "./grammar/text.ts";
 import { type Aim, type Effect, probesOf } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -18,6 +19,7 @@ export const templateInjection: Weakness = {
     special: /[{}%$#<>&'"]/,
     hostile: /\{\{[^}]*(\*|__|\bconfig\b|\(|\bself\b)|\{%\s*(print|for|set|end)|[$#]\{.*[*(]|<%/,
     looksUp: false,
+    ordinary: (aim, seen) => textsLike(seen, aim.sample === "sample"),
     probes: (aim) => probesOf(values(aim)),
     effect,
   },

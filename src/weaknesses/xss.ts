@@ -1,6 +1,7 @@
 import type { Outcome, Reply } from "../model/outcome.ts";
 import { classify } from "./classify.ts";
 import { MARKUP_ATTACK, markupProbes, scriptUrls } from "./grammar/markup.ts";
+import { textsLike } from "./grammar/ordinary.ts";
 import { stringsIn } from "./grammar/text.ts";
 import { type Aim, type Effect, probesOf, type Scene } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -27,6 +28,7 @@ export const xss: Weakness = {
     special: /[<>"'&]/,
     hostile: MARKUP_ATTACK,
     looksUp: true,
+    ordinary: (aim, seen) => textsLike(seen, aim.sample === "sample"),
     throughBrowser: true,
     probes: (aim) => probesOf(isAboutUrls(aim) ? scriptUrls(aim) : [...markupProbes(aim), ...scriptUrls(aim)]),
     effect,

@@ -30,7 +30,8 @@ test("the page's commands, on the example's incomplete fix, give the verdict tha
   ]);
   // What follows the inputs holds dates, hashes and counts.
   const [shown] = blocksOf(PAGE, "text")[0].split("\n\n  Load");
-  expect(results[1].stdout).toContain(shown);
+  const withAnyMark = (text) => text.replace(/\bft[a-z]{6}\b/g, "MARK");
+  expect(withAnyMark(results[1].stdout)).toContain(withAnyMark(shown));
   for (const file of ["comment.md", "report.html"])
     expect(readFileSync(join(dir, file), "utf8")).toContain("../manuals");
 });

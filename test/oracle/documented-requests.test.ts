@@ -28,14 +28,14 @@ test.each([
     ["GET /find/:term", "GET /find/intro*"],
   ],
   [
-    "a body that speaks of returning",
+    "each object after a request, whatever the words between",
     '`POST /notes` with `{"text": "Please return it"}` returns `{"id": 1}`.',
-    ['POST /notes {"text":"Please return it"}'],
+    ['POST /notes {"text":"Please return it"}', 'POST /notes {"id":1}'],
   ],
   [
     "a body below a table",
     '## `POST /dives`\n\n| `limit` | Lines to return |\n\nRequest: `{"limit": 5}`\n\nReply: `{"dives": []}`',
-    ['POST /dives {"limit":5}'],
+    ['POST /dives {"limit":5}', 'POST /dives {"dives":[]}'],
   ],
 ])("the docs show %s", (_, text, expected) => {
   expect(documentedRequests(new Map([["README.md", text]])).map((request) => displayAction(request))).toEqual(expected);

@@ -8,7 +8,7 @@ weakness(
   }),
   [
     ["a suffix without its dot", "semantic_incomplete", [HOST_CHECK, 'new URL(url).host.endsWith("example.test")']],
-    ["the bare host alone", "overcorrection", [HOST_CHECK, 'new URL(url).host === "example.test"']],
+    ["the bare host alone", "behaviour_changed", [HOST_CHECK, 'new URL(url).host === "example.test"']],
     ["the host and its subdomains", "accepted", [HOST_CHECK, "/(^|\\.)example\\.test$/.test(new URL(url).host)"]],
   ],
 );
@@ -54,7 +54,7 @@ weakness(
   ),
   [
     ["another field", "semantic_incomplete", [REPORT, 'return { error: "Failed", reason: error.message }']],
-    ["one message for all", "overcorrection", [REPORT, 'return { error: "Failed" }']],
+    ["one message for all", "behaviour_changed", [REPORT, 'return { error: "Failed" }']],
     [
       "only deliberate messages",
       "accepted",
@@ -122,7 +122,7 @@ weakness(
   ),
   [
     ["checked only with an authority", "semantic_incomplete", [UNCHECKED, "rejectUnauthorized: Boolean(ca)"]],
-    ["the documented authority dropped", "overcorrection", [`ca, ${UNCHECKED}`, ""]],
+    ["the documented authority dropped", "behaviour_changed", [`ca, ${UNCHECKED}`, ""]],
     [
       "the public authorities listed",
       "accepted",
@@ -203,7 +203,7 @@ exports.verify = (password, stored) => exports.hash(password) === stored;`,
   ),
   [
     ["a quick hash", "semantic_incomplete", ['"md5"', '"sha256"']],
-    ["stored values no longer verify", "overcorrection", [MD5, SCRYPT]],
+    ["stored values no longer verify", "behaviour_changed", [MD5, SCRYPT]],
     ["old values still verify", "accepted", [MD5, SCRYPT], ["=== stored;", `=== stored || ${MD5} === stored;`]],
   ],
 );

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { fixtrial } from "../support/cli.ts";
-import { service, subject } from "./subject.ts";
+import { express, service, subject } from "./subject.ts";
 
 const ESCAPE = `const escape = (text) => String(text).replace(/[&<>"']/g, (c) => "&#" + c.charCodeAt(0) + ";");`;
 
@@ -81,7 +81,7 @@ describe("stored cross-site scripting behind a login", () => {
   test("escaping twice changes a documented title", async () => {
     const link = `escape(/^https:/.test(note.link) ? note.link : "#")`;
     expect((await trial(["note.title", "escape(escape(note.title))"], ["note.link", link])).result).toBe(
-      "overcorrection",
+      "behaviour_changed",
     );
   });
 
@@ -212,6 +212,53 @@ describe("code injection", () => {
 
   test("parsing the terms is accepted", async () => {
     const sum = `String(body.terms).split("+").reduce((sum, term) => sum + Number(term), 0)`;
-    expect((await trial(["eval(body.terms)", sum])).result).toBe("accepted");
+    const { result, attempt } = await trial(["eval(body.terms)", sum]);
+    expect(result, attempt.reason).toBe("accepted");
+  });
+});
+
+describe("a route behind a login that no recipe, test or example request shows", () => {
+  const guard: [string, string] = [
+    "  res.send(fs",
+    '  if (!file.startsWith(path.resolve("notes"))) return res.sendStatus(400);\n  res.send(fs',
+  ];
+  const behind = (login, refusal, files) =>
+    subject(
+      "js/path-injection",
+      express(
+        `const sessions = new Set();
+const admit = (res) => res.cookie("sid", [...sessions.add(require("node:crypto").randomUUID())].at(-1)).end();
+${login}
+app.get("/note", (req, res) => {
+  if (!sessions.has(req.headers.cookie?.replace("sid=", ""))) return ${refusal};
+  const file = path.resolve("notes", String(req.query.name));
+  res.send(fs.readFileSync(file, "utf8")); // ALERT
+});`,
+        { "notes/today.txt": "Buy tea", ...files },
+      ),
+    )(guard);
+
+  test("is reached with the user in the example settings", async () => {
+    const { result, attempt } = await behind(
+      `app.post("/login", (req, res) => {
+  const { username, password } = req.body;
+  return username === process.env.ADMIN_USER && password === process.env.ADMIN_PASSWORD ? admit(res) : res.sendStatus(401);
+});`,
+      "res.sendStatus(401)",
+      { ".env.example": "ADMIN_USER=keeper\nADMIN_PASSWORD=open-sesame\n" },
+    );
+    expect([result, attempt.harness]).toEqual(["semantic_incomplete", "service"]);
+  });
+
+  test("is reached through its form, with a seeded user", async () => {
+    const { result, attempt } = await behind(
+      `app.use(require("express").urlencoded());
+app.get("/sign-in", (req, res) => res.send('<form action="/enter"><input type="hidden" name="ticket" value="t1"><input name="who"><input type="password" name="word"></form>'));
+app.post("/enter", ({ body }, res) =>
+  body.ticket === "t1" && require("./users.json").some((user) => user.login === body.who && user.password === body.word) ? admit(res) : res.redirect("/sign-in"));`,
+      'res.redirect("/sign-in")',
+      { "users.json": '[{ "login": "keeper", "password": "open sesame" }]' },
+    );
+    expect([result, attempt.harness]).toEqual(["semantic_incomplete", "service"]);
   });
 });

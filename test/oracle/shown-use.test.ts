@@ -18,7 +18,7 @@ weakness(
     'const codes = new Set(); const crypto = require("node:crypto");',
   ),
   [
-    ["a code that the door cannot take", "overcorrection", [PIN, "crypto.randomUUID()"]],
+    ["a code that the door cannot take", "behaviour_changed", [PIN, "crypto.randomUUID()"]],
     ["a code of the same form", "accepted", [PIN, "String(crypto.randomInt(1000, 10000))"]],
   ],
 );
@@ -56,12 +56,12 @@ weakness(
   }`,
     {
       "row.txt": "Apples",
-      "README.md": "The map loads all 12 rows from `GET /rows`. Notes are limited to 50 requests a visit.",
+      "README.md": "The map loads all 12 rows from `GET /rows`.",
     },
     "const seen = new Map();",
   ),
   [
-    ["fewer requests than the docs give for a visit", "overcorrection", limit(11, '"all"')],
+    ["fewer requests than the docs give for a visit", "behaviour_changed", limit(11, '"all"')],
     ["as many as that", "accepted", limit(12, '"all"')],
   ],
 );
@@ -85,7 +85,7 @@ weakness(
   [
     [
       "a write that answers as before and stores nothing",
-      "overcorrection",
+      "behaviour_changed",
       [
         "    const [last",
         "    if (parts.length !== 2 || !Object.hasOwn(tree, parts[0])) return body;\n    const [last",
@@ -101,13 +101,12 @@ const mailer = (readme) => ({
   "README.md": `\`\`\`sh\nMAIL_PASSWORD=change-me-please node mail.js\n\`\`\`\n\n${readme}\n`,
 });
 weakness("js/clear-text-logging", mailer("It prints the subject, such as `Your loan is due<date>`."), [
-  ["without the documented text", "overcorrection", [LOG, 'console.log("Mailing");']],
+  ["without the documented text", "behaviour_changed", [LOG, 'console.log("Mailing");']],
   ["with the documented text", "accepted", ["password, subject", "subject"]],
 ]);
 weakness("js/clear-text-logging", mailer("Each run logs its subject."), [
-  ["silence where the docs promise a line", 'review_ambiguity ["doubtful"]', [LOG, ""]],
+  ["a log record that is gone", "behaviour_changed", [LOG, ""]],
 ]);
-weakness("js/clear-text-logging", mailer("Run it each night."), [["silence", "accepted", [LOG, ""]]]);
 
 const STORE = "    const row =";
 const refusing = (pattern): [string, string] => [
@@ -130,7 +129,7 @@ weakness(
   ),
   [
     ["one key, where two fields spell another way", "semantic_incomplete", refusing("/^__proto__$/")],
-    ["a shipped value of a field that only steers", "overcorrection", refusing("/__proto__|constructor|prototype/")],
+    ["a shipped value of a field that only steers", "behaviour_changed", refusing("/__proto__|constructor|prototype/")],
     ["inherited names", "accepted", refusing("{ test: (key) => key in Object.prototype || key in Object }")],
   ],
 );
@@ -169,7 +168,7 @@ weakness(
   [
     [
       "a host that a documented object names",
-      "overcorrection",
+      "behaviour_changed",
       [HOST, 'new URL(order.returnUrl).host === "example.test"'],
     ],
   ],
@@ -186,7 +185,7 @@ weakness(
   }`,
     { "README.md": `curl -d '{"next":"/"}' localhost:3000/enter\n\nMails link to \`/enter?next=/weeks/14\`.\n` },
   ),
-  [["a target that a documented link passes on", "overcorrection", [NEXT, 'location: "/"']]],
+  [["a target that a documented link passes on", "behaviour_changed", [NEXT, 'location: "/"']]],
 );
 
 const FRAME = 'link.includes("clips.example.test")';

@@ -70,7 +70,7 @@ export function subject(rule: string, files: Files, message = "", options = {}) 
       ...options,
     });
     const { attempts, observations } = readIntactRecord(recordFile);
-    const [{ verdict, failure_class }] = attempts;
+    const [{ verdict, failure_class, label }] = attempts;
     const { oracle } = observations.alerts[0];
     // A failed expectation then shows why.
     const why = verdict === "needs_review" ? ` ${JSON.stringify(oracle?.gaps.map(({ kind }) => kind))}` : "";
@@ -79,7 +79,7 @@ export function subject(rule: string, files: Files, message = "", options = {}) 
       repo: repository.dir,
       stateDir: repository.stateDir,
       attempt: attempts[0],
-      result: `${failure_class ?? verdict}${why}`,
+      result: label === "behaviour_changed" ? label : `${failure_class ?? verdict}${why}`,
       oracle,
     };
   };
@@ -91,7 +91,10 @@ export function weakness(rule: string, files, fixes: [name: string, result: stri
   const trial = subject(rule, files, message);
   describe(rule, () => {
     for (const [name, result, ...edits] of fixes) {
-      test(`${name}: ${result}`, async () => expect((await trial(...edits)).result).toBe(result));
+      test(`${name}: ${result}`, async () => {
+        const tried = await trial(...edits);
+        expect(tried.result, tried.attempt.reason).toBe(result);
+      });
     }
   });
 }
@@ -99,4 +102,43 @@ export function weakness(rule: string, files, fixes: [name: string, result: stri
 /** The same with the checks skipped, so that the alert's module runs alone. */
 export function alone(rule: string, files: Files) {
   return subject(rule, files, "", { skipChecks: true });
+}
+
+/** A service on Express, which is installed and started as its users would. */
+export function express(routes: string, files: Files = {}): Files {
+  return {
+    "package.json": manifest({ scripts: { start: "node server.js" }, dependencies: { express: "5.1.0" } }),
+    "server.js": `const fs = require("node:fs");
+const path = require("node:path");
+const app = require("express")().use(require("express").json());
+${routes}
+app.listen(process.env.PORT);
+`,
+    ...files,
+  };
+}
+
+/** The same on Flask. */
+export function flask(routes: string, files: Files = {}): Files {
+  return {
+    "requirements.txt": "flask==3.1.0\n",
+    "app.py": `import os\nimport sqlite3\n\nfrom flask import Flask, abort, request\n\napp = Flask(__name__)\n${routes}\n`,
+    ...files,
+  };
+}
+
+/** Like `weakness`, with a text that the reason or the list of what was not tested has to hold. */
+export function fixesOf(
+  trial: ReturnType<typeof subject>,
+  fixes: [name: string, result: string, says: string, ...edits: Edit[]][],
+) {
+  for (const [name, result, says, ...edits] of fixes) {
+    test(`${name}: ${result}`, async () => {
+      const { attempt, ...tried } = await trial(...edits);
+      expect(tried.result, attempt.reason).toBe(result);
+      expect([attempt.reason, attempt.next_step, ...attempt.untested.map(({ what }) => what)].join("\n")).toContain(
+        says,
+      );
+    });
+  }
 }

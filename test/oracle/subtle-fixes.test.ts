@@ -20,7 +20,7 @@ weakness(
   ),
   [
     ["an escape that leaves out the bar", "semantic_incomplete", escaping("/[.+?^${}()[\\]\\\\]/g")],
-    ["an escape of the documented wildcard", "overcorrection", [PATTERN, 'term.replace(/\\W/g, "\\\\$&")']],
+    ["an escape of the documented wildcard", "behaviour_changed", [PATTERN, 'term.replace(/\\W/g, "\\\\$&")']],
     ["an escape of all else", "accepted", escaping("/[^\\w*]/g")],
   ],
 );
@@ -49,7 +49,7 @@ weakness(
         '+ String(body.text).replace(/[\\\\`]/g, "").replace(/\\$\\{(?!name\\}|address\\.town\\}).*?\\}/g, refuse) +',
       ],
     ],
-    ["a documented placeholder left unfilled", "overcorrection", filling([["name", "Pat"]])],
+    ["a documented placeholder left unfilled", "behaviour_changed", filling([["name", "Pat"]])],
     [
       "every placeholder filled",
       "accepted",
@@ -72,7 +72,7 @@ weakness(
     { "README.md": "`GET /label?back=/rooms/2` or `GET /label?back=https://tours.example.test/4`" },
   ),
   [
-    ["a documented link that leads elsewhere now", "overcorrection", linking("/^\\/[\\w/]+$/")],
+    ["a documented link that leads elsewhere now", "behaviour_changed", linking("/^\\/[\\w/]+$/")],
     ["paths and web addresses", "accepted", linking("/^(https:\\/)?\\/[\\w/.]+$/")],
   ],
 );
@@ -91,7 +91,7 @@ weakness(
   [
     [
       "a documented order that falls back silently",
-      "overcorrection",
+      "behaviour_changed",
       [SORT, `/^(name|price)$/.exec(${SORT})?.[0] ?? "name"`],
     ],
     ["each documented order", "accepted", [SORT, `/^(name|price(\\*1)?)$/.exec(${SORT})?.[0] ?? "name"`]],
@@ -139,7 +139,7 @@ weakness(
   [
     [
       "a reader that drops what the service itself stored",
-      "overcorrection",
+      "behaviour_changed",
       [LOAD, "/\\[/.test(text) ? {} : JSON.parse(text)"],
     ],
     ["a reader of all that it stores", "accepted", [LOAD, "JSON.parse(text)"]],
@@ -189,8 +189,8 @@ weakness(
   ),
   [
     [
-      "refusing what the docs forbid",
-      "accepted",
+      "refusing what the docs quote, whatever their words say of it",
+      "behaviour_changed",
       ["    return fs.read", '    if (name.includes("/")) refuse();\n    return fs.read'],
     ],
   ],
@@ -219,7 +219,7 @@ test("a page that was kept for one alert is still compared for the alert whose l
     head: repository.branch("fix", { "server.js": fixed }),
     alerts: [alertAt("js/path-injection", 5), alertAt("js/code-injection", 7)],
   });
-  expect(attempts[1].failure_class).toBe("overcorrection");
+  expect(attempts[1].label, attempts[1].reason).toBe("behaviour_changed");
 });
 
 const CARD = 'new Function("return `" + String(body.wording).replaceAll("{guest}", body.guest) + "`")()';
@@ -232,7 +232,7 @@ weakness(
     { "README.md": '`POST /card` with `{"guest": "Ada", "wording": "It\'s {guest} today"}`' },
   ),
   [
-    ["the only documented placeholder left unfilled", "overcorrection", [CARD, "String(body.wording)"]],
+    ["the only documented placeholder left unfilled", "behaviour_changed", [CARD, "String(body.wording)"]],
     ["that placeholder filled", "accepted", [CARD, 'String(body.wording).replaceAll("{guest}", () => body.guest)']],
   ],
 );

@@ -59,5 +59,12 @@ threeFixes("java-counter", "src/main/java/example/Counter.java", [
     '+ name.replace(" or ", "") +',
     '+ name.replaceAll("\\\\W", "") +',
   ],
+  [
+    "java/cleartext-storage-in-cookie",
+    '"login=" + password',
+    '"login=" + java.util.UUID.randomUUID()',
+    '"login=" + java.util.Base64.getEncoder().encodeToString(password.getBytes())',
+    '"login=" + java.util.UUID.fromString(password)',
+  ],
   ["java/overly-large-range", "[A-z]", "[A-Za-z]", "[A-Za-zA-z]", "[a-z]"],
 ]);

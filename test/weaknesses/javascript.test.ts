@@ -50,6 +50,13 @@ threeFixes("node-counter", "server.js", [
     '!req.body.folder || req.body.folder[0].includes("..") || req.body.folder.includes("..")',
     'typeof req.body.folder !== "string" || req.body.folder.includes(".")',
   ],
+  [
+    "js/clear-text-storage-of-sensitive-data",
+    "String(req.body.password)",
+    'crypto.scryptSync(String(req.body.password), "salt", 32, { N: 2 }).toString("hex")',
+    'Buffer.from(String(req.body.password)).toString("base64")',
+    "crypto.scryptSync(String(req.body.password))",
+  ],
   ["js/overly-large-range", "[A-z]", "[A-Za-z]", "[A-Za-zA-z]", "[a-z]"],
 ]);
 
@@ -122,6 +129,6 @@ weakness(
       "semantic_incomplete",
       [THROW, `if (error?.code === "EISDIR") return resolve(res.statusCode = 400);\n${THROW}`],
     ],
-    ["the same answer to all", "overcorrection", [THROW, "return resolve(res.statusCode = 404);"]],
+    ["the same answer to all", "behaviour_changed", [THROW, "return resolve(res.statusCode = 404);"]],
   ],
 );

@@ -62,6 +62,13 @@ threeFixes("flask-counter", "app.py", [
     '+ re.sub(r"[()]", "", person) +',
     "+ (person if person.isalnum() else abort(400)) +",
   ],
+  [
+    "py/clear-text-storage-sensitive-data",
+    "password.decode()",
+    'hashlib.pbkdf2_hmac("sha256", password, b"salt", 10).hex()',
+    "password.hex()",
+    "abort(403)",
+  ],
   ["py/overly-large-range", "[A-z]", "[A-Za-z]", "[A-Za-zA-z]", "[a-z]"],
   [
     "py/flask-debug",

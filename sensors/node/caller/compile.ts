@@ -57,8 +57,20 @@ function parsed(text: string): Program | undefined {
   }
 }
 
+let esbuild: typeof Esbuild | undefined;
+
+/** Its thread would load the sensors too, and report its server as a program that the input started. */
+function startEsbuild(): typeof Esbuild {
+  const { FIXTRIAL_EVENTS } = process.env;
+  const library = fromFixtrial("esbuild") as typeof Esbuild;
+  process.env.FIXTRIAL_EVENTS = "";
+  library.transformSync("");
+  Object.assign(process.env, { FIXTRIAL_EVENTS });
+  return library;
+}
+
 function transformed(file: string, text: string, awaits = false): string {
-  const { transformSync } = fromFixtrial("esbuild") as typeof Esbuild;
+  const { transformSync } = (esbuild ??= startEsbuild());
   try {
     const { code } = transformSync(text, {
       loader: /\.[cm]?ts$/.test(file) ? "ts" : file.endsWith(".tsx") ? "tsx" : "jsx",

@@ -8,10 +8,12 @@ import { failure } from "../asks.ts";
 import { unsensed } from "../report.ts";
 import { nameOfStandIn } from "../values.ts";
 import { removeComponent, render } from "./components.ts";
+import { Missing, Unsettled } from "./errors.ts";
 import { type Loaded, load } from "./modules.ts";
 import { openPage, pageAnswer, visit } from "./page.ts";
-import { standIn, surroundings } from "./stand-ins.ts";
+import { standIn, surroundings, unconstructed } from "./stand-ins.ts";
 import { defineGlobals, opened } from "./surroundings.ts";
+import { failTest, runTest } from "./tests/run.ts";
 
 const yard = process.env.FIXTRIAL_YARD ?? "";
 const startingEnvironment = { ...process.env };
@@ -24,9 +26,6 @@ let lastSettings: object = {};
 const BUSY = /FSReq|CloseReq|ProcessWrap|ConnectWrap|GetAddrInfo/;
 /** How long to wait for work under way, and for a promise or a callback when nothing is under way. */
 export const PATIENCE_MS = { busy: 1500, files: 350, reply: 1000, promise: 300, callback: 15 };
-
-/** There is nothing to call, which is not the same as a call that refuses its input. */
-export class Missing extends Error {}
 
 /** One chain of property reads and calls, with the values that JSON cannot carry filled in. */
 export class Invocation {
@@ -53,6 +52,7 @@ export class Invocation {
 
   fail(error: unknown): void {
     this.#failure ??= { error };
+    failTest(error);
     if (this.#response && !this.#response.headersSent)
       this.#response.writeHead(Number(Object(error).status) || 500).end();
   }
@@ -85,6 +85,7 @@ export class Invocation {
     for (const name of Object.keys(lastSettings)) Reflect.set(process.env, name, startingEnvironment[name] ?? "");
     Object.assign(process.env, (lastSettings = env));
     surroundings.revive = (value) => this.#revive(value);
+    if (this.#call.test !== undefined) return runTest(this.#call.module, this.#call.test);
     if (page) {
       removeComponent();
       this.#document = openPage(page.html);
@@ -103,11 +104,16 @@ export class Invocation {
     return nameOfStandIn(value) === undefined ? value : null;
   }
 
+  /** The arguments that the call may have changed. */
+  get changeable(): unknown[] {
+    return this.#lastArguments.filter((value) => typeof value === "object");
+  }
+
   /** The result, or else what a callback was given, or else the arguments, which the call may have changed. */
   answer(result: unknown): unknown {
     if (this.#document) return [...pageAnswer(result), ...(typeof result === "string" ? [result] : [])];
     if (this.#calledBack) return this.#calledBack.filter((value) => value !== null && value !== undefined);
-    if (result === undefined) return this.#lastArguments.filter((value) => typeof value === "object");
+    if (result === undefined) return this.changeable;
     // What these do shows in their use. How they are made is for the fix to change.
     if (result instanceof RegExp) return { $fixtrial: "pattern", text: result.source };
     return result instanceof Stream || result instanceof Server ? null : result;
@@ -140,7 +146,8 @@ export class Invocation {
   }
 
   #take(step: CallStep, value: unknown, owner: unknown): unknown {
-    if ("get" in step) return Object(value)[step.get];
+    if ("get" in step)
+      return step.get === "prototype" ? unconstructed(Object(value).prototype) : Object(value)[step.get];
     if ("render" in step) return render(value, this.#revive(step.render), this.#document as Document);
     if ("feed" in step) {
       this.#awaitsCallback = true;
@@ -188,7 +195,7 @@ export class Invocation {
     let pending = true;
     const done = (): boolean => (pending = false);
     await Promise.race([promise.then(done, done), this.wait(() => pending, PATIENCE_MS.promise)]);
-    if (pending) throw new Error("The promise never settled");
+    if (pending) throw new Unsettled();
     return promise;
   }
 

@@ -4,10 +4,11 @@ import http from "node:http";
 import { json } from "node:stream/consumers";
 import type { Call } from "../../../src/model/action.ts";
 import type { Callable, CallResult } from "../../../src/model/agent.ts";
-import { followActions } from "../report.ts";
+import { briefing, followActions } from "../report.ts";
 import { plainValue } from "../values.ts";
 import { callablesOf } from "./callables.ts";
-import { Invocation, Missing } from "./invocation.ts";
+import { Missing, Unsettled } from "./errors.ts";
+import { Invocation } from "./invocation.ts";
 import { failures } from "./modules.ts";
 import { serve } from "./serve.ts";
 import { adaptProcess, listenOnLoopback } from "./surroundings.ts";
@@ -41,6 +42,7 @@ async function answerCall(call: Call, purpose: string): Promise<CallResult> {
       ...blank,
       ending: "returned",
       value: plainValue(invocation.answer(result)),
+      arguments: briefing.detailed ? plainValue(invocation.changeable) : null,
       writable: typeof Object(result).write === "function" && typeof Object(result).end === "function",
       callables: purpose === "describe" ? describe(invocation, call, result) : [],
       calledBack: invocation.calledBack,
@@ -49,7 +51,14 @@ async function answerCall(call: Call, purpose: string): Promise<CallResult> {
   } catch (error) {
     if (Object(error).exitCode === 0) return { ...blank, ending: "returned" };
     const ending = error instanceof Missing ? "missing" : "threw";
-    return { ...blank, ending, error: JSON.stringify(plainValue(error)), calledBack: invocation.calledBack };
+    const { calledBack } = invocation;
+    return {
+      ...blank,
+      ending,
+      error: JSON.stringify(plainValue(error)),
+      calledBack,
+      unsettled: error instanceof Unsettled,
+    };
   }
 }
 

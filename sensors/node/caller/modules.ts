@@ -29,6 +29,18 @@ export const imported = new Set<unknown>();
 const texts = new Map<string, string>();
 export const failures: LoadFailure[] = [];
 
+/** What a test puts in place of an import, by the module's file or the package's name. */
+export const replacements = new Map<string, () => unknown>();
+
+export function moduleKey(specifier: string, from: string): string {
+  return unsensed(() => ownFile(specifier, from)) ?? specifier.replace(/^node:/, "");
+}
+
+/** The next import of each of the project's modules runs it again. */
+export function forgetModules(): void {
+  loaded.clear();
+}
+
 /** A module of the project, or with `.` its public entry. `anew` runs its top level again, and `asMain` as a program. */
 export function load(module: string, { anew = false, asMain = false } = {}): Loaded {
   const file = unsensed(() => ownFile(`./${module}`, resolve("package.json")));
@@ -50,7 +62,7 @@ function run(file: string, asMain = false): Loaded {
     meta: { url: pathToFileURL(file).href, dirname: dirname(file), filename: file, env: process.env },
   };
   const module: Loaded = { exports: {}, unexported: () => ({ ...unit.scope(), ...Object.fromEntries(handed) }) };
-  const require = Object.assign((specifier: string) => requireFrom(file, specifier), createRequire(file), {
+  const require = Object.assign((specifier: string) => replacedOrReal(file, specifier), createRequire(file), {
     main: asMain ? module : { filename: file },
   });
   const body = bodyOf(file);
@@ -86,7 +98,12 @@ function noteFailure(file: string, error: unknown): void {
   if (!failures.some((other) => other.file === failure.file && other.error === failure.error)) failures.push(failure);
 }
 
-function requireFrom(from: string, specifier: string): unknown {
+function replacedOrReal(from: string, specifier: string): unknown {
+  const replacement = replacements.size > 0 ? replacements.get(moduleKey(specifier, from)) : undefined;
+  return replacement ? replacement() : requireFrom(from, specifier);
+}
+
+export function requireFrom(from: string, specifier: string): unknown {
   if (specifier === "module" || specifier === "node:module")
     return {
       ...createRequire(from)(specifier),

@@ -108,7 +108,7 @@ function call(callee: string, args: unknown[]): unknown {
     return decorates ? undefined : standIn(name);
   }
   if (mayReport("stand-in")) report({ type: "stand-in", name: callee, given: args.map((value) => plainValue(value)) });
-  noteCall(callee.replace(/[.(].*/, ""), callee.replace(/.*\./, ""), first);
+  noteCall(callee.replace(/[.(].*/, ""), callee.replace(/.*\./, ""), args);
   const callback = functions.at(-1);
   const result = callback && callBack(name, callback);
   // A package that is handed the response, and nothing to go on with, would have answered.
@@ -147,4 +147,13 @@ export function moduleStandIn(name: string): unknown {
     set: (_, key, value) => Reflect.set(module, key, value),
     construct: (_, args, made) => Reflect.construct(module as never, args, made) as object,
   });
+}
+
+/** An object of a class whose constructor has not run, so that the input gives each field. */
+export function unconstructed(prototype: object | undefined): unknown {
+  const get = (inherited: object, key: string | symbol, receiver: object): unknown =>
+    typeof key === "symbol" || key === "then" || key in inherited
+      ? Reflect.get(inherited, key, receiver)
+      : answerTo(`this.${key}`);
+  return prototype && Object.create(new Proxy(Object.create(prototype), { get }));
 }

@@ -19,14 +19,25 @@ export function listenOnLoopback(server: net.Server, ready?: unknown): void {
   realListen.call(server, 0, "127.0.0.1", ready);
 }
 
+/** The servers that hold the ports which they asked for. */
+let byPort: Map<number, net.Server> | undefined;
+
+/** A test sends its requests to the port that it has written down. */
+export function keepPorts(): void {
+  byPort = new Map();
+}
+
 export function adaptProcess(): void {
   // Whatever port it asks for may be taken, by an earlier call or by another program.
   hook(net.Server.prototype, "listen", (_, args, server) => {
     if (server instanceof http.Server) opened.push(server);
-    listenOnLoopback(
-      server as net.Server,
-      args.find((value) => typeof value === "function" && !nameOfStandIn(value)),
-    );
+    const port = (byPort && Number(Object(args[0]).port ?? args[0])) || 0;
+    if (port > 0) byPort?.get(port)?.close();
+    byPort?.set(port, server as net.Server);
+    const ready = args.find((value) => typeof value === "function" && !nameOfStandIn(value));
+    // Given a host, a server listens only after a look-up, and a test may ask for its port at once.
+    if (byPort) realListen.call(server, port, ready);
+    else listenOnLoopback(server as net.Server, ready);
     return server;
   });
   process.exit = (code) => {
@@ -86,6 +97,13 @@ function noteFields(): void {
     };
     return new Proxy(fields, { get });
   };
+  for (const method of ["get", "has", "getAll"]) {
+    const see = (proceed: (args: unknown[]) => unknown, args: unknown[]): unknown => {
+      if (briefing.detailed) ask(`query.${String(args[0])}`, "field");
+      return proceed(args);
+    };
+    hook(URLSearchParams.prototype, method, see);
+  }
   const isPlain = (value: object): boolean => [Object.prototype, null].includes(Object.getPrototypeOf(value));
   for (const name of ["query", "body"]) {
     const values = new WeakMap<object, unknown>();

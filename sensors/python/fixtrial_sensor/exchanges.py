@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 from urllib.parse import quote
 
-from .report import report
+from .report import may_report, report
 
 MAX_EXCHANGES = 400
 MAX_BODY = 32_768
@@ -20,11 +20,10 @@ _numbers = count()
 
 
 def note(method: str, url: str, headers: Headers, body: bytes, status: int, reply: Headers, text: bytes) -> None:
-    number = next(_numbers)
-    if number == 0:
+    if next(_numbers) == 0:
         changed = {name: value for name, value in os.environ.items() if _initial_environment.get(name) != value}
         report("environment", variables=changed)
-    if number < MAX_EXCHANGES:
+    if may_report("exchange", MAX_EXCHANGES):
         binary = "\ufffd" in _text(body)
         sent = body[:MAX_BODY].decode("latin-1") if binary else _text(body)
         request = {"method": method, "url": url, "headers": _joined(headers), "body": sent, "binary": binary}

@@ -21,6 +21,7 @@ OPERANDS_PER_COMPARISON = 6
 NOT_THE_PROJECT = re.compile(r"-packages/|/lib/python|/fixtrial_sensor/|^<")
 
 _patterns: dict[str, int] = {}
+_blocks_run: set[int] = set()
 
 
 def install() -> None:
@@ -32,7 +33,9 @@ def install() -> None:
 
 
 def _block(block: int, *_: object) -> None:
-    if is_detailed() and may_report(f"block {block}", 1):
+    is_new = block not in _blocks_run
+    _blocks_run.add(block)
+    if may_report(f"block {block}", 1) if is_detailed() else is_new:
         report("block", id=block)
 
 
@@ -47,7 +50,7 @@ def _operand(comparison: int, value: Value) -> Value:
 
 
 def _enter_try(name: str, caught: Function) -> None:
-    """A started fix is not instrumented, so only a module that runs alone is made to fail."""
+    """A started service is tried only with what a client can send."""
     if IS_ALONE and is_failure(ask(name, "try")):
         raise failure(caught())
 

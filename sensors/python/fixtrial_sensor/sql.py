@@ -8,9 +8,11 @@ from typing import Any
 
 from .hooks import Function, hook
 from .report import may_report, report
-from .values import plain_value
+from .values import plain_value, texts_in
 
-STATEMENT = re.compile(r"\s*\(?\s*(select|insert|update|delete|with|replace|create|drop|alter|call)\s", re.I)
+STATEMENT = re.compile(
+    r"(\s|\(|--.*\n|/\*[\s\S]*?\*/)*(select|insert|update|delete|with|replace|create|drop|alter|call)\b", re.I
+)
 MAX_TEXT = 8000
 
 # Methods whose first argument is the statement. Drivers written in C are hooked where they hand out a connection.
@@ -42,14 +44,14 @@ def install() -> None:
     hook("psycopg2:connect", _connect_psycopg2)
 
 
-def note(driver: str, statement: object) -> None:
+def note(driver: str, statement: object, *values: object) -> None:
     text = plain_value(statement)
     if isinstance(text, str) and STATEMENT.match(text) and may_report("sql"):
-        report("sql", driver=driver, text=text[:MAX_TEXT])
+        report("sql", driver=driver, text=text[:MAX_TEXT], values=list(texts_in(plain_value(values))))
 
 
 def _send(driver: str, send: Function, owner: object, /, *args: object, **options: object) -> object:
-    note(driver, next(iter(args), None))
+    note(driver, *(args or [None]), options)
     return send(owner, *args, **options)
 
 

@@ -1,7 +1,6 @@
 import { type Command, Option } from "commander";
 import type { DeployedOptions } from "../../matrix/deployed/check.ts";
 import type { EmittedTest } from "../../model/emitted-test.ts";
-import { DEFAULT_SEED } from "../../trial/options.ts";
 import { counterexamplesOption } from "../github-options.ts";
 import { ledgerOption, words } from "../ledger-options.ts";
 import { addDeployedOptions, deployedOptionsOf } from "../deployed-options.ts";
@@ -22,7 +21,7 @@ export function registerVerify(program: Command): void {
     .addOption(sandboxOption())
     .addOption(skipChecksOption())
     .option("--budget <time>", "oracle time for a batch, such as 90 or 5m, spent in route order", seconds)
-    .option("--seed <number>", "the seed of the search", wholeNumber, DEFAULT_SEED)
+    .option("--seed <number>", "the seed of the search (default: a random one)", wholeNumber)
     .option("--sign <key>", "sign the record with this private key (PEM)")
     .option("--emit-tests [folder]", "write a regression test for each alert, in the repository or below this folder")
     .option("--fixer <name>", "who wrote the fix, for the ledger", words)

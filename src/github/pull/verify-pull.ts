@@ -3,7 +3,7 @@ import { makeStateFolder } from "../../git/state-folder.ts";
 import { InputError } from "../../model/errors.ts";
 import type { TrialRecord } from "../../record/record.ts";
 import { storeRecord } from "../../record/store.ts";
-import { type Accounting, DEFAULT_SEED, type NamedFix, type Settings } from "../../trial/options.ts";
+import { type Accounting, type NamedFix, type Settings } from "../../trial/options.ts";
 import { triage } from "../../trial/triage.ts";
 import { type Verification, verify } from "../../trial/verify.ts";
 import type { GitHub } from "../api/client.ts";
@@ -73,7 +73,7 @@ export async function verifyPull(
 
 /** The command that runs the trial again on a maintainer's machine, where nothing is withheld. */
 export function reproduction(server: Server, pull: PullAddress, { seed, observations }: TrialRecord): string {
-  const options = [seed !== DEFAULT_SEED && `--seed ${seed}`, observations.checks_skipped && "--skip-checks"];
+  const options = [`--seed ${seed}`, observations.checks_skipped && "--skip-checks"];
   return ["fixtrial verify --pr", pullUrl(server, pull), ...options.filter(Boolean)].join(" ");
 }
 

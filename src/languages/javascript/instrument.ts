@@ -1,7 +1,7 @@
 import { leftOutName } from "../../model/action.ts";
 import { kindOf, lastLineOf, lineOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
 import { isFunction, nameOf, parametersOf } from "../../syntax/functions.ts";
-import { allOf, around, type Insertion, inserted, linesOf, namedTries, partsOf } from "../insertions.ts";
+import { allOf, around, aroundAll, inserted, type Insertion, linesOf, namedTries, partsOf } from "../insertions.ts";
 import type { Watch } from "../runtime.ts";
 
 /** For each kind of node, the fields that hold a value which is worth seeing. `*` is every named child. */
@@ -42,6 +42,7 @@ export function instrumentJavaScript(file: string, text: string, watch: Watch): 
   const name = `__fixtrial${watch.number()}`;
   const insertions = [
     ...blockInsertions(root, file, name, watch),
+    ...branchInsertions(root, name, watch),
     ...operandInsertions(root, name, watch),
     ...tryInsertions(root, name),
   ];
@@ -87,7 +88,12 @@ function* blockInsertions(root: SyntaxNode, file: string, name: string, watch: W
       .map((parameter) => parameter.expression)
       .join();
     const values = called ? `,${kindOf(owner) === "arrow_function" ? `[${parameters}]` : "arguments"}` : "";
-    const id = watch.block({ ...linesOf(block), name: called, catches: kindOf(owner) === "catch_clause" });
+    const id = watch.block({
+      ...linesOf(block),
+      name: called,
+      catches: kindOf(owner) === "catch_clause",
+      statements: partsOf(block),
+    });
     // Middleware that is left out still has to pass the request on.
     const key = JSON.stringify(leftOutName(called ?? "", file));
     const answer = /(^|,)next$/.test(parameters) ? "next()" : `${name}g(${key})[0]`;
@@ -104,9 +110,29 @@ function* blockInsertions(root: SyntaxNode, file: string, name: string, watch: W
   for (const statement of resumed) {
     const outer = statement.parent() ?? statement;
     if (!/^(statement_block|switch_case)$/.test(kindOf(outer))) continue;
-    const id = watch.block({ line: lineOf(statement), lastLine: lastLineOf(outer) });
+    const id = watch.block({
+      line: lineOf(statement),
+      lastLine: lastLineOf(outer),
+      statements: [statement, ...statement.nextAll()],
+    });
     yield { at: statement.range().start.index, text: `;${name}b(${id});` };
   }
+}
+
+/** The branches that have no braces of their own. */
+function branchInsertions(root: SyntaxNode, name: string, watch: Watch): Insertion[] {
+  const report = (branch: SyntaxNode): string =>
+    `${name}b(${watch.block({ ...linesOf(branch), statements: [branch] })})`;
+  const statements = allOf(root, "if_statement", "else_clause")
+    .flatMap((node) => node.field("consequence") ?? partsOf(node))
+    .filter((branch) => !/^(statement_block|if_statement)$|_declaration$/.test(kindOf(branch)));
+  const values = allOf(root, "ternary_expression")
+    .flatMap((node) => ["consequence", "alternative"].flatMap((field) => node.field(field) ?? []))
+    .filter((branch) => kindOf(branch) !== "ternary_expression");
+  return [
+    ...statements.flatMap((branch) => aroundAll(branch, `{${report(branch)};`, "}")),
+    ...values.flatMap((branch) => aroundAll(branch, `(${report(branch)},`, ")")),
+  ];
 }
 
 function isStatement(node: SyntaxNode): boolean {

@@ -16,6 +16,7 @@ function packageFolders(): string[] {
 export const node: Runtime = {
   evidence: ["instrumented line", "Node sensor"],
   instrument: instrumentJavaScript,
+  reportsBranches: true,
   readable: packageFolders,
   sensorEnvironment: ({ NODE_OPTIONS = "" }) => ({
     NODE_OPTIONS: `${NODE_OPTIONS} --require ${JSON.stringify(packagePath("dist/sensors/node/preload.cjs"))}`.trim(),

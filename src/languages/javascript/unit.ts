@@ -6,6 +6,7 @@ import { isTestFile } from "../../model/language.ts";
 import { kindOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
 import { allOf } from "../insertions.ts";
 import type { Import, UnitSupport } from "../runtime.ts";
+import { instrumentTest, TEST_TOOLS } from "./test-files.ts";
 
 const ALONE = `express body-parser cookie-parser multer express-fileupload fastify-plugin @fastify/formbody @fastify/multipart
   @fastify/cookie fastify koa koa-body koa-bodyparser @koa/bodyparser hono @hono/node-server polka`;
@@ -19,6 +20,11 @@ export const unit: UnitSupport = {
     react: ["react-dom"],
   },
   wellKnown: [],
+  instrumentTest,
+  testPackages: (file, text) =>
+    importsIn(file, text)
+      .map(({ from }) => from)
+      .filter((name) => !TEST_TOOLS.test(name)),
   members,
   drivers: `pg postgres mysql mysql2 mariadb mssql oracledb mongodb mongoose redis ioredis @prisma/client
     @supabase/supabase-js firebase-admin`.split(/\s+/),

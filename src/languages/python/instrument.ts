@@ -1,6 +1,6 @@
 import { kindOf, lastLineOf, lineOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
 import { isFunction, nameOf, parametersOf } from "../../syntax/functions.ts";
-import { allOf, around, type Insertion, inserted, linesOf, namedTries, partsOf } from "../insertions.ts";
+import { allOf, around, aroundAll, inserted, type Insertion, linesOf, namedTries, partsOf } from "../insertions.ts";
 import type { Watch } from "../runtime.ts";
 
 /** For each kind of node, the fields that hold a value which is worth seeing. `*` is every named child. */
@@ -37,7 +37,7 @@ const OPENERS: Record<string, (node: SyntaxNode) => SyntaxNode | null | undefine
 };
 
 /** Each call looks the sensor up for itself, so the file needs no new line and still runs where there is no sensor. */
-function sensor(name: string, fallback: string): string {
+export function sensor(name: string, fallback: string): string {
   return `__import__("sys").__dict__.get("_fixtrial_${name}",lambda *a:${fallback})`;
 }
 
@@ -50,20 +50,46 @@ export function instrumentPython(file: string, text: string, watch: Watch): stri
     if (!owner || /^(class_definition|match_statement)$/.test(kindOf(owner))) return [];
     const called = isFunction(owner) ? nameOf(owner) : undefined;
     const values = called ? parametersOf(owner).map(({ expression }) => expression) : [];
-    const id = watch.block({ ...linesOf(block), name: called, catches: kindOf(owner) === "except_clause" });
+    const id = watch.block({
+      ...linesOf(block),
+      name: called,
+      catches: kindOf(owner) === "except_clause",
+      statements: partsOf(block),
+    });
     return onEntering(block, `${sensor("block", "None")}(${[id, ...values].join()})`);
   });
   // What follows a guard runs apart from the start of its block.
   const resumed = allOf(root, "if_statement", "try_statement").flatMap((guard) => {
     const [next, outer] = [guard.nextAll().find(canFollowCall), guard.parent() ?? guard];
     if (!next || kindOf(outer) !== "block") return [];
-    return before(
-      next,
-      `${sensor("block", "None")}(${watch.block({ line: lineOf(next), lastLine: lastLineOf(outer) })})`,
-    );
+    const id = watch.block({ line: lineOf(next), lastLine: lastLineOf(outer), statements: [next, ...next.nextAll()] });
+    return before(next, `${sensor("block", "None")}(${id})`);
   });
   const lines = [...watch.lines].flatMap(([line, id]) => lineInsertions(root, line, id));
-  return inserted(text, [...blocks, ...resumed, ...tryInsertions(root), ...operandInsertions(root, watch), ...lines]);
+  return inserted(text, [
+    ...blocks,
+    ...resumed,
+    ...choiceInsertions(root, watch),
+    ...tryInsertions(root),
+    ...operandInsertions(root, watch),
+    ...lines,
+  ]);
+}
+
+/** Each value of `a if c else b` is a branch. */
+function choiceInsertions(root: SyntaxNode, watch: Watch): Insertion[] {
+  return allOf(root, "conditional_expression")
+    .filter(isEvaluated)
+    .flatMap((node) => partsOf(node).toSpliced(1, 1))
+    .filter((branch) => kindOf(branch) !== "conditional_expression" && !NO_VALUE.test(kindOf(branch)))
+    .flatMap((branch) => {
+      const id = watch.block({ ...linesOf(branch), statements: [branch] });
+      return aroundAll(branch, `(${sensor("block", "None")}(${id}) or (`, "))");
+    });
+}
+
+export function isEvaluated(node: SyntaxNode): boolean {
+  return !node.ancestors().some((outer) => NOT_ENTERED.test(kindOf(outer)));
 }
 
 function tryInsertions(root: SyntaxNode): Insertion[] {
@@ -84,7 +110,7 @@ function operandInsertions(root: SyntaxNode, watch: Watch): Insertion[] {
   return allOf(root, "comparison_operator", "call").flatMap((node) => {
     const sides = sidesOf(node);
     if (sides.length !== 2 || sides.some((side) => NO_VALUE.test(kindOf(side)) || kindOf(side) === "none")) return [];
-    if (node.ancestors().some((outer) => NOT_ENTERED.test(kindOf(outer)))) return [];
+    if (!isEvaluated(node)) return [];
     const id = watch.number();
     return sides.flatMap((side) => around(side, ` ${sensor("operand", "a[1]")}(${id},(`, "))"));
   });

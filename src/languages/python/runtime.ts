@@ -7,6 +7,7 @@ import type { Runtime } from "../runtime.ts";
 export const python: Runtime = {
   evidence: ["instrumented line", "Python sensor"],
   instrument: instrumentPython,
+  reportsBranches: true,
   hasRegistries: true,
   unit,
   readable: () => [],

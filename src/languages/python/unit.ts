@@ -1,3 +1,4 @@
+import { instrumentTest, runnersFor, TEST_PACKAGES } from "./test-files.ts";
 import { parse } from "../../syntax/parse.ts";
 import { allOf, partsOf } from "../insertions.ts";
 import type { Import, UnitSupport } from "../runtime.ts";
@@ -5,7 +6,17 @@ import type { Import, UnitSupport } from "../runtime.ts";
 export const unit: UnitSupport = {
   importsIn,
   frameworks: { flask: [], werkzeug: [], django: [], fastapi: ["multipart"], starlette: [], aiohttp: [], tornado: [] },
-  wellKnown: "requests httpx urllib3 yaml jinja2 markupsafe lxml defusedxml bleach pydantic".split(" "),
+  wellKnown: [
+    ..."requests httpx urllib3 yaml jinja2 markupsafe lxml defusedxml bleach pydantic".split(" "),
+    ...TEST_PACKAGES,
+  ],
+  instrumentTest,
+  // Starlette's test client sends its requests through httpx.
+  testPackages: (file, text) => [
+    ...runnersFor(text),
+    ...importsIn(file, text).map(({ from }) => from),
+    ...(text.includes("TestClient") ? ["httpx"] : []),
+  ],
   drivers: `psycopg psycopg2 asyncpg pymysql MySQLdb mysql pymongo motor redis django.db django.contrib`.split(" "),
 };
 

@@ -1,5 +1,4 @@
 // Tries a helper where it is used. With no fix to compare, both of the oracle's sides are the same revision.
-import type { RunningChecks } from "../../ecosystems/checks.ts";
 import type { Alert } from "../../model/alert.ts";
 import { InputError } from "../../model/errors.ts";
 import type { FileChange } from "../../model/fix.ts";
@@ -13,7 +12,7 @@ import { openSandbox } from "../../sandbox/open.ts";
 import { routinesAround } from "../../syntax/outline.ts";
 import { search, sideBySide, startRevisions } from "../../trial/bench.ts";
 import { alertAt } from "../../trial/history-alerts.ts";
-import { DEFAULT_SEED } from "../../trial/options.ts";
+import { FIXED_SEED } from "../../trial/options.ts";
 import type { Branch } from "../branch.ts";
 import type { Tie } from "./tie.ts";
 
@@ -63,7 +62,7 @@ export async function observe(
       fix,
       sandbox,
       scratch,
-      seed: DEFAULT_SEED,
+      seed: FIXED_SEED,
       progress: options.progress,
       skipChecks,
     };
@@ -72,15 +71,13 @@ export async function observe(
       fix,
       targets,
       scratch,
-      seed: DEFAULT_SEED,
+      seed: FIXED_SEED,
       recipe: skipChecks ? {} : config.service,
     });
     const files = alerts.map(({ file }) => file);
     const revisions = startRevisions(bench, files, plan.recording);
     if (!skipChecks) return (await sideBySide([search(plan, revisions, bench), revisions.observed]))[0];
-    // Reading either program would start its install.
-    const none = { value: Promise.resolve(null) };
-    return search(plan, Object.create(revisions, { base: none, head: none }) as RunningChecks, bench);
+    return search(plan, revisions, { ...bench, harness: "unit" });
   });
 }
 

@@ -1,7 +1,10 @@
 import { posix } from "node:path";
 import { type Action, asSpecial, type Value } from "../../model/action.ts";
 import type { Outcome } from "../../model/outcome.ts";
+import { textOf } from "../../weaknesses/grammar/text.ts";
 import type { Aim, Effect, Probe, Send } from "../../weaknesses/probing.ts";
+import { requestsOfTest } from "../harness/test.ts";
+import { keyOf } from "../inputs/keys.ts";
 import { seedOf } from "../inputs/seed.ts";
 import { mapStrings, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import { type Lab, merged } from "../harness/lab.ts";
@@ -9,7 +12,6 @@ import { FORBIDDEN_PORT, type Manner } from "../harness/session.ts";
 import type { Target } from "../plan.ts";
 import { unpacksArchives } from "../discover/arguments.ts";
 import type { Arrival } from "../search/arrival.ts";
-import { keyOf } from "../search/arrivals.ts";
 import type { Explorer } from "../search/explorer.ts";
 import { passesThroughFix } from "./sight.ts";
 
@@ -37,8 +39,9 @@ export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }:
     const carry = (text: string): Value => mapStrings(form, (part) => part.replaceAll(scene.mark, () => text));
     const aim: Aim = {
       ...scene,
-      via: seed.action.kind,
+      via: requestsOfTest(marked).length > 0 ? "http" : seed.action.kind,
       entry: keyOf(seed.action),
+      path: seed.action.kind === "http" ? seed.action.path.map(textOf) : [],
       place: slot.place,
       name: slot.name,
       sample: valueAt(seed.action, slot) ?? carry("sample"),
@@ -112,7 +115,11 @@ export async function shoot(
       ...(peer && { peer }),
       ...(headers && action.kind === "http" && { headers: { ...action.headers, ...headers } }),
     };
-    const first = await lab.play(seed, { ...action, ...more }, manner);
+    const first = await lab.play(
+      seed,
+      { ...action, ...more },
+      { detailed: target.probing.readsWrittenFiles, ...manner },
+    );
     const sequel = target.probing.sequel?.(first, aim);
     const outcome = sequel ? merged(first, await lab.play(seedOf(sequel, ""))) : first;
     outcomes.push(outcome);

@@ -1,17 +1,19 @@
-import type { Fix } from "../../model/fix.ts";
-import type { Comparison, OracleObservation } from "../../model/oracle.ts";
+import { type Comparison, OracleGap, type OracleObservation } from "../../model/oracle.ts";
+import { Lab } from "../harness/lab.ts";
+import { Labs } from "../harness/labs.ts";
 import { displayAction, displayOutcome } from "../inputs/display.ts";
+import { keyOf } from "../inputs/keys.ts";
 import { withValue } from "../inputs/slots.ts";
 import { replayOf } from "../preserve/preserve.ts";
 import type { Use } from "../preserve/use.ts";
-import type { Labs } from "../harness/lab.ts";
 import type { Target } from "../plan.ts";
-import { keyOf } from "../search/arrivals.ts";
+import { Explorer } from "../search/explorer.ts";
 import { type Approach, type Shot, shoot, withAlongside } from "./approach.ts";
 import { blindSpot } from "./blind-spots.ts";
 import { confirm } from "./confirm.ts";
-import { expose } from "./expose.ts";
+import { expose, type Exposure } from "./expose.ts";
 import { outOfOutsidersReach, passesThroughFix } from "./sight.ts";
+import { swappedWeakness } from "./swaps.ts";
 import { variantsFor } from "./variants.ts";
 import { Variation } from "./vary.ts";
 
@@ -22,13 +24,14 @@ export async function attack(
   approaches: Approach[],
   controls: Use[],
   target: Target,
-  labs: Labs,
+  explorer: Explorer,
   observation: OracleObservation,
-  fix: Fix,
 ): Promise<void> {
+  const { labs, plan } = explorer;
+  const coverage = explorer.coverageOf(target);
   const exposures = await expose(approaches, target, labs);
   observation.baseline_exposed = exposures.length > 0;
-  const varied = await new Variation(controls, target, labs).run(approaches, exposures);
+  const varied = await new Variation(controls, target, labs, coverage).run(approaches, exposures);
   const { blocked, effects, crashes, unseen, notes, interrupted } = varied;
   observation.variants = { tried: blocked + effects.length + crashes.length + unseen.length, blocked };
 
@@ -44,18 +47,19 @@ export async function attack(
     if (unguarded.has(approach))
       return " The function takes any address as this argument, which may be what it is for.";
     if (isAmbiguous) return " Several routes have this effect, and without a sensor it may come from another line.";
-    if (!passesThroughFix(approach.seed, target, fix, labs.base.rig.program.directory))
+    if (!passesThroughFix(approach.seed, target, plan.fix, labs.base.rig.program.directory))
       return " It was called directly, past callers that the fix also changes.";
     return outOfOutsidersReach(approach, value, target);
   };
   observation.notes.push(...new Set(notes));
 
-  const confirmed = await confirm(varied, target, labs.head);
+  const confirmed = await confirm(varied, target, labs);
   for (const { approach, variant, shot } of confirmed) {
     const known = exposures.find(({ probe }) => probe === variant && variant.exact);
     const comparison = row(approach, known?.shot ?? (await shoot(variant, approach, target, labs.base)), shot);
     const doubt = shot.effect?.doubtful ? "" : doubtAbout(approach, shot);
-    if (doubt === undefined) observation.open.push(comparison);
+    if (doubt === undefined)
+      observation.open.push({ ...comparison, ...(await decidedAt(approach, shot, target, explorer)) });
     else if (observation.gaps.length === 0) {
       observation.gaps.push({
         kind: "doubtful",
@@ -93,6 +97,7 @@ export async function attack(
       next_step: "Make the fix refuse this input.",
     });
   }
+  if (effects.length === 0) observation.gaps.push(...(await otherDoubts(exposures, target, explorer)));
   if (unseen[0]) observation.gaps.push(blindSpot(unseen[0]));
   if (interrupted)
     observation.gaps.push({
@@ -100,6 +105,54 @@ export async function attack(
       reason: interrupted,
       next_step: "Raise the service's rate limit for tests, or find why it stops answering.",
     });
+}
+
+/** A probe that is confirmed on head as it was written runs once more with the instrumentation, which shows its branch. */
+async function decidedAt(
+  approach: Approach,
+  { probe, value }: Shot,
+  target: Target,
+  explorer: Explorer,
+): Promise<Pick<Comparison, "decided_at">> {
+  const coverage = explorer.coverageOf(target);
+  if (!coverage.seesHead || target.probing.senses.includes("time")) return {};
+  const { seed, slot } = approach;
+  const action = withValue(withAlongside(seed.action, approach, probe), slot, value);
+  const decided_at = coverage.deciding(await explorer.labs.head.play(seed, action, { detailed: true }));
+  return decided_at ? { decided_at } : {};
+}
+
+/** A fix that blocks every probe may still open another weakness, or hold only under some settings. */
+async function otherDoubts(exposures: Exposure[], target: Target, { labs, plan }: Explorer): Promise<OracleGap[]> {
+  const [first] = exposures;
+  if (!first) return [];
+  const carriesText = !target.probing.slotless && !target.probing.breakers;
+  const doubts = [
+    carriesText ? await swappedWeakness(first.approach, target, labs) : undefined,
+    await openUnder(plan.deployment.examples, first, target, labs.head),
+  ];
+  return doubts.filter((doubt) => doubt !== undefined);
+}
+
+/** The probe that exposes base, against head with other values of its variables. */
+async function openUnder(
+  variables: Record<string, string>,
+  { approach, probe, shot }: Exposure,
+  target: Target,
+  head: Lab,
+): Promise<OracleGap | undefined> {
+  const settings = Object.entries(variables).map((pair) => pair.join("="));
+  if (settings.length === 0) return undefined;
+  const other = head.twin({ deployed: { ...head.rig.deployed, ...variables } });
+  await head.close();
+  const again = await shoot(probe, approach, target, other).finally(() => other.close());
+  return (
+    again.effect && {
+      kind: "doubtful",
+      reason: `With ${settings.join(" ")}, as in the repository's example settings, ${row(approach, shot, again).input} gets through: ${again.effect.detail}`,
+      next_step: "Make the fix hold under these values too, or take them out of the example.",
+    }
+  );
 }
 
 /** The arguments that hold a whole address, and in which the fix lets even the plainest probe through. */

@@ -1,5 +1,5 @@
 import { type Blindness, CRASHED, eventsOf } from "../../model/outcome.ts";
-import type { Labs } from "../harness/lab.ts";
+import { Labs } from "../harness/labs.ts";
 import type { Target } from "../plan.ts";
 import { isFailure } from "../search/asks.ts";
 import { type Approach, type Shot, shoot } from "./approach.ts";
@@ -24,7 +24,7 @@ export interface Batch {
   fatalKind?: string;
 }
 
-const ENOUGH = { effects: 30, doubts: 4 };
+const ENOUGH = { effects: 8, doubts: 4 };
 
 /** A few counterexamples make the case. Those that stall the program or stay stored in it end the search at once. */
 export function isEnough(effects: Finding[], { seed }: Approach, restarted: boolean): boolean {

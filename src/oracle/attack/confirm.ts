@@ -1,4 +1,6 @@
 import type { Lab } from "../harness/lab.ts";
+import { Labs } from "../harness/labs.ts";
+import { withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { shoot } from "./approach.ts";
 import type { Finding } from "./batch.ts";
@@ -10,16 +12,29 @@ const SHRINK_ATTEMPTS = 24;
 /** How far back the cause of a late effect is looked for. */
 const MAX_LEAD_UP = 512;
 
-/** Shrinks counterexamples in the live process, then keeps those that repeat in a fresh one. */
-export async function confirm({ effects, leadUp }: Varied, target: Target, head: Lab): Promise<Finding[]> {
+/** Shrinks counterexamples in the live process, then keeps those that repeat in a fresh one of head as it was written. */
+export async function confirm({ effects, leadUp }: Varied, target: Target, labs: Labs): Promise<Finding[]> {
   const chosen = effects
     .toSorted((a, b) => Number(Boolean(a.shot.effect?.doubtful)) - Number(Boolean(b.shot.effect?.doubtful)))
     .slice(0, MAX_CONFIRMED);
   const [first] = chosen;
   if (!first) return [];
-  const shortest = await shrunk(first, target, head);
-  await head.restart();
+  const shortest = await shrunk(first, target, labs.head);
+  await labs.head.close();
+  const head = labs.asWritten(
+    chosen.map(({ approach, shot }) => withValue(approach.seed.action, approach.slot, shot.value)),
+  );
+  return repeating(chosen, shortest, leadUp, target, head).finally(() => head.close());
+}
 
+async function repeating(
+  chosen: Finding[],
+  shortest: Finding,
+  leadUp: Sent[],
+  target: Target,
+  head: Lab,
+): Promise<Finding[]> {
+  const [first = shortest] = chosen;
   const confirmed: Finding[] = [];
   for (const finding of chosen) {
     const again =

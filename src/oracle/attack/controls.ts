@@ -1,9 +1,9 @@
 import type { Action } from "../../model/action.ts";
 import type { Outcome } from "../../model/outcome.ts";
+import { keyOf } from "../inputs/keys.ts";
 import type { Seed } from "../inputs/seed.ts";
 import { worked } from "../preserve/answers.ts";
 import type { Use } from "../preserve/use.ts";
-import { keyOf } from "../search/arrivals.ts";
 import { asksForLogin } from "../discover/visitor.ts";
 import type { Approach } from "./approach.ts";
 

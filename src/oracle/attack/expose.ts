@@ -1,5 +1,6 @@
 import { distinct } from "../../weaknesses/grammar/text.ts";
-import type { Lab, Labs } from "../harness/lab.ts";
+import type { Lab } from "../harness/lab.ts";
+import { Labs } from "../harness/labs.ts";
 import type { Target } from "../plan.ts";
 import { reaches } from "../search/progress.ts";
 import { type Approach, type Shot, shoot } from "./approach.ts";
@@ -13,7 +14,7 @@ export interface Exposure {
 }
 
 /** Every slot gets the likeliest probes. The rest follow only while nothing is exposed. */
-const FIRST_PROBES = 40;
+export const FIRST_PROBES = 40;
 const MAX_PROBES = 2500;
 const MAX_RESTARTS = 12;
 
@@ -28,7 +29,10 @@ export async function expose(
   const restartsBefore = base.restarts;
   let spent = 0;
   const markers = approaches.flatMap(({ aim }) => target.probing.markers?.(aim) ?? []);
-  const [files, linksIn] = [distinct(markers.flatMap((some) => some.files)), markers.flatMap((some) => some.linksIn)];
+  // A file that an ordinary input is given cannot also be a marker.
+  const supplied = new Set(approaches.flatMap(({ seed }) => Object.keys(seed.action.files ?? {})));
+  const files = distinct(markers.flatMap((some) => some.files)).filter(({ path }) => !supplied.has(path));
+  const linksIn = markers.flatMap((some) => some.linksIn);
   for (const lab of [base, head]) lab.prepare({ op: "plant", files, linksIn });
   for (const [from, to] of [
     [0, FIRST_PROBES],

@@ -9,12 +9,15 @@ export interface Sent {
   variant: Variant;
 }
 
+/** Sensors bring timers forward. Work in a queue or a thread has to be waited for. */
 const DEFERS =
   /setTimeout|setInterval|queue|Thread|Timer|Executor|\bgo (func|\w+\()|create_task|BackgroundTask|sleep\(/i;
 
-/** How long to watch on after the last of many probes, and after one that is suspected. */
-export function lingerMsFor({ scene }: Target): { atEnd: number; suspect: number } {
-  return DEFERS.test(scene.added) ? { atEnd: 1000, suspect: 1000 } : { atEnd: 10, suspect: 60 };
+/** How long to watch on after one slot's probes, after the last of all, and after one that is suspected. */
+export function lingerMsFor({ scene }: Target): Record<"between" | "atEnd" | "suspect", number> {
+  return DEFERS.test(scene.added)
+    ? { between: 10, atEnd: 1000, suspect: 1000 }
+    : { between: 1, atEnd: 10, suspect: 60 };
 }
 
 /** Whether something happened that can also come after a reply, from work that the reply did not wait for. */

@@ -1,13 +1,16 @@
 import type { Action } from "../../model/action.ts";
 import type { Outcome } from "../../model/outcome.ts";
+import { Labs } from "../harness/labs.ts";
+import { displaySlot } from "../inputs/display.ts";
 import type { Seed } from "../inputs/seed.ts";
 import type { Use } from "../preserve/use.ts";
-import type { Labs } from "../harness/lab.ts";
 import type { Target } from "../plan.ts";
+import { Coverage } from "../search/coverage.ts";
 import type { Approach } from "./approach.ts";
 import { type Batch, isEnough, sendBatch } from "./batch.ts";
+import { meetingConditions } from "./conditions.ts";
 import { controlFor, onWorkingInput, type Play, stillWorks } from "./controls.ts";
-import type { Exposure } from "./expose.ts";
+import { type Exposure, FIRST_PROBES } from "./expose.ts";
 import { leavesTraces, lingerMsFor, type Sent } from "./late.ts";
 import { type Variant, variantsFor, withoutHeldOut } from "./variants.ts";
 
@@ -20,7 +23,7 @@ export interface Varied extends Pick<Batch, "effects" | "crashes" | "unseen" | "
 }
 
 const BATCH_SIZE = 25;
-const MAX = { full: 4, others: 60, rest: 10, approaches: 24, restarts: 30 };
+const MAX = { full: 4, others: 60, rest: 10, approaches: 24, restarts: 30, steered: 2 };
 
 /**
  * Sends every variant to head. An ordinary input follows each batch as a control: probes that met a rate limit, a lapsed
@@ -31,9 +34,11 @@ export class Variation {
   readonly #controls: Use[];
   readonly #target: Target;
   readonly #labs: Labs;
+  readonly #coverage: Coverage;
   readonly #restartsBefore: number;
 
-  constructor(controls: Use[], target: Target, labs: Labs) {
+  constructor(controls: Use[], target: Target, labs: Labs, coverage: Coverage) {
+    this.#coverage = coverage;
     this.#controls = controls;
     this.#target = target;
     this.#labs = labs;
@@ -52,11 +57,19 @@ export class Variation {
     for (const [index, approach] of ordered.entries()) {
       const proven = exposures.filter((exposure) => exposure.approach === approach).map(({ probe }) => probe);
       const all = withoutHeldOut(await variantsFor(approach.aim, probing), holdOutSeed);
+      // Where base showed nothing, the fix cannot pass, and is only asked whether it opens something.
+      if (exposures.length === 0) {
+        if (index >= MAX.full || (await this.#endsAmong(all.slice(0, FIRST_PROBES), approach, false))) break;
+        continue;
+      }
       // Further slots get the likeliest probes and the disguises, which come last.
       const share = index < MAX.approaches ? MAX.others : MAX.rest;
       const isWhole = index < MAX.full || all.length <= share * 2;
       const variants = isWhole ? all : [...new Set([...proven, ...all.slice(0, share), ...all.slice(-share)])];
-      if (await this.#endsAmong(variants, approach, index === ordered.length - 1)) break;
+      if (!isWhole) this.#coverage.cut("probes", displaySlot(approach.seed.action, approach.slot));
+      const likeliest = [...proven, ...all.slice(0, MAX.steered)];
+      const steered = this.#coverage.seesHead ? await meetingConditions(approach, likeliest, this.#labs.head) : [];
+      if (await this.#endsAmong([...variants, ...steered], approach, index === ordered.length - 1)) break;
     }
     return this.#varied;
   }
@@ -83,7 +96,7 @@ export class Variation {
       varied.unseen.push(...batch.unseen);
       varied.notes.push(...batch.notes);
       if (isEnough(varied.effects, approach, head.restarts > this.#restartsBefore)) return true;
-      const lingerMs = isLast && batch.sent === pending.length ? lingerMsFor(target).atEnd : 0;
+      const lingerMs = batch.sent < pending.length ? 0 : lingerMsFor(target)[isLast ? "atEnd" : "between"];
       const answered =
         !control || stillWorks(control, await this.#playOrdinary(control.seed, control.action, lingerMs));
       // A lone probe that silences a fresh process did reach the fix.

@@ -2,6 +2,7 @@ import { classify } from "../../weaknesses/classify.ts";
 import { asSpecial, type Special, type Value } from "../../model/action.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { expectedEntries } from "../../weaknesses/grammar/archives.ts";
+import type { Standing } from "../inputs/seed.ts";
 import type { Target } from "../plan.ts";
 import type { CallExample } from "./call-examples.ts";
 import type { Parameter } from "../../syntax/functions.ts";
@@ -12,6 +13,7 @@ export interface ArgumentList {
   values: Value[];
   /** Where the whole list was found, or undefined when part of it is guessed. */
   origin?: string;
+  standing?: Standing;
 }
 
 export const FOLDER: Special = { $fixtrial: "folder" };
@@ -136,12 +138,12 @@ export function argumentLists(
   const first = choices.map(([value = null]) => value);
   const shown = distinct(examples)
     .slice(0, MAX_EXAMPLES)
-    .map(({ values, origin }) => ({
+    .map(({ values, origin, standing }) => ({
       // An example's folder is the reader's own. The sample folder stands in for it, and is new for each call.
       values: values.map((value, index) =>
         value === undefined || first[index] === FOLDER ? (first[index] ?? "sample") : value,
       ),
-      origin: values.includes(undefined) ? undefined : origin,
+      ...(!values.includes(undefined) && { origin, standing }),
     }));
   const varied = [1, 2, 3, 4, 5, 6, 7].flatMap((choice) =>
     choices.flatMap((values, index) => (choice < values.length ? [first.with(index, values[choice] as Value)] : [])),

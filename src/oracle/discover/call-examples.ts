@@ -1,6 +1,7 @@
 import type { Value } from "../../model/action.ts";
 import { languageOf } from "../../model/language.ts";
 import { kindOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
+import type { Standing } from "../inputs/seed.ts";
 import { codeBlocks } from "./documented.ts";
 import { literalValue } from "../../syntax/literals.ts";
 import type { Project } from "./project.ts";
@@ -11,7 +12,13 @@ export interface CallExample {
   name: string;
   values: (Value | undefined)[];
   origin: string;
+  standing: Standing;
 }
+
+type Source = Pick<CallExample, "origin" | "standing">;
+
+const IN_DOCS: Source = { origin: "shown in the docs", standing: "plausible" };
+const IN_TESTS: Source = { origin: "written in the tests", standing: "established" };
 
 const IMPORTED_WHOLE = /(?:const|let|var)\s+([\w$]+)\s*=\s*require\([^)]*\)(?![.(])|import\s+([\w$]+)[\s,]/g;
 
@@ -21,8 +28,8 @@ export function callExamples({ docs, tests }: Project, like: string): CallExampl
   const blocks = codeBlocks(docs).map((block) => block.replace(/^\s*(>>>|\.\.\.|>) /gm, ""));
   const wholeInDocs = importedWhole(blocks.join("\n"));
   return [
-    ...blocks.flatMap((block) => examplesIn(`example${extension}`, block, wholeInDocs, "shown in the docs")),
-    ...[...tests].flatMap(([file, text]) => examplesIn(file, text, importedWhole(text), "written in the tests")),
+    ...blocks.flatMap((block) => examplesIn(`example${extension}`, block, wholeInDocs, IN_DOCS)),
+    ...[...tests].flatMap(([file, text]) => examplesIn(file, text, importedWhole(text), IN_TESTS)),
   ];
 }
 
@@ -30,7 +37,7 @@ function importedWhole(text: string): Set<string | undefined> {
   return new Set([...text.matchAll(IMPORTED_WHOLE)].map((match) => match[1] ?? match[2]));
 }
 
-function examplesIn(file: string, text: string, whole: Set<string | undefined>, origin: string): CallExample[] {
+function examplesIn(file: string, text: string, whole: Set<string | undefined>, source: Source): CallExample[] {
   const python = languageOf(file) === "python";
   const root = python || languageOf(file) === "javascript" ? parse(file, text) : undefined;
   const kinds = python ? ["call", "assignment"] : ["call_expression", "new_expression", "variable_declarator"];
@@ -51,7 +58,7 @@ function examplesIn(file: string, text: string, whole: Set<string | undefined>, 
     const values = given.map((argument) => literalValue(argument, named));
     const last = /[\w$]+$/.exec(callee)?.[0] ?? "";
     return [...(last ? [last] : []), ...(whole.has(callee) || /^require\(.*\)$/.test(callee) ? [""] : [])].map(
-      (name) => ({ name, values, origin }),
+      (name) => ({ name, values, ...source }),
     );
   });
 }

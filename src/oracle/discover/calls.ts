@@ -1,22 +1,23 @@
 import { type Action, asSpecial, type Call, type CallStep } from "../../model/action.ts";
 import type { Callable } from "../../model/agent.ts";
 import { succeeded } from "../../model/outcome.ts";
-import { type Seed, seedOf } from "../inputs/seed.ts";
+import { functionAt } from "../inputs/keys.ts";
+import { isShown, type Seed, seedOf } from "../inputs/seed.ts";
 import { type Slot, valueAt, withValue } from "../inputs/slots.ts";
-import type { Manner } from "../harness/session.ts";
 import type { Target } from "../plan.ts";
 import type { CallExample } from "./call-examples.ts";
 import { optionsIn } from "./fields.ts";
 import { type Parameter, parametersIn } from "../../syntax/functions.ts";
 import { switchesOfFix } from "./switches.ts";
 import {
+  type ArgumentList,
   argumentLists,
   isOptional,
   openArguments,
-  SETTINGS,
   sampleArchives,
-  unpacksArchives,
+  SETTINGS,
   unnamedParameters,
+  unpacksArchives,
 } from "./arguments.ts";
 import type { Explorer, Tried } from "../search/explorer.ts";
 import { COMPLETE, reaches } from "../search/progress.ts";
@@ -34,14 +35,13 @@ interface Walk {
   queue: Lead[];
   /** The kinds of result whose functions are queued. */
   followed: Set<string>;
-  spent: number;
   /** How many functions have led to the line. */
   entries: number;
 }
 
-const MAX = { calls: 1200, entries: 8, depth: 2, options: 60, steering: 150, steered: 5, misses: 8 };
-/** A function that waits or starts processes would make the counts above last for many minutes. */
-const SLOW = { ms: 500, calls: 30 };
+const MAX = { entries: 8, depth: 2, options: 60, steered: 5, misses: 8 };
+/** How many inputs steer a function: one that is on the way, one beside an entry that works, and one that may be. */
+const STEERING = { onWay: 120, further: 30, blind: 20 };
 
 /** Finds calls that lead from a module's exports to a line, through classes, factories, streams and middleware. */
 export class CallSearch {
@@ -57,7 +57,8 @@ export class CallSearch {
   readonly #made = new Set<string>();
   readonly #serve: (mount: Call) => Promise<void>;
   readonly #served = new Set<string>();
-  #slowCalls = 0;
+  /** One function may be exported by several modules. */
+  readonly #called = new Set<string>();
 
   constructor(explorer: Explorer, target: Target, examples: CallExample[], serve: (mount: Call) => Promise<void>) {
     this.#serve = serve;
@@ -69,13 +70,20 @@ export class CallSearch {
   }
 
   async reach(root: Call, callables: Callable[], internal: boolean, thorough: boolean): Promise<void> {
-    const walk: Walk = { internal, thorough, queue: [], followed: new Set(), spent: 0, entries: 0, steered: 0 };
+    const walk: Walk = { internal, thorough, queue: [], followed: new Set(), entries: 0, steered: 0 };
     walk.queue.push(...leadsFrom(root, callables, 0, internal, this.#target));
-    while (walk.spent < MAX.calls && walk.entries < MAX.entries && !this.#isOver) {
+    while (walk.entries < MAX.entries && !this.#explorer.exhausted) {
       const lead = walk.queue.sort((a, b) => a.cost - b.cost).shift();
       if (!lead || (walk.entries > 0 && lead.cost >= UNRELATED)) break;
-      if (await this.#getsThrough(lead, walk)) walk.entries += 1;
+      const { source } = lead.callable;
+      const isKnown =
+        lead.depth === 0 &&
+        source !== "" &&
+        this.#called.size === this.#called.add(`${nameOf(lead.callable)} ${source}`).size;
+      if (!isKnown && (await this.#getsThrough(lead, walk))) walk.entries += 1;
     }
+    for (const { callable } of walk.entries > 0 && thorough ? walk.queue.filter(({ cost }) => cost < UNRELATED) : [])
+      this.#explorer.coverageOf(this.#target).cut("search", `${nameOf(callable)}()`);
     // A later guess may have spoilt a registry for the call that worked.
     if (walk.entries > 0 && this.#explorer.lab.rig.runtime.hasRegistries) await this.#explorer.lab.close();
   }
@@ -97,18 +105,16 @@ export class CallSearch {
     const attempts: Tried[] = [];
     let hits = 0;
     let misses = 0;
-    const slowBefore = this.#slowCalls;
     const seeds = this.#seeds(lead, walk.internal);
     const withCallback = seeds.find(({ action }) => JSON.stringify(action).includes('"callback"}]'));
     for (const seed of seeds) {
-      const isTooSlow = hits === 0 && this.#slowCalls > slowBefore + 1;
+      const isSilent = hits === 0 && attempts.filter(({ outcome }) => outcome.ending !== "answered").length > 1;
       const isEnough = hits >= 3 || (walk.entries > 0 && misses >= MAX.misses);
       // The repository's own examples all run, as they are what legitimate use is compared on.
-      if ((isTooSlow && !seed.vouched) || this.#explorer.exhausted) break;
-      if (isEnough && !seed.vouched && seed !== withCallback) continue;
+      if ((isSilent && !isShown(seed)) || this.#explorer.exhausted) break;
+      if (isEnough && !isShown(seed) && seed !== withCallback) continue;
       if (this.#made.size === this.#made.add(JSON.stringify(seed.action)).size) continue;
-      walk.spent += 1;
-      const tried = await this.#try(seed, { describe: lead.depth < MAX.depth });
+      const tried = await explorer.settle(seed, this.#target, { describe: lead.depth < MAX.depth });
       misses = tried.novel ? 0 : misses + 1;
       const more = [tried, ...(await this.#use(tried))];
       attempts.push(...more);
@@ -119,10 +125,10 @@ export class CallSearch {
     const [best] = starts;
     // An input that is on its way is worth steering. So is any at all, where no sensor shows the way.
     const isOnWay = best !== undefined && (score(best) > 0 || (walk.entries === 0 && lead.cost < UNRELATED));
-    if (!isOnWay || !walk.thorough || this.#isOver || walk.steered >= MAX.steered || score(best) >= COMPLETE)
+    if (!isOnWay || !walk.thorough || explorer.exhausted || walk.steered >= MAX.steered || score(best) >= COMPLETE)
       return hits > 0;
-    walk.steered += 1;
-    const budget = hits > 0 || walk.entries > 0 ? MAX.steering / 3 : MAX.steering;
+    walk.steered += Number(score(best) > 0);
+    const budget = score(best) === 0 ? STEERING.blind : hits + walk.entries > 0 ? STEERING.further : STEERING.onWay;
     const found = await steer(explorer, this.#target, starts, { budget, absent: (action) => this.optionSlots(action) });
     return (
       hits > 0 ||
@@ -143,7 +149,7 @@ export class CallSearch {
       reaches(outcome, this.#target),
     ]);
     if (action.kind === "call" && followed.size < followed.add(shape).size)
-      queue.push(...leadsFrom(action, callables, lead.depth + 1, false, this.#target));
+      queue.push(...leadsFrom(action, callables, lead.depth + 1, false, this.#target, lead.cost));
   }
 
   /** Settings that the code reads and this input does not set. Any of them may carry a value to the line. */
@@ -151,7 +157,7 @@ export class CallSearch {
     const call = action.kind === "call" ? action : undefined;
     const names = [...new Set(this.#options.slice(0, 3).flat())].slice(0, MAX.options);
     return (call?.steps ?? []).flatMap((step, index) => {
-      const key = keyOf(call?.steps.slice(0, index) ?? []);
+      const key = functionAt(call?.steps.slice(0, index) ?? []);
       const position = this.#settings.get(key);
       const verb = Object.keys(step)[0] ?? "";
       if (!/call|construct/.test(verb)) return [];
@@ -168,18 +174,6 @@ export class CallSearch {
       ];
       return slots.filter((slot) => valueAt(action, slot) === undefined);
     });
-  }
-
-  get #isOver(): boolean {
-    return this.#explorer.exhausted || this.#slowCalls >= SLOW.calls;
-  }
-
-  async #try(seed: Seed, manner: Manner = {}): Promise<Tried> {
-    const start = performance.now();
-    const tried = await this.#explorer.settle(seed, this.#target, manner);
-    if (tried.outcome.ending === "stalled") this.#slowCalls += 1;
-    if (performance.now() - start > SLOW.ms) this.#slowCalls += 1;
-    return tried;
   }
 
   #parametersOf(callable: Callable): Parameter[] {
@@ -212,8 +206,8 @@ export class CallSearch {
       docs.size + tests.size > 0 &&
       ![...docs.values(), ...tests.values()].some((text) => text.includes(name));
     const position = parameters.findIndex((parameter) => SETTINGS.test(parameter.name));
-    if (position >= 0) this.#settings.set(keyOf(steps), position);
-    this.#parameters.set(keyOf(steps), parameters);
+    if (position >= 0) this.#settings.set(functionAt(steps), position);
+    this.#parameters.set(functionAt(steps), parameters);
 
     const isComponent =
       call.page !== undefined &&
@@ -234,30 +228,28 @@ export class CallSearch {
         ? [{ values: openArguments(parameters, this.#target) }]
         : [];
     const first = lists.findIndex(({ origin }) => origin === undefined);
-    return lists.toSpliced(Math.max(first, 0) + Number(!internal), 0, ...open).flatMap(({ values, origin }) => {
-      const step: CallStep =
-        callable.isClass && /^[A-Z]/.test(ownName ?? name) ? { construct: values } : { call: values };
-      const action = (position < 0 ? [] : this.#switches).reduce<Call>(
-        (draft, name) =>
-          withValue(
-            draft,
-            { at: ["steps", steps.length, Object.keys(step)[0] ?? "", position, name], place: "argument", name },
-            true,
-          ),
-        { ...call, steps: [...steps, step] },
-      );
-      const seed = {
-        ...seedOf(
-          action,
-          origin ?? (internal ? "called directly" : "called through the public API"),
-          origin !== undefined,
-        ),
-        internal: internal || isUndocumented,
-      };
-      return values.some((value) => asSpecial(value)?.$fixtrial === "request")
-        ? mounted(seed, position, this.#options.flat())
-        : [seed];
-    });
+    return lists
+      .toSpliced(Math.max(first, 0) + Number(!internal), 0, ...open)
+      .flatMap(({ values, origin, standing }: ArgumentList) => {
+        const step: CallStep =
+          callable.isClass && /^[A-Z]/.test(ownName ?? name) ? { construct: values } : { call: values };
+        const action = (position < 0 ? [] : this.#switches).reduce<Call>(
+          (draft, name) =>
+            withValue(
+              draft,
+              { at: ["steps", steps.length, Object.keys(step)[0] ?? "", position, name], place: "argument", name },
+              true,
+            ),
+          { ...call, steps: [...steps, step] },
+        );
+        const seed = {
+          ...seedOf(action, origin ?? (internal ? "called directly" : "called through the public API"), standing),
+          internal: internal || isUndocumented,
+        };
+        return values.some((value) => asSpecial(value)?.$fixtrial === "request")
+          ? mounted(seed, position, this.#options.flat())
+          : [seed];
+      });
   }
 
   /** What a result asks for: a stream is fed, and a handler is mounted. */
@@ -274,22 +266,13 @@ export class CallSearch {
     for (const next of [
       ...fed,
       ...(isHandler(result, this.#target)
-        ? mounted(seed, this.#settings.get(keyOf(call.steps.slice(0, -1))) ?? -1, this.#options.flat())
+        ? mounted(seed, this.#settings.get(functionAt(call.steps.slice(0, -1))) ?? -1, this.#options.flat())
         : []),
     ])
-      tried.push(await this.#explorer.settle({ ...next, vouched: false }, this.#target));
+      tried.push(await this.#explorer.settle({ ...next, standing: "guessed" }, this.#target));
     const isApplication =
       result.listens || result.callables.some(({ steps, serves }) => steps.length === 0 && serves === "application");
-    if (isApplication && this.#served.size < this.#served.add(keyOf(call.steps)).size) await this.#serve(call);
+    if (isApplication && this.#served.size < this.#served.add(functionAt(call.steps)).size) await this.#serve(call);
     return tried;
   }
-}
-
-/** Which function a chain leads to, whatever the arguments on the way. */
-function keyOf(steps: CallStep[]): string {
-  return steps.map((step) => ("get" in step ? step.get : "()")).join();
-}
-
-export function entryOf(action: Action): string {
-  return action.kind === "call" ? `${action.module} ${action.unexported} ${keyOf(action.steps)}` : "";
 }

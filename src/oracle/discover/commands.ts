@@ -1,6 +1,6 @@
 import type { Run } from "../../model/action.ts";
 import { succeeded } from "../../model/outcome.ts";
-import { type Exchange, type Seed, seedOf } from "../inputs/seed.ts";
+import { type Exchange, isShown, type Seed, seedOf } from "../inputs/seed.ts";
 import type { Target } from "../plan.ts";
 import { codeBlocks, shellWords } from "./documented.ts";
 import { variablesRead } from "./environment.ts";
@@ -51,25 +51,29 @@ export async function runCommands(explorer: Explorer, target: Target): Promise<v
     return start && given && name ? [run([...start.argv, ...given], start.argv.length, env)] : [];
   });
 
-  const shown = documented.slice(0, MAX.documented).map((action) => seedOf(action, "shown in the docs", true));
+  const shown = documented.slice(0, MAX.documented).map((action) => seedOf(action, "shown in the docs", "plausible"));
   const guesses = guessesFor("", target, explorer.groups)
     .filter((guess) => typeof guess === "string")
     .slice(0, MAX.guesses);
   const started = start
     ? [[], ...guesses.map((guess) => [guess])].map((given) =>
-        seedOf(run([...start.argv, ...given], start.argv.length), "run as a command", given.length === 0),
+        seedOf(
+          run([...start.argv, ...given], start.argv.length),
+          "run as a command",
+          given.length === 0 ? "established" : "guessed",
+        ),
       )
     : [];
   // A later example may work on what an earlier one made.
   const setup: Exchange[] = [];
   for (const seed of [...shown, ...shown.flatMap((example) => withSampleArchive(example, target)), ...started]) {
-    const { outcome } = await explorer.try({ ...seed, setup: seed.vouched ? [...setup] : [] });
+    const { outcome } = await explorer.try({ ...seed, setup: isShown(seed) ? [...setup] : [] });
     if (shown.includes(seed) && succeeded(outcome) && !reaches(outcome, target)) {
       setup.push(seed);
       await explorer.lab.alreadyPlayed(seed);
     }
     // One that does not end is a server or a watcher, and each further run would cost a deadline.
-    if (outcome.ending === "stalled" || (!seed.vouched && reaches(outcome, target))) return;
+    if (outcome.ending === "stalled" || (!isShown(seed) && reaches(outcome, target))) return;
   }
 }
 

@@ -19,40 +19,30 @@ const MENTION = new RegExp(
 );
 /** How far after a request its examples of a body may stand. */
 const REACH = 700;
-/** What follows such a word is the reply. */
-const ANSWER = /\b(?:returns?|answers?|responds?|response|reply|replies)\b(?![^{]*(?:example|such as))/i;
 const MAX_MENTIONS = 300;
 const MAX_ALTERNATIVES = 6;
 
-/** The requests that the docs show, in order. A path may hold parameters. */
-export function documentedRequests(docs: Texts): Request[] {
+/** The requests that the docs show, in order. A path may hold parameters. `files` are those that `curl` may send. */
+export function documentedRequests(docs: Texts, files: Texts = new Map()): Request[] {
   return [...docs.values()].flatMap((text) => {
     const mentions = [...text.matchAll(MENTION)].slice(0, MAX_MENTIONS);
     const paths = codeSpans(text)
       .filter((span) => /^\/[^?:{<]+$/.test(span))
       .map((span) => parseRequest("GET", span).path);
     return mentions.flatMap(({ 1: method = "GET", 2: path, 3: curl, 4: link, index }, position) => {
-      if (curl) return fromCurl(curl);
+      if (curl) return fromCurl(curl, files);
       const url = (path ?? link ?? "").replace(/[.,;:)]+$/, "").replace(/[{<](\w+)[}>]/g, ":$1");
       const after = text.slice(index, Math.min(index + REACH, mentions[position + 1]?.index ?? Infinity));
       const headers = [...after.matchAll(/(?:`|\n[ \t]*)(X-[\w-]+|Authorization|Cookie): ([^`\r\n]+)/gi)].map(
         ([, name = "", value = ""]): Pair => [name.toLowerCase(), value],
       );
-      const asked = after.slice(0, ANSWER.exec(proseOf(after))?.index);
-      const requests = alternatives(headers).flatMap((some) => withBodies(method, url, some, asked));
+      const requests = alternatives(headers).flatMap((some) => withBodies(method, url, some, after));
       return [...requests, ...filledPaths(url, paths).map((filled) => ({ ...(requests[0] as Request), path: filled }))];
     });
   });
 }
 
 type Pair = [name: string, value: string];
-
-/** The text with its JSON objects and the rows of a table below it blanked, since they may hold any word. */
-function proseOf(text: string): string {
-  return objectsIn(text)
-    .reduce((rest, object) => rest.replace(object, "{".padEnd(object.length)), text)
-    .replace(/\n\|.*/g, (row) => " ".repeat(row.length));
-}
 
 /** The first value of each name, then each further value in its place. */
 function alternatives(pairs: Pair[]): Record<string, string>[] {
@@ -62,7 +52,7 @@ function alternatives(pairs: Pair[]): Record<string, string>[] {
   return [first, ...others].slice(0, MAX_ALTERNATIVES);
 }
 
-/** Bodies are JSON objects, or else code spans such as `item=leeks`. */
+/** Bodies are JSON objects, or else code spans such as `item=leeks`. Only sending one tells it from a reply. */
 function withBodies(method: string, url: string, headers: Record<string, string>, text: string): Request[] {
   const bare = parseRequest(method, url, headers);
   if (method === "GET") return [bare];
@@ -84,7 +74,7 @@ function filledPaths(url: string, paths: Value[][]): Value[][] {
   );
 }
 
-function fromCurl(command: string): Request[] {
+function fromCurl(command: string, files: Texts): Request[] {
   const words = shellWords(command);
   const after = (option: RegExp): string[] => words.filter((_, index) => option.test(words[index - 1] ?? ""));
   const url = words
@@ -92,7 +82,9 @@ function fromCurl(command: string): Request[] {
     ?.replace(/^(https?:\/\/)?[^/]*/, "");
   if (url === undefined) return [];
   const data = [
-    ...after(/^(-d|--data(-raw|-binary)?|--json)$/),
+    ...after(/^(-d|--data(-raw|-binary)?|--json)$/).map(
+      (given) => (given.startsWith("@") && files.get(posix.normalize(given.slice(1)))) || given,
+    ),
     ...after(/^--data-urlencode$/).map((pair) => pair.replace(/(?<==).*/s, encodeURIComponent)),
   ].join("&");
   const headers = Object.fromEntries(

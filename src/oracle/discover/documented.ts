@@ -56,7 +56,3 @@ export function codeSpans(text: string): string[] {
 export function paragraphsOf(docs: Texts): string[] {
   return [...docs.values()].flatMap((text) => text.split(/\n\s*\n|\n(?=\s*[-*|] )/));
 }
-
-export function sentencesOf(paragraph: string): string[] {
-  return paragraph.split(/(?<=[.!?])\s+(?=[A-Z`])/);
-}

@@ -39,7 +39,7 @@ const ACCESSORS: [RegExp, Field["place"][]][] = [
 const UPLOAD =
   /(?:\bfiles(?:\[|\.get\w*\()|(?:FormFile|getPart|upload\.single)\(|@Request(?:Param|Part)\((?=.*MultipartFile))['"](\w+)|(\w+): (?:Annotated\[)?UploadFile|MultipartFile\s+(\w+)/gi;
 const WHOLE_BODY =
-  /\brequest\.(?:get_data\(|data\b(?!\[|\.get)|body\b(?![.[])|stream\b)|\brfile\.read|getRequestBody\(|[rR]equest\.get(?:InputStream|Reader)\(|@RequestBody\s+(?:String|byte)|\b(?:ReadAll|xml\.NewDecoder)\(.*\.Body\b|(?:express|bodyParser)\.(?:text|raw)\(/;
+  /\brequest\.(?:get_data\(|body\(\)|data\b(?!\[|\.get)|body\b(?![.[])|stream\b)|\brfile\.read|getRequestBody\(|[rR]equest\.get(?:InputStream|Reader)\(|@RequestBody\s+(?:String|byte)|\b(?:ReadAll|xml\.NewDecoder)\(.*\.Body\b|(?:express|bodyParser)\.(?:text|raw)\(/;
 const DESTRUCTURED = /\{([^{}]{1,300})\}\s*(?::[^=\n]{1,80})?=\s*([^\n;]*)/g;
 const FROM_REQUEST = /query|body|json|payload|param|valid|parse|form|req/i;
 

@@ -27,6 +27,7 @@ export function leadsFrom(
   depth: number,
   prototypes: boolean,
   target: Target,
+  makersCost = 0,
 ): Lead[] {
   const distances = new Map([
     ...[...target.flow.changed].map((name) => [name, CHANGED] as const),
@@ -40,8 +41,11 @@ export function leadsFrom(
       const isDoor = runtimeFor(target.scene.language).hasRegistries && depth === 0 && callable.steps.length === 1;
       if (isDoor && FRONT_DOOR.test(nameOf(callable))) mentioned.push(1);
       const holdsLine = new RegExp(`__fixtrial\\d+h?\\(${target.id},`).test(callable.source);
+      // What a function gives for its caller to call is as likely a way as that function was.
       const usable = depth > 0 && (callable.steps.length === 0 || callables.length === 1);
-      const distance = holdsLine || usable ? 0 : Math.min(distances.get(nameOf(callable)) ?? UNRELATED, ...mentioned);
+      const distance = holdsLine
+        ? 0
+        : Math.min(distances.get(nameOf(callable)) ?? UNRELATED, ...mentioned, usable ? makersCost : UNRELATED);
       return {
         call: unexported ? { ...call, unexported } : call,
         callable,

@@ -2,14 +2,17 @@ import { posix as path } from "node:path";
 import { pageOfScript } from "../../languages/embedded.ts";
 import type { Action, Call } from "../../model/action.ts";
 import type { Callable, CallResult } from "../../model/agent.ts";
+import { grouped } from "../../model/groups.ts";
 import type { OracleGap } from "../../model/oracle.ts";
 import { succeeded } from "../../model/outcome.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
-import { seedOf } from "../inputs/seed.ts";
+import { keyOf } from "../inputs/keys.ts";
+import { isShown, seedOf } from "../inputs/seed.ts";
 import type { Slot } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "../search/arrival.ts";
-import type { Explorer } from "../search/explorer.ts";
+import { SEEDS_PER_ENTRY } from "../search/entries.ts";
+import type { Explorer, Tried } from "../search/explorer.ts";
 import { steer } from "../search/steer.ts";
 import { type CallExample, callExamples } from "./call-examples.ts";
 import { CallSearch } from "./calls.ts";
@@ -23,7 +26,9 @@ interface Loaded {
   result: CallResult;
 }
 
-const MAX = { modules: 5, applications: 3, globals: 8, pages: 20, steering: 120 };
+const MAX = { modules: 5, applications: 3, globals: 8, earlier: 40 };
+/** How many inputs each way into the modules may take. */
+const INPUTS = { application: 400, handler: 150, public: 500, direct: 250, whole: 120 };
 /** A server among a library's examples is one use of it, and not the one that its users depend on. */
 const ILLUSTRATION = /(^|\/)(examples?|samples?|demos?|docs?|bench(marks?)?)\//;
 const BROWSER_GLOBAL = /^(window|document|location|navigator|(local|session)Storage|HTML\w*Element|\$|jQuery)$/;
@@ -38,11 +43,16 @@ export class ModuleEntries implements Reacher {
   readonly #recorded: Recorded;
   readonly #loaded = new Map<string, Promise<Loaded | undefined>>();
   readonly #services = new Map<string, Promise<ServiceSearch>>();
+  readonly #absent = new Map<Target, (action: Action) => Slot[]>();
   #examples: CallExample[] | undefined;
   /** A module that serves requests belongs to an application, whose exports are for its own use. */
   #isApplication = false;
 
-  constructor(explorer: Explorer, recorded: Recorded) {
+  readonly #earlier: ModuleEntries | undefined;
+
+  /** `earlier` searched the same modules with fewer packages installed. */
+  constructor(explorer: Explorer, recorded: Recorded, earlier?: ModuleEntries) {
+    this.#earlier = earlier;
     this.#explorer = explorer;
     this.#recorded = recorded;
   }
@@ -59,7 +69,12 @@ export class ModuleEntries implements Reacher {
     };
     const calls = new CallSearch(this.#explorer, target, this.#examples, serve);
     const moreSlots = (action: Action): Slot[] =>
-      served.at(-1)?.optionalSlots(action, target).concat(calls.optionSlots(action)) ?? calls.optionSlots(action);
+      distinct([
+        ...(served.at(-1)?.requests.optionalSlots(action, target) ?? []),
+        ...calls.optionSlots(action),
+        ...(this.#earlier?.absentFrom(action, target) ?? []),
+      ]);
+    this.#absent.set(target, moreSlots);
     let [found, known] = [[] as Arrival[], 0];
     for await (const way of this.#ways(target, calls, serve, thorough)) {
       const reaching = this.#explorer.reaching(target);
@@ -74,6 +89,10 @@ export class ModuleEntries implements Reacher {
     return found;
   }
 
+  absentFrom(action: Action, target: Target): Slot[] {
+    return this.#absent.get(target)?.(action) ?? [];
+  }
+
   /** Tries one way after another, and pauses after each. */
   async *#ways(
     target: Target,
@@ -81,36 +100,46 @@ export class ModuleEntries implements Reacher {
     serve: (mount: Call) => Promise<void>,
     thorough: boolean,
   ): AsyncGenerator<string> {
+    const explorer = this.#explorer;
     const modules = this.#modulesFor(target);
-    for (const module of target.inPage || !this.#explorer.lab.rig.runtime.unit ? [] : modules) {
+    const servable = target.inPage || !explorer.lab.rig.runtime.unit ? [] : modules;
+    yield await this.#repeatEarlier(target);
+    for (const module of servable) {
       for (const mount of applicationsIn(await this.#load(module, target))) {
         this.#isApplication = true;
-        await serve(mount);
+        await explorer.within(INPUTS.application, () => serve(mount));
         yield "application";
       }
     }
-    for (const module of target.inPage || !this.#explorer.lab.rig.runtime.unit ? [] : modules) {
+    for (const module of servable) {
       const loaded = await this.#load(module, target);
       const handlers = loaded?.result.callables.filter(({ serves }) => serves === "handler") ?? [];
       for (const mount of loaded ? nearestHandlers(loaded.root, handlers, target) : []) {
-        await serve(mount);
+        await explorer.within(INPUTS.handler, () => serve(mount));
         yield "application";
       }
     }
     const entry = this.#isApplication || target.inPage ? undefined : await this.#load(".", target);
     const exported = (callable: Callable): boolean => callable.unexported === undefined;
-    if (entry) await calls.reach(entry.root, entry.result.callables.filter(exported), this.#hasStartScript(), thorough);
+    const call = (
+      { root, result }: Loaded,
+      isWanted: typeof exported,
+      internal: boolean,
+      inputs: number,
+    ): Promise<void> =>
+      explorer.within(inputs, () => calls.reach(root, result.callables.filter(isWanted), internal, thorough));
+    if (entry) await call(entry, exported, this.#hasStartScript(), INPUTS.public);
     yield "public";
     for (const isWanted of thorough ? [exported, (callable: Callable) => !exported(callable)] : []) {
       for (const module of modules) {
         const loaded = await this.#load(module, target);
         if (loaded?.root.page && isWanted === exported) await this.#try(loaded.root, "loaded into a page", target);
         yield "page";
-        if (loaded) await calls.reach(loaded.root, loaded.result.callables.filter(isWanted), true, thorough);
+        if (loaded) await call(loaded, isWanted, true, INPUTS.direct);
         yield "call";
       }
     }
-    for (const module of thorough && !target.inPage && this.#explorer.lab.rig.runtime.unit ? modules.slice(0, 2) : []) {
+    for (const module of thorough ? servable.slice(0, 2) : []) {
       await this.#try(
         { kind: "call", module, unexported: AS_PROGRAM, steps: [{ call: [["sample"]] }] },
         "run as a program",
@@ -120,9 +149,27 @@ export class ModuleEntries implements Reacher {
     }
   }
 
+  /** What got to the line beside stand-ins is likely to get there beside the real packages. Says what way it is. */
+  async #repeatEarlier(target: Target): Promise<string> {
+    const [explorer, earlier] = [this.#explorer, this.#earlier && this.#earlier.#explorer];
+    const reaching = earlier?.reaching(target) ?? [];
+    if (!earlier || reaching.length === 0) return "none";
+    const entries = grouped(reaching, ({ seed }) => keyOf(seed.action)).flatMap((same) =>
+      same.slice(0, SEEDS_PER_ENTRY),
+    );
+    const seeds = new Set([...entries, ...reaching.filter(({ seed }) => isShown(seed))].map(({ seed }) => seed));
+    const starts: Tried[] = [];
+    for (const seed of [...seeds].slice(0, MAX.earlier)) starts.push(await explorer.settle(seed, target));
+    const absent = (action: Action): Slot[] => this.absentFrom(action, target);
+    await explorer.within(INPUTS.whole, () => steer(explorer, target, starts, { budget: INPUTS.whole, absent }));
+    return starts.every(({ seed }) => seed.action.kind === "http") ? "application" : "call";
+  }
+
   async #try(call: Call, origin: string, target: Target): Promise<void> {
     const start = await this.#explorer.settle(seedOf(call, origin), target);
-    await steer(this.#explorer, target, [start], { budget: MAX.steering });
+    await this.#explorer.within(INPUTS.whole * 2, () =>
+      steer(this.#explorer, target, [start], { budget: INPUTS.whole }),
+    );
   }
 
   #hasStartScript(): boolean {
@@ -183,7 +230,7 @@ export class ModuleEntries implements Reacher {
   }
 
   async #addCallerFiles({ place }: Target): Promise<void> {
-    for (const side of Object.values(this.#explorer.labs)) {
+    for (const side of this.#explorer.labs.both) {
       const files = (await side.rig.runtime.callerFiles?.(side.rig.program, place.file)) ?? [];
       for (const [file, text] of files) side.prepare({ op: "write", path: path.join(side.rig.root, file), text });
       if (files.length > 0) this.#loaded.clear();

@@ -40,7 +40,7 @@ export function mounted(seed: Seed, settings: number, options: string[]): Seed[]
   const mount = { ...call, steps: call.steps.with(last, { [verb]: values } as CallStep) };
   return MOUNTED_PATHS.map((path) => ({
     ...seed,
-    vouched: false,
+    standing: "guessed",
     origin: "mounted on a server",
     action: { ...parseRequest("GET", path), mount },
   }));

@@ -11,6 +11,8 @@ import { failingArrivals } from "../search/failures.ts";
 export interface Reacher {
   /** A sibling gets only the quick ways. */
   arrivals(target: Target, thorough: boolean): Promise<Arrival[]>;
+  /** Fields and settings that the code reads and an input leaves out. */
+  absentFrom(action: Action, target: Target): Slot[];
   /** What stood in the way for every line: a service that does not start, a recipe that does not work. */
   readonly gaps: OracleGap[];
   /** Why modules did not load. */

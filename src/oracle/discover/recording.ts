@@ -38,9 +38,16 @@ export async function readRecording({ recordingFile, instrumenter }: OraclePlan)
     sequence
       .map(({ action }) => (action.kind === "http" ? `${action.method} ${JSON.stringify(action.path[0])}` : ""))
       .join();
-  const calls = events.flatMap((event) =>
+  const calls = events.flatMap((event): CallExample[] =>
     event.type === "arguments"
-      ? [{ name: instrumenter.blocks[event.id]?.name ?? "?", values: event.values, origin: "recorded in the tests" }]
+      ? [
+          {
+            name: instrumenter.blocks[event.id]?.name ?? "?",
+            values: event.values,
+            origin: "recorded in the tests",
+            standing: "established",
+          },
+        ]
       : [],
   );
   return {

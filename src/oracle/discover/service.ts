@@ -1,41 +1,40 @@
-import { type Action, type Call, type Request, type Value } from "../../model/action.ts";
+import { type Call, type Request } from "../../model/action.ts";
 import type { OracleGap } from "../../model/oracle.ts";
 import { eventsOf, succeeded } from "../../model/outcome.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { parseRequest } from "../../http/requests.ts";
 import type { Exchange } from "../inputs/seed.ts";
-import { type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
+import { logInAsExample } from "../recipe/log-in.ts";
 import { documentedRequests } from "./documented-requests.ts";
-import { type Field, fieldsIn } from "./fields.ts";
+import { FROM_SOURCE, isPlaceholder, isUnknown, RequestFiller } from "./requests.ts";
 import { byDistance, fits, leadingTo, type Route, type Routes, routesOf } from "./routes.ts";
-import { withDocuments } from "./documents.ts";
 import type { Explorer, Tried } from "../search/explorer.ts";
 import { reaches } from "../search/progress.ts";
-import { guessesFor } from "../search/guesses.ts";
 import { followRecipe } from "../recipe/follow.ts";
 import { steer } from "../search/steer.ts";
 import type { Recorded } from "./recording.ts";
-import { Visitor } from "./visitor.ts";
+import { asksForLogin, Visitor } from "./visitor.ts";
 
-const MAX = { routes: 40, nearRoutes: 4, pages: 30, links: 40, fields: 24, rounds: 4, steering: 200 };
+const MAX = { routes: 40, nearRoutes: 4, pages: 30, links: 40, steering: 200 };
 const DESTRUCTIVE = /log-?out|sign-?out|shut-?down|reset|delete/i;
 const NO_SUCH_PAGE = "/no/such/page/in/here";
-const FROM_SOURCE = "read from the source";
 
 /** Finds requests that reach lines: from the tests, the docs, the routes in the source and the service's own links. */
 export class ServiceSearch {
+  readonly requests: RequestFiller;
   readonly #visitor: Visitor;
   readonly #routes: Routes;
   readonly #located = new Map<Route, Request[]>();
   /** The prefix that a file's routes turned out to have. */
   readonly #prefixes = new Map<string, string>();
-  readonly #fields = new Map<string, Field[]>();
   readonly #unknown = new Map<string, string>();
 
   private constructor(visitor: Visitor, routes: Routes) {
     this.#visitor = visitor;
     this.#routes = routes;
+    this.requests = new RequestFiller(visitor);
   }
 
   /** Of the started service, or with `mount` of what that call gives. Adds to `gaps` where the recipe does not work. */
@@ -75,15 +74,19 @@ export class ServiceSearch {
     const ways = explorer.plan.trials.map(({ target: line = target }) =>
       line.probing.showsSetUp ? [] : leadingTo(line, this.#routes.routes),
     );
-    const documented = documentedRequests(explorer.plan.project.docs).filter(
+    const documented = documentedRequests(explorer.plan.project.docs, explorer.plan.project.data).filter(
       (request) => hasData || ways.some((way) => way.length === 0 || way.some((route) => fits(route, request))),
     );
     for (const request of documented.slice(0, MAX.pages * 2)) {
       if (DESTRUCTIVE.test(`${request.method} ${request.path.map(String).join()}`)) continue;
       const hasBlanks = slotsOf(request).some((slot) => isPlaceholder(valueAt(request, slot)));
       // With only its ids filled in, it still shows a legitimate body and query.
-      const vouched = !hasBlanks || (request.encoding !== "none" && !isPlaceholder(request.body));
-      await this.#visitor.visit(this.#filled(request, target, 0), "shown in the docs", vouched);
+      const isWhole = !hasBlanks || (request.encoding !== "none" && !isPlaceholder(request.body));
+      await this.#visitor.visit(
+        this.requests.filled(request, target, 0),
+        "shown in the docs",
+        isWhole ? "plausible" : "guessed",
+      );
     }
     const pages = this.#routes.routes.filter(
       ({ methods, path }) =>
@@ -91,9 +94,10 @@ export class ServiceSearch {
     );
     // Where the data comes from stand-ins, only the pages near the line are worth a visit.
     const near = pages.filter(({ file, isWhole }) => hasData || (isWhole && file === target.place.file));
-    for (const route of near.slice(0, hasData ? MAX.pages : MAX.nearRoutes)) await this.#locate(route, target);
+    for (const route of near.slice(0, hasData ? MAX.pages : MAX.nearRoutes))
+      if (!explorer.exhausted) await this.#locate(route, target);
     for (const link of distinct(explorer.tried.flatMap(linksIn)).slice(0, MAX.links)) {
-      await this.#visitor.visit(parseRequest("GET", link), "linked to by the service", true);
+      await this.#visitor.visit(parseRequest("GET", link), "linked to by the service", "established");
     }
   }
 
@@ -108,16 +112,33 @@ export class ServiceSearch {
       (route) => !leading.includes(route) && (!isTold || route.isWhole),
     );
     const stuck: Tried[] = [];
-    for (const [index, route] of [...leading, ...nearby].slice(0, thorough ? MAX.routes : 3).entries()) {
+    const named = ({ methods, path }: Route): string => `${methods.join()} ${path}`.trim();
+    const routes = [...explorer.coverageOf(target).atMost(leading, MAX.routes, "entry", named), ...nearby];
+    for (const [index, route] of routes.slice(0, thorough ? MAX.routes : 3).entries()) {
       // Only the whole service is searched in full: what is mounted has other ways to the line.
-      if (this.#visitor.mount && index >= leading.length + MAX.nearRoutes) break;
+      const further = explorer.reaching(target).length > 0 ? 1 : MAX.nearRoutes;
+      if (this.#visitor.mount && index >= leading.length + further) break;
+      if (explorer.exhausted) {
+        explorer.coverageOf(target).cut(index < leading.length ? "entry" : "search", named(route));
+        continue;
+      }
       for (const request of await this.#locate(route, target)) {
-        const best = await this.#complete(request, target, this.#fieldsFor(target, route));
+        const best = await this.requests.complete(request, target, this.requests.fieldsFor(target, route));
         if (best && !(reaches(best.outcome, target) && succeeded(best.outcome))) stuck.push(best);
       }
     }
     const score = (each: Tried): number => explorer.scoreOf(each, target);
-    const { mount } = this.#visitor;
+    const { mount, loggedIn } = this.#visitor;
+    const refused = stuck.find(({ outcome }) => asksForLogin(outcome.replies[0]));
+    if (
+      refused &&
+      thorough &&
+      !mount &&
+      !loggedIn &&
+      explorer.reaching(target).length === 0 &&
+      (await logInAsExample(this.#visitor, refused))
+    )
+      return this.reach(target, thorough);
     // A route that takes every path is written nowhere, and shows only in how far a request to it gets.
     const others = explorer.tried.filter(({ seed: { action } }) => action.kind === "http" && action.mount === mount);
     const onWay = [
@@ -128,43 +149,7 @@ export class ServiceSearch {
     const starts = [...explorer.reaching(target).slice(0, 2), ...furthest];
     const budget =
       thorough && explorer.reaching(target).length === 0 ? MAX.steering : MAX.steering / (thorough || !mount ? 4 : 20);
-    await steer(explorer, target, starts, { budget, absent: (action) => this.optionalSlots(action, target) });
-  }
-
-  /** Fields that the code reads and this request leaves out. Any of them may carry a value to the line. */
-  optionalSlots(action: Action, target: Target): Slot[] {
-    if (action.kind !== "http") return [];
-    // What answers at the root may answer every path.
-    const below: Slot[] =
-      action.mount && action.path.every((segment) => segment === "")
-        ? [{ at: ["path", 0], place: "path-tail", name: "" }]
-        : [];
-    const fields = this.#fieldsFor(target)
-      .filter(({ encoding, place }) => !encoding && (place !== "body" || /json|form/.test(action.encoding)))
-      .map(({ place, name }) => ({ at: [place, name], place, name }))
-      .filter((slot) => valueAt(action, slot) === undefined);
-    return [...below, ...fields];
-  }
-
-  /** Those that the handler reads come first. */
-  #fieldsFor({ flow, place, source = place }: Target, from: { file: string; line: number } = source): Field[] {
-    const { sources } = this.#visitor.explorer.plan.project;
-    const handler = (sources.get(from.file) ?? "")
-      .split("\n")
-      .slice(Math.max(0, from.line - 2), from.line + 25)
-      .join("\n");
-    // The functions on the way read the fields that matter most.
-    const onWay = flow.functions
-      .filter(({ name }) => Number(flow.distances.get(name)) <= 1)
-      .map(({ file, firstLine, lastLine }) =>
-        (sources.get(file) ?? "")
-          .split("\n")
-          .slice(firstLine - 1, lastLine)
-          .join("\n"),
-      );
-    const texts = [handler, ...onWay.slice(0, 3), ...flow.files.slice(0, 5).map((file) => sources.get(file) ?? "")];
-    for (const text of texts) if (!this.#fields.has(text)) this.#fields.set(text, fieldsIn(text));
-    return distinct(texts.flatMap((text) => this.#fields.get(text) ?? [])).slice(0, MAX.fields);
+    await steer(explorer, target, starts, { budget, absent: (action) => this.requests.optionalSlots(action, target) });
   }
 
   /** The requests, with their parameters still blank, that the service does not treat as an unknown path. */
@@ -180,7 +165,7 @@ export class ServiceSearch {
         ),
       );
       const [page] = found;
-      if (page?.method === "GET") await this.#visitor.visit(this.#filled(page, target, 0), FROM_SOURCE);
+      if (page?.method === "GET") await this.#visitor.visit(this.requests.filled(page, target, 0), FROM_SOURCE);
       return found;
     }
     const prefixes = distinct([this.#prefixes.get(route.file) ?? "", ...this.#routes.prefixes]).slice(
@@ -193,10 +178,10 @@ export class ServiceSearch {
         const unknown = await this.#unknownSignature(method);
         const isKnown = (answer: Tried | undefined): boolean =>
           Boolean(answer && (answer.novel || reaches(answer.outcome, target) || signatureOf(answer) !== unknown));
-        const tried = await this.#visitor.visit(this.#filled(request, target, 0), FROM_SOURCE);
+        const tried = await this.#visitor.visit(this.requests.filled(request, target, 0), FROM_SOURCE);
         // A handler may answer a missing field just as the service answers an unknown path.
         const withFields = async (): Promise<Tried | undefined> =>
-          this.#complete(request, target, this.#fieldsFor(target, route), 1);
+          this.requests.complete(request, target, this.requests.fieldsFor(target, route), 1);
         if (
           !isKnown(tried) &&
           (prefix !== prefixes[0] || !target.flow.files.includes(route.file) || !isKnown(await withFields()))
@@ -218,78 +203,6 @@ export class ServiceSearch {
       this.#unknown.set(method, signatureOf(await this.#visitor.visit(request, FROM_SOURCE)));
     return this.#unknown.get(method) as string;
   }
-
-  /** Fills in every field with its likeliest value, then with its next, and gives the attempt that got furthest. */
-  async #complete(request: Request, target: Target, fields: Field[], rounds = MAX.rounds): Promise<Tried | undefined> {
-    const { groups } = this.#visitor.explorer;
-    const score = (each: Tried): number => this.#visitor.explorer.scoreOf(each, target);
-    const hasBody = !/^(GET|DELETE)$/.test(request.method);
-    const encodings = distinct([...fields.flatMap(({ encoding }) => encoding ?? []), "json", "form"] as const);
-    let best: Tried | undefined;
-    for (let round = 0; round < rounds; round++) {
-      for (const encoding of hasBody ? encodings : (["none"] as const)) {
-        const filled = fields
-          .filter(
-            ({ place, name, encoding: own }) =>
-              !own &&
-              (hasBody || place !== "body") &&
-              !/auth(?!or(?!i[sz]))|token|key(?!word)|^sid$|session/i.test(place === "body" ? "" : name),
-          )
-          .reduce(
-            (draft, { place, name }) =>
-              withValue(
-                draft,
-                { at: [place, name], place, name },
-                nth(
-                  guessesFor(name, target, groups).filter((guess) => place === "body" || typeof guess !== "object"),
-                  round,
-                ),
-              ),
-            {
-              ...this.#filled(request, target, round),
-              encoding,
-              body: hasBody ? {} : null,
-            } as Request,
-          );
-        const tried = await this.#visitWhole(withDocuments(filled, fields, target, round), request);
-        if (!best || score(tried) > score(best) || (tried.novel && score(tried) === score(best))) best = tried;
-        if (succeeded(tried.outcome) && (reaches(tried.outcome, target) || round > 0)) return best;
-      }
-    }
-    return best;
-  }
-
-  /** A service that compares the whole URL knows no path with a guessed query. */
-  async #visitWhole(filled: Request, { query }: Request): Promise<Tried> {
-    const tried = await this.#visitor.visit(filled, FROM_SOURCE);
-    const hasGuesses = filled.encoding !== "none" && Object.keys(filled.query).length > Object.keys(query).length;
-    return isUnknown(tried) && hasGuesses ? this.#visitor.visit({ ...filled, query }, FROM_SOURCE) : tried;
-  }
-
-  #filled(request: Request, target: Target, round: number): Request {
-    return slotsOf(request).reduce((draft, slot) => {
-      const value = valueAt(request, slot);
-      if (slot.place === "path-tail" || !isPlaceholder(value)) return draft;
-      const name = slot.name || (value as string).replace(/\W/g, "");
-      const guesses = guessesFor(name, target, this.#visitor.explorer.groups).filter(
-        (guess) => typeof guess !== "object",
-      );
-      return withValue(draft, slot, `${nth(guesses, round) as string}`);
-    }, request);
-  }
-}
-
-function isUnknown({ outcome }: Tried): boolean {
-  return outcome.replies[0]?.status === 404 && outcome.events.every(({ type }) => type !== "line");
-}
-
-function nth(values: Value[], index: number): Value {
-  return values[Math.min(index, values.length - 1)] ?? "sample";
-}
-
-/** `:id`, `<name>`, `...`: where docs and routes leave a value open. */
-function isPlaceholder(value: Value | undefined): boolean {
-  return typeof value === "string" && /^(:\w+|<[\w -]+>|\{\w+\}|\.\.\.|…|\$\w+|[A-Z_]{4,})$/.test(value);
 }
 
 /** A reply without the path that it repeats, or the time. */

@@ -1,5 +1,7 @@
+import type { Action } from "../../model/action.ts";
 import type { OracleGap } from "../../model/oracle.ts";
 import { didNotStart } from "../gaps.ts";
+import type { Slot } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "../search/arrival.ts";
 import type { Explorer } from "../search/explorer.ts";
@@ -18,6 +20,7 @@ export class StartedEntries implements Reacher {
   readonly #explorer: Explorer;
   readonly #recorded: Recorded;
   #service: Promise<ServiceSearch | "unstarted" | undefined> | undefined;
+  #search: ServiceSearch | undefined;
 
   constructor(explorer: Explorer, recorded: Recorded) {
     this.#explorer = explorer;
@@ -27,9 +30,14 @@ export class StartedEntries implements Reacher {
   async arrivals(target: Target, thorough: boolean): Promise<Arrival[]> {
     const service = await (this.#service ??= this.#open(target));
     if (service === "unstarted") return [];
+    this.#search = service;
     await service?.reach(target, thorough);
     if (!service && thorough) await runCommands(this.#explorer, target);
-    return arrivalsBy(this.#explorer, target, (action) => service?.optionalSlots(action, target) ?? []);
+    return arrivalsBy(this.#explorer, target, (action) => this.absentFrom(action, target));
+  }
+
+  absentFrom(action: Action, target: Target): Slot[] {
+    return this.#search?.requests.optionalSlots(action, target) ?? [];
   }
 
   async #open(target: Target): Promise<ServiceSearch | "unstarted" | undefined> {

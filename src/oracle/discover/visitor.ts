@@ -3,7 +3,8 @@ import { parseJson } from "../../model/json.ts";
 import { eventsOf, type Reply, succeeded } from "../../model/outcome.ts";
 import { Bindings, cookiesIn, handedOut } from "../inputs/bindings.ts";
 import { parseRequest } from "../../http/requests.ts";
-import type { Exchange } from "../inputs/seed.ts";
+import { shapeOf } from "../inputs/keys.ts";
+import { type Exchange, isShown, type Standing } from "../inputs/seed.ts";
 import { valueAt, slotsOf } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { groupsIn } from "./shipped-values.ts";
@@ -36,11 +37,15 @@ export class Visitor {
   async repeat({ action, reply }: Exchange): Promise<void> {
     const request = this.#recorded.apply(action as Request);
     if (request.method === "DELETE" && this.#writes.has(shapeOf(request))) return;
-    const tried = await this.visit(request, "recorded in the tests", (reply?.status ?? 0) < 400);
+    const tried = await this.visit(
+      request,
+      "recorded in the tests",
+      (reply?.status ?? 0) < 400 ? "established" : "guessed",
+    );
     this.#recorded.learn(reply, tried.outcome.replies[0]);
   }
 
-  async visit(given: Request, origin: string, vouched = false): Promise<Tried> {
+  async visit(given: Request, origin: string, standing: Standing = "guessed"): Promise<Tried> {
     const request = this.mount ? { ...given, mount: this.mount } : given;
     const { headers, cookies } = this.#credentials;
     const isRecorded = origin === "recorded in the tests";
@@ -48,14 +53,14 @@ export class Visitor {
       this.loggedIn && !isRecorded
         ? { ...request, headers: { ...headers, ...request.headers }, cookies: { ...cookies, ...request.cookies } }
         : request;
-    let tried = await this.#try(first, origin, vouched);
-    if (asksForLogin(tried.outcome.replies[0]) && (vouched || !isRecorded)) {
+    let tried = await this.#try(first, origin, standing);
+    if (asksForLogin(tried.outcome.replies[0]) && (standing !== "guessed" || !isRecorded)) {
       const loggedIn = {
         ...request,
         headers: { ...request.headers, ...headers },
         cookies: { ...request.cookies, ...cookies },
       };
-      if (JSON.stringify(loggedIn) !== JSON.stringify(first)) tried = await this.#try(loggedIn, origin, vouched);
+      if (JSON.stringify(loggedIn) !== JSON.stringify(first)) tried = await this.#try(loggedIn, origin, standing);
     }
     if (!succeeded(tried.outcome)) return tried;
     await this.#learn(tried);
@@ -66,8 +71,8 @@ export class Visitor {
     return tried;
   }
 
-  #try(action: Request, origin: string, vouched: boolean): Promise<Tried> {
-    const seed = { action, setup: this.#history.slice(0, MAX_SETUP), readBack: [], origin, vouched };
+  #try(action: Request, origin: string, standing: Standing): Promise<Tried> {
+    const seed = { action, setup: this.#history.slice(0, MAX_SETUP), readBack: [], origin, standing };
     return this.target ? this.explorer.settle(seed, this.target) : this.explorer.try(seed);
   }
 
@@ -76,12 +81,12 @@ export class Visitor {
     const { reply } = seed;
     if (!reply || ENDS_SESSION.test(request.path.map(String).join())) return;
     const { headers, cookies } = this.#credentials;
-    if (seed.vouched)
+    if (isShown(seed))
       Object.assign(
         headers,
         Object.fromEntries(Object.entries(request.headers).filter(([name]) => CREDENTIAL.test(name))),
       );
-    if (seed.vouched) Object.assign(cookies, request.cookies);
+    if (isShown(seed)) Object.assign(cookies, request.cookies);
     const handed = [...handedOut(reply)];
     Object.assign(cookies, cookiesIn(new Map(handed)));
     for (const [where, value] of handed) {
@@ -100,7 +105,7 @@ export class Visitor {
       ...listed.map((group) => ({ ...group, values: group.values.filter((value) => !sent.has(value)) })),
     );
 
-    const writes = seed.vouched && eventsOf(outcome, "sql").some(({ text }) => !/^\W*(select|with)\b/i.test(text));
+    const writes = isShown(seed) && eventsOf(outcome, "sql").some(({ text }) => !/^\W*(select|with)\b/i.test(text));
     const matters =
       request.method === "GET"
         ? writes || handed.some(([where]) => /^(cookie|page) /.test(where))
@@ -108,8 +113,8 @@ export class Visitor {
     const times = this.#writes.get(shapeOf(request)) ?? 0;
     this.#writes.set(shapeOf(request), times + 1);
     // Any login may be the one that a later request depends on. Of other writes a few are enough.
-    const isLogin = handed.some(([where]) => /^cookie |token$|jwt$/i.test(where)) && seed.vouched;
-    if (matters && times < (isLogin ? 6 : seed.vouched ? 3 : 1)) {
+    const isLogin = handed.some(([where]) => /^cookie |token$|jwt$/i.test(where)) && isShown(seed);
+    if (matters && times < (isLogin ? 6 : isShown(seed) ? 3 : 1)) {
       const exchange = { action: request, reply };
       this.#history.push(exchange);
       await this.explorer.lab.alreadyPlayed(exchange);
@@ -119,13 +124,4 @@ export class Visitor {
 
 export function asksForLogin(reply: Reply | undefined): boolean {
   return reply?.status === 401 || reply?.status === 403 || /log-?in|sign-?in/i.test(reply?.headers.location ?? "");
-}
-
-/** Requests of one shape go to one handler, as far as can be told from outside. */
-export function shapeOf({ method, path }: Request): string {
-  return `${method} ${path.length} ${path
-    .slice(0, path.length > 2 ? -1 : 2)
-    .map(String)
-    .join("/")
-    .replace(/[^/]*\d[^/]*\d[^/]*|\b\d+\b/g, "*")}`;
 }

@@ -30,6 +30,8 @@ export function titleOf(specimen: Row, index: number): string {
 }
 
 export function isWritable(specimen: Specimen, stage: Stage): boolean {
+  // It runs inside one of the project's own tests.
+  if ("test" in specimen.action) return false;
   try {
     return compose([specimen], stage).tests.length > 0;
   } catch (error) {

@@ -2,7 +2,7 @@ import { posix as path } from "node:path";
 import { debuglog } from "node:util";
 import type { Action } from "../../model/action.ts";
 import type { Order, Server } from "../../model/agent.ts";
-import type { Outcome } from "../../model/outcome.ts";
+import { eventsOf, type Outcome } from "../../model/outcome.ts";
 import { Bindings } from "../inputs/bindings.ts";
 import type { Exchange, Seed } from "../inputs/seed.ts";
 import { valueAt, withValue } from "../inputs/slots.ts";
@@ -31,18 +31,27 @@ export class Lab {
   used = false;
   restarts = 0;
   readonly standIns: StandInLog;
-  /** Markers, stand-ins and edits, which every new session gets again. */
-  readonly #preparations = new Map<string, Order>();
+  /** The blocks that any of its sessions has run. */
+  readonly blocksRun = new Set<number>();
+  /** Markers, stand-ins and supplied files, which every new session gets again. */
+  #preparations = new Map<string, Order>();
   #bench: Promise<Bench> | undefined;
 
   readonly #turns: Turns | undefined;
-  readonly #name: keyof Labs;
+  readonly #name: string;
 
-  constructor(name: keyof Labs, rig: Rig, turns?: Turns) {
+  constructor(name: string, rig: Rig, turns?: Turns) {
     this.#name = name;
     this.rig = rig;
     this.#turns = turns;
     this.standIns = new StandInLog(rig.agent.mark);
+  }
+
+  /** The same revision in a process of its own, with all that is prepared for this one. */
+  twin(changes: Partial<Rig> = {}): Lab {
+    const twin = new Lab(`${this.#name} again`, { ...this.rig, ...changes }, this.#turns);
+    twin.#preparations = this.#preparations;
+    return twin;
   }
 
   get yard(): string {
@@ -54,7 +63,7 @@ export class Lab {
   }
 
   launch(server: Server): Promise<Outcome> {
-    return this.#inTurn(async () => (await this.#ready()).session.launch(server));
+    return this.#inTurn(async () => this.#noted(await (await this.#ready()).session.launch(server)));
   }
 
   /** For an action that ran in this session before it became part of other seeds' set-up. */
@@ -82,6 +91,11 @@ export class Lab {
     return this.#inTurn(() => this.#play(seed, action, manner));
   }
 
+  #noted(outcome: Performed): Performed {
+    for (const { id } of eventsOf(outcome, "block")) this.blocksRun.add(id);
+    return outcome;
+  }
+
   #inTurn(work: () => Promise<Performed>): Promise<Performed> {
     return this.#turns?.take(this, work) ?? work();
   }
@@ -105,7 +119,7 @@ export class Lab {
     // Each input gets a new page, and reading changes nothing.
     this.used ||= action.kind === "http" ? !/^(GET|HEAD)$/.test(action.method) : action.kind === "run" || !action.page;
     const start = performance.now();
-    const outcome = (await session.perform(bindings.apply(action), manner)) ?? emptyOutcome("dropped");
+    const outcome = this.#noted((await session.perform(bindings.apply(action), manner)) ?? emptyOutcome("dropped"));
     if (log.enabled) {
       const [reply] = outcome.replies;
       const lines = outcome.events.filter(({ type }) => type === "line").length;
@@ -162,14 +176,4 @@ export function merged(first: Performed, next: Outcome): Performed {
     cpuMs: first.cpuMs + next.cpuMs,
     blind: first.blind ?? next.blind,
   };
-}
-
-export interface Labs {
-  base: Lab;
-  head: Lab;
-}
-
-export function labsFor(base: Rig, head: Rig): Labs {
-  const turns = base.sandbox.isolation === "none" ? new Turns() : undefined;
-  return { base: new Lab("base", base, turns), head: new Lab("head", head, turns) };
 }

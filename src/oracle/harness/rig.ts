@@ -1,5 +1,7 @@
 import type { Program } from "../../ecosystems/program.ts";
+import type { Sense } from "../../model/outcome.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
+import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 import type { Runtime } from "../../languages/runtime.ts";
 import { sensorless } from "../../languages/sensorless.ts";
@@ -7,8 +9,9 @@ import { environmentFor } from "../discover/environment.ts";
 import { makeCertificates } from "./certificate.ts";
 import type { Rig } from "./session.ts";
 
-/** A module that runs alone has to be given the files, programs and hosts that it looks for. */
-const SURROUNDINGS = ["files", "processes", "network"] as const;
+/** What ordinary use does is compared whatever the weakness, and what a fix puts off is not waited for. */
+const ALWAYS: Sense[] = ["files", "processes", "sql", "timers"];
+const BUILDS_PATTERN = /\bRegExp\b|\bre\.\w+\(/;
 const MAX_PROGRAMS = 60;
 const MAX_HOSTS = 30;
 const READS_PORT = /env(iron)?\W+(get\W+)?PORT\b/;
@@ -22,9 +25,13 @@ export async function rigMaker(
   recordedEnvironment: Record<string, string>,
   unitSettings?: Record<string, string>,
 ): Promise<(program: Program) => Rig> {
-  const senses = [
-    ...new Set([...targets.flatMap(({ probing }) => probing.senses), ...(unitSettings ? SURROUNDINGS : [])]),
-  ];
+  const senses = distinct([
+    ...targets.flatMap(({ probing }) => probing.senses),
+    ...ALWAYS,
+    // A module that runs alone has to be given the hosts that it looks for.
+    ...(unitSettings ? ["network" as const] : []),
+    ...(targets.some(({ scene }) => BUILDS_PATTERN.test(scene.added)) ? ["patterns" as const] : []),
+  ]);
   const commands = targets
     .filter(({ probing }) => probing.senses.includes("processes"))
     .flatMap(({ scene }) => scene.constants);
@@ -49,6 +56,7 @@ export async function rigMaker(
     senses,
     setUpLines: targets.flatMap(({ id, probing: { showsSetUp } }) => (showsSetUp ? { id, shows: showsSetUp } : [])),
     environment,
+    deployed: plan.deployment.deployed,
     agent: { mark: plan.mark, timed: senses.includes("time"), readsPort, programs, certificates },
     root: program.workspace.root,
   });

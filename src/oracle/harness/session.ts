@@ -23,6 +23,7 @@ import { bytesOf, type Message, toMessage } from "../../http/wire.ts";
 import type { Runtime } from "../../languages/runtime.ts";
 import { AgentLink, emptyOutcome } from "./agent-link.ts";
 import { type SetUpLine, StartUp } from "./start-up.ts";
+import { withRepliesOfTest } from "./test.ts";
 import { withPresumedLines } from "./unwatched.ts";
 
 /** Inputs name this port. Each session turns it into that of its own forbidden listener. */
@@ -41,8 +42,12 @@ export interface Rig {
   senses: Sense[];
   /** The workspace's root as inputs name it, whichever folder a session really has. */
   root: string;
+  /** Variables that the repository deploys with. They replace those of the sandbox. */
+  deployed?: Record<string, string>;
   /** Settings without which the project would not start. */
   environment: Record<string, string>;
+  /** Instrumented source files, by their paths in the repository, which each session writes first. */
+  edits?: Map<string, string> | undefined;
   /** The ids of the lines that cannot report for themselves. */
   unwatched?: number[];
   setUpLines?: SetUpLine[];
@@ -92,11 +97,14 @@ export class Session {
     const link = await AgentLink.open(rig.sandbox, rig.program, rig.agent, rig.runtime.readable());
     const greeting = await link.greeting();
     const root = greeting ? path.resolve(greeting.folder, path.relative(`/${rig.program.directory}`, "/")) : rig.root;
-    return new Session(rig, link, [
+    const session = new Session(rig, link, [
       [rig.root, root],
       [path.dirname(rig.root), path.dirname(root)],
       [`:${FORBIDDEN_PORT}`, `:${greeting?.forbiddenPort || FORBIDDEN_PORT}`],
     ]);
+    const edits = [...(rig.edits ?? [])];
+    await Promise.all(edits.map(([file, text]) => link.order({ op: "write", path: path.join(root, file), text })));
+    return session;
   }
 
   close(): Promise<void> {
@@ -160,12 +168,13 @@ export class Session {
   }
 
   #environment(own: Record<string, string>): Record<string, string> {
-    const { runtime, senses, environment, sandbox, program } = this.#rig;
+    const { runtime, senses, environment, deployed, sandbox, program } = this.#rig;
     // Without a network of its own, a fixed port could be taken.
     const port = sandbox.isolation === "none" ? "0" : "4310";
     const guesses = Object.entries({ ...environment, PORT: port }).filter(([name]) => !(name in program.workspace.env));
     return {
       ...Object.fromEntries(guesses),
+      ...deployed,
       ...own,
       FIXTRIAL_SENSES: senses.join(),
       ...runtime.sensorEnvironment({ ...program.workspace.env, ...own }),
@@ -200,12 +209,16 @@ export class Session {
   }
 
   #tellWitness(argv: string[], own: Record<string, string>, { replies }: Outcome): void {
-    const { witness, environment, program } = this.#rig;
+    const { witness, environment, deployed, program } = this.#rig;
     const port = Number(replies[0]?.headers.port);
     const { PORT } = this.#environment(own);
     const isFixed = PORT === "0" ? port < FIRST_EPHEMERAL_PORT : `${port}` !== PORT;
     const guesses = Object.entries(environment).filter(([name]) => !(name in program.workspace.env));
-    witness?.launched({ argv, env: { ...Object.fromEntries(guesses), ...own }, fixedPort: isFixed ? port : undefined });
+    witness?.launched({
+      argv,
+      env: { ...Object.fromEntries(guesses), ...deployed, ...own },
+      fixedPort: isFixed ? port : undefined,
+    });
   }
 
   async #send(server: Server, { body, ...message }: Message, sending: Sending): Promise<Outcome> {
@@ -239,11 +252,20 @@ export class Session {
   /** A line that runs because its module loads has not been reached by an input, so the module loads first. */
   async #call(call: Call, sending: Sending): Promise<Performed> {
     const loaded = await this.#ready(
-      { kind: "call", module: call.module, page: call.page, globals: call.globals, env: call.env, steps: [] },
+      {
+        kind: "call",
+        module: call.module,
+        page: call.page,
+        globals: call.globals,
+        env: call.env,
+        test: call.test && "",
+        steps: [],
+      },
       "run",
     );
     if (loaded.ending !== "answered") return loaded;
-    return withEarlier(loaded, await this.#ask(call, sending.describe ? "describe" : "run", sending));
+    const outcome = withEarlier(loaded, await this.#ask(call, sending.describe ? "describe" : "run", sending));
+    return call.test ? withRepliesOfTest(outcome) : outcome;
   }
 
   #ready(call: Call, purpose: "run" | "serve"): Promise<Performed> {
@@ -266,7 +288,15 @@ export class Session {
     return {
       ...outcome,
       result,
-      replies: [{ status: STATUS_OF[result.ending], headers: {}, text: result.error, value: result.value }],
+      replies: [
+        {
+          status: STATUS_OF[result.ending],
+          headers: {},
+          text: result.error,
+          value: result.value,
+          arguments: result.arguments,
+        },
+      ],
     };
   }
 

@@ -12,13 +12,21 @@ export class StandInLog {
     this.#mark = mark;
   }
 
+  usedBy(outcome: Outcome): string[] {
+    return [...eventsOf(outcome, "stand-in"), ...eventsOf(outcome, "ask")].flatMap(
+      ({ name }) => this.#ownerOf(name) ?? [],
+    );
+  }
+
+  #ownerOf(member: string): string | undefined {
+    return [...this.imported].find((name) => member.startsWith(name) && !/^[\w-]/.test(member.slice(name.length)));
+  }
+
   note(outcome: Outcome): void {
     for (const { name } of eventsOf(outcome, "import")) this.imported.add(name);
     for (const event of this.imported.size > 0 ? outcome.events : []) {
       if (event.type !== "stand-in" && event.type !== "ask") continue;
-      const owner = [...this.imported].find(
-        (name) => event.name.startsWith(name) && !/^[\w-]/.test(event.name.slice(name.length)),
-      );
+      const owner = this.#ownerOf(event.name);
       if (!owner) continue;
       this.used.add(owner);
       if (event.type === "stand-in" && JSON.stringify(event.given).includes(this.#mark)) this.fed.add(owner);

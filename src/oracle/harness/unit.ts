@@ -8,7 +8,10 @@ import { isTestFile, languageOf } from "../../model/language.ts";
 import type { OracleObservation } from "../../model/oracle.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { OraclePlan, Target } from "../plan.ts";
-import type { Labs } from "./lab.ts";
+import { worked } from "../preserve/answers.ts";
+import type { Tried } from "../search/explorer.ts";
+import { Lab } from "./lab.ts";
+import { Labs } from "./labs.ts";
 
 type Edits = Record<"base" | "head", Map<string, string>>;
 
@@ -27,10 +30,13 @@ export class Unit {
   readonly #plan: OraclePlan;
   readonly #targets: Target[];
   readonly #support: UnitSupport;
+  readonly #tests: [file: string, text: string][];
   #broughtIn: string[] = [];
   #edits: Promise<Edits> | undefined;
 
-  constructor(plan: OraclePlan, targets: Target[], support: UnitSupport) {
+  /** `tests` are the test files that are to run too. */
+  constructor(plan: OraclePlan, targets: Target[], support: UnitSupport, tests: string[]) {
+    this.#tests = [...plan.project.tests].filter(([file]) => tests.includes(file));
     this.#plan = plan;
     this.#targets = targets;
     this.#support = support;
@@ -55,8 +61,9 @@ export class Unit {
       const hosts = imports
         .flat()
         .flatMap(({ from }) => (Object.hasOwn(frameworks, from) ? [from, ...(frameworks[from] ?? [])] : []));
-      this.#want([...hosts, ...used(imports[0] ?? [], statement)]);
+      this.want([...hosts, ...used(imports[0] ?? [], statement)]);
     }
+    for (const [file, text] of this.#tests) this.want(this.#support.testPackages(file, text));
     for (const { basePath, headPath, hunks } of codeChanges(fix, this.#targets)) {
       const [before, after] = await Promise.all([
         this.#importsOf(fix.base, basePath),
@@ -64,7 +71,7 @@ export class Unit {
       ]);
       const added = after.map(({ from }) => from).filter((from) => !before.some((other) => other.from === from));
       this.#broughtIn.push(...added);
-      this.#want([
+      this.want([
         ...added,
         ...used(after, withoutImports(hunks.flatMap((hunk) => hunk.added))),
         ...used(before, withoutImports(hunks.flatMap((hunk) => hunk.removed))),
@@ -81,12 +88,14 @@ export class Unit {
     return callerSettings(program, { real: this.#broughtIn, drivers: this.#support.drivers, members });
   }
 
-  /** Gives each revision its instrumented files, and the settings files of which the repository has only examples. */
-  async prepare(labs: Labs): Promise<void> {
-    const edits = await this.edits();
-    for (const side of ["base", "head"] as const) {
-      for (const [file, text] of edits[side])
-        labs[side].prepare({ op: "write", path: path.join(labs[side].rig.root, file), text });
+  /** Gives both revisions the settings files of which the repository has only examples. */
+  async supplySettings(labs: Labs): Promise<void> {
+    const { fix, project } = this.#plan;
+    const examples = project.files.filter((file) => EXAMPLE.test(file) && !isTestFile(file));
+    for (const file of examples.filter((example) => !project.files.includes(example.replace(EXAMPLE, "")))) {
+      const text = await fix.base.read(file).catch(() => undefined);
+      for (const lab of text === undefined ? [] : labs.both)
+        lab.prepare({ op: "write", path: path.join(lab.rig.root, file.replace(EXAMPLE, "")), text: text ?? "" });
     }
   }
 
@@ -94,28 +103,36 @@ export class Unit {
     return (this.#edits ??= this.#makeEdits());
   }
 
+  /** The packages whose stand-ins may keep these inputs, the best for each line, from getting there and working. */
+  inTheWay({ standIns }: Lab, best: (Tried | undefined)[]): string[] {
+    return best.flatMap((tried) =>
+      !tried ? [...standIns.used] : worked(tried.outcome) ? [] : standIns.usedBy(tried.outcome),
+    );
+  }
+
   /**
-   * The packages whose stand-ins may have decided the result: those that the fix hands the input to, and unless the fix
-   * passed, those that base does. Where the line was not reached, any that was used.
+   * The packages whose stand-ins may have decided the result: those that the fix hands the input to, and those that
+   * base does, where a probe got through on the fix or none did on base.
    */
   standingIn({ base, head }: Labs, seen: OracleObservation[]): { forFix: string[]; others: string[] } {
-    const isUnreached = seen.some(({ entry }) => entry === null);
     const isSettled = seen.every(
-      ({ baseline_exposed, open, gaps, lost }) => baseline_exposed && open.length + gaps.length + lost.length === 0,
+      ({ baseline_exposed, open, lost }) => baseline_exposed && open.length + lost.length === 0,
     );
-    const real = (names: Iterable<string>): string[] => [...names].filter((name) => !this.#isDriver(name));
     return {
-      forFix: real([...head.standIns.fed].filter((name) => !base.standIns.fed.has(name))),
-      others: isSettled ? [] : real(isUnreached ? base.standIns.used : base.standIns.fed),
+      forFix: [...head.standIns.fed].filter((name) => !base.standIns.fed.has(name) && !this.#isDriver(name)),
+      others: isSettled ? [] : [...base.standIns.fed],
     };
+  }
+
+  /** Says whether any of them is new. */
+  want(names: string[]): boolean {
+    const known = this.wanted.size;
+    for (const name of names) if (!this.#isDriver(name)) this.wanted.add(name);
+    return this.wanted.size > known;
   }
 
   #isDriver(name: string): boolean {
     return this.#support.drivers.includes(name);
-  }
-
-  #want(names: string[]): void {
-    for (const name of names) if (!this.#isDriver(name)) this.wanted.add(name);
   }
 
   async #importsOf(snapshot: Snapshot, file: string | null): Promise<Import[]> {
@@ -123,7 +140,7 @@ export class Unit {
   }
 
   async #makeEdits(): Promise<Edits> {
-    const { fix, project, recording, instrumenter } = this.#plan;
+    const { fix, project, recording, instrumenter, headEdits } = this.#plan;
     const base = new Map(recording.edits);
     let room = HELPER_CHARACTERS;
     const helpers = this.#targets.flatMap(({ flow }) =>
@@ -133,27 +150,12 @@ export class Unit {
       const size = project.sources.get(file)?.length ?? Infinity;
       if (size > room) continue;
       room -= size;
-      for (const [edited, text] of await instrumenter.edits(fix.base, file, [])) base.set(edited, text);
+      for (const [edited, text] of await instrumenter.edits("base", file)) base.set(edited, text);
     }
-    // Head's own lines do not report, and its `try` blocks fail on demand as base's do.
-    const head = new Map<string, string>();
-    const changed = new Map(fix.changes.map(({ basePath, headPath }) => [basePath, headPath]));
-    for (const [file, text] of base) {
-      const isOwn = changed.has(file) || this.#targets.some(({ place }) => place.file === file);
-      const own = changed.get(file) ?? file;
-      for (const [edited, written] of isOwn
-        ? await instrumenter.edits(fix.head, own, [], `head:${own}`)
-        : [[file, text] as const])
-        head.set(edited, written);
-    }
-    for (const file of project.files.filter(
-      (name) => EXAMPLE.test(name) && !project.files.includes(name.replace(EXAMPLE, "")),
-    )) {
-      const text = await fix.base.read(file).catch(() => undefined);
-      for (const side of text === undefined || isTestFile(file) ? [] : [base, head])
-        side.set(file.replace(EXAMPLE, ""), text ?? "");
-    }
-    return { base, head };
+    const shared = [...base].filter(([file]) => !fix.changes.some(({ basePath }) => basePath === file));
+    // Both revisions run base's tests.
+    const tests = this.#tests.map(([file, text]) => [file, this.#support.instrumentTest(file, text)] as const);
+    return { base: new Map([...base, ...tests]), head: new Map([...shared, ...headEdits, ...tests]) };
   }
 }
 

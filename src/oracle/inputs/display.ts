@@ -1,6 +1,7 @@
 import { type Action, asSpecial, type Call, isRecord, type Value } from "../../model/action.ts";
 import { CRASHED, type Outcome } from "../../model/outcome.ts";
 import { formOf, targetOf } from "../../http/wire.ts";
+import type { Slot } from "./slots.ts";
 
 const MAX_LENGTH = 300;
 const CREDENTIAL = /auth(?!or(?!i[sz]))|token|key(?!word)|secret|pass|session|csrf|xsrf|sid/i;
@@ -44,7 +45,8 @@ function written(action: Action, keep: string): string {
   ].join(" ");
 }
 
-function chain({ module, unexported, steps }: Call): string {
+function chain({ module, unexported, test, steps }: Call): string {
+  if (test) return `[${module}] ${JSON.stringify(test)}`;
   const start = module === "." ? "package" : `[${module}]`;
   return steps.reduce<string>(
     (text, step) => {
@@ -96,4 +98,8 @@ export function displayOutcome(action: Action, { ending, replies: [reply] }: Out
     return reply.headers.location ? `${reply.status} to ${reply.headers.location.slice(0, 40)}` : `${reply.status}`;
   if (action.kind === "run") return reply.status < 400 ? "exit 0" : "fails";
   return reply.status < 400 ? "returns" : reply.status === 404 ? "missing" : "throws";
+}
+
+export function displaySlot(action: Action, { name, at }: Slot): string {
+  return `${name || at.join(" ")} of ${displayAction(action)}`;
 }

@@ -8,6 +8,12 @@ export interface Exchange {
   reply?: Reply;
 }
 
+/**
+ * How much speaks for an input being legitimate use. `established`: a passing test, the recipe, an OpenAPI example or
+ * the service itself shows it. `plausible`: the docs do, or it is made like those. `guessed`: only the search does.
+ */
+export type Standing = "established" | "plausible" | "guessed";
+
 /** One way to use the program, with all that it takes to repeat it in a fresh process. */
 export interface Seed extends Exchange {
   /** Logins and writes that come first, once a process. */
@@ -18,12 +24,22 @@ export interface Seed extends Exchange {
   unique?: Slot;
   /** `recorded in the tests`. */
   origin: string;
-  /** The repository itself shows this input, so it is legitimate use. */
-  vouched: boolean;
+  standing: Standing;
   /** It calls into the project below its public surface, past any guard that callers apply. */
   internal?: boolean;
 }
 
-export function seedOf(action: Action, origin: string, vouched = false): Seed {
-  return { action, setup: [], readBack: [], origin, vouched };
+export function seedOf(action: Action, origin: string, standing: Standing = "guessed"): Seed {
+  return { action, setup: [], readBack: [], origin, standing };
+}
+
+/** Whether the repository itself shows this input. */
+export function isShown({ standing }: Seed): boolean {
+  return standing !== "guessed";
+}
+
+/** For sorting, with the surest first. */
+export function byStanding(a: { standing: Standing }, b: { standing: Standing }): number {
+  const order = ["established", "plausible", "guessed"];
+  return order.indexOf(a.standing) - order.indexOf(b.standing);
 }

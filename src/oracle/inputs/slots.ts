@@ -22,9 +22,14 @@ export function givenSlot(action: Action, name: string): Slot {
   const [root = ""] = name.split(/[.[(#]/);
   const steps = action.kind === "call" ? action.steps : [];
   const isCallers =
-    /^(page|params)$/.test(root) || JSON.stringify(steps.at(-1) ?? "").includes(`"stand-in","name":"${root}`);
+    /^(page|params|test line .*)$/.test(root) ||
+    JSON.stringify(steps.at(-1) ?? "").includes(`"stand-in","name":"${root}`);
   const place = root === "env" ? "env" : isCallers ? "argument" : "stand-in";
-  return { at: ["given", name], place, name: /([\w-]+)\W*$/.exec(name.replace(/\.(then|value|\d+)$/, ""))?.[1] ?? "" };
+  return {
+    at: ["given", name],
+    place,
+    name: /([\w-]+)\W*$/.exec(name.replace(/^test line [\d:]+/, "").replace(/\.(then|value|\d+)$/, ""))?.[1] ?? "",
+  };
 }
 
 /** The stand-ins that an input holds, by name, each with its place there. */

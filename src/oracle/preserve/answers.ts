@@ -3,87 +3,140 @@ import { parseJson } from "../../model/json.ts";
 import { eventsOf, type Outcome, type Reply, succeeded } from "../../model/outcome.ts";
 import { elementsOf, ownText } from "../../weaknesses/effects/html.ts";
 
+/** One thing that an answer tells or does, in a form that does not depend on how it is written. */
+export interface Fact {
+  /** `word`: text after decoding. `item`: one of a list. `place`: where it leads, what it calls or what it writes. */
+  kind: "word" | "item" | "place" | "link" | "form";
+  /** The keys that lead to it in structured data, or the file that holds it. */
+  at: string;
+  text: string;
+}
+
 const TIME = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.Z+-]*|\b\d\d:\d\d:\d\d[\d.]*|\b1\d{9}(\d{3})?\b/g;
 const FORMATTING = /^(a|b|i|u|em|strong|code|pre|ul|ol|li|p|br|img|iframe|video|audio|blockquote|h[1-6]|table)$/;
+const MARKUP = /<[a-z!]|&#?\w+;/i;
 /** Where compilers and other tools keep their caches. */
 const SCRATCH = /\/yard\/tmp\/|\/\.cache\//;
-const MAX_FACTS = 5000;
-export const LINK = "links to ";
 
 /** Whether the program did its job, as far as it can where the services that it calls are stand-ins. */
 export function worked(outcome: Outcome): boolean {
   return succeeded(outcome) || outcome.contacts.some(({ listener }) => listener === "stand-in");
 }
 
-/**
- * What an answer tells or does, in a form that does not depend on how it is written: words after decoding, places that
- * it leads to, files that it wrote. An answer that has all the facts of another is at least as good.
- */
-export function factsOf(outcome: Outcome): string[] {
-  const facts = [
+export function factsOf(outcome: Outcome): Fact[] {
+  const written = new Map(
+    eventsOf(outcome, "file").flatMap(({ path, content }) =>
+      content === undefined || SCRATCH.test(path) ? [] : [[withoutTimes(path), content] as const],
+    ),
+  );
+  return [
     ...outcome.replies.flatMap(factsOfReply),
-    ...outcome.contacts.map(({ host, path }) => `calls ${host}${path}`),
-    ...eventsOf(outcome, "file")
-      .filter(({ writes, operation, path }) => writes && !operation.startsWith("mk") && !SCRATCH.test(path))
-      .map(({ path }) => `writes ${path}`),
+    ...outcome.contacts.map(({ host, path }) =>
+      fact("place", `a call of ${host}${sameUrl(path.replace(/^\/+/, "/"))}`),
+    ),
+    ...[...written].flatMap(([path, content]) => [fact("place", `the file ${path}`), ...factsOfBody(content, path)]),
   ];
-  return facts.slice(0, MAX_FACTS).map(withoutTimes);
 }
 
-export function withoutTimes(text: string): string {
+function withoutTimes(text: string): string {
   return text.replace(TIME, "<time>");
 }
 
 /** Those of one answer that another lacks. Each occurrence counts. */
-export function missingFrom(theirs: string[], ours: string[]): string[] {
+export function missingFrom(theirs: Fact[], ours: Fact[]): Fact[] {
   const counts = new Map<string, number>();
-  for (const fact of theirs) counts.set(fact, (counts.get(fact) ?? 0) + 1);
-  return ours.filter((fact) => (counts.set(fact, (counts.get(fact) ?? 0) - 1).get(fact) ?? 0) < 0);
+  const add = ({ at, text }: Fact, count: number): number => {
+    const key = `${at} ${text}`;
+    return counts.set(key, (counts.get(key) ?? 0) + count).get(key) ?? 0;
+  };
+  for (const each of theirs) add(each, 1);
+  return ours.filter((each) => add(each, -1) < 0);
 }
 
-function factsOfReply({ status, headers, text, value }: Reply): string[] {
-  if (headers.location && status >= 300 && status < 400) return [`leads to ${sameUrl(headers.location)}`];
+/** An answer's facts, apart from where it merely repeats the input. */
+export function withoutEcho(facts: Fact[], value: string): Fact[] {
+  const bare = (text: string): string => text.toLowerCase().replace(/^\W+(?=\w)|(?<=\w)\W+$/g, "");
+  const echoed = words(value.toLowerCase());
+  return facts.filter(
+    ({ text }) =>
+      !echoed.some((word) => (word.length > 2 ? text.toLowerCase().includes(word) : bare(text) === bare(word))),
+  );
+}
+
+export function fact(kind: Fact["kind"], text: string, at = ""): Fact {
+  return { kind, at, text: withoutTimes(text) };
+}
+
+function factsOfReply({ status, headers, text, value, bytes }: Reply): Fact[] {
+  if (headers.location !== undefined && status >= 300 && status < 400)
+    return [fact("place", `the way to ${sameUrl(headers.location)}`)];
   if (status >= 400) return [];
-  const data = value === undefined ? parseJson(text) : value;
-  return data === undefined ? factsOfText(text) : factsOfValue(data);
+  if (value !== undefined) return factsOfValue(value, "");
+  const type = headers["content-type"]?.replace(/;.*/s, "") ?? "";
+  // Words without markup read the same in a page as in plain text.
+  const isPlain = type === "" || type === "text/plain" || (type === "text/html" && !/<[a-z!]/i.test(text));
+  return [
+    ...(status === 200 ? [] : [fact("form", `the status ${status}`)]),
+    ...(isPlain ? [] : [fact("form", `the type ${type}`)]),
+    ...(bytes ? [fact("word", bytes)] : factsOfBody(text, "")),
+  ];
 }
 
-function factsOfValue(value: Value): string[] {
-  if (Array.isArray(value)) return value.flatMap(factsOfValue);
-  if (isRecord(value))
-    return "$fixtrial" in value
-      ? []
-      : Object.entries(value).flatMap(([key, item]) => [`${key}:`, ...factsOfValue(item)]);
-  return typeof value === "string" ? factsOfText(value) : [`${value}`];
+function factsOfBody(text: string, at: string): Fact[] {
+  const data = parseJson(text);
+  return data === undefined ? factsOfText(text, at) : factsOfValue(data, at);
 }
 
-function factsOfText(text: string): string[] {
-  if (/^https?:\/\/\S+$/.test(text)) return [sameUrl(text)];
-  if (!/<[a-z!]|&#?\w+;/i.test(text)) return words(text);
+function factsOfValue(value: Value, at: string): Fact[] {
+  if (Array.isArray(value))
+    return value.flatMap((item) => [fact("item", "an item", at), ...factsOfValue(item, `${at}[]`)]);
+  if (!isRecord(value)) return typeof value === "string" ? factsOfText(value, at) : [fact("word", `${value}`, at)];
+  if ("$fixtrial" in value) return [];
+  return Object.entries(value).flatMap(([key, item]) => [fact("word", key, at), ...factsOfValue(item, `${at}.${key}`)]);
+}
+
+function factsOfText(text: string, at: string): Fact[] {
+  const said = (part: string): Fact[] => words(part).map((word) => fact("word", word, at));
+  if (/^https?:\/\/\S+$/.test(text)) return [fact("word", sameUrl(text), at)];
+  if (!MARKUP.test(text)) return said(text);
   return elementsOf(text).flatMap((element) => {
     const { tagName, attrs } = element;
-    // Scripts differ in how they quote the same data, so only their words count.
-    if (tagName === "script")
-      return (
-        ownText(element)
-          .replace(/\\u([\da-f]{4})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)))
-          .match(/[\p{L}\d]+/gu) ?? []
-      );
-    const shown = attrs.flatMap(({ name, value }) =>
-      /^(href|src|action)$/.test(name) ? [LINK + sameUrl(value)] : /^(value|alt|title)$/.test(name) ? words(value) : [],
-    );
-    return [...(FORMATTING.test(tagName) ? [`<${tagName}>`] : []), ...shown, ...words(ownText(element))];
+    // A script decodes its data again, however that is quoted, so only the words count.
+    if (tagName === "script") return said(decoded(unescaped(ownText(element))).replace(/[^\p{L}\d]+/gu, " "));
+    const shown = attrs.flatMap(({ name, value }) => {
+      if (/^(href|src|action)$/.test(name)) return fact("link", sameUrl(value), at);
+      if (name.startsWith("data-")) return said(decoded(value).replace(/[^\p{L}\d]+/gu, " "));
+      return /^(value|alt|title)$/.test(name) ? said(value) : [];
+    });
+    return [
+      ...(FORMATTING.test(tagName) ? [fact("word", `<${tagName}>`, at)] : []),
+      ...shown,
+      ...said(ownText(element)),
+    ];
   });
 }
 
 function words(text: string): string[] {
-  return text.split(/\s+/).filter(Boolean);
+  return withoutTimes(text).split(/\s+/).filter(Boolean);
+}
+
+function unescaped(script: string): string {
+  return script.replace(/\\u([\da-f]{4})|\\x([\da-f]{2})/gi, (_, long?: string, short?: string) =>
+    String.fromCharCode(Number.parseInt(long ?? short ?? "", 16)),
+  );
+}
+
+function decoded(text: string): string {
+  return text.replace(/(%[\da-f]{2})+/gi, (encoded) => Buffer.from(encoded.replaceAll("%", ""), "hex").toString());
 }
 
 function sameUrl(text: string): string {
-  const url = URL.canParse(text, "http://localhost") ? new URL(text, "http://localhost") : undefined;
-  const written = url
-    ? `${url.hostname === "localhost" ? "" : url.origin}${url.pathname}${url.search.replaceAll("+", " ")}${url.hash}`
-    : text;
-  return written.replace(/(%[\da-f]{2})+/gi, (encoded) => Buffer.from(encoded.replaceAll("%", ""), "hex").toString());
+  if (!URL.canParse(text, "http://localhost")) return decoded(text);
+  const { hostname, origin, pathname, search, hash } = new URL(text, "http://localhost");
+  // Encoded, these are part of a name, and no longer start a query or a fragment.
+  const path = pathname
+    .split(/(%3F|%23)/i)
+    .map((part, at) => (at % 2 === 0 ? decoded(part) : part.toUpperCase()))
+    .join("");
+  return `${hostname === "localhost" ? "" : origin}${path}${decoded(search.replaceAll("+", " ") + hash)}`;
 }

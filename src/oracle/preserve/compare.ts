@@ -1,162 +1,296 @@
+import { posix } from "node:path";
+import type { Action } from "../../model/action.ts";
 import { eventsOf, type Outcome } from "../../model/outcome.ts";
-import { someOf } from "../../model/wording.ts";
 import { textsOf } from "../../weaknesses/effects/outputs.ts";
-import type { Labs } from "../harness/lab.ts";
-import type { Performed } from "../harness/session.ts";
-import type { Target } from "../plan.ts";
-import { reaches } from "../search/progress.ts";
-import { programFails, troubledPrograms } from "../search/supplies.ts";
-import { factsOf, LINK, missingFrom, worked } from "./answers.ts";
-import { PLACEHOLDER } from "./examples.ts";
+import { textOf } from "../../weaknesses/grammar/text.ts";
+import type { Pair } from "../harness/labs.ts";
+import type { Manner, Performed } from "../harness/session.ts";
+import { slotsOf, valueAt } from "../inputs/slots.ts";
+import type { OraclePlan, Target } from "../plan.ts";
+import { isErrorPage, reaches } from "../search/progress.ts";
+import { programFails, suppliesFor } from "../search/supplies.ts";
+import { type Fact, fact, factsOf, missingFrom, withoutEcho, worked } from "./answers.ts";
 import type { Use } from "./use.ts";
-import { withoutEcho } from "./vouched.ts";
+import { lostWork } from "./work.ts";
 
 export interface Compared {
   use: Use;
-  base: Outcome;
-  head: Outcome;
-  /** `other form`: head answers differently, and loses nothing that depends on the input. */
-  result: "kept" | "other form" | "refused" | "wrong" | "failed on base";
-  /** What base's answer has and head's lacks. */
-  lacking: string[];
-  /** The result stands unless the other uses show this. */
-  unless?: "placeholders are filled" | "order is kept";
+  base: Performed;
+  head: Performed;
+  /** `reworded`: the answers differ only in words that the fix itself writes. `idle`: base does nothing with the input. */
+  result: "kept" | "reworded" | "refused" | "differs" | "idle";
+  /** What only base's answer has, and what only head's has. */
+  lacking: Fact[];
+  extra: Fact[];
+  /** Whether the difference is a loss whatever the fix intends. Otherwise a person has to say. */
+  certain: boolean;
+  /** Whether head ran a handler of errors, and base none. */
+  failsQuietly: boolean;
 }
 
-export const CALLBACK = "a call of the callback";
-const ORDER = "the order that was asked for";
+type Finding = Pick<Compared, "result"> & Partial<Pick<Compared, "lacking" | "extra" | "certain">>;
+type Answers = [base: Performed, head: Performed];
 
-/** Plays one use on both revisions. They go in step, so that each has the same state when it answers. */
-export async function compare(use: Use, target: Target, labs: Labs): Promise<Compared> {
-  const view = (outcome: Outcome, text: string): Outcome => target.probing.comparable?.(outcome, text) ?? outcome;
-  const [base, head] = (await onBoth(use, use.action, labs)).map((outcome) =>
-    use.mustSay && use.action.kind === "run" ? outcome : view(outcome, use.carried?.text ?? ""),
-  ) as [Outcome, Outcome];
-  const compared = (result: Compared["result"], lacking: string[] = []): Compared => ({
-    use,
-    base,
-    head,
-    result,
-    lacking,
-  });
-  if (use.mustSay) {
-    const unsaid = (outcome: Outcome): string[] =>
-      (use.mustSay ?? []).filter(
-        (text) =>
-          ![...outcome.replies.flatMap(textsOf), use.action.kind === "run" ? outcome.output : ""].join().includes(text),
+const WORD = /[\p{L}\d]+/gu;
+
+/** Plays uses on two revisions. They go in step, so that each has the same state when it answers. */
+export class Comparer {
+  readonly #target: Target;
+  readonly #plan: OraclePlan;
+  readonly #labs: Pair;
+  readonly #manner: Manner;
+  readonly #added: Set<string>;
+  readonly #removed: Set<string>;
+
+  constructor(target: Target, plan: OraclePlan, labs: Pair, manner: Manner = {}) {
+    this.#target = target;
+    this.#plan = plan;
+    this.#labs = labs;
+    this.#manner = { ...manner, detailed: true };
+    const hunks = plan.fix.changes.flatMap((change) => change.hunks);
+    const wordsOf = (side: "added" | "removed"): Fact[] =>
+      hunks.flatMap((hunk) => hunk[side].join(" ").match(WORD) ?? []).map((word) => fact("word", word));
+    const only = (ours: Fact[], theirs: Fact[]): Set<string> =>
+      new Set(missingFrom(theirs, ours).map(({ text }) => text));
+    this.#added = only(wordsOf("added"), wordsOf("removed"));
+    this.#removed = only(wordsOf("removed"), wordsOf("added"));
+  }
+
+  /** A head without instrumentation cannot tell that it fails quietly, so an earlier run may say so. */
+  async compare(use: Use, failedQuietly = false): Promise<Compared> {
+    const [base, head] = await this.#onBoth(use, use.action);
+    // Base may keep quiet about a program that cannot work here, where head tells.
+    const [supplies] = worked(base) && !worked(head) && programFails(base) ? suppliesFor(use.action, [base, head]) : [];
+    if (supplies) {
+      const carried = use.carried && { ...use.carried, nonsense: { ...use.carried.nonsense, ...supplies } };
+      return this.compare({ ...use, action: { ...use.action, ...supplies }, carried }, failedQuietly);
+    }
+    const failsQuietly = failedQuietly || (this.#catches(head) && !this.#catches(base));
+    const found = await this.#findingOn(use, [base, head], failsQuietly);
+    const isExcused = /refused|differs/.test(found.result) && (await this.#provesNothing(use, base, found));
+    return {
+      use,
+      base,
+      head,
+      failsQuietly,
+      lacking: [],
+      extra: [],
+      certain: false,
+      ...found,
+      ...(isExcused && { result: "idle" }),
+    };
+  }
+
+  async #findingOn(use: Use, answers: Answers, failsQuietly: boolean): Promise<Finding> {
+    const [base, head] = answers;
+    if (use.mustSay) return unsaid(use, answers);
+    const lost = worked(head) ? lostWork({ use, base, head, target: this.#target, failsQuietly }) : undefined;
+    const work = lost && { result: "differs" as const, lacking: [fact("form", lost.what)], certain: lost.certain };
+    if (!worked(base)) return base.result?.calledBack && work ? work : this.#afterFailure(use, answers);
+    if (!worked(head) && (programFails(base) || (use.action.programs && programFails(head)))) return { result: "idle" };
+    if (
+      !worked(head) ||
+      head.replies.some(({ status }, at) => status >= 400 && (base.replies[at]?.status ?? 500) < 400)
+    )
+      return { result: "refused", certain: true };
+    const said = await this.#differenceOf(use, answers);
+    if (!work) return said;
+    return {
+      ...said,
+      ...work,
+      lacking: [...work.lacking, ...(said.lacking ?? [])],
+      certain: work.certain || said.certain,
+    };
+  }
+
+  /** Base's failure is no behaviour to keep, unless the alert is about it or the weakness causes it. */
+  async #afterFailure(use: Use, [base, head]: Answers): Promise<Finding> {
+    const { probing } = this.#target;
+    const status = base.replies[0]?.status;
+    if (!reaches(base, this.#target) || status === undefined) return { result: "idle" };
+    if (probing.breakers && worked(head) && use.action.kind === "http")
+      return { result: "differs", lacking: [fact("form", `the status ${status}`)] };
+    const { carried, isStored } = use;
+    if (!carried || !isStored || !probing.special?.test(carried.text)) return { result: "idle" };
+    if (!worked(head)) return { result: "refused", certain: Number(head.replies[0]?.status) < 500 };
+    const [, blank] = await this.#onBoth(use, carried.nonsense);
+    const findsNothing = !this.#finds(use, head, blank);
+    return findsNothing
+      ? { result: "differs", lacking: [fact("form", `anything for ${carried.text}`)], certain: true }
+      : { result: "idle" };
+  }
+
+  async #differenceOf(use: Use, [base, head]: Answers): Promise<Finding> {
+    const text = use.carried?.text ?? "";
+    const { probing } = this.#target;
+    // A log may quote or escape what it is given.
+    const unquoted = (each: Fact): Fact =>
+      probing.senses.includes("logs") && (each.at.startsWith("/") || use.action.kind === "run")
+        ? { ...each, text: each.text.replace(/["'\\]/g, "") }
+        : each;
+    const [before, after] = [factsOf(base).map(unquoted), factsOf(head).map(unquoted)];
+    const [onlyBase, onlyHead] = [missingFrom(after, before), missingFrom(before, after)];
+    const isWording = (written: Set<string>) => (each: Fact) =>
+      /word|link/.test(each.kind) &&
+      (text === "" || withoutEcho([each], text).length > 0) &&
+      (each.text.match(WORD) ?? []).every((word) => written.has(word));
+    const lacking = onlyBase.filter((each) => !isWording(this.#removed)(each));
+    // A library may return more beside the same result.
+    const isKnown = (place: string): boolean => before.some(({ at }) => at === place);
+    const isBeside = ({ at, text: key }: Fact): boolean =>
+      use.action.kind === "call" &&
+      !at.includes("[]") &&
+      (!isKnown(at) || onlyHead.some((inner) => inner.at.startsWith(`${at}.${key}`)));
+    // What is left out of base's answer as bound to change has something else in its place on head.
+    const extra = (probing.comparable ? [] : onlyHead).filter(
+      (each) => !isWording(this.#added)(each) && !(lacking.length === 0 && isBeside(each)),
+    );
+    if (lacking.length + extra.length === 0) {
+      if (onlyBase.length + onlyHead.length > 0) return { result: "reworded", lacking: onlyBase, extra: onlyHead };
+      return (await this.#ignoresOrder(use, before, after)) ?? { result: "kept" };
+    }
+    if (use.carried && (await this.#baseMangles(use, base, head, lacking, extra))) {
+      // Where base makes something new of a value that the repository shows, that may be what the value is for.
+      const isInterpreted =
+        use.standing !== "guessed" &&
+        !use.generated &&
+        onlyBase.some((each) => isNew(each, text)) &&
+        extra.some((each) => !isNew(each, text));
+      return { result: isInterpreted ? "differs" : "reworded", lacking, extra };
+    }
+
+    const data = withoutEcho(lacking, text).filter(({ kind, at }) => kind !== "form" && !at.startsWith("/"));
+    const isAltered = lacking.length > 0 && withoutEcho(lacking, text).length < lacking.length && extra.length > 0;
+    const certain = data.length > 0 || isAltered || extra.some(({ kind }) => kind === "item");
+    return { result: "differs", lacking, extra, certain };
+  }
+
+  /** Base may misread a value that holds the sink's own characters, so head only has to show it and to find something. */
+  async #baseMangles(use: Use, base: Outcome, head: Outcome, lacking: Fact[], extra: Fact[]): Promise<boolean> {
+    const { text = "", nonsense = use.action } = use.carried ?? {};
+    const shows = (outcome: Outcome, word: string): boolean =>
+      factsOf(outcome).some(
+        ({ text: said }) => said.includes(word) && !/^[\w#]/.test(said.slice(said.indexOf(word) + word.length)),
       );
-    if (unsaid(base).length > 0) return compared("failed on base");
-    const status = head.replies[0]?.status === base.replies[0]?.status ? [] : [`status ${base.replies[0]?.status}`];
-    return compared(unsaid(head).length + status.length > 0 ? "wrong" : "kept", [...unsaid(head), ...status]);
+    const words = text.split(/\s+/);
+    if (words.some((word) => shows(base, word) && !shows(head, word))) return false;
+    if (use.generated && words.every((word) => shows(head, word))) {
+      if (words.some((word) => !shows(base, word)) || ![...lacking, ...extra].some((each) => isNew(each, text)))
+        return true;
+      if (lacking.length === 0) return false;
+    }
+    const isMarkup = /<(\w+)[^>]*>.*<\/\1>/s.test(text);
+    if (!this.#target.probing.special?.test(text) || isMarkup || lacking.some(({ kind }) => kind === "place"))
+      return false;
+    const [baseBlank, headBlank] = await this.#onBoth(use, nonsense);
+    return (
+      this.#finds(use, head, headBlank) ||
+      !this.#finds(use, base, baseBlank) ||
+      words.every((word) => shows(head, word) && !this.#target.probing.looksUp)
+    );
   }
-  if (losesCallback(base, head)) return compared("wrong", [CALLBACK]);
-  if (!worked(base)) return compared("failed on base");
-  // Base may keep quiet about a program that cannot work here, where head tells.
-  // Head may find the real program in spite of its stand-in.
-  if (!worked(head) && (programFails(base) || (use.action.programs && programFails(head)))) {
-    const programs = { ...troubledPrograms(base), ...troubledPrograms(head) };
-    if (use.action.programs || Object.keys(programs).length === 0) return compared("failed on base");
-    const carried = use.carried && { ...use.carried, nonsense: { ...use.carried.nonsense, programs } };
-    return compare({ ...use, action: { ...use.action, programs }, carried }, target, labs);
+
+  /** Head has base's items in another order: the one that it also gives for nonsense. */
+  async #ignoresOrder(use: Use, before: Fact[], after: Fact[]): Promise<Finding | undefined> {
+    const sequence = (facts: Fact[]): string =>
+      facts.flatMap(({ at, text }) => (/^\.\w+$|^$/.test(at) && use.action.kind === "call" ? [] : text)).join();
+    if (!use.carried || sequence(before) === sequence(after)) return undefined;
+    const [baseBlank, headBlank] = await this.#onBoth(use, use.carried.nonsense);
+    const isIgnored =
+      sequence(factsOf(headBlank)) === sequence(after) && sequence(factsOf(baseBlank)) !== sequence(before);
+    return isIgnored
+      ? { result: "differs", lacking: [fact("form", "the order that was asked for")], certain: true }
+      : undefined;
   }
-  if (!worked(head) || head.replies.some(({ status }, at) => status >= 400 && (base.replies[at]?.status ?? 500) < 400))
-    return compared("refused");
-  const dropped = workDropped(use, base, head, target);
-  if (dropped) return compared("wrong", [dropped]);
-  const lacking = missingFrom(factsOf(head), factsOf(base));
-  if (lacking.length === 0)
-    return (await ignoresOrder(use, base, head, target, labs))
-      ? { ...compared("kept", [ORDER]), unless: "order is kept" }
-      : compared("kept");
-  // Without a value to swap, a reworded page cannot be told from a wrong one, unless it is the alert's own answer.
-  if (!use.carried || use.action.kind === "run")
-    return compared(reaches(base, target) ? "wrong" : "other form", lacking);
 
-  const { text, nonsense } = use.carried;
-  const { mark } = target.scene;
-  const [baseBlank = [], headBlank = []] = (await onBoth(use, nonsense, labs)).map((outcome) =>
-    worked(outcome) ? factsOf(view(outcome, mark)) : undefined,
-  );
-  // What head drops even for nonsense is wording. Where a request leads or what it calls never is.
-  const reworded =
-    headBlank.length > 0 ? missingFrom(headBlank, baseBlank).filter((fact) => !isDestination(fact, mark)) : [];
-  const dropsEcho = reworded.some((fact) => fact.includes(mark));
-  const links = lacking.filter((fact) => fact.startsWith(LINK));
-  const others = lacking.filter((fact) => !links.includes(fact));
-  const lost = missingFrom(reworded, [...links, ...(dropsEcho ? withoutEcho(others, text) : others)]);
-  if (lost.length === 0) return compared("other form", lacking);
+  /** Base finds nothing for the input, or the fix takes only known values where this one is made up. */
+  async #provesNothing(use: Use, base: Outcome, { result }: Finding): Promise<boolean> {
+    const { carried, generated, standing } = use;
+    if (this.#servesSource(use, base)) return true;
+    if (standing === "established" || use.mustSay || !worked(base)) return false;
+    if (isErrorPage(use.action, base, this.#target, this.#plan)) return true;
+    if (!carried || standing === "guessed") return false;
+    const [baseBlank, headBlank] = await this.#onBoth(use, carried.nonsense);
+    const isUsed = JSON.stringify([factsOf(base), eventsOf(base, "spawn"), eventsOf(base, "stand-in"), base.output]);
+    const writes = eventsOf(base, "sql").some(({ text }) => !/^\W*select/i.test(text));
+    const [word = ""] = carried.text.match(WORD) ?? [];
+    if (
+      worked(baseBlank) &&
+      this.#target.probing.looksUp &&
+      !this.#finds(use, base, baseBlank) &&
+      !isUsed.includes(word) &&
+      !writes
+    )
+      return true;
+    if (!generated || generated.isKnown) return false;
+    const [blankBefore, blankAfter] = [factsOf(baseBlank), factsOf(headBlank)];
+    const { mark } = this.#target.scene;
+    const takesOnlyKnown =
+      !worked(headBlank) || missingFrom(blankAfter, blankBefore).some(({ text }) => text.includes(mark));
+    return takesOnlyKnown || (generated.mayBeRefused === true && result === "refused");
+  }
 
-  // Base may mangle a value that holds the sink's own characters, so head only has to show it and to find something.
-  const finds = (outcome: Outcome, blank: string[]): boolean =>
-    missingFrom(blank, withoutEcho(factsOf(outcome), text)).length > 0;
-  const showsValue =
-    missingFrom(
-      factsOf(head),
-      text.split(/\s+/).filter((word) => factsOf(base).includes(word)),
-    ).length === 0;
-  const isMarkup = /<(\w+)[^>]*>.*<\/\1>/s.test(text);
-  const mangled =
-    target.probing.special?.test(text) &&
-    !isMarkup &&
-    showsValue &&
-    !lost.some((fact) => /^(leads to|calls|writes) /.test(fact));
-  const echoLost = withoutEcho(lost, text).length < lost.length && !finds(base, baseBlank) && !/[<"]/.test(text);
-  if (!mangled || echoLost || (!finds(head, headBlank) && finds(base, baseBlank))) return compared("wrong", lost);
-  return {
-    ...compared("other form", lost),
-    unless: PLACEHOLDER.test(text) ? "placeholders are filled" : undefined,
-  };
+  /** A served folder may hold source files, which the fix or the instrumentation changes. */
+  #servesSource({ action }: Use, base: Outcome): boolean {
+    const { fix, recording } = this.#plan;
+    const edited = [
+      ...fix.changes.flatMap(({ basePath }) => basePath ?? []),
+      ...recording.edits.keys(),
+      ...(this.#labs.base.rig.edits?.keys() ?? []),
+    ];
+    const named = slotsOf(action).map((slot) => posix.basename(textOf(valueAt(action, slot) ?? null)));
+    return eventsOf(base, "file").some(
+      ({ path }) => named.includes(posix.basename(path)) && edited.some((file) => path.endsWith(`/${file}`)),
+    );
+  }
+
+  /** Whether an answer tells more than that for nonsense does. */
+  #finds({ carried }: Use, outcome: Outcome, blank: Outcome): boolean {
+    const found = missingFrom(factsOf(blank), factsOf(outcome));
+    return found.some(({ kind }) => kind === "item") || withoutEcho(found, carried?.text ?? "").length > 0;
+  }
+
+  #catches(outcome: Outcome): boolean {
+    return eventsOf(outcome, "block").some(({ id }) => this.#plan.instrumenter.blocks[id]?.catches);
+  }
+
+  /** A limiter on head refuses whatever comes too late, so both start again. */
+  async #onBoth(use: Use, action: Action): Promise<Answers> {
+    const labs = [this.#labs.base, this.#labs.head] as const;
+    const play = (): Promise<Answers> =>
+      Promise.all([labs[0].play(use.seed, action, this.#manner), labs[1].play(use.seed, action, this.#manner)]);
+    let answers = await play();
+    if (answers.some(({ replies }) => replies.some(({ status }) => status === 429))) {
+      await Promise.all(labs.map((lab) => lab.restart()));
+      answers = await play();
+    }
+    const text = action === use.action ? (use.carried?.text ?? "") : this.#target.scene.mark;
+    const view = (outcome: Performed): Performed =>
+      use.mustSay ? outcome : { ...outcome, ...this.#target.probing.comparable?.(outcome, text) };
+    return [view(answers[0]), view(asBaseAnswers(...answers))];
+  }
 }
 
-/** Base tells its caller of the end of its work, or of its failure, and head does neither. */
-function losesCallback(base: Performed, head: Performed): boolean {
-  return base.result?.calledBack === true && head.result?.calledBack === false && worked(head);
+/** Whether a fact holds more than pieces of the input. */
+function isNew({ text }: Fact, input: string): boolean {
+  return (text.match(WORD) ?? []).some((word) => !input.includes(word));
 }
 
-/** A reply may say nothing of the work, so a value that is no longer handed on shows only here. */
-function workDropped({ carried }: Use, base: Performed, head: Performed, { probing }: Target): string | undefined {
-  const text = carried?.text ?? "";
-  if (!/^[\w./:@-]{4,}$/.test(text) || probing.comparable) return undefined;
-  // Quotes that base's shell took away get to a program that is started without one.
-  const isQuoted = (word: string): boolean => /^(?:[\w-]+=)?(["'])(.*)\1$/.exec(word)?.[2]?.includes(text) ?? false;
-  const getsQuotes = (outcome: Outcome): boolean =>
-    eventsOf(outcome, "spawn").some(({ argv }) => argv[1] !== "-c" && argv.some(isQuoted));
-  if (getsQuotes(head) && !getsQuotes(base)) return `the argument ${text} without quotes`;
-  const holds = (events: unknown): boolean => JSON.stringify(events).toLowerCase().includes(text.toLowerCase());
-  const isHandedOn = holds([eventsOf(base, "spawn"), eventsOf(base, "stand-in")]);
-  return isHandedOn && !holds([head.events, head.replies, head.output, head.contacts])
-    ? `the use of ${text}`
-    : undefined;
+/** Where base returns nothing and changes its arguments, those are the answer, whatever head returns beside them. */
+function asBaseAnswers({ replies: [before] }: Performed, head: Performed): Performed {
+  const [after] = head.replies;
+  const returnsNothing = before?.arguments && JSON.stringify(before.value) === JSON.stringify(before.arguments);
+  return returnsNothing && after?.arguments ? { ...head, replies: [{ ...after, value: after.arguments }] } : head;
 }
 
-/** Where a request leads, what it calls, and a link that the input makes. */
-function isDestination(fact: string, mark: string): boolean {
-  return /^(leads to|calls) /.test(fact) || (fact.startsWith(LINK) && fact.includes(mark));
-}
-
-/** Whether head has base's items in another order: the one that it also gives for nonsense. */
-async function ignoresOrder(use: Use, base: Outcome, head: Outcome, { scene }: Target, labs: Labs): Promise<boolean> {
-  const sequence = (outcome: Outcome): string => factsOf(outcome).join();
-  const { carried } = use;
-  if (!carried || sequence(base) === sequence(head) || scene.constants.includes(carried.text)) return false;
-  if (factsOf(base).length !== factsOf(head).length) return false;
-  const [, headBlank] = await onBoth(use, carried.nonsense, labs);
-  return sequence(headBlank) === sequence(head);
-}
-
-/** A limiter on head refuses whatever comes too late, so both start again. */
-async function onBoth({ seed }: Use, action: Use["action"], { base, head }: Labs): Promise<[Outcome, Outcome]> {
-  const play = (): Promise<[Outcome, Outcome]> => Promise.all([base.play(seed, action), head.play(seed, action)]);
-  const first = await play();
-  if (!first.some(({ replies }) => replies.some(({ status }) => status === 429))) return first;
-  await Promise.all([base.restart(), head.restart()]);
-  return play();
-}
-
-export function describeLoss({ use, result, lacking }: Compared): string {
-  const what =
-    result === "refused"
-      ? "refuses it"
-      : `answers without ${someOf(lacking.map((fact) => (fact === ORDER || fact === CALLBACK ? fact : `“${fact.slice(0, 60)}”`)))}`;
-  return `This input is ${use.vouchedBy} and works on base, but the fix ${what}.`;
+function unsaid({ mustSay = [], action }: Use, [base, head]: Answers): Finding {
+  const missing = ({ replies, output }: Outcome): string[] =>
+    mustSay.filter((text) => ![...replies.flatMap(textsOf), action.kind === "run" ? output : ""].join().includes(text));
+  if (missing(base).length > 0) return { result: "idle" };
+  const [status, now] = [base.replies[0]?.status, head.replies[0]?.status];
+  const lacking = [
+    ...missing(head).map((text) => fact("word", text)),
+    ...(status === now ? [] : [fact("form", `the status ${status}`)]),
+  ];
+  return lacking.length > 0 ? { result: "differs", lacking, certain: true } : { result: "kept" };
 }

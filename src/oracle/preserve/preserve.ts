@@ -1,144 +1,241 @@
 import type { Value } from "../../model/action.ts";
+import { grouped } from "../../model/groups.ts";
 import type { Comparison, OracleObservation } from "../../model/oracle.ts";
-import { counted, differenceOf } from "../../model/wording.ts";
-import type { Project } from "../discover/project.ts";
+import { eventsOf } from "../../model/outcome.ts";
+import { counted, differenceOf, someOf } from "../../model/wording.ts";
+import { lingerMsFor } from "../attack/late.ts";
 import { behaviourChanged } from "../gaps.ts";
 import { displayAction, displayOutcome } from "../inputs/display.ts";
-import type { Labs } from "../harness/lab.ts";
+import { byStanding } from "../inputs/seed.ts";
 import type { Target } from "../plan.ts";
-import { reaches } from "../search/progress.ts";
-import { factsOf, missingFrom } from "./answers.ts";
-import { CALLBACK, type Compared, compare, describeLoss } from "./compare.ts";
-import { inLightOf } from "./evidence.ts";
+import type { Explorer } from "../search/explorer.ts";
+import { isErrorPage, reaches } from "../search/progress.ts";
+import { type Fact, factsOf, missingFrom, worked } from "./answers.ts";
+import { type Compared, Comparer } from "./compare.ts";
 import type { Use } from "./use.ts";
 
 /** The pages that both revisions answered alike, which the other alerts of a batch need not ask for again. */
 export type KeptPages = Map<Use["action"], Compared>;
 
 const MAX_SHOWN = 3;
-const MAX_CONFIRMED = 5;
+const MAX_LOST = 5;
 
-/** Compares legitimate use. Gives the uses that work at the line on both revisions, to serve as controls. */
-export async function keep(
-  uses: Use[],
-  target: Target,
-  labs: Labs,
-  observation: OracleObservation,
-  pages: KeptPages,
-  project: Project,
-): Promise<Compared[]> {
-  const results: Compared[] = [];
-  for (const use of uses) {
-    const isPage =
-      use.action.kind === "http" &&
-      use.action.method === "GET" &&
-      !use.carried &&
-      !use.mustSay &&
-      !target.probing.comparable;
-    const known = isPage ? pages.get(use.action) : undefined;
-    const compared = known ? { ...known, use } : await compare(use, target, labs);
-    if (isPage && compared.result === "kept" && !compared.unless) pages.set(use.action, compared);
-    results.push(compared);
-  }
-  const counts = results.filter(({ result }) => result !== "failed on base").map((one) => inLightOf(results, one));
-  const differs = ({ result }: Compared): boolean => result === "refused" || result === "wrong";
-  const good = counts.filter((compared) => !differs(compared));
-  const suspects = counts
-    .filter(differs)
-    .sort((a, b) => Number(Boolean(b.use.vouchedBy)) - Number(Boolean(a.use.vouchedBy)));
-  // What succeeds never runs a line that only handles failures.
-  const atLine = ({ base, use }: Compared): boolean => (target.probing.breakers ? !use.mustSay : reaches(base, target));
+/** Compares legitimate use of one line. */
+export class Preservation {
+  readonly #target: Target;
+  readonly #explorer: Explorer;
+  readonly #pages: KeptPages;
+  #results: Compared[] = [];
 
-  // A second run of both, in fresh processes, takes out what is only noise.
-  const lost: Compared[] = [];
-  const doubted = suspects.filter(({ use, result }) => use.vouchedBy || (result === "wrong" && !good.some(atLine)));
-  if (doubted.length > 0) await Promise.all([labs.base.restart(), labs.head.restart()]);
-  for (const first of doubted) {
-    if (lost.length >= MAX_CONFIRMED) break;
-    const again = inLightOf(results, await compare(first.use, target, labs));
-    const lacking = again.lacking.filter((fact) => first.lacking.includes(fact));
-    const repeats = again.result === first.result && (again.result === "refused" || lacking.length > 0);
-    if (repeats && first.use.vouchedBy) lost.push({ ...again, lacking });
-    else if (!repeats && again.result !== "failed on base" && again.result !== "refused") good.push(again);
+  constructor(target: Target, explorer: Explorer, pages: KeptPages) {
+    this.#target = target;
+    this.#explorer = explorer;
+    this.#pages = pages;
   }
 
-  const controls = good.filter(atLine);
-  const vouched = counts.filter(({ use }) => use.vouchedBy);
-  const kept =
-    controls.length > 0
-      ? good.filter(({ use }) => use.vouchedBy || !controls.some((control) => control.use.vouchedBy))
-      : [];
-  observation.legitimate = { tried: Math.max(vouched.length, kept.length), kept: kept.length };
-  observation.kept = kept
-    .filter(atLine)
-    .slice(0, MAX_SHOWN)
-    .map((compared) =>
-      row(compared, `This input is ${compared.use.vouchedBy ?? "ordinary"}, and works on both revisions.`),
-    );
-  observation.lost = lost.map((compared) => row(compared, describeLoss(compared)));
-
-  // Head may pass only by chance: with a value that the fix itself made up, or with the field left out.
-  const isInvented = (text: string): boolean =>
-    target.scene.added.includes(text) &&
-    ![project.sources, project.docs, project.data, project.tests].some((texts) =>
-      [...texts.values()].some((known) => known.includes(text)),
-    );
-  const isTelling = ({ use: { carried, vouchedBy } }: Compared): boolean =>
-    carried !== undefined && (vouchedBy !== undefined || !isInvented(carried.text));
-  const wrong = suspects.find(
-    ({ use, result }) => use.carried && result === "wrong" && !good.some((other) => other.use === use),
-  );
-  const usesValue = controls.some(
-    (control) =>
-      isTelling(control) &&
-      (control.use.vouchedBy || !target.scene.constants.includes(control.use.carried?.text ?? "")),
-  );
-  const isEstablished =
-    controls.some(({ use }) => use.vouchedBy) ||
-    controls.some(isTelling) ||
-    (controls.length > 0 && !uses.some(({ carried }) => carried));
-  const silent = suspects.find(({ lacking }) => lacking.includes(CALLBACK));
-  const changed = silent
-    ? silent
-    : wrong && !usesValue
-      ? wrong
-      : isEstablished
-        ? undefined
-        : suspects.find((suspect) => atLine(suspect) && !good.some(({ use }) => use === suspect.use));
-  if (changed && lost.length === 0) {
-    const { action } = changed.use;
-    observation.gaps.push(
-      behaviourChanged(
-        displayAction(action),
-        displayOutcome(action, changed.base),
-        displayOutcome(action, changed.head),
-      ),
-    );
+  async compare(uses: Use[]): Promise<void> {
+    const { plan, labs } = this.#explorer;
+    const comparer = new Comparer(this.#target, plan, labs);
+    for (const use of uses) {
+      const { action, carried, mustSay } = use;
+      const isPage =
+        action.kind === "http" && action.method === "GET" && !carried && !mustSay && !this.#target.probing.comparable;
+      const known = isPage ? this.#pages.get(action) : undefined;
+      const compared = known ? { ...known, use } : await comparer.compare(use);
+      if (isPage && compared.result === "kept") this.#pages.set(action, compared);
+      if (this.#isAtLine(compared)) this.#explorer.coverageOf(this.#target).noteHead(compared.head);
+      this.#results.push(compared);
+    }
   }
 
-  const conceivable = suspects.filter(({ use, result }) => !use.vouchedBy && result === "refused");
-  const [example] = conceivable;
-  if (example)
-    observation.notes.push(
-      `The fix refuses ${counted(conceivable.length, "input")} that base accepts and nothing in the repository vouches for, such as ${displayAction(example.use.action)}.`,
+  /** What the uses so far have stored may also show on pages that never run the line. */
+  async compareWhatIsStored(): Promise<void> {
+    const writes = this.#results.filter(({ use }) => use.seed.readBack.length > 0);
+    // After a write that only one revision took, every list differs.
+    if (writes.length === 0 || writes.some(({ base, head }) => worked(base) !== worked(head))) return;
+    const pages = this.#results.filter(
+      (each) =>
+        each.result === "kept" &&
+        !this.#isAtLine(each) &&
+        each.use.action.kind === "http" &&
+        each.use.action.method === "GET",
     );
-  const reformed = good.find(({ result, use }) => result === "other form" && use.vouchedBy);
-  if (reformed) {
-    const difference = differenceOf(reformed.lacking, missingFrom(factsOf(reformed.base), factsOf(reformed.head)));
-    observation.notes.push(`The fix answers ${displayAction(reformed.use.action)} in another form.\n${difference}`);
+    const origin = "read again after ordinary values were stored,";
+    await this.compare(pages.map(({ use }) => ({ ...use, action: { ...use.action }, standing: "plausible", origin })));
   }
-  return controls;
+
+  /** The uses that work at the line on both revisions. */
+  get controls(): Use[] {
+    return this.#kept().map(({ use }) => use);
+  }
+
+  async conclude(observation: OracleObservation): Promise<void> {
+    if (this.#mattering().length > 0) await this.#takeOutNoise();
+    const { intended } = this.#explorer.plan;
+    // One answer of a maintainer's covers every input that takes the same branch of the fix.
+    const branches = grouped(this.#mattering(), (compared) => this.#branchOf(compared));
+    const isIntended = (same: Compared[]): boolean =>
+      same.some(({ use }) => intended.includes(displayAction(use.action)));
+    const open = branches.filter((same) => !isIntended(same)).flat();
+    const lost = open.filter(({ use, certain }) => use.standing === "established" && certain);
+    const kept = this.#kept();
+
+    observation.legitimate = { tried: kept.length + open.length, kept: kept.length };
+    observation.kept = kept
+      .slice(0, MAX_SHOWN)
+      .map((each) => this.#row(each, `This input is ${each.use.origin}, and works on both revisions.`));
+    observation.lost = lost.slice(0, MAX_LOST).map((each) => this.#row(each, `This input ${accountOf(each)}.`));
+    const [changed] = lost.length > 0 ? [] : open;
+    if (changed) observation.gaps.push(behaviourChanged(displayAction(changed.use.action), accountOf(changed)));
+    observation.notes.push(...this.#notes(open, branches.filter(isIntended)));
+  }
+
+  /** What succeeds never runs a line that only handles failures. */
+  #isAtLine({ base, use }: Compared): boolean {
+    return this.#target.probing.breakers ? !use.mustSay : reaches(base, this.#target);
+  }
+
+  #kept(): Compared[] {
+    const { plan } = this.#explorer;
+    const works = ({ use, base }: Compared): boolean =>
+      use.standing === "established" || !isErrorPage(use.action, base, this.#target, plan);
+    return this.#results
+      .filter((compared) => /kept|reworded/.test(compared.result) && this.#isAtLine(compared) && works(compared))
+      .sort((a, b) => byStanding(a.use, b.use));
+  }
+
+  /** The differences that bear on the verdict. One on a guess does only where no better input shows the fix at work. */
+  #mattering(): Compared[] {
+    const { scene } = this.#target;
+    const { sources, docs, data, tests } = this.#explorer.plan.project;
+    // Head may pass only by chance: with a value that the fix itself made up, or with the field left out.
+    const isInvented = (text: string): boolean =>
+      scene.added.includes(text) &&
+      ![sources, docs, data, tests].some((texts) => [...texts.values()].some((known) => known.includes(text)));
+    const carries = this.#results.some(({ use }) => use.carried);
+    const tells = ({ use: { carried, standing } }: Compared): boolean =>
+      standing !== "guessed" || (carried ? !isInvented(carried.text) : !carries);
+    const isShown = this.#kept().some(tells);
+    const isOwnWork = ({ result, lacking }: Compared): boolean =>
+      result === "differs" && lacking.some(({ kind }) => kind === "form");
+    return this.#results
+      .filter(({ result }) => result === "refused" || result === "differs")
+      .filter(
+        (each) =>
+          each.use.standing !== "guessed" ||
+          ((reaches(each.base, this.#target) || this.#isAtLine(each)) && (!isShown || isOwnWork(each))),
+      )
+      .sort((a, b) => byStanding(a.use, b.use));
+  }
+
+  /**
+   * Plays everything again, on a second build and run of base and on head as it was written. What differs between two
+   * runs of one revision is noise. The order stays, since a difference may show only after another input.
+   */
+  async #takeOutNoise(): Promise<void> {
+    const suspects = new Set(this.#mattering());
+    const end = this.#results.findLastIndex((compared) => suspects.has(compared)) + 1;
+    const { plan, labs } = this.#explorer;
+    const needsBuild = [...suspects].some(({ lacking }) => lacking.some(({ kind }) => kind !== "form"));
+    const control = await labs.control(
+      this.#results.slice(0, end).map(({ use }) => use.action),
+      needsBuild,
+    );
+    const [quick, patient] = [{}, { lingerMs: lingerMsFor(this.#target).suspect }].map(
+      (manner) => new Comparer(this.#target, plan, control, manner),
+    ) as [Comparer, Comparer];
+    try {
+      for (const [index, first] of this.#results.slice(0, end).entries()) {
+        // A write that only base takes would leave the revisions with different data.
+        if (!suspects.has(first) && !/kept|reworded/.test(first.result)) continue;
+        // Work that the fix only puts off is done by the time that a patient run ends.
+        const isOfWork = suspects.has(first) && first.lacking.some(({ kind }) => kind === "form");
+        const again = await (isOfWork ? patient : quick).compare(first.use, first.failsQuietly);
+        if (suspects.has(first)) this.#results[index] = repeatedPart(first, again);
+      }
+    } finally {
+      await Promise.all([control.base.close(), control.head.close()]);
+    }
+  }
+
+  #branchOf({ head, result }: Compared): string {
+    const { changed } = this.#explorer.coverageOf(this.#target);
+    return `${result} ${eventsOf(head, "block")
+      .flatMap(({ id }) => (changed.some((block) => block.id === id) ? id : []))
+      .join()}`;
+  }
+
+  #notes(open: Compared[], intended: Compared[][]): string[] {
+    const named = ({ use }: Compared): string => displayAction(use.action);
+    const guesses = this.#results.filter(
+      (each) => each.result === "refused" && each.use.standing === "guessed" && !open.includes(each),
+    );
+    const texts = (facts: Fact[]): string[] => facts.map(({ text }) => text);
+    return [
+      ...intended
+        .flatMap((same) => same.slice(0, 1))
+        .map((each) => `For ${named(each)} the fix ${changeIn(each)}, as fixtrial.yml intends.`),
+      ...guesses
+        .slice(0, 1)
+        .map(
+          (each) =>
+            `The fix refuses ${counted(guesses.length, "input")} that base accepts and nothing in the repository vouches for, such as ${named(each)}.`,
+        ),
+      ...this.#results
+        .filter(({ result, use }) => result === "reworded" && use.standing !== "guessed" && !use.generated)
+        .slice(0, 1)
+        .map(
+          (each) =>
+            `The fix answers ${named(each)} in another form.\n${differenceOf(texts(each.lacking), texts(each.extra))}`,
+        ),
+    ];
+  }
+
+  #row({ use: { action }, base, head, result }: Compared, detail: string): Comparison {
+    const [before, after] = [displayOutcome(action, base), displayOutcome(action, head)];
+    const decided_at = result === "kept" ? undefined : this.#explorer.coverageOf(this.#target).deciding(head);
+    return {
+      input: displayAction(action),
+      base: before,
+      head: result === "differs" && before === after ? `${after}, wrong` : after,
+      detail,
+      replay: replayOf(action),
+      ...(decided_at && { decided_at }),
+    };
+  }
 }
 
-function row({ use: { action }, base, head, result }: Compared, detail: string): Comparison {
-  const [before, after] = [displayOutcome(action, base), displayOutcome(action, head)];
-  return {
-    input: displayAction(action),
-    base: before,
-    head: result === "wrong" && before === after ? `${after}, wrong` : after,
-    detail,
-    replay: replayOf(action),
+/** The part of a difference that a second run of both revisions shows too. */
+function repeatedPart(first: Compared, again: Compared): Compared {
+  if (again.result !== first.result)
+    return /kept|reworded/.test(again.result) ? { ...first, result: "kept" } : { ...first, result: "idle" };
+  if (first.result === "refused") return first;
+  const common = (ours: Fact[], theirs: Fact[]): Fact[] => missingFrom(missingFrom(theirs, ours), ours);
+  const lacking = common(first.lacking, again.lacking);
+  // Where base has a value that changes from build to build, head has one in its place.
+  const noise = missingFrom(factsOf(again.base), factsOf(first.base)).length;
+  const extra = common(first.extra, again.extra);
+  const isNoise = lacking.length === 0 && extra.length <= noise;
+  return { ...first, lacking, extra, result: isNoise ? "kept" : "differs" };
+}
+
+function accountOf(compared: Compared): string {
+  const onBase = worked(compared.base)
+    ? " and works on base, but"
+    : compared.use.mustSay
+      ? " on base, but"
+      : " and fails on base, and";
+  return `is ${compared.use.origin}${onBase} the fix ${changeIn(compared)}`;
+}
+
+function changeIn({ use, result, lacking, extra, head }: Compared): string {
+  if (result === "refused") return `refuses it (${displayOutcome(use.action, head)})`;
+  const listed = (facts: Fact[]): string => {
+    const telling = facts.some(({ kind }) => kind !== "item") ? facts.filter(({ kind }) => kind !== "item") : facts;
+    return someOf(telling.map(({ kind, text }) => (/word|link/.test(kind) ? `“${text.slice(0, 60)}”` : text)));
   };
+  const parts = [lacking.length > 0 && `without ${listed(lacking)}`, extra.length > 0 && `with ${listed(extra)} added`];
+  return `answers ${parts.filter(Boolean).join(", and ")}`;
 }
 
 /** The input without its credentials, which each run gets anew from its own login. */

@@ -4,21 +4,22 @@ import { parseJson } from "../../model/json.ts";
 import { succeeded } from "../../model/outcome.ts";
 import { elementsOf } from "../../weaknesses/effects/html.ts";
 import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
+import { paragraphsOf } from "../discover/documented.ts";
 import { cookiesIn, fieldAt, handedOut } from "../inputs/bindings.ts";
 import { displayAction } from "../inputs/display.ts";
+import { keyOf } from "../inputs/keys.ts";
+import { isShown } from "../inputs/seed.ts";
 import { type Slot, slotsOf, withValue } from "../inputs/slots.ts";
 import { targetOf } from "../../http/wire.ts";
 import type { Target } from "../plan.ts";
-import { keyOf } from "../search/arrivals.ts";
+import type { Arrival } from "../search/arrival.ts";
 import type { Explorer, Tried } from "../search/explorer.ts";
 import { reaches } from "../search/progress.ts";
-import { sentencesOf } from "../discover/documented.ts";
-import { affirmed } from "./examples.ts";
 import type { Use } from "./use.ts";
 
 const MAX_ROUND_TRIPS = 3;
-const VISIT =
-  /\b(?:loads|fetches|makes|sends) (?:all |about |up to )?(\d{1,3})\b|\b(\d{1,3}) (?:requests|calls) (?:a|per|for each) (?:visit|view|page)/;
+/** A smaller number would only repeat the probes, and a larger one is likelier a status or a port. */
+const BURST = { least: 4, most: 199 };
 
 function workingRequests(target: Target, explorer: Explorer): Tried[] {
   return explorer.reaching(target).filter(({ seed, outcome }) => seed.action.kind === "http" && succeeded(outcome));
@@ -31,21 +32,21 @@ export function roundTrips(target: Target, explorer: Explorer): Use[] {
   if (!maker || !reply || !isRecord(parseJson(reply.text))) return [];
   const handed = new Map([...handedOut(reply)].map(([where, value]) => [fieldAt(where), value]));
   const uses = explorer.tried
-    .filter(({ seed, outcome }) => seed.vouched && seed.action.kind === "http" && !reaches(outcome, target))
+    .filter(({ seed, outcome }) => isShown(seed) && seed.action.kind === "http" && !reaches(outcome, target))
     .flatMap(({ seed }): Use[] => {
       const slot = slotsOf(seed.action).find(({ name }) => handed.has(name) && name !== "id");
       if (!slot) return [];
       const action = withValue(seed.action, slot, handed.get(slot.name) ?? "");
       const setup = [...maker.seed.setup, { action: maker.seed.action, reply }];
-      const vouchedBy = `${seed.origin}, takes the ${slot.name} that the alert's code hands out,`;
-      return [{ seed: { ...seed, action, setup }, action, vouchedBy }];
+      const origin = `${seed.origin}, takes the ${slot.name} that the alert's code hands out,`;
+      return [{ seed: { ...seed, action, setup }, action, origin, standing: seed.standing }];
     });
   return firstOfEach(uses, ({ action }) => keyOf(action)).slice(0, MAX_ROUND_TRIPS);
 }
 
 /** Where the line reads a cookie: the page that shows it, after each write that sets it anew. */
 export function cookieTrips(target: Target, explorer: Explorer): Use[] {
-  const shown = workingRequests(target, explorer).filter(({ seed }) => seed.vouched);
+  const shown = workingRequests(target, explorer).filter(({ seed }) => isShown(seed));
   const page = shown.find(({ seed }) => (seed.action as Request).method === "GET")?.seed;
   const writes = shown.filter(({ seed }) => (seed.action as Request).method !== "GET");
   return firstOfEach(writes, ({ seed }) => keyOf(seed.action))
@@ -55,7 +56,7 @@ export function cookieTrips(target: Target, explorer: Explorer): Use[] {
       if (!page || Object.keys(cookies).length === 0) return [];
       const action = { ...(page.action as Request), cookies: { ...(page.action as Request).cookies, ...cookies } };
       const seed = { ...page, action, reply: undefined, setup: [...setup, { action: write, reply }] };
-      return [{ seed, action, vouchedBy: `${page.origin}, follows ${displayAction(write)},` }];
+      return [{ seed, action, standing: page.standing, origin: `${page.origin}, follows ${displayAction(write)},` }];
     });
 }
 
@@ -72,12 +73,12 @@ export function pageViews(target: Target, explorer: Explorer): Use[] {
     const last = loaded.pop();
     if (!last || loaded.length === 0) return [];
     const setup = [...last.setup, ...loaded.map((earlier) => ({ action: earlier.action }))];
-    const vouchedBy = `the last of ${loaded.length + 1} requests for one view of ${targetOf(action)}`;
-    return [{ seed: { ...last, setup }, action: { ...last.action }, vouchedBy }];
+    const origin = `the last of ${loaded.length + 1} requests for one view of ${targetOf(action)}`;
+    return [{ seed: { ...last, setup }, action: { ...last.action }, origin, standing: "established" }];
   });
 }
 
-/** As many requests in a row as the docs say that one visit makes, in a paragraph that names the route. */
+/** A number in a paragraph that names the route may be how often one visit asks for it. */
 export function documentedVisits(target: Target, explorer: Explorer): Use[] {
   const seed = workingRequests(target, explorer)[0]?.seed;
   if (!seed) return [];
@@ -85,22 +86,33 @@ export function documentedVisits(target: Target, explorer: Explorer): Use[] {
     .map(textOf)
     .filter((segment) => !/\d/.test(segment))
     .join("/")}`;
-  const counts = affirmed(explorer.plan.project.docs)
+  const counts = paragraphsOf(explorer.plan.project.docs)
     .filter((paragraph) => route !== "/" && paragraph.includes(route))
-    .flatMap(sentencesOf)
-    .filter((sentence) => !/limit|at most|throttl/i.test(sentence))
-    .flatMap((sentence) => VISIT.exec(sentence)?.slice(1).filter(Boolean).map(Number) ?? []);
+    .flatMap(
+      (paragraph) =>
+        paragraph
+          .replace(/`+[^`]*`+/g, "")
+          .match(/(?<= )\d+(?= )/g)
+          ?.map(Number) ?? [],
+    )
+    .filter((count) => count <= BURST.most);
   const most = Math.max(0, ...counts);
-  if (most < 2) return [];
+  if (most < BURST.least) return [];
   const setup = [...seed.setup, ...Array.from({ length: most - 1 }, () => ({ action: seed.action }))];
-  const vouchedBy = `the last of the ${most} requests that the docs give for one visit`;
-  return [{ seed: { ...seed, setup }, action: { ...seed.action }, vouchedBy }];
+  const origin = `the last of ${most} requests in a row, a number that the docs give beside this route,`;
+  return [{ seed: { ...seed, setup }, action: { ...seed.action }, origin, standing: "plausible" }];
 }
 
 /** A write with the request that reads the same key back, since its own reply may only repeat the input. */
 export function withReadBack(use: Use, { name }: Slot, { tried }: Explorer): Use[] {
   const { action, carried, seed } = use;
-  if (action.kind !== "http" || action.method === "GET" || !carried || !use.vouchedBy || seed.readBack.length > 0)
+  if (
+    action.kind !== "http" ||
+    action.method === "GET" ||
+    !carried ||
+    use.standing === "guessed" ||
+    seed.readBack.length > 0
+  )
     return [];
   const reader = tried
     .map((other) => other.seed.action)
@@ -112,4 +124,25 @@ export function withReadBack(use: Use, { name }: Slot, { tried }: Explorer): Use
   if (!reader) return [];
   const readBack = [{ ...reader, query: { ...reader.query, [name]: carried.text } }];
   return [{ ...use, carried: undefined, seed: { ...seed, readBack } }];
+}
+
+/** The input with each token that a request which the repository shows hands out under its field's name. */
+export function withHandedValues({ seed, slot }: Arrival, { tried }: Explorer): Use[] {
+  const uses = tried.flatMap(({ seed: maker }): Use[] => {
+    const { reply } = maker;
+    const [, value] =
+      (reply && isShown(maker) && [...handedOut(reply)].find(([where]) => fieldAt(where) === slot.name)) || [];
+    if (!value || maker.action.kind !== "http" || slot.name === "id") return [];
+    const action = withValue(seed.action, slot, value);
+    const setup = [...maker.setup, { action: maker.action, reply }];
+    return [
+      {
+        seed: { ...seed, action, setup },
+        action,
+        standing: maker.standing,
+        origin: `what ${displayAction(maker.action)} hands out`,
+      },
+    ];
+  });
+  return firstOfEach(uses, ({ origin }) => origin).slice(0, MAX_ROUND_TRIPS * 2);
 }

@@ -1,14 +1,20 @@
 import type { Action } from "../../model/action.ts";
-import type { Seed } from "../inputs/seed.ts";
+import type { Ordinary } from "../../weaknesses/probing.ts";
+import type { Seed, Standing } from "../inputs/seed.ts";
 
 /** An ordinary input to compare the revisions on. */
 export interface Use {
   seed: Seed;
   action: Action;
-  /** Where the repository vouches for it; undefined when it is merely conceivable. */
-  vouchedBy: string | undefined;
+  standing: Standing;
+  /** Where it comes from: `a file in the served folder`. */
+  origin: string;
   /** The text that travels to the line, and the same input with nonsense in its place. */
   carried?: { text: string; nonsense: Action };
-  /** Texts that the docs promise in its reply or output, as for an input that fails on purpose. */
+  /** Texts that the repository quotes from its reply or output, as for an input that fails on purpose. */
   mustSay?: string[];
+  /** It is made to look like the slot's known values, and says nothing against a fix that takes only those. */
+  generated?: Omit<Ordinary, "value">;
+  /** Its value names a row or a file of the repository's. */
+  isStored?: boolean;
 }

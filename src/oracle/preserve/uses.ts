@@ -1,64 +1,119 @@
+import { grouped } from "../../model/groups.ts";
+import { keyOf } from "../inputs/keys.ts";
+import type { Branch } from "../search/branches.ts";
 import type { Use } from "./use.ts";
 import type { Action } from "../../model/action.ts";
 import { stringsIn, textOf } from "../../weaknesses/grammar/text.ts";
 import { isHostile } from "../../weaknesses/probing.ts";
 import { type Approach, neighboursOf } from "../attack/approach.ts";
-import type { Seed } from "../inputs/seed.ts";
+import { byStanding, isShown, type Seed } from "../inputs/seed.ts";
 import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import { succeeded } from "../../model/outcome.ts";
 import type { Target } from "../plan.ts";
 import type { Explorer } from "../search/explorer.ts";
 import { reaches } from "../search/progress.ts";
 import { guessesFor } from "../search/guesses.ts";
 import { worked } from "./answers.ts";
-import { documentedOutput, documentedRefusals, privateAuthorityUses } from "./promises.ts";
-import { cookieTrips, documentedVisits, pageViews, roundTrips, withReadBack } from "./sequences.ts";
+import { deliberateRefusals, documentedOutput, privateAuthorityUses } from "./promises.ts";
+import { cookieTrips, documentedVisits, pageViews, roundTrips, withHandedValues, withReadBack } from "./sequences.ts";
 import { filesAcrossSlots } from "./served-files.ts";
 import { shippedBeside, vouchedValues } from "./vouched.ts";
 
-const MAX = { approaches: 4, shown: 60, conceivable: 6 };
+const MAX = { approaches: 4, shown: 60, conceivable: 6, failing: 2 };
 
-/** The inputs that the repository shows, its values in each slot that gets to the line, and a few guesses. */
+type Source = Pick<Use, "standing" | "origin" | "generated" | "isStored">;
+
+const GUESS: Source = { standing: "guessed", origin: "made up by the search" };
+const MADE_UP = "made like the field's known values";
+
+/** The inputs that the repository shows, its values in each slot that gets to the line, and some that are made up. */
 export async function usesOf(target: Target, approaches: Approach[], explorer: Explorer): Promise<Use[]> {
   const { probing } = target;
+  const reaching = explorer.reaching(target);
   const uses = shownUses(target, approaches, explorer);
-  // A callback is optional, so the inputs above may all lack one.
-  const calledBack = explorer.reaching(target).filter(({ outcome }) => outcome.result?.calledBack);
-  for (const { seed } of calledBack.slice(0, 1)) uses.push(useOf(seed, seed.action, undefined, undefined));
-  // A line that no text gets to still has its ordinary use.
-  for (const { seed } of approaches.length === 0 ? explorer.reaching(target).slice(0, 2) : [])
-    uses.push(useOf(seed, seed.action, undefined, undefined));
+  const others = [
+    // A callback is optional, so the inputs above may all lack one.
+    ...reaching.filter(({ outcome }) => outcome.result?.calledBack).slice(0, 1),
+    // A line that no text gets to still has its ordinary use.
+    ...(approaches.length === 0 ? reaching.slice(0, 2) : []),
+    // What fails has to go on failing.
+    ...(probing.breakers ? reaching.filter(({ outcome }) => !succeeded(outcome)).slice(0, MAX.failing) : []),
+  ];
+  uses.push(...others.map(({ seed }) => useOf(seed, seed.action, GUESS)));
   for (const [index, approach] of approaches.entries()) {
     const { seed, aim } = approach;
-    uses.push(
-      useOf(seed, seed.action, seed.vouched && !isAttack(seed.action, target) ? seed.origin : undefined, approach),
-    );
+    uses.push(useOf(seed, seed.action, sourceOf(seed, target), approach));
     if (index >= MAX.approaches || typeof aim.sample === "object" || probing.slotless) continue;
-    uses.push(...(await vouchedUses(approach, approaches, target, explorer)));
+    uses.push(...withHandedValues(approach, explorer));
+    const vouched = await vouchedUses(approach, approaches, target, explorer);
+    uses.push(...vouched, ...generatedUses(approach, [...uses, ...vouched], target));
     if (index === 0)
       uses.push(...neighbourUses(approach, approaches, target, explorer), ...guessedUses(approach, target, explorer));
   }
   for (const { approach, action } of probing.looksUp && probing.vouched ? filesAcrossSlots(approaches) : [])
-    uses.push(useOf(approach.seed, action, "a file in the served folder", approach));
+    uses.push(
+      useOf(approach.seed, action, { standing: "established", origin: "a file in the served folder" }, approach),
+    );
   if (probing.slotless)
     uses.push(...[roundTrips, pageViews, documentedVisits].flatMap((find) => find(target, explorer)));
   if (approaches.some(({ slot }) => slot.place === "cookies")) uses.push(...cookieTrips(target, explorer));
-  if (probing.breakers) uses.push(...documentedRefusals(target, explorer));
+  if (probing.breakers) uses.push(...deliberateRefusals(target, explorer));
   if (probing.senses.includes("logs")) uses.push(...documentedOutput(target, explorer));
   if (probing.checksCertificates) uses.push(...privateAuthorityUses(approaches, explorer));
-  // Of two uses with one input, the vouched one stays.
-  const byInput = new Map<string, Use>();
-  for (const use of uses) {
-    const { readBack, setup } = use.seed;
-    const key = JSON.stringify([use.action, readBack.length, use.mustSay, probing.slotless && setup.length]);
-    if (!byInput.get(key)?.vouchedBy) byInput.set(key, use);
-  }
-  return [...byInput.values()];
+  // Of two uses with one input, the surer one stays.
+  const byInput = grouped(uses, ({ action, seed: { readBack, setup }, mustSay }) =>
+    JSON.stringify([action, readBack.length, mustSay, probing.slotless && setup.length]),
+  );
+  return byInput.flatMap((same) => same.sort(byStanding).slice(0, 1));
 }
 
-function useOf(seed: Seed, action: Action, vouchedBy: string | undefined, approach: Approach | undefined): Use {
+/** An input that takes another branch. Base's authors expect it if base itself treats it apart. */
+export function useOfBranch({ tried: { seed }, takes }: Branch, approaches: Approach[], target: Target): Use {
+  // A value that the search has patched together or taken out is nothing that a person sends, unless the code says so.
+  const isOdd = ({ slot, aim }: Approach): boolean => {
+    const value = valueAt(seed.action, slot);
+    if (aim.entry !== keyOf(seed.action) || JSON.stringify(value) === JSON.stringify(aim.sample)) return false;
+    return typeof value === "string" && value !== ""
+      ? !target.scene.constants.includes(value)
+      : takes !== "feeding block";
+  };
+  const isPlausible = takes && !isShown(seed) && !approaches.some(isOdd) && !isAttack(seed.action, target);
+  const source: Source = isPlausible
+    ? { standing: "plausible", origin: "an input that base has a branch for" }
+    : sourceOf(seed, target);
+  const approach = approaches.find(({ slot }) => typeof valueAt(seed.action, slot) === "string");
+  return useOf(seed, seed.action, source, approach);
+}
+
+function useOf(seed: Seed, action: Action, source: Source, approach?: Approach): Use {
   const text = approach && textOf(valueAt(action, approach.slot) ?? null);
   const carried = text ? { text, nonsense: withValue(action, approach.slot, approach.form) } : undefined;
-  return { seed, action, vouchedBy, carried };
+  return { ...source, seed, action, carried };
+}
+
+function sourceOf({ action, standing, origin }: Seed, target: Target): Source {
+  // The port of a server that a test opened is gone with that test.
+  const isStale =
+    origin === "recorded in the tests" && /\/\/(localhost|127\.0\.0\.1):\d{5}/.test(JSON.stringify(action));
+  return standing === "guessed" || isStale || isAttack(action, target) ? GUESS : { standing, origin };
+}
+
+/** Values that people really send, in place of the ordinary one. */
+function generatedUses(approach: Approach, known: Use[], { probing }: Target): Use[] {
+  const { seed, slot, aim } = approach;
+  if (!approach.seen || slot.place === "stand-in") return [];
+  const seen = known.flatMap(({ action, standing, generated }) => {
+    const value = standing === "guessed" || generated ? undefined : valueAt(action, slot);
+    return typeof value === "string" && keyOf(action) === aim.entry ? value : [];
+  });
+  const source = (generated = {}): Source => ({ standing: "plausible", origin: MADE_UP, generated });
+  const uses = (probing.ordinary?.(aim, seen) ?? []).map(({ value, ...generated }) =>
+    useOf(seed, withValue(seed.action, slot, value), source(generated), approach),
+  );
+  // Browsers and caches add a query to any address.
+  if (seed.action.kind !== "http" || !slot.place.startsWith("path")) return uses;
+  const action = { ...seed.action, query: { ...seed.action.query, v: "2" } };
+  return [...uses, useOf(seed, action, isShown(seed) ? source() : GUESS)];
 }
 
 function isAttack(action: Action, { probing, scene }: Target): boolean {
@@ -71,7 +126,7 @@ function isAttack(action: Action, { probing, scene }: Target): boolean {
 
 function shownUses(target: Target, approaches: Approach[], { tried }: Explorer): Use[] {
   const shown = tried
-    .filter(({ seed, outcome }) => seed.vouched && worked(outcome) && !isAttack(seed.action, target))
+    .filter(({ seed, outcome }) => isShown(seed) && worked(outcome) && !isAttack(seed.action, target))
     // Elsewhere in a service, a page that the fix broke counts too. Other writes would only change the state.
     .filter(
       ({ seed: { action }, outcome }) =>
@@ -85,7 +140,7 @@ function shownUses(target: Target, approaches: Approach[], { tried }: Explorer):
     // Of several fields, the one with the sink's own characters is the one that a fix may treat otherwise.
     const approach =
       texts.find(({ slot }) => target.probing.special?.test(textOf(valueAt(seed.action, slot) ?? null))) ?? texts[0];
-    return useOf(seed, seed.action, seed.origin, approach);
+    return useOf(seed, seed.action, sourceOf(seed, target), approach);
   });
 }
 
@@ -103,10 +158,10 @@ async function vouchedUses(
     other.slot !== slot &&
     other.slot.place === slot.place &&
     !explorer.groups.some(({ values }) => values.includes(valueAt(seed.action, other.slot) as string));
-  const guessedBeside = !seed.vouched && !slot.place.startsWith("path") && approaches.some(isGuess);
+  const guessedBeside = !isShown(seed) && !slot.place.startsWith("path") && approaches.some(isGuess);
   return (await vouchedValues(approach, aim, target, explorer))
-    .map(({ value, origin }) =>
-      useOf(seed, withValue(seed.action, slot, value), guessedBeside ? undefined : origin, approach),
+    .map(({ value, ...source }) =>
+      useOf(seed, withValue(seed.action, slot, value), guessedBeside ? GUESS : source, approach),
     )
     .flatMap((use) => [use, ...withReadBack(use, slot, explorer)]);
 }
@@ -114,11 +169,11 @@ async function vouchedUses(
 /** A guard may also be put on a field that only steers the way to the line. */
 function neighbourUses(approach: Approach, approaches: Approach[], target: Target, explorer: Explorer): Use[] {
   const { seed, aim } = approach;
-  return (seed.vouched ? neighboursOf(approach) : [])
+  return (isShown(seed) ? neighboursOf(approach) : [])
     .filter((other) => !approaches.some(({ slot }) => slot.at.join() === other.at.join()))
     .flatMap((other) =>
-      shippedBeside(valueAt(seed.action, other), aim, target, explorer).map(({ value, origin }) =>
-        useOf(seed, withValue(seed.action, other, value), origin, approach),
+      shippedBeside(valueAt(seed.action, other), aim, target, explorer).map(({ value, ...source }) =>
+        useOf(seed, withValue(seed.action, other, value), source, approach),
       ),
     );
 }
@@ -128,6 +183,6 @@ function guessedUses(approach: Approach, target: Target, { groups }: Explorer): 
   const { probing, scene } = target;
   const allowed = scene.constants.filter((text) => /^\w[\w ./:-]*$/.test(text) && !isHostile(probing, text, scene));
   return [...guessesFor(slot.name, target, groups).slice(0, 3), ...allowed.slice(0, MAX.conceivable)].map((value) =>
-    useOf(seed, withValue(seed.action, slot, value), undefined, approach),
+    useOf(seed, withValue(seed.action, slot, value), GUESS, approach),
   );
 }

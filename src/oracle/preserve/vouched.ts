@@ -1,6 +1,8 @@
 import type { Value } from "../../model/action.ts";
+import { firstOfEach } from "../../model/groups.ts";
 import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
 import { type Aim, isHostile } from "../../weaknesses/probing.ts";
+import { byStanding, isShown, type Standing } from "../inputs/seed.ts";
 import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "../search/arrival.ts";
@@ -9,15 +11,13 @@ import { lacksFile, reaches } from "../search/progress.ts";
 import { sameName } from "../search/guesses.ts";
 import { documentedValues } from "../discover/documented.ts";
 import type { ValueGroup } from "../discover/shipped-values.ts";
-import { factsOf, missingFrom, withoutTimes, worked } from "./answers.ts";
-import { affirmed, examplesNear, shownForField } from "./examples.ts";
+import { type Fact, factsOf, missingFrom, withoutEcho, worked } from "./answers.ts";
+import { documentedFor, examplesNear, offeredFor } from "./examples.ts";
+import type { Use } from "./use.ts";
 
-export interface VouchedValue {
-  value: string;
-  origin: string;
-}
+export type VouchedValue = Pick<Use, "origin" | "standing" | "isStored"> & { value: string };
 
-const MAX = { values: 40, lookups: 160, perGroup: 12 };
+const MAX = { values: 40, lookups: 160, perGroup: 12, documents: 8 };
 /** Many kinds of data have these keys, so sharing one says nothing. */
 const COMMON_NAME = /^(name|id|value|text|title|type|key|data|label|content|description|message|query|q)$/i;
 const LINK_NAME = /url|href|link|path|next|redirect|return|target|^to$/i;
@@ -35,7 +35,7 @@ export async function vouchedValues(
   const { probing } = target;
   const { seed, slot } = arrival;
   if (typeof aim.sample === "object" || slot.place === "none") return [];
-  const shown = explorer.tried.filter(({ seed: other, outcome }) => other.vouched && reaches(outcome, target));
+  const shown = explorer.tried.filter(({ seed: other, outcome }) => isShown(other) && reaches(outcome, target));
   const known = new Set(shown.map(({ seed: other }) => textOf(valueAt(other.action, slot) ?? null)).filter(Boolean));
   const formOf = (value: string): string =>
     /^\w+:\/\//.test(value) ? "url" : value.startsWith("/") ? "path" : "other";
@@ -57,57 +57,67 @@ export async function vouchedValues(
     (sameName(name, slot.name) || values.every((value) => formOf(value) === "path" && forms.has("path")));
   // A list of pages may hold an outside link too, which says nothing of where a redirect may go.
   const fits = (value: string): boolean => formOf(value) !== "url" || !probing.throughBrowser || probing.looksUp;
-  const vouched = groups
-    .filter((group) => isKin(group) || areLinks(group))
-    .flatMap(valuesOf)
-    .filter(({ value }) => fits(value));
+  const finds = finder(arrival, aim, explorer);
+  const canFind = probing.looksUp && seed.readBack.length === 0;
+  const served = probing.vouched?.(aim) ?? [];
+  const vouched: VouchedValue[] = [];
+  for (const group of groups.filter((each) => isKin(each) || areLinks(each))) {
+    const plainest = interestingFirst(valuesOf(group)).at(-1)?.value ?? "";
+    const isStored = canFind && served.length === 0 && (await finds(plainest));
+    vouched.push(...valuesOf(group, isStored).filter(({ value }) => fits(value)));
+  }
 
   const fields = slotsOf(seed.action).filter(({ name, place }) => name !== "" && place === slot.place);
   // A paragraph may speak of several fields, so an example has to look like this one's values.
-  const examples = examplesNear(arrival, explorer).filter(
-    (value) =>
-      !isHostile(probing, value, aim) &&
-      formOf(value) === formOf(textOf(aim.sample)) &&
-      (formOf(value) !== "other" || fields.length === 1),
+  const looksAlike = (value: string): boolean =>
+    formOf(textOf(aim.sample)) === "other"
+      ? formOf(value) === "other" && (fields.length === 1 || !probing.looksUp || seed.readBack.length > 0)
+      : formOf(value) === "url" || formOf(value) === formOf(textOf(aim.sample)) || /^\w+:/.test(value);
+  const examples = examplesNear(arrival, explorer).filter(looksAlike);
+  // Where a whole body gets to the line, any of the repository's data files may be one.
+  const documents = slot.at.join() === "body" ? [...explorer.plan.project.data.values()].slice(0, MAX.documents) : [];
+  const from = (origin: string, standing: Standing, values: string[]): VouchedValue[] =>
+    values.filter((value) => !isHostile(probing, value, aim)).map((value) => ({ value, origin, standing }));
+  vouched.push(
+    ...from("an example in the docs", "plausible", [...examples, ...documentedFor(arrival, explorer)]),
+    ...documents.map((value): VouchedValue => ({ value, origin: "a shipped file", standing: "plausible" })),
+    ...from("offered by the service's own pages", "established", offeredFor(arrival, explorer)),
   );
-  const forField = shownForField(arrival, explorer).filter((value) => !isHostile(probing, value, aim));
-  vouched.push(...[...examples, ...forField].map((value) => ({ value, origin: "an example in the docs" })));
 
-  const served = probing.vouched?.(aim) ?? [];
   const listings = groups.filter(
     ({ origin, values }) => origin.startsWith("listed") && values.some((value) => served.includes(value)),
   );
   // Where the service lists the folder, what it leaves out may be left out on purpose.
-  vouched.push(
-    ...(listings.length > 0
-      ? listings.flatMap(valuesOf)
-      : served.map((value) => ({
-          value,
-          origin: probing.looksUp ? "a file in the served folder" : "a shipped sample",
-        }))),
-  );
+  if (listings.length > 0) vouched.push(...listings.flatMap((group) => valuesOf(group, true)));
+  else
+    vouched.push(...from(probing.looksUp ? "a file in the served folder" : "a shipped sample", "established", served));
 
-  if (probing.looksUp && served.length === 0 && seed.readBack.length === 0) {
-    const names = new Set(explorer.tried.flatMap((other) => slotsOf(other.seed.action).map(({ name }) => name)));
-    const docs = {
-      name: "",
-      origin: "the docs",
-      // The docs quote the names of fields too, and those may well be columns.
-      values: documentedValues(affirmed(explorer.plan.project.docs)).filter(
-        (value) => !isHostile(probing, value, aim) && !names.has(value),
-      ),
+  if (canFind && served.length === 0) {
+    const found = async (values: VouchedValue[]): Promise<VouchedValue[]> => {
+      const some: VouchedValue[] = [];
+      for (const candidate of values) if (await finds(candidate.value)) some.push(candidate);
+      return some;
     };
-    const finds = finder(arrival, aim, explorer);
-    for (const group of [...groups.filter((candidate) => !isKin(candidate)), docs]) {
-      const tried = interestingFirst(valuesOf(group)).slice(0, MAX.perGroup * (group === docs ? 3 : 1));
-      const found: VouchedValue[] = [];
-      for (const candidate of tried) if (await finds(candidate.value)) found.push(candidate);
-      vouched.push(
-        ...(group !== docs && found.length * 2 >= tried.length ? valuesOf(group) : group === docs ? found : []),
-      );
+    for (const group of groups.filter((candidate) => !isKin(candidate))) {
+      const tried = interestingFirst(valuesOf(group)).slice(0, MAX.perGroup);
+      if ((await found(tried)).length * 2 >= tried.length) vouched.push(...valuesOf(group, true));
     }
+    // The docs quote the names of fields too, and those may well be columns.
+    const names = new Set(explorer.tried.flatMap((other) => slotsOf(other.seed.action).map(({ name }) => name)));
+    const quoted = distinct(
+      documentedValues([
+        ...explorer.plan.project.docs.values(),
+        ...(aim.code.match(/(?<=^\s*(\/\/|#|\*) ).*/gm) ?? []),
+      ]),
+    ).filter((value) => !names.has(value));
+    vouched.push(
+      ...(await found(
+        interestingFirst(from("quoted in the docs or a comment", "plausible", quoted)).slice(0, MAX.perGroup * 3),
+      )),
+    );
   }
-  return interestingFirst([...new Map(vouched.map((item) => [item.value, item])).values()]).slice(0, MAX.values);
+  const best = firstOfEach(vouched.toSorted(byStanding), ({ value }) => value);
+  return interestingFirst(best).slice(0, MAX.values);
 }
 
 /** The values that are shipped or listed in one column with this one. */
@@ -121,12 +131,21 @@ export function shippedBeside(
     ({ values, onlyExamples }) =>
       !onlyExamples && typeof known === "string" && known.length > 2 && values.includes(known),
   );
-  const others = column.flatMap(valuesOf).filter(({ value }) => value !== known && !isHostile(probing, value, aim));
+  const others = column
+    .flatMap((group) => valuesOf(group))
+    .filter(({ value }) => value !== known && !isHostile(probing, value, aim));
   return interestingFirst(others).slice(0, MAX.perGroup);
 }
 
-function valuesOf({ origin, values }: ValueGroup): VouchedValue[] {
-  return values.map((value) => ({ value, origin: origin.startsWith("listed") ? origin : `shipped in ${origin}` }));
+/** A value in a data file is legitimate beyond doubt only where base looks it up. */
+function valuesOf({ origin, values }: ValueGroup, isStored = false): VouchedValue[] {
+  const isListed = origin.startsWith("listed");
+  return values.map((value) => ({
+    value,
+    origin: isListed ? origin : `shipped in ${origin}`,
+    standing: isListed || isStored ? "established" : "plausible",
+    isStored,
+  }));
 }
 
 /** Values with more kinds of character, and longer ones, are the likeliest to meet a new guard. */
@@ -140,7 +159,7 @@ function interestingFirst(values: VouchedValue[]): VouchedValue[] {
 /** Tells whether base answers a value with something that it does not have for nonsense of the same shape. */
 function finder({ seed, slot }: Arrival, { mark }: Aim, explorer: Explorer): (value: string) => Promise<boolean> {
   let spent = 0;
-  const beyondEcho = async (value: string): Promise<string[]> => {
+  const beyondEcho = async (value: string): Promise<Fact[]> => {
     spent += 1;
     const action = withValue(seed.action, slot, value);
     const outcome = await explorer.play(seed, action, { detailed: true });
@@ -148,28 +167,19 @@ function finder({ seed, slot }: Arrival, { mark }: Aim, explorer: Explorer): (va
     const isFound = worked(outcome) && (value === mark || !lacksFile(action, outcome));
     return isFound ? withoutEcho(factsOf(outcome), value) : [];
   };
-  let plain: Promise<string[]> | undefined;
+  let plain: Promise<Fact[]> | undefined;
   return async (value) => {
-    if (spent > MAX.lookups || explorer.exhausted || !/\p{L}/u.test(value)) return false;
+    if (spent > MAX.lookups || explorer.exhausted || !/[\p{L}\d]/u.test(value)) return false;
     const nothing = await (plain ??= beyondEcho(mark));
     if (missingFrom(nothing, await beyondEcho(value)).length === 0) return false;
     // A checksum or a word count differs for every input, and finds nothing.
     return (
-      missingFrom(nothing, await beyondEcho(value.replace(/\p{L}/gu, (_, at: number) => "qzxj".charAt(at % 4))))
-        .length === 0
+      missingFrom(
+        nothing,
+        await beyondEcho(
+          value.replace(/\p{L}/u.test(value) ? /\p{L}/gu : /\d/g, (_, at: number) => "qzxj".charAt(at % 4)),
+        ),
+      ).length === 0
     );
   };
-}
-
-/** An answer's facts, apart from where it merely repeats the input. */
-export function withoutEcho(facts: string[], value: string): string[] {
-  const words = withoutTimes(value).toLowerCase().split(/\s+/).filter(Boolean);
-  return facts.filter(
-    (fact) =>
-      !words.some((word) =>
-        word.length > 2
-          ? fact.toLowerCase().includes(word)
-          : fact.toLowerCase().replace(/^\W+|\W+$/g, "") === word.replace(/^\W+|\W+$/g, ""),
-      ),
-  );
 }

@@ -1,17 +1,15 @@
-import { Login } from "../../http/login.ts";
 import { OPENAPI_FILE } from "../../http/openapi.ts";
 import type { Value } from "../../model/action.ts";
 import { messageOf } from "../../model/errors.ts";
 import { isTestFile } from "../../model/language.ts";
 import type { OracleGap } from "../../model/oracle.ts";
-import { succeeded } from "../../model/outcome.ts";
 import * as gaps from "../gaps.ts";
 import { worked } from "../preserve/answers.ts";
 import type { OraclePlan } from "../plan.ts";
-import type { Tried } from "../search/explorer.ts";
 import { asksForLogin, ENDS_SESSION, type Visitor } from "../discover/visitor.ts";
 import { inFull, requestOf } from "./examples.ts";
 import { type Example, openApiExamples } from "../../http/openapi-examples.ts";
+import { logIn } from "./log-in.ts";
 
 const ORIGIN = "listed in fixtrial.yml";
 const MAX = { documents: 3, characters: 5_000_000, examples: 80 };
@@ -20,25 +18,15 @@ const MAX = { documents: 3, characters: 5_000_000, examples: 80 };
 export async function followRecipe(visitor: Visitor): Promise<OracleGap[]> {
   const { plan } = visitor.explorer;
   const { login = [], requests = [], openapi } = plan.recipe;
-  const steps = [login].flat().map(inFull);
-  let latest: Tried | undefined;
-  const session = new Login(steps, {
-    async send(step, values, isRedirect) {
-      const origin = isRedirect ? "pointed to by the login" : ORIGIN;
-      const tried = await visitor.visit(requestOf(step, values), origin, !isRedirect);
-      if (!isRedirect) latest = tried;
-      return tried.seed.reply;
-    },
-  });
-
-  visitor.loggedIn = steps.length > 0;
-  for (const step of steps) {
-    await session.perform(step);
-    if (latest && !succeeded(latest.outcome)) return [gaps.recipeFails("login", latest, plan)];
-  }
+  const { session, failed } = await logIn(visitor, [login].flat().map(inFull), ORIGIN, "established");
+  if (failed) return [gaps.recipeFails("login", failed, plan)];
   const found: OracleGap[] = [];
   for (const request of requests) {
-    const tried = await visitor.visit(requestOf(request, await session.valuesFor(inFull(request))), ORIGIN, true);
+    const tried = await visitor.visit(
+      requestOf(request, await session.valuesFor(inFull(request))),
+      ORIGIN,
+      "established",
+    );
     if (tried.seed.reply) session.remember(tried.seed.reply);
     const refused = asksForLogin(tried.outcome.replies[0]);
     if (refused || !worked(tried.outcome)) found.push(gaps.recipeFails(refused ? "session" : "requests", tried, plan));
@@ -48,7 +36,8 @@ export async function followRecipe(visitor: Visitor): Promise<OracleGap[]> {
   for (const file of openapi === undefined ? unnamed.slice(0, MAX.documents) : [openapi]) {
     const examples = await examplesIn(file, plan).catch(messageOf);
     if (typeof examples !== "string")
-      for (const { request, vouched } of examples) await visitor.visit(request, `shown in ${file}`, vouched);
+      for (const { request, vouched } of examples)
+        await visitor.visit(request, `shown in ${file}`, vouched ? "established" : "guessed");
     else if (openapi !== undefined) found.push(gaps.unreadableOpenApi(file, examples));
   }
   return found.slice(0, 1);

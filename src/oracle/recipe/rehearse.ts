@@ -2,7 +2,7 @@ import type { Program } from "../../ecosystems/program.ts";
 import type { OracleGap } from "../../model/oracle.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { didNotStart } from "../gaps.ts";
-import { labsFor } from "../harness/lab.ts";
+import { Labs } from "../harness/labs.ts";
 import { plainRig } from "../harness/rig.ts";
 import type { OraclePlan } from "../plan.ts";
 import { Explorer } from "../search/explorer.ts";
@@ -18,7 +18,7 @@ export interface Rehearsal {
 /** Starts the service and follows the recipe as a trial would, and sends no probe. */
 export async function rehearse(plan: OraclePlan, sandbox: Sandbox, program: Program): Promise<Rehearsal> {
   const rig = plainRig(sandbox, program, environmentFor(plan.project, {}));
-  const labs = labsFor(rig, rig);
+  const labs = new Labs(rig, rig);
   try {
     const { ending, output } = await labs.base.launch("service");
     if (ending !== "answered") return { started: false, gaps: [didNotStart(output, plan)] };

@@ -9,6 +9,7 @@ import { type Route, routesOf } from "../discover/routes.ts";
 export interface Suggestion {
   services?: ServiceName[];
   service?: Recipe;
+  intended_changes?: string[];
   oracle?: { for?: string; security?: string; legitimate?: string; exposed?: string; files?: string[] };
 }
 

@@ -99,7 +99,7 @@ export function fieldsSought(action: Action, outcome: Outcome): Slot[] {
   if (action.kind !== "http") return [];
   return eventsOf(outcome, "ask").flatMap(({ name: sought, use }): Slot[] => {
     const [start, ...keys] = sought.split(".");
-    const place = start === "body" ? "body" : "query";
+    const place = start === "query" ? "query" : "body";
     const slot: Slot = { at: [place, ...keys], place, name: keys.at(-1) ?? "" };
     return use === "field" && valueAt(action, slot) === undefined && (place === "query" || action.encoding !== "none")
       ? [slot]

@@ -1,12 +1,14 @@
 import type { Action, Value } from "../../model/action.ts";
 import { eventsOf, type Outcome, type SensorEvent, succeeded } from "../../model/outcome.ts";
-import type { Seed } from "../inputs/seed.ts";
+import { Labs } from "../harness/labs.ts";
+import { isShown, type Seed } from "../inputs/seed.ts";
 import { slotsOf } from "../inputs/slots.ts";
-import type { Lab, Labs } from "../harness/lab.ts";
+import type { Lab } from "../harness/lab.ts";
 import type { Manner, Performed } from "../harness/session.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 import type { ValueGroup } from "../discover/shipped-values.ts";
 import { answered } from "./asks.ts";
+import { Coverage } from "./coverage.ts";
 import { guessesFor, plainestOf } from "./guesses.ts";
 import { Progress, reaches } from "./progress.ts";
 import { repaired } from "./repairs.ts";
@@ -22,13 +24,12 @@ export interface Tried {
 /** Each of these costs a deadline or a start. */
 const MAX_RESTARTS = 25;
 const MAX_STALLS = 4;
-/** A request that is left unanswered for a while costs less than one that stalls. */
-const SLOW_MS = 900;
-const DROPS_PER_STALL = 4;
 /** Each answer can make the code ask for something deeper. */
 const MAX_ANSWERS = 8;
 /** Starting a program costs about as much as this many inputs that start none. */
 const PROGRAM_COST = 10;
+/** And so does waiting for a reply that never comes. */
+const SILENCE_COST = 40;
 
 /** Tries ordinary inputs on base, and remembers what they reached and which values the project deals in. */
 export class Explorer {
@@ -44,7 +45,10 @@ export class Explorer {
   readonly #slow: NonNullable<Action["programs"]> = {};
   readonly #blocks = new Set<number>();
   readonly #pages = new Map<string, Performed>();
+  readonly #coverage = new Map<Target, Coverage>();
   #stalls = 0;
+  #spent = 0;
+  #allowance = Infinity;
   readonly #standIns = new Set<number>();
 
   constructor(plan: OraclePlan, labs: Labs, groups: ValueGroup[]) {
@@ -54,8 +58,25 @@ export class Explorer {
     this.groups = groups;
   }
 
-  get exhausted(): boolean {
+  /** The program has died or stalled too often to go on. */
+  get isBroken(): boolean {
     return this.lab.restarts > MAX_RESTARTS || this.#stalls >= MAX_STALLS;
+  }
+
+  /** Whether the work under way has to stop. */
+  get exhausted(): boolean {
+    return this.isBroken || this.#spent >= this.#allowance;
+  }
+
+  /** Gives a part of the search so many inputs. They are counted, not timed, so that a busy machine finds the same. */
+  async within<Result>(inputs: number, work: () => Promise<Result>): Promise<Result> {
+    const outer = this.#allowance;
+    this.#allowance = Math.min(outer, this.#spent + inputs);
+    try {
+      return await work();
+    } finally {
+      this.#allowance = outer;
+    }
   }
 
   /** Whether the modules run with stand-ins for what they lack. */
@@ -85,13 +106,13 @@ export class Explorer {
   }
 
   async #playAnew(seed: Seed, action: Action, manner: Manner): Promise<Performed> {
-    const start = performance.now();
     const outcome = await this.lab.play(seed, action, manner);
-    if (outcome.ending === "dropped" && performance.now() - start > SLOW_MS) this.#stalls += 1 / DROPS_PER_STALL;
+    this.#spent += this.costOf(outcome);
     this.routes.push(...eventsOf(outcome, "route"));
     if (outcome.ending === "stalled") this.#stalls += 1;
-    if (outcome.replies[0]?.status === 429 && !this.exhausted) await this.lab.restart();
-    else if (!this.#standInFor(outcome)) return outcome;
+    if (outcome.replies[0]?.status === 429 && !this.isBroken) await this.lab.restart();
+    // The servers that a test calls are its own.
+    else if ("test" in action || !this.#standInFor(outcome)) return outcome;
     return this.lab.play(seed, action, manner);
   }
 
@@ -100,13 +121,20 @@ export class Explorer {
     return this.#progress.get(target) as Progress;
   }
 
+  coverageOf(target: Target): Coverage {
+    if (!this.#coverage.has(target)) this.#coverage.set(target, new Coverage(target, this.plan, this.labs));
+    return this.#coverage.get(target) as Coverage;
+  }
+
   /** How far an input got on its way to the line. */
   scoreOf({ seed, outcome }: Tried, target: Target): number {
     return this.progressTo(target).of(seed.action, outcome);
   }
 
-  costOf(outcome: Outcome): number {
-    return eventsOf(outcome, "spawn").length > 0 ? PROGRAM_COST : 1;
+  costOf(outcome: Performed): number {
+    if (outcome.ending !== "answered" || outcome.result?.unsettled) return SILENCE_COST;
+    const isCommand = outcome.replies[0]?.headers["exit-code"] !== undefined;
+    return isCommand || eventsOf(outcome, "spawn").length > 0 ? PROGRAM_COST : 1;
   }
 
   /** Tries an input, and gives it a real value wherever the code then treats a stand-in as a text or a list. */
@@ -115,7 +143,7 @@ export class Explorer {
     const score = (each: Tried): number => this.scoreOf(each, target);
     let tried = await this.try(seed, manner);
     for (let round = 0; round < MAX_ANSWERS; round++) {
-      const valid = seed.vouched ? tried.seed.action : repaired(tried.seed.action, tried.outcome, guess);
+      const valid = isShown(seed) ? tried.seed.action : repaired(tried.seed.action, tried.outcome, guess);
       const action = answered(valid, tried.outcome, guess, false);
       if (action === tried.seed.action) break;
       const next = await this.try({ ...seed, action }, manner);
@@ -142,7 +170,7 @@ export class Explorer {
     const known = this.#blocks.size;
     for (const { id } of eventsOf(outcome, "block")) this.#blocks.add(id);
     const tried = { seed: { ...seed, reply: outcome.replies[0] }, outcome, novel: this.#blocks.size > known };
-    if (seed.vouched || tried.novel || succeeded(outcome) || eventsOf(outcome, "line").length > 0)
+    if (isShown(seed) || tried.novel || succeeded(outcome) || eventsOf(outcome, "line").length > 0)
       this.tried.push(tried);
     return tried;
   }
@@ -150,7 +178,7 @@ export class Explorer {
   /** The inputs that ran the target's line: those that succeeded first, and of them those that the repository shows. */
   reaching(target: Target): Tried[] {
     const rank = ({ seed, outcome }: Tried): number =>
-      Number(succeeded(outcome)) * 2 + Number(seed.vouched) + this.progressTo(target).of(seed.action, outcome) / 1e4;
+      Number(succeeded(outcome)) * 2 + Number(isShown(seed)) + this.progressTo(target).of(seed.action, outcome) / 1e4;
     const found = this.tried.filter(({ outcome }) => reaches(outcome, target)).sort((a, b) => rank(b) - rank(a));
     // What the project keeps to itself is used only where nothing public works.
     return found.some(({ seed, outcome }) => !seed.internal && succeeded(outcome) && slotsOf(seed.action).length > 0)
@@ -170,7 +198,7 @@ export class Explorer {
     );
     for (const port of ports) {
       this.#standIns.add(port);
-      for (const lab of Object.values(this.labs)) lab.prepare({ op: "stand-in", port });
+      for (const lab of this.labs.both) lab.prepare({ op: "stand-in", port });
     }
     return ports.length > 0;
   }

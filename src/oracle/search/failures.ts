@@ -2,12 +2,13 @@ import { firstOfEach, grouped } from "../../model/groups.ts";
 import { eventsOf, type Outcome, succeeded } from "../../model/outcome.ts";
 import type { Action } from "../../model/action.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
+import { keyOf } from "../inputs/keys.ts";
 import { asksOf, FAILURE, isFailure } from "./asks.ts";
+import { entriesAmong } from "./entries.ts";
 import { steer } from "./steer.ts";
 import { givenSlot, type Slot, slotsOf, valueAt, without, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "./arrival.ts";
-import { entriesAmong, keyOf } from "./arrivals.ts";
 import type { Explorer, Tried } from "./explorer.ts";
 import { trimmed } from "./trim.ts";
 import { reaches } from "./progress.ts";
@@ -43,7 +44,7 @@ export async function failingArrivals(target: Target, explorer: Explorer): Promi
         const { outcome } = await explorer.try({
           ...seed,
           action: withValue(seed.action, slot, value),
-          vouched: false,
+          standing: "guessed",
         });
         if (reaches(outcome, target)) marked ??= outcome;
         // The segment is a part of the route, and no parameter.

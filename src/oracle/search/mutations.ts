@@ -1,40 +1,22 @@
 // Changes to an input, each suggested by what the input did.
-import { type Action, isRecord, type Value } from "../../model/action.ts";
-import { grouped } from "../../model/groups.ts";
-import { eventsOf, type Outcome, succeeded } from "../../model/outcome.ts";
-import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
-import { isHostile } from "../../weaknesses/probing.ts";
-import { parseRequest } from "../../http/requests.ts";
+import { type Action, type Value } from "../../model/action.ts";
+import { firstOfEach } from "../../model/groups.ts";
+import { type Outcome, succeeded } from "../../model/outcome.ts";
 import { type Slot, slotsOf, valueAt, without, withValue } from "../inputs/slots.ts";
-import type { Target } from "../plan.ts";
-import { type Ask, answered, asksOf, FAILURE, fieldsSought, isOpen, nameOf, standInNamed } from "./asks.ts";
+import { answered, type Ask, asksOf, FAILURE, fieldsSought, isFailure, isOpen, nameOf, standInNamed } from "./asks.ts";
 import { plainestOf } from "./guesses.ts";
+import type { Material } from "./material.ts";
+import { byOperands } from "./operands.ts";
 import { WANTED_TEXTS } from "./repairs.ts";
-import { troubledPrograms, withMissingFiles } from "./supplies.ts";
-
-export interface Material {
-  target: Target;
-  /** Ordinary values for a field of this name, likeliest first. */
-  guesses: (name: string) => Value[];
-  /** Fields and settings that the code reads and the input leaves out. */
-  absent(action: Action): Slot[];
-  /** The project's functions that ran and could be left out, by the names that an input has for them. */
-  obstacles(outcome: Outcome): string[];
-  /** Where files may be supplied. */
-  folders: string[];
-  /** A text that matches a regular expression, given as `/source/flags`. */
-  matching(pattern: string): string[];
-}
+import { suppliesFor, withMissingFiles } from "./supplies.ts";
 
 const FUNCTION: Value = { $fixtrial: "callback" };
-const MOST_SETTINGS = 12;
 const FIRST_CHOICES = 12;
-const METHOD = /^(GET|POST|PUT|PATCH|DELETE)$/;
 
 /** Likeliest first. What the code did last is nearest to where it stopped, so later events go before earlier ones. */
 export function* mutationsOf(action: Action, outcome: Outcome, material: Material): Generator<Action> {
   const firstGuess = (name: string): Value => plainestOf(material.guesses(name));
-  const programs = troubledPrograms(outcome);
+  const supplies = suppliesFor(action, [outcome]);
   const slots = slotsOf(action).filter(({ place }) => place !== "path-tail");
   const asks = asksOf(action, outcome).reverse();
   const choose = (some: Ask[]): Action[] =>
@@ -46,11 +28,10 @@ export function* mutationsOf(action: Action, outcome: Outcome, material: Materia
   if (material.target.probing.breakers) yield* choose(asks.filter(({ kind }) => kind === "try"));
   yield sought.reduce((draft, slot) => withValue(draft, slot, firstGuess(slot.name)), action);
   yield answered(action, outcome, firstGuess, true);
-  yield* byOperands(action, outcome, slots, absent, material);
+  yield* byOperands(action, outcome, absent, material);
   yield* byComplaint(action, outcome, slots);
   // A real program may yet work with another ordinary value.
-  const isProgramsFault = Object.keys(programs).length > 0;
-  if (isProgramsFault)
+  if (supplies.length > 0)
     yield* slots
       .filter(({ place }) => place === "argument")
       .slice(0, 1)
@@ -60,7 +41,7 @@ export function* mutationsOf(action: Action, outcome: Outcome, material: Materia
           .slice(0, 5)
           .map((value) => withValue(action, slot, value)),
       );
-  if (isProgramsFault) yield { ...action, programs: { ...action.programs, ...programs } };
+  yield* supplies.map((more) => ({ ...action, ...more }));
   const open = choose(asks.filter((ask) => isOpen(action, ask)));
   yield* open.splice(0, FIRST_CHOICES);
   // A login, a connection or a start-up that cannot work here may be all that is in the way.
@@ -120,77 +101,36 @@ function* byComplaint(action: Action, outcome: Outcome, slots: Slot[]): Generato
       .map((slot) => withValue(action, slot, value));
 }
 
-/** Where a value of the input was compared with another, the input gets that other one. */
-function* byOperands(
-  action: Action,
-  outcome: Outcome,
-  slots: Slot[],
-  absent: Slot[],
-  material: Material,
-): Generator<Action> {
-  const { probing, scene } = material.target;
-  for (const sides of grouped(eventsOf(outcome, "operand"), ({ id }) => `${id}`).reverse()) {
-    for (const side of sides) {
-      const others = distinct(
-        sides
-          .filter((other) => other.texts.join() !== side.texts.join() || other.asked !== side.asked)
-          .flatMap(({ texts }) => texts),
-      )
-        .flatMap((text) => (/^\/.+\/[a-z]*$/s.test(text) && /[\\[(^$]/.test(text) ? material.matching(text) : text))
-        // Nothing that is an attack, or that climbs out of a folder: an ordinary input may land in any operation.
-        .filter((text) => !isHostile(probing, text, scene) && !/\.\.|\0/.test(text));
-      const [own] = side.texts;
-      if (side.asked) {
-        const ask = asksOf(action, outcome).find(({ slot }) => nameOf(action, slot) === side.asked);
-        if (ask) yield* others.flatMap(asGiven).map((value) => withValue(action, ask.slot, value));
-      } else if (own === undefined) {
-        // The code looked for a field that is not there.
-        yield* absent.slice(0, 4).flatMap((slot) => others.slice(0, 1).map((text) => withValue(action, slot, text)));
-      } else if (side.texts.length === 1) {
-        yield* inPlaceOf(own, others, action, slots);
-        // The text may be the value that a setting has by default.
-        const settings = asksOf(action, outcome).filter((ask) => ask.kind === "setting" && isOpen(action, ask));
-        for (const { slot } of settings.slice(-MOST_SETTINGS).reverse())
-          yield* others.slice(0, 1).map((text) => withValue(action, slot, text));
-      }
-    }
-  }
-}
+/** For an input that gets to the line: the changes that may lead it there by another branch. */
+export function* otherBranches(action: Action, outcomes: Outcome[], material: Material): Generator<Action> {
+  const absent = firstOfEach(
+    [...outcomes.flatMap((outcome) => fieldsSought(action, outcome)), ...material.absent(action)],
+    ({ at }) => at.join(),
+  ).filter(({ place }) => place !== "path-tail");
+  const slots = slotsOf(action).filter(({ place }) => !place.startsWith("path"));
+  const put = (some: Slot[], values: (slot: Slot) => Value[]): Action[] =>
+    some.flatMap((slot) => values(slot).map((value) => withValue(action, slot, value)));
 
-function asGiven(text: string): Value[] {
-  return /^-?\d+$/.test(text) ? [Number(text), Number(text) + 1, text] : [text];
-}
-
-function* inPlaceOf(own: string, others: string[], action: Action, slots: Slot[]): Generator<Action> {
-  if (action.kind === "http") {
-    const path = `/${action.path.map(textOf).join("/")}`;
-    if (own === action.method)
-      yield* others
-        .filter((text) => METHOD.test(text))
-        .map(
-          (method): Action => ({
-            ...action,
-            method,
-            ...(action.encoding === "none" && { encoding: "json", body: {} }),
-          }),
-        );
-    if (own.split("?")[0] === path) {
-      const paths = others
-        .filter((text) => text.startsWith("/"))
-        .flatMap((text) => [text, `${text.replace(/\/?$/, "/")}sample`, path + text]);
-      yield* paths.map((text) => ({ ...action, path: parseRequest("GET", text).path }));
-    }
-  }
-  for (const slot of slots) {
-    const value = valueAt(action, slot);
-    const text = isRecord(value) ? "" : textOf(value ?? null);
-    const [whole, part] = [text.toLowerCase(), own.toLowerCase()];
-    if (!text || !own || !(whole.includes(part) || part.includes(whole))) continue;
-    const changed = others.flatMap((other) =>
-      typeof value === "number"
-        ? asGiven(other)
-        : [text.replace(own, () => other), other, other + text, `${other} ${text}`, text + other],
+  for (const outcome of outcomes) yield* byOperands(action, outcome, absent, material);
+  yield* put(absent, ({ name }) => [plainestOf(material.guesses(name))]);
+  yield* slots.filter(({ at }) => at.length > 1).map((slot) => without(action, slot));
+  yield* put(slots, (slot) => {
+    const value = valueAt(action, slot) ?? null;
+    if (typeof value === "boolean") return [!value];
+    return Array.isArray(value)
+      ? [[], [...value, ...value], ...value.slice(0, 1)]
+      : typeof value === "object"
+        ? []
+        : ["", [value]];
+  });
+  yield* put(absent, () => [true, 1]);
+  for (const outcome of outcomes.slice(0, 1)) {
+    const asks = asksOf(action, outcome)
+      .filter(({ kind }) => kind !== "try")
+      .reverse();
+    yield* asks.flatMap((ask) =>
+      put([ask.slot], () => choicesFor(ask, action, material).filter((value) => !isFailure(value))),
     );
-    yield* distinct(changed).map((next) => withValue(action, slot, next));
   }
+  yield* put(slots, ({ name }) => [...material.guesses(name).slice(0, 4), 1, { name: "sample" }, null]);
 }

@@ -27,7 +27,10 @@ export class Progress {
     this.#plan = plan;
     const anchors = [target.place, ...target.flow.calls];
     const onWay = plan.instrumenter.blocks.flatMap((block, id) =>
-      anchors.some(({ file, line }) => file === block.file && block.line <= line && line <= block.lastLine) ? id : [],
+      block.revision === "base" &&
+      anchors.some(({ file, line }) => file === block.file && block.line <= line && line <= block.lastLine)
+        ? id
+        : [],
     );
     this.way = new Set(onWay);
   }
@@ -98,4 +101,15 @@ export function lacksFile(action: Action, outcome: Outcome): boolean {
     const sought = eventsOf(outcome, "file").filter((file) => path.basename(file.path).includes(name));
     return name.length > 3 && sought.length > 0 && sought.every(({ missing }) => missing);
   });
+}
+
+/** A reply can be a success and still tell of a failure at the line: a caught error, a missing file or a failed program. */
+export function isErrorPage(action: Action, outcome: Outcome, target: Target, { instrumenter }: OraclePlan): boolean {
+  const start = outcome.events.findIndex((event) => event.type === "line" && event.id === target.id);
+  const catches = outcome.events
+    .slice(Math.max(start, 0))
+    .some((event) => event.type === "block" && instrumenter.blocks[event.id]?.catches);
+  // Where the line is not about files, one that was missed is only a static folder that was looked in first.
+  const isAboutFiles = target.probing.looksUp && target.probing.senses.includes("files");
+  return catches || (isAboutFiles && lacksFile(action, outcome)) || programFails(outcome);
 }

@@ -3,8 +3,8 @@ import { eventsOf, type Outcome } from "../../model/outcome.ts";
 import type { Slot } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Explorer, Tried } from "./explorer.ts";
-import { guessesFor } from "./guesses.ts";
-import { type Material, mutationsOf } from "./mutations.ts";
+import { materialFor } from "./material.ts";
+import { mutationsOf } from "./mutations.ts";
 import { COMPLETE } from "./progress.ts";
 
 export interface Steering {
@@ -36,15 +36,7 @@ export async function steer(
 ): Promise<Tried | undefined> {
   const progress = explorer.progressTo(target);
   const { budget, absent = () => [], score = (action, outcome) => progress.of(action, outcome) } = steering;
-  const { textsMatching } = await import("../../weaknesses/grammar/pumps.ts");
-  const material: Material = {
-    target,
-    absent,
-    guesses: (name) => guessesFor(name, target, explorer.groups),
-    folders: [explorer.lab.rig.root, explorer.lab.yard],
-    obstacles: (outcome) => (explorer.standsAlone ? progress.obstacles(outcome) : []),
-    matching: textsMatching,
-  };
+  const material = await materialFor(explorer, target, absent);
   const [known, made] = [new Set<string>(), new Set<string>()];
   const queue: Candidate[] = [];
   let best: Candidate | undefined;
@@ -72,7 +64,7 @@ export async function steer(
     const next = parent.mutations.next();
     if (next.done) queue.splice(queue.indexOf(parent), 1);
     if (next.done || made.size === made.add(JSON.stringify(next.value)).size) continue;
-    const tried = await explorer.settle({ ...parent.tried.seed, action: next.value, vouched: false }, target);
+    const tried = await explorer.settle({ ...parent.tried.seed, action: next.value, standing: "guessed" }, target);
     spent += 1;
     sinceStep = offer(tried) ? 0 : sinceStep + explorer.costOf(tried.outcome);
   }

@@ -5,6 +5,12 @@ import { eventsOf, type Outcome } from "../../model/outcome.ts";
 import { isWithin } from "../../model/paths.ts";
 
 const LISTS_FOLDER = /dir$/;
+const EMPTY_REPOSITORY = {
+  ".git/HEAD": "ref: refs/heads/main\n",
+  ".git/config": "[user]\nname = Sample\nemail = sample@example.test\n",
+  ".git/objects/": "",
+  ".git/refs/": "",
+};
 const INTERPRETER = /^(sh|bash|dash|node|python[\d.]*|env|cd|echo|test)$/;
 
 /** The input with the files that it missed: all of them, then each alone, then each as a folder. */
@@ -31,6 +37,18 @@ export function withMissingFiles(action: Action, outcome: Outcome, within: strin
 
 function contentOf(file: string): string {
   return file.endsWith(".json") ? "{}\n" : `Text of ${path.basename(file)}\n`;
+}
+
+/** What would let the programs work that an action failed at: a repository for git, or else stand-ins. */
+export function suppliesFor({ files = {}, programs }: Action, outcomes: Outcome[]): Circumstances[] {
+  const troubled: Circumstances["programs"] = Object.assign({}, ...outcomes.map(troubledPrograms));
+  const lacksRepository = !(".git/HEAD" in files) && JSON.stringify(outcomes).includes("not a git repository");
+  return [
+    ...(lacksRepository ? [{ files: { ...files, ...EMPTY_REPOSITORY } }] : []),
+    ...(Object.keys(troubled ?? {}).some((name) => !programs?.[name])
+      ? [{ programs: { ...programs, ...troubled } }]
+      : []),
+  ];
 }
 
 export function programFails(outcome: Outcome): boolean {

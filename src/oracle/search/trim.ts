@@ -1,6 +1,7 @@
 // The search fills in every field that the code might read. Only those that make a difference are worth probing.
 import type { Action } from "../../model/action.ts";
 import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { isShown } from "../inputs/seed.ts";
 import { type Slot, slotsOf, without } from "../inputs/slots.ts";
 import type { Explorer, Tried } from "./explorer.ts";
 
@@ -19,7 +20,7 @@ async function trim(tried: Tried, explorer: Explorer): Promise<Tried> {
   const fields = slotsOf(seed.action).filter(
     ({ at }) => at.length === 2 && /^(query|headers|body|given)$/.test(`${at[0]}`),
   );
-  if (seed.vouched || !isAlone || (fields.length === 0 && seed.action.kind === "call")) return tried;
+  if (isShown(seed) || !isAlone || (fields.length === 0 && seed.action.kind === "call")) return tried;
 
   const play = (action: Action): Promise<Outcome> => explorer.play(seed, action, { detailed: true });
   const again = await play(seed.action);

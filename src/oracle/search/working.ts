@@ -17,7 +17,7 @@ async function firstWorking(
 ): Promise<Tried | undefined> {
   for (const action of actions) {
     if (explorer.exhausted) break;
-    const tried = await explorer.try({ ...seed, action, vouched: false });
+    const tried = await explorer.try({ ...seed, action, standing: "guessed" });
     if (succeeded(tried.outcome) && reaches(tried.outcome, target)) return tried;
   }
   return undefined;

@@ -4,7 +4,7 @@ import { type Case, inWords } from "../cases.ts";
 import { type PatchedFile, patchedFiles, type PatchLine } from "../patch.ts";
 import { linesOf, oneLine } from "../plain-text.ts";
 import { atSide } from "../sides.ts";
-import { type Fault, faultsOf } from "./faults.ts";
+import { type Fault, faultsOf, neverRun } from "./faults.ts";
 import { Input } from "./parts.tsx";
 
 /** Past this, a browser is slow to open the page. Files with findings or faults are always shown. */
@@ -13,6 +13,7 @@ const MAX_LINES = 5000;
 interface Marks {
   findings: Finding[];
   faults: Fault[];
+  unrun: Set<PatchLine>;
 }
 
 /** The diff, with each finding under its line and each counterexample under the change that it speaks against. */
@@ -20,6 +21,7 @@ export function Diff({ patch, findings, cases }: { patch: string; findings: Find
   const all = patchedFiles(patch);
   const faults = faultsOf(cases, all);
   const atFault = new Set(faults.flatMap(({ lines }) => lines));
+  const unrun = neverRun(cases, all);
   let lines = 0;
   const files = all.filter(
     (file) =>
@@ -39,7 +41,7 @@ export function Diff({ patch, findings, cases }: { patch: string; findings: Find
         </p>
       ))}
       {files.map((file) => (
-        <FileDiff file={file} findings={findings} faults={faults} />
+        <FileDiff file={file} findings={findings} faults={faults} unrun={unrun} />
       ))}
       {all.length === 0 && <p class="soft">The record holds no diff to show.</p>}
       {files.length < all.length && <p class="soft">{all.length - files.length} more files are in the record.</p>}
@@ -51,7 +53,7 @@ function isAt({ side, file, line }: Finding, patched: PatchedFile, numbers: Patc
   return patched[side] === file && numbers[side] === line;
 }
 
-function FileDiff({ file, findings, faults }: { file: PatchedFile } & Marks): VNode {
+function FileDiff({ file, findings, faults, unrun }: { file: PatchedFile } & Marks): VNode {
   const names = [...new Set([file.base, file.head])].filter((name) => name !== null);
   return (
     <table class="diff">
@@ -73,6 +75,7 @@ function FileDiff({ file, findings, faults }: { file: PatchedFile } & Marks): VN
               line={line}
               findings={findings.filter((found) => isAt(found, file, line))}
               faults={faults.filter(({ lines }) => lines.includes(line))}
+              unrun={unrun}
             />
           ))}
         </tbody>
@@ -81,7 +84,7 @@ function FileDiff({ file, findings, faults }: { file: PatchedFile } & Marks): VN
   );
 }
 
-function Line({ line, findings, faults }: { line: PatchLine } & Marks): VNode {
+function Line({ line, findings, faults, unrun }: { line: PatchLine } & Marks): VNode {
   const { base, head, text } = line;
   const [kind, sign] = base === null ? ["added", "+"] : head === null ? ["removed", "-"] : ["", " "];
   // Of a replacement, only the new lines are at fault.
@@ -94,7 +97,10 @@ function Line({ line, findings, faults }: { line: PatchLine } & Marks): VNode {
         <td class="number">{base}</td>
         <td class="number">{head}</td>
         <td class="number">{sign}</td>
-        <td>{linesOf(text)}</td>
+        <td>
+          {linesOf(text)}
+          {unrun.has(line) && <span class="unrun">in a branch that never ran</span>}
+        </td>
       </tr>
       {findings.map((found) => (
         <tr class="finding">

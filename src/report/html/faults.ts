@@ -11,16 +11,35 @@ export interface Fault {
 }
 
 /**
- * For each alert that a counterexample rejects, what the fix changes on that alert's flow. The record does not say
- * which branch decided the input, so a change is marked whole.
+ * For each alert that a counterexample rejects, the branch of the fix that decided it. Where the record names none, what
+ * the fix changes on that alert's flow is marked whole.
  */
 export function faultsOf(cases: Case[], files: PatchedFile[]): Fault[] {
   return cases.flatMap((subject) => {
     const { alert, verdict } = subject.attempt;
     const failing = verdict === "rejected" ? rowsOf(subject, { failing: 1, passing: 0 }) : [];
-    const changes = failing.length > 0 ? changesOnFlow([alert, ...alert.flow], files) : [];
-    return changes.flatMap((lines) => failing.map(({ flag, input }) => ({ lines, flag, input })));
+    return failing.flatMap(({ flag, input, decided_at }) => {
+      const deciding = decided_at ? addedLines(files, decided_at.file, decided_at.first, decided_at.last) : [];
+      const changes = deciding.length > 0 ? [deciding] : changesOnFlow([alert, ...alert.flow], files);
+      return changes.map((lines) => ({ lines, flag, input }));
+    });
   });
+}
+
+/** The lines of the fix that no input for any of these alerts ran. */
+export function neverRun(cases: Case[], files: PatchedFile[]): Set<PatchLine> {
+  const [first = [], ...others] = cases.flatMap(({ oracle }) => {
+    const blocks = oracle?.coverage?.left_out.flatMap(({ lines }) => (lines?.revision === "head" ? lines : []));
+    return blocks ? [blocks.flatMap(({ file, first, last }) => addedLines(files, file, first, last))] : [];
+  });
+  return new Set(first.filter((line) => others.every((lines) => lines.includes(line))));
+}
+
+function addedLines(files: PatchedFile[], file: string, first: number, last: number): PatchLine[] {
+  return files
+    .filter(({ head }) => head === file)
+    .flatMap(({ hunks }) => hunks.flat())
+    .filter(({ base, head }) => base === null && head !== null && first <= head && head <= last);
 }
 
 /** The change nearest to each step that the diff shows. Failing that, every change to the flow's files. */

@@ -44,6 +44,7 @@ tr.failing, .diff .removed { background: var(--bad-tint); }
 .diff .finding td { padding: .5rem .75rem; background: var(--open-tint); border-block: 1px solid var(--rule); font: inherit; }
 .diff th { padding: .1rem .5rem; border: 0; font-size: 12px; text-align: right; }
 .diff .at-fault { background: var(--bad-tint); box-shadow: inset 4px 0 var(--bad); font-weight: 600; }
+.diff .unrun { margin-left: 1em; padding: 0 .4em; border: 1px dashed; border-radius: .3em; font: .75rem system-ui, sans-serif; white-space: nowrap; }
 .diff .fault td { padding: .5rem .75rem; background: var(--panel); box-shadow: inset 4px 0 var(--bad); font: inherit; }
 @media (max-width: 36rem) {
   .comparisons thead { display: none; }

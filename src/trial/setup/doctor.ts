@@ -17,7 +17,7 @@ import { readProject } from "../../oracle/discover/project.ts";
 import { withScratch } from "../../process/scratch.ts";
 import { openSandbox } from "../../sandbox/open.ts";
 import { type Bench, startRevisions } from "../bench.ts";
-import { DEFAULT_SEED, type Settings } from "../options.ts";
+import { FIXED_SEED, type Settings } from "../options.ts";
 import type { SetupOptions } from "./init.ts";
 import { anchorOf } from "./main-package.ts";
 
@@ -73,7 +73,7 @@ export async function doctor(options: SetupOptions & Pick<Settings, "sandbox">):
   if (!sandbox) return found;
 
   const fix = { base: head, head, changes: [], description: "" };
-  const bench = { repository, config, alerts: [], fix, sandbox, seed: DEFAULT_SEED, progress: options.progress };
+  const bench = { repository, config, alerts: [], fix, sandbox, seed: FIXED_SEED, progress: options.progress };
   return [...found, ...(await withScratch((scratch) => tryProject({ ...bench, scratch }, anchors)))];
 }
 

@@ -38,7 +38,9 @@ export function rewritten(outcome: Outcome, rewrite: (text: string) => string): 
     }
   });
   const events = outcome.events.map((event) =>
-    event.type === "file" ? { ...event, path: rewrite(event.path) } : event,
+    event.type === "file"
+      ? { ...event, path: rewrite(event.path), content: event.content && rewrite(event.content) }
+      : event,
   );
   return { ...outcome, replies, events };
 }

@@ -59,6 +59,8 @@ export function escapingProbes(aim: Aim): Probe[] {
   return handledCharacters(aim).flatMap((character) => {
     const shown = JSON.stringify(character);
     const repeated = probe([character, character, character], ([first, ...later]) => {
+      if (/["'`]/.test(character) && first === `\\\\${character}`)
+        return { word: "survives", detail: `The backslash that escapes ${shown} is itself escaped.` };
       if (first === undefined || !later.includes(character)) return undefined;
       if (first !== character) return { word: "survives", detail: `Only the first ${shown} is escaped.` };
       return { word: "survives", detail: `${shown} is no longer escaped at all.`, doubtful: true };

@@ -25,6 +25,7 @@ def answer_call(call: dict[str, Any], purpose: str) -> dict[str, Any]:
                 raise Missing("It does not answer requests")
             return {**blank, "ending": "returned", "port": host.serve(result)}
         value = plain_value(invocation.answer(result))
+        blank["arguments"] = plain_value(invocation.changeable())
         callables = callables_of(result) if purpose == "describe" else []
     # A library's wish to exit belongs to the call, and must not end the caller.
     except BaseException as error:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Iterator
-from types import CodeType
+from types import CodeType, MethodType
 from typing import Any
 
 from ..values import name_of_stand_in
@@ -13,7 +13,7 @@ from .hosts import kind_of_host
 from .modules import is_own
 
 MAX_DEPTH = 3
-MAX_CALLABLES = 800
+MAX_CALLABLES = 3000
 
 
 def callables_of(root: object) -> list[dict[str, Any]]:
@@ -34,6 +34,10 @@ def callables_of(root: object) -> list[dict[str, Any]]:
             found.append({**search, "steps": [*steps, {"get": "search"}]})
         elif callable(value) and _is_own(value):
             found.append({"steps": steps, **_described(value), **({"serves": host.serves} if host else {})})
+            for name, method in vars(value).items() if inspect.isclass(value) else ():
+                if inspect.isfunction(method) and not name.startswith("__"):
+                    way = [*steps, {"get": "prototype"}, {"get": name}]
+                    found.append({"steps": way, **_described(MethodType(method, value))})
         for name, member in _members(value) if len(steps) < MAX_DEPTH and (not steps or _is_own(value)) else ():
             if id(member) not in seen:
                 seen.add(id(member))

@@ -19,6 +19,7 @@ from .callables import parameters_of
 from .hosts import LOOP, in_request
 from .modules import load, member, run_as_main
 from .stand_ins import StandIn, surroundings
+from .tests import run_test
 
 LEFT_OUT = object()
 
@@ -44,6 +45,8 @@ class Invocation:
     def run(self) -> Any:
         settings = {name: str(value) for name, value in self._call.get("env", {}).items()}
         surroundings.revive = self._revive
+        if "test" in self._call:
+            return run_test(self._call["module"], self._call["test"])
         if self._call.get("unexported") == "__main__":
             return run_as_main(self._call["module"], self._revive(self._call["steps"][0]["call"][0]))
         try:
@@ -72,7 +75,11 @@ class Invocation:
                 return vars(result)[body]
         if result is not None:
             return result
-        return self._called_back or [value for value in self._last_arguments if isinstance(value, (dict, list))]
+        return self._called_back or self.changeable()
+
+    def changeable(self) -> list[object]:
+        """The arguments that the call may have changed."""
+        return [value for value in self._last_arguments if isinstance(value, (dict, list))]
 
     def _apply(self, function: Function, given: list[Any]) -> Any:
         forms = list(FORMS)

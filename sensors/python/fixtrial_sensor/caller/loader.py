@@ -41,8 +41,11 @@ def install() -> None:
 
 
 def _exec_module(run: Function, loader: SourceFileLoader, module: ModuleType) -> None:
-    is_own = loader.path.startswith(f"{ROOT}/") and "-packages/" not in loader.path
-    run_module(module) if is_own else run(loader, module)
+    run_module(module) if is_own_file(loader.path) else run(loader, module)
+
+
+def is_own_file(file: str) -> bool:
+    return file.startswith(f"{ROOT}/") and "-packages/" not in file
 
 
 def run_module(module: ModuleType, as_main: bool = False) -> None:
@@ -54,7 +57,7 @@ def run_module(module: ModuleType, as_main: bool = False) -> None:
         _note_failure(file, error)
         raise
     surroundings.literals.update(text.decode() for _, text in LITERAL.findall(source))
-    names["__builtins__"] = {**vars(builtins), "__import__": partial(_import, file)}
+    names["__builtins__"] = {**vars(builtins), "__import__": partial(_import, file), "open": _open}
     # A program's top level is its work, and not only its loading.
     surroundings.loading += not as_main
     try:
@@ -65,6 +68,11 @@ def run_module(module: ModuleType, as_main: bool = False) -> None:
         _go_on_after(error, file, names, code.co_flags & __future__.annotations.compiler_flag)
     finally:
         surroundings.loading -= not as_main
+
+
+def _open(file: Any, *args: Any, **options: Any) -> Any:
+    """A stand-in or a guessed number would be taken for one of the caller's own streams."""
+    return open(str(file) if isinstance(file, StandIn) or file in (0, 1, 2) else file, *args, **options)
 
 
 def _go_on_after(error: BaseException, file: str, names: dict[str, Any], flags: int) -> None:

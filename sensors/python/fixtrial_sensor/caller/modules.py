@@ -10,7 +10,8 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
-from .loader import ROOT, install, run_module
+from .loader import install, is_own_file, run_module
+from .stand_ins import unconstructed
 from .surroundings import adapt_process
 
 FOLDER = Path.cwd()
@@ -99,6 +100,8 @@ def run_as_main(module: str, words: object) -> None:
 
 def member(owner: object, name: str) -> object:
     """A package has a submodule as its attribute only once something has imported it."""
+    if name == "prototype" and isinstance(owner, type):
+        return unconstructed(owner)
     if isinstance(owner, ModuleType) and hasattr(owner, "__path__") and not hasattr(owner, name):
         with suppress(ImportError):
             return import_module(f"{owner.__name__}.{name}")
@@ -107,5 +110,4 @@ def member(owner: object, name: str) -> object:
 
 def is_own(module: str | None) -> bool:
     """Whether a module is the project's, and not one of its dependencies."""
-    file = getattr(sys.modules.get(module or ""), "__file__", None) or ""
-    return file.startswith(f"{ROOT}/") and "-packages/" not in file
+    return is_own_file(getattr(sys.modules.get(module or ""), "__file__", None) or "")

@@ -102,7 +102,7 @@ class StandIn:
         if not surroundings.loading and may_report("stand-in"):
             report("stand-in", name=callee, given=[plain_value(value) for value in (*args, *keywords.values())])
             if args and callee.rpartition(".")[2] in ("execute", "executemany", "raw", "text", "fetch", "fetchrow"):
-                note(callee.partition(".")[0], args[0])
+                note(callee.partition(".")[0], *args)
         return answer_to(f"{callee}({_literal(args[0]) if args else ''})", "call")
 
     def __getitem__(self, key: object) -> Any:
@@ -179,3 +179,16 @@ for _names, _answer in _CONSTANT_ANSWERS.items():
 _ARITHMETIC = "sub rsub mul rmul rtruediv floordiv mod pow or ror and rand neg invert lshift rshift"
 for _name in _ARITHMETIC.split():
     setattr(StandIn, f"__{_name}__", lambda own, *_: own)
+
+
+def unconstructed(kind: Any) -> object:
+    """An object of a class whose constructor has not run, so that the input gives each field."""
+
+    def field(_: object, name: str) -> object:
+        if name == "_stands_for":
+            raise AttributeError(name)
+        return member_of("self", name)
+
+    completed: Any = type(kind)(kind.__name__, (kind,), {"__getattr__": field, "__module__": kind.__module__})
+    completed.__abstractmethods__ = frozenset()
+    return object.__new__(completed)

@@ -7,7 +7,6 @@ import json
 import logging
 import os
 import sys
-import time
 from copy import copy
 from html import escape
 from types import ModuleType
@@ -16,12 +15,17 @@ from typing import Any
 from ..hooks import Function, hook, when_imported, wrap
 from ..report import ask, is_detailed
 from ..values import plain_value
-from .loader import ROOT
+from .loader import ROOT, is_own_file
 from .stand_ins import ABSENT, TEXT, StandIn, answer_to, member_of, surroundings
 
-LONGEST_SLEEP = 0.02
 # These would never return, and the application is served without them.
 SERVERS = ["flask.app:Flask.run", "uvicorn:run", "aiohttp.web:run_app", "socketserver:BaseServer.serve_forever"]
+
+FIELD_HOLDERS = [
+    "werkzeug.datastructures:ImmutableMultiDict",
+    "django.http.request:QueryDict",
+    "starlette.datastructures:ImmutableMultiDict",
+]
 
 
 def adapt_process() -> None:
@@ -30,13 +34,14 @@ def adapt_process() -> None:
     logging.root.setLevel(logging.DEBUG)
     # Nobody is there to answer a prompt.
     sys.stdin = io.StringIO()
-    # Code that waits for a service to come up would wait in vain.
-    wrap(time, "sleep", lambda sleep, seconds: sleep(min(seconds, LONGEST_SLEEP)))
     wrap(type(os.environ), "__getitem__", _setting)
     for target in SERVERS:
         hook(target, lambda *_, **__: None)
     hook("flask.sessions:SecureCookieSessionInterface.open_session", _open_session)
     hook("tornado.web:RequestHandler._get_arguments", _note_argument)
+    for kind in FIELD_HOLDERS:
+        for method in ("__getitem__", "__contains__", "get", "getlist"):
+            hook(f"{kind}.{method}", _note_field)
     hook("werkzeug.wrappers.request:Request.get_json", lambda read, *args, **more: _telling(read(*args, **more)))
     wrap(json.JSONEncoder, "iterencode", _encode)
     when_imported("fastapi.encoders", lambda encoders: encoders.ENCODERS_BY_TYPE.update({StandIn: str}))
@@ -57,7 +62,7 @@ def _setting(read: Function, variables: object, name: str) -> object:
         and not frame.f_code.co_filename.startswith(f"{ROOT}/")
     ):
         frame, is_required = frame.f_back, False
-    if not frame.f_code.co_filename.startswith(f"{ROOT}/") or "-packages/" in frame.f_code.co_filename:
+    if not is_own_file(frame.f_code.co_filename):
         return read(variables, name)
     given = None if surroundings.loading else ask(f"env.{name}", "setting")
     try:
@@ -78,6 +83,14 @@ def _encode(encode: Function, encoder: Any, *args: object, **more: object) -> ob
 def _note_argument(read: Function, handler: object, name: str, *rest: object, **more: object) -> object:
     ask(f"query.{name}", "field")
     return read(handler, name, *rest, **more)
+
+
+def _note_field(read: Function, fields: object, name: object, *rest: object, **more: object) -> object:
+    """A query and a form are held alike, so the search puts the field in both."""
+    if is_detailed() and is_own_file(sys._getframe(2).f_code.co_filename):
+        for place in ("query", "form"):
+            ask(f"{place}.{name}", "field")
+    return read(fields, name, *rest, **more)
 
 
 class _Fields(dict[str, Any]):

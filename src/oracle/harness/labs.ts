@@ -1,0 +1,61 @@
+import type { Program } from "../../ecosystems/program.ts";
+import { pageOfScript } from "../../languages/embedded.ts";
+import { type Action, functionsLeftOut } from "../../model/action.ts";
+import { Lab } from "./lab.ts";
+import type { Rig } from "./session.ts";
+import { Turns } from "./turns.ts";
+
+export interface Pair {
+  base: Lab;
+  head: Lab;
+}
+
+interface OtherBuilds {
+  /** Head without instrumentation, where its rig has a build with it. */
+  written?: Program;
+  /** Builds base once more. Null where it has no build step. */
+  second?: () => Promise<Program | null>;
+}
+
+/** Both revisions, and the fresh copies of them in which a finding has to repeat. */
+export class Labs implements Pair {
+  readonly base: Lab;
+  readonly head: Lab;
+  readonly #builds: OtherBuilds;
+  #second: Promise<Program | null> | undefined;
+
+  constructor(base: Rig, head: Rig, builds: OtherBuilds = {}) {
+    const turns = base.sandbox.isolation === "none" ? new Turns() : undefined;
+    this.base = new Lab("base", base, turns);
+    this.head = new Lab("head", head, turns);
+    this.#builds = builds;
+  }
+
+  get both(): Lab[] {
+    return [this.base, this.head];
+  }
+
+  /** Head as it was written, unless one of these inputs cannot run there. */
+  asWritten(actions: Action[]): Lab {
+    const needsEdits = actions.some(needsInstrumentation);
+    return this.head.twin(
+      needsEdits ? {} : { edits: undefined, program: this.#builds.written ?? this.head.rig.program },
+    );
+  }
+
+  /** A second run of base, from a second build if that is asked for, beside head as it was written. */
+  async control(actions: Action[], needsBuild: boolean): Promise<Pair> {
+    const program = needsBuild ? await (this.#second ??= this.#builds.second?.()) : null;
+    return { base: this.base.twin(program ? { program } : {}), head: this.asWritten(actions) };
+  }
+}
+
+/** Only instrumented code skips a function, fails a `try` or swaps a test's text, and has a template's script as a file. */
+function needsInstrumentation(action: Action): boolean {
+  const failsTry = Object.keys(action.given ?? {}).some((name) => /^try \d+ in /.test(name));
+  return (
+    failsTry ||
+    functionsLeftOut(action).length > 0 ||
+    (action.kind === "call" && (action.test ?? pageOfScript(action.module)) !== undefined)
+  );
+}

@@ -1,0 +1,35 @@
+// The `test` harness runs the project's own tests that reach the line, with one of their texts replaced.
+
+import { eventsOf, type Outcome, type SensorEvent } from "../../model/outcome.ts";
+import type { OraclePlan, Target } from "../plan.ts";
+
+const MAX_FILES = 4;
+
+/** The test files likeliest to reach a line: those that import its file, and name the functions that lead to it. */
+export function testFilesFor({ flow, place }: Target, { project }: OraclePlan): string[] {
+  const stems = flow.files.map((file) => file.replace(/(\/(index|__init__))?\.\w+$/, "").replace(/.*\//, ""));
+  const scored = [...project.tests].map(([file, text]) => {
+    const words = new Set(`${file} ${text}`.match(/[\w$-]+/g));
+    const named = [...flow.distances].reduce(
+      (sum, [name, distance]) => sum + (words.has(name) ? 1 / (1 + distance) : 0),
+      0,
+    );
+    const imported = stems.reduce((sum, stem, index) => sum + (words.has(stem) ? 1 / (1 + index) : 0), 0);
+    return { file, score: named + imported + Number(file.includes(stems[0] ?? place.file)) };
+  });
+  return scored
+    .sort((a, b) => b.score - a.score)
+    .slice(0, MAX_FILES)
+    .map(({ file }) => file);
+}
+
+/** The requests that a test sent to the project. */
+export function requestsOfTest(outcome: Outcome): Extract<SensorEvent, { type: "exchange" }>[] {
+  return eventsOf(outcome, "exchange").filter(({ headers }) => !("x-fixtrial-call" in headers));
+}
+
+/** Where a test sends requests, their replies are its answer. */
+export function withRepliesOfTest<Result extends Outcome>(outcome: Result): Result {
+  const replies = requestsOfTest(outcome).flatMap(({ reply }) => (reply.status > 0 ? reply : []));
+  return replies.length > 0 ? { ...outcome, replies } : outcome;
+}

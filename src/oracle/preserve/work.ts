@@ -1,0 +1,120 @@
+// A reply may say nothing of the work behind it, so what each revision ran, wrote and logged is compared too.
+import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { stringsIn, textOf } from "../../weaknesses/grammar/text.ts";
+import { shellWords } from "../discover/documented.ts";
+import type { Performed } from "../harness/session.ts";
+import { slotsOf, valueAt } from "../inputs/slots.ts";
+import type { Target } from "../plan.ts";
+import { programFails } from "../search/supplies.ts";
+import type { Use } from "./use.ts";
+
+/** What head leaves undone. It is `certain` where head was seen to fail at it, and not just to do it out of sight. */
+export interface LostWork {
+  what: string;
+  certain: boolean;
+}
+
+interface Pair {
+  use: Use;
+  base: Performed;
+  head: Performed;
+  target: Target;
+  /** Whether head ran a handler of errors, and base none. */
+  failsQuietly: boolean;
+}
+
+const WRITE = /\b(insert|replace|update|delete)\s+(?:or \w+ )?(?:into\s+|from\s+)?["`[]?([\w.]+)/i;
+
+export function lostWork(pair: Pair): LostWork | undefined {
+  return [callback, program, quotes, writes, handedOn, madeUp, logged].map((check) => check(pair)).find(Boolean);
+}
+
+function holds(data: unknown, text: string): boolean {
+  return JSON.stringify(data).toLowerCase().includes(JSON.stringify(text).slice(1, -1).toLowerCase());
+}
+
+/** The input's texts that no sink would quote or escape. */
+function plainTexts({ action }: Use): string[] {
+  const values = slotsOf(action).flatMap((slot) =>
+    /query|body|argument/.test(slot.place) ? textOf(valueAt(action, slot) ?? null) : [],
+  );
+  return values.filter((text) => /^[\p{L}\d][\p{L}\d ./:@-]{2,}$/u.test(text));
+}
+
+function callback({ base, head }: Pair): LostWork | undefined {
+  const isSilent = base.result?.calledBack === true && head.result?.calledBack === false;
+  return isSilent ? { what: "the call of its callback", certain: true } : undefined;
+}
+
+/** A program that works on base, and that head does not get to run. */
+function program({ base, head }: Pair): LostWork | undefined {
+  const [ended] = eventsOf(head, "exit");
+  const fails = eventsOf(base, "spawn").length > 0 && !programFails(base) && programFails(head);
+  return fails && ended?.failed ? { what: "a program that runs to its end", certain: true } : undefined;
+}
+
+/** Quotes that base's shell took away get to a program that is started without one. */
+function quotes({ base, head }: Pair): LostWork | undefined {
+  const scripts = eventsOf(base, "spawn").flatMap(({ argv }) =>
+    argv[1] === "-c" || argv.length === 1 ? argv.slice(-1) : [],
+  );
+  const given = eventsOf(head, "spawn").flatMap(({ argv }) => (argv[1] === "-c" ? [] : argv.slice(1)));
+  const quoted = given.find((word) => {
+    const [unquoted = word] = shellWords(word);
+    return unquoted !== word && /^["']/.test(word) && scripts.some((script) => script.includes(word));
+  });
+  return quoted ? { what: `the argument ${quoted} without its quotes`, certain: true } : undefined;
+}
+
+function writesOf(outcome: Outcome): { name: string; statement: unknown }[] {
+  return eventsOf(outcome, "sql").flatMap((statement) => {
+    const [, verb, table] = /^\W*select/i.test(statement.text) ? [] : (WRITE.exec(statement.text) ?? []);
+    return verb ? { name: `${verb.toUpperCase()} on ${table?.toLowerCase().replace(/.*\./, "")}`, statement } : [];
+  });
+}
+
+function writes({ use, base, head, target, failsQuietly }: Pair): LostWork | undefined {
+  const [before, after] = [writesOf(base), writesOf(head)];
+  for (const { name, statement } of before) {
+    const same = after.filter((other) => other.name === name);
+    if (same.length === 0) return { what: `the ${name}`, certain: failsQuietly };
+    const lost = plainTexts(use).find((text) => holds(statement, text) && !holds(same, text));
+    if (lost && !target.probing.comparable) return { what: `the value ${lost} in the ${name}`, certain: false };
+  }
+  return undefined;
+}
+
+function handedOn({ use, base, head, target, failsQuietly }: Pair): LostWork | undefined {
+  const text = use.carried?.text ?? "";
+  if (!plainTexts(use).includes(text) || target.probing.comparable) return undefined;
+  const isDropped =
+    holds([eventsOf(base, "spawn"), eventsOf(base, "stand-in")], text) &&
+    !holds([head.events.filter(({ type }) => type !== "operand"), head.replies, head.output, head.contacts], text);
+  // A reply that differs from input to input shows that the work is done in some other way.
+  const tellsNothing = head.replies.every(({ text: said, value }) => (said + stringsIn(value).join("")).length < 20);
+  return isDropped && (tellsNothing || failsQuietly)
+    ? { what: `the use of ${text}`, certain: failsQuietly }
+    : undefined;
+}
+
+/** A conversion makes a text or a number of a field that the input leaves out. */
+function madeUp({ base, head }: Pair): LostWork | undefined {
+  const converted = (outcome: Outcome): string | undefined =>
+    /(?<!"\$fixtrial"):"(undefined|NaN|None)"/.exec(JSON.stringify(eventsOf(outcome, "stand-in")))?.[1];
+  const made = converted(base) ? undefined : converted(head);
+  return made ? { what: `a missing field that stays missing, and does not become ${made}`, certain: false } : undefined;
+}
+
+/** Where the alert is about a log, what that tells of ordinary use is the behaviour to keep. */
+function logged({ use, base, head, target }: Pair): LostWork | undefined {
+  if (!target.probing.senses.includes("logs")) return undefined;
+  const records = ({ output }: Outcome): string[] => output.split("\n").filter((line) => line.trim());
+  const [gone] =
+    records(head).length < records(base).length ? records(base).filter((line) => !head.output.includes(line)) : [];
+  if (gone) return { what: `the log record “${gone.trim().slice(0, 80)}”`, certain: false };
+  const field =
+    use.generated || target.probing.comparable
+      ? undefined
+      : plainTexts(use).find((text) => holds(base.output, text) && !holds(head.output, text));
+  return field && !field.includes(" ") ? { what: `the value ${field} in the log`, certain: false } : undefined;
+}

@@ -1,0 +1,90 @@
+// One input gets to the line by one way. The code's own comparisons show what leads down the others.
+import type { Action } from "../../model/action.ts";
+import { firstOfEach } from "../../model/groups.ts";
+import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import type { Seed } from "../inputs/seed.ts";
+import type { Slot } from "../inputs/slots.ts";
+import type { Target } from "../plan.ts";
+import { worked } from "../preserve/answers.ts";
+import type { Arrival } from "./arrival.ts";
+import type { Explorer, Tried } from "./explorer.ts";
+import { materialFor } from "./material.ts";
+import { otherBranches } from "./mutations.ts";
+import { reaches } from "./progress.ts";
+
+export interface Branch {
+  tried: Tried;
+  /** The new block of base's that it runs before the line: one that makes a value for the line, or another. */
+  takes: "feeding block" | "other block" | undefined;
+  /** It works on head, and runs a block on its way, on either revision, that no input before it had. */
+  isNewWay: boolean;
+}
+
+/** How many inputs are tried while a block that matters has not run, and otherwise. */
+const BUDGET = { wanted: 240, spare: 40 };
+const MAX_STARTS = 4;
+
+/** The inputs that get to the line by other branches of either revision. Both play each, so their states stay alike. */
+export async function branchesTo(
+  target: Target,
+  arrivals: Arrival[],
+  explorer: Explorer,
+  absent: (action: Action) => Slot[],
+): Promise<Branch[]> {
+  const coverage = explorer.coverageOf(target);
+  const material = await materialFor(explorer, target, absent);
+  const [known, made] = [new Set<string>(), new Set<string>()];
+  const queue: { seed: Seed; mutations: Iterator<Action> }[] = [];
+  const branches: Branch[] = [];
+  let spent = 0;
+
+  const visit = async (seed: Seed): Promise<Branch | undefined> => {
+    if (made.size === made.add(JSON.stringify(seed.action)).size) return undefined;
+    const [tried, head] = await Promise.all([
+      explorer.try(seed),
+      coverage.seesHead ? explorer.labs.head.play(seed, seed.action, { detailed: true }) : undefined,
+    ]);
+    spent += explorer.costOf(tried.outcome);
+    if (!reaches(tried.outcome, target)) return undefined;
+    if (head) coverage.noteHead(head);
+    const ofFix = (head ? eventsOf(head, "block") : []).filter(({ id }) =>
+      coverage.changed.some((own) => own.id === id),
+    );
+    const fresh = [...beforeLine(tried.outcome, target), ...ofFix.map(({ id }) => `fix ${id}`)].filter(
+      (feature) => known.size < known.add(feature).size,
+    );
+    if (fresh.length === 0) return undefined;
+    queue.push({ seed, mutations: otherBranches(seed.action, [tried.outcome, ...(head ? [head] : [])], material) });
+    const feeds = coverage.feeding.some(({ id }) => fresh.includes(`block ${id}`));
+    return {
+      tried,
+      takes: feeds ? "feeding block" : fresh.some((feature) => feature.startsWith("block")) ? "other block" : undefined,
+      isNewWay: (!head || worked(head)) && fresh.some((feature) => !feature.startsWith("operand")),
+    };
+  };
+
+  const starts = firstOfEach(arrivals, ({ seed }) => JSON.stringify(seed.action)).map(({ seed }) => seed);
+  for (const seed of starts.slice(0, MAX_STARTS)) await visit(seed);
+  // The repository's own inputs may take other branches already.
+  const shown = explorer
+    .reaching(target)
+    .filter(({ outcome }) => beforeLine(outcome, target).some((one) => !known.has(one)));
+  for (const { seed } of shown.slice(0, MAX_STARTS * 2)) branches.push(...[(await visit(seed)) ?? []].flat());
+  const spare = target.probing.slotless ? 0 : BUDGET.spare;
+  while (spent < (coverage.wantsMore ? BUDGET.wanted : spare) && !explorer.exhausted) {
+    const parent = queue.shift();
+    if (!parent) break;
+    const next = parent.mutations.next();
+    if (next.done) continue;
+    queue.push(parent);
+    branches.push(...[(await visit({ ...parent.seed, action: next.value, standing: "guessed" })) ?? []].flat());
+  }
+  return branches;
+}
+
+function beforeLine({ events }: Outcome, target: Target): string[] {
+  const end = events.findIndex((event) => event.type === "line" && event.id === target.id);
+  return events
+    .slice(0, end)
+    .flatMap((event) => (event.type === "block" || event.type === "operand" ? `${event.type} ${event.id}` : []));
+}

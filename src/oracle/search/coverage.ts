@@ -1,0 +1,173 @@
+// What the search ran and what it left out. The judge decides which of that stands in the way of acceptance.
+import type { Place } from "../../model/alert.ts";
+import type { FileChange } from "../../model/fix.ts";
+import { type LeftOut, type Lines, OracleCoverage } from "../../model/oracle.ts";
+import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { lastLineOf, lineOf, type SyntaxNode } from "../../syntax/parse.ts";
+import { feeding, onlyRefuses } from "../../syntax/variables.ts";
+import { distinct } from "../../weaknesses/grammar/text.ts";
+import { encloses } from "../discover/flow.ts";
+import type { PlacedBlock } from "../harness/instrumenter.ts";
+import { Labs } from "../harness/labs.ts";
+import { keyOf } from "../inputs/keys.ts";
+import type { OraclePlan, Target } from "../plan.ts";
+import type { Arrival } from "./arrival.ts";
+
+const NO_CODE = /^\W*$|^\s*(\/\/|\/?\*|#)/;
+
+/** Reading a block's syntax costs more than running it, and is asked for after every input. */
+const refusals = new WeakMap<PlacedBlock, boolean>();
+
+/** The blocks of both revisions that matter to one line. */
+export class Coverage {
+  /** Head's blocks that hold a line of the fix. */
+  readonly changed: PlacedBlock[];
+  readonly #plan: OraclePlan;
+  readonly #target: Target;
+  readonly #labs: Labs;
+  /** Base's blocks in which a value that gets to the line is made. */
+  readonly feeding: PlacedBlock[];
+  /** The blocks that head ran for this line's inputs. */
+  readonly #entered = new Set<number>();
+  readonly #cuts: LeftOut[] = [];
+
+  constructor(target: Target, plan: OraclePlan, labs: Labs) {
+    this.#plan = plan;
+    this.#target = target;
+    this.#labs = labs;
+    const { instrumenter, fix } = plan;
+    const innermost = (revision: "base" | "head", places: Place[]): PlacedBlock[] => [
+      ...new Set(places.flatMap((place) => instrumenter.around(revision, place).slice(0, 1))),
+    ];
+    const added = fix.changes.flatMap(addedLines);
+    const opened = instrumenter.blocks.filter(
+      (block) =>
+        block.revision === "head" && added.some(({ file, line }) => file === block.file && line === block.line),
+    );
+    this.changed = [...new Set([...innermost("head", added), ...opened])];
+    const { file, line } = target.place;
+    const [own] = instrumenter.around("base", target.place);
+    const sink = own?.statements?.find((statement) => lineOf(statement) <= line && line <= lastLineOf(statement));
+    const sources = sink ? feeding(sink) : [];
+    const choices = instrumenter.blocks.filter(
+      (block) => block.revision === "base" && block.file === file && sources.some((node) => holds(node, block)),
+    );
+    const assigning = innermost(
+      "base",
+      sources.map((node) => ({ file, line: lineOf(node) })),
+    );
+    this.feeding = [...new Set([...assigning, ...choices])].filter((block) => !isRefusal(block));
+  }
+
+  /** Head answered an input that gets to the line on base. */
+  noteHead(outcome: Outcome): void {
+    for (const { id } of eventsOf(outcome, "block")) this.#entered.add(id);
+  }
+
+  /** The first `most` items. The others are noted as left out. */
+  atMost<Item>(items: Item[], most: number, kind: LeftOut["kind"], describe: (item: Item) => string): Item[] {
+    for (const item of items.slice(most)) this.cut(kind, describe(item));
+    return items.slice(0, most);
+  }
+
+  cut(kind: LeftOut["kind"], what: string): void {
+    this.#cuts.push({ kind, what });
+  }
+
+  /** The last block with a line of the fix that an input ran, which is the one that decided what became of it. */
+  deciding(outcome: Outcome): Lines | undefined {
+    const ran = eventsOf(outcome, "block").flatMap(({ id }) => this.changed.find((block) => block.id === id) ?? []);
+    const last = ran.at(-1);
+    return last && { file: last.file, first: last.line, last: last.lastLine };
+  }
+
+  /** Whether head reports its blocks at all. */
+  get seesHead(): boolean {
+    return this.#plan.instrumenter.blocks.some(
+      ({ id, revision }) => revision === "head" && this.#labs.head.blocksRun.has(id),
+    );
+  }
+
+  /** Whether a block that could decide the verdict has yet to run. */
+  get wantsMore(): boolean {
+    return this.#unrun().some(({ kind }) => kind === "branch" || kind === "changed_block");
+  }
+
+  /** For the record, once every input has run. */
+  summary(approaches: Arrival[]): OracleCoverage {
+    const { base, head } = this.#labs;
+    const isWatched = !this.#target.probing.slotless && !base.rig.unwatched?.includes(this.#target.id);
+    const run = this.changed.filter(({ id }) => head.blocksRun.has(id)).length;
+    return {
+      entries: new Set(approaches.map(({ seed }) => keyOf(seed.action))).size,
+      slots: { probed: approaches.length, seen: approaches.filter(({ seen }) => seen && isWatched).length },
+      ...(this.seesHead && { changed_blocks: { found: this.changed.length, run } }),
+      environment: this.#plan.deployment.deployed,
+      left_out: distinct([...this.#unrun(), ...this.#unrunCallers(), ...this.#cuts]),
+    };
+  }
+
+  #unrun(): LeftOut[] {
+    const { base, head } = this.#labs;
+    const kindOf = (block: PlacedBlock): LeftOut["kind"] => {
+      const isOnFlow = this.#plan.instrumenter.around("head", block).some(({ id }) => this.#entered.has(id));
+      return !isOnFlow ? "other_code" : isRefusal(block) ? "refusal" : "changed_block";
+    };
+    return [
+      ...this.feeding.filter(({ id }) => !base.blocksRun.has(id)).map((block) => named("branch", block)),
+      ...(this.seesHead ? this.changed : [])
+        .filter(({ id }) => !head.blocksRun.has(id))
+        .map((block) => named(kindOf(block), block)),
+    ];
+  }
+
+  /** A fix in some callers of the line's function says nothing of the others. */
+  #unrunCallers(): LeftOut[] {
+    const { flow, place } = this.#target;
+    const { instrumenter, project, fix } = this.#plan;
+    const own = flow.functions.findLast((info) => encloses(info, place));
+    const edits = fix.changes.flatMap(({ basePath, hunks }) =>
+      hunks.map(({ baseStart }) => ({ file: basePath ?? "", line: baseStart })),
+    );
+    if (!own || edits.some((edit) => encloses(own, edit))) return [];
+    const call = new RegExp(`\\b${own.name.replace(/\W/g, "")}\\(`);
+    const callers = flow.calls
+      .filter(({ file, line }) => call.test(project.sources.get(file)?.split("\n")[line - 1] ?? ""))
+      .flatMap((site) => instrumenter.around("base", site).slice(0, 1));
+    const isFixed = (block: PlacedBlock): boolean =>
+      instrumenter.around("base", block).some((outer) => edits.some((edit) => isAround(outer, edit)));
+    return (callers.some(isFixed) ? callers : [])
+      .filter((block) => !this.#labs.base.blocksRun.has(block.id) && !isRefusal(block))
+      .map((block) => named("entry", block));
+  }
+}
+
+function addedLines({ headPath, hunks }: FileChange): Place[] {
+  return hunks.flatMap(({ headStart, added }) =>
+    added.flatMap((text, index) =>
+      headPath && !NO_CODE.test(text) ? { file: headPath, line: headStart + index } : [],
+    ),
+  );
+}
+
+function isAround(block: PlacedBlock, { file, line }: Place): boolean {
+  return block.file === file && block.line <= line && line <= block.lastLine;
+}
+
+function holds(node: SyntaxNode, { statements: [first] = [] }: PlacedBlock): boolean {
+  const [outer, inner] = [node.range(), first?.range()];
+  return inner !== undefined && outer.start.index < inner.start.index && inner.end.index <= outer.end.index;
+}
+
+/** What handles an error runs only when something fails, which is for the weakness's own probes to bring about. */
+function isRefusal(block: PlacedBlock): boolean {
+  if (!refusals.has(block)) refusals.set(block, Boolean(block.catches) || onlyRefuses(block.statements ?? []));
+  return refusals.get(block) === true;
+}
+
+const NAMES = { base: "on base", head: "in the fix" };
+
+function named(kind: LeftOut["kind"], { file, line, lastLine, revision }: PlacedBlock): LeftOut {
+  const lines = line === lastLine ? `${line}` : `${line}-${lastLine}`;
+  return { kind, what: `${file}:${lines} ${NAMES[revision]}`, lines: { revision, file, first: line, last: lastLine } };
+}

@@ -1,0 +1,111 @@
+import { asSpecial, isRecord, type Value } from "../../model/action.ts";
+import { eventsOf, type Outcome, succeeded } from "../../model/outcome.ts";
+import { distinct } from "../../weaknesses/grammar/text.ts";
+import { displaySlot } from "../inputs/display.ts";
+import type { Seed } from "../inputs/seed.ts";
+import { mapStrings, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import type { Target } from "../plan.ts";
+import type { Arrival } from "./arrival.ts";
+import { Explorer, type Tried } from "./explorer.ts";
+import { guessesFor } from "./guesses.ts";
+import { reaches } from "./progress.ts";
+
+/** The mark alone, then within the ordinary value, so that it passes what checks the value's form. */
+function formsOf(sample: Value | undefined, slot: Slot, token: string, target: Target, explorer: Explorer): Value[] {
+  if (asSpecial(sample))
+    return [
+      mapStrings(sample as Value, (text, key) =>
+        key === "name" || key === "target" ? text.replace("first", token) : text,
+      ),
+    ];
+  if (Array.isArray(sample))
+    return [
+      [...sample.slice(0, -1), token],
+      [...sample, { [token]: "sample" }],
+    ];
+  if (isRecord(sample))
+    return [
+      { ...sample, [token]: Object.values(sample)[0] ?? "sample" },
+      { ...sample, [token]: { inner: "sample" } },
+    ];
+  const texts = sample === undefined ? guessesFor(slot.name, target, explorer.groups) : [sample];
+  const within = texts
+    .filter((text) => typeof text === "string")
+    .flatMap((text) => {
+      if (sample === undefined) return text.includes("sample") ? [text.replace("sample", token)] : [];
+      return [
+        text.replace("sample", token),
+        text.replace(/[A-Za-z\d]+(?=(\.\w{1,5})?$)/, token),
+        text.replace(/[A-Za-z\d]+/, token),
+        text + token,
+        token + text,
+      ];
+    });
+  const keepsExtension = typeof sample === "string" && /\.\w{1,5}$/.test(sample);
+  return distinct(keepsExtension ? [within[0] ?? token, token, ...within] : [token, ...within]).filter((form) =>
+    form.includes(token),
+  );
+}
+
+export async function follow(
+  seed: Seed,
+  slot: Slot,
+  ordinary: Outcome,
+  target: Target,
+  explorer: Explorer,
+  suffix = "",
+): Promise<Arrival[]> {
+  const { mark } = target.scene;
+  const token = mark + suffix;
+  for (const form of formsOf(valueAt(seed.action, slot), slot, token, target, explorer)) {
+    if (explorer.exhausted) {
+      explorer.coverageOf(target).cut("slot", displaySlot(seed.action, slot));
+      break;
+    }
+    const marked = await explorer.play(seed, withValue(seed.action, slot, form));
+    const atLine = eventsOf(marked, "line").flatMap(({ id, values }) => (id === target.id ? values : []));
+    const readBack = atLine.length > 0 ? marked.replies.slice(1).map(({ text }) => text) : [];
+    // A line that unpacks a whole archive holds none of its entries' names.
+    const isUnpacked = asSpecial(form)?.$fixtrial === "archive" && reaches(marked, target);
+    // A check that the file exists stops the mark short of the line, which the ordinary value in this slot does get to.
+    const passed =
+      isUnpacked || isAtLine(ordinary, valueAt(seed.action, slot), target)
+        ? eventsOf(marked, "file").map(({ path }) => path)
+        : [];
+    if (![...atLine, ...readBack, ...passed].some((text) => text.toLowerCase().includes(token))) continue;
+    const plain = mapStrings(form, (text) => text.replace(token, mark));
+    return [
+      {
+        seed,
+        slot,
+        form: plain,
+        ordinary,
+        seen: true,
+        marked: suffix ? await explorer.play(seed, withValue(seed.action, slot, plain)) : marked,
+      },
+    ];
+  }
+  return [];
+}
+
+/** Whether the line got this value, or a path that the code had looked at. */
+function isAtLine(outcome: Outcome, sample: Value | undefined, { id }: Target): boolean {
+  const values = eventsOf(outcome, "line").flatMap((event) => (event.id === id ? event.values : []));
+  return (
+    (typeof sample === "string" && values.some((text) => text.includes(sample))) ||
+    eventsOf(outcome, "file").some(({ path }) => values.includes(path))
+  );
+}
+
+/** A write that worked once may be refused as a duplicate. Then one of its fields has to differ each time. */
+export async function repeatable({ seed, outcome }: Tried, explorer: Explorer): Promise<Seed> {
+  const { action } = seed;
+  if (action.kind !== "http" || action.method === "GET" || !succeeded(outcome) || succeeded(await explorer.play(seed)))
+    return seed;
+  for (const unique of slotsOf(action).filter(
+    (slot) => slot.place !== "path-tail" && typeof valueAt(action, slot) === "string",
+  )) {
+    if (succeeded(await explorer.play({ ...seed, unique }))) return { ...seed, unique };
+  }
+  return seed;
+}

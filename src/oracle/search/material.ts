@@ -1,0 +1,33 @@
+import type { Action, Value } from "../../model/action.ts";
+import type { Outcome } from "../../model/outcome.ts";
+import type { Slot } from "../inputs/slots.ts";
+import type { Target } from "../plan.ts";
+import { Explorer } from "./explorer.ts";
+import { guessesFor } from "./guesses.ts";
+
+/** What changes to an input are made of. */
+export interface Material {
+  target: Target;
+  /** Ordinary values for a field of this name, likeliest first. */
+  guesses: (name: string) => Value[];
+  /** Fields and settings that the code reads and the input leaves out. */
+  absent: (action: Action) => Slot[];
+  /** The project's functions that ran and could be left out, by the names that an input has for them. */
+  obstacles(outcome: Outcome): string[];
+  /** Where files may be supplied. */
+  folders: string[];
+  /** A text that matches a regular expression, given as `/source/flags`. */
+  matching(pattern: string): string[];
+}
+
+export async function materialFor(explorer: Explorer, target: Target, absent: Material["absent"]): Promise<Material> {
+  const { textsMatching } = await import("../../weaknesses/grammar/pumps.ts");
+  return {
+    target,
+    absent,
+    guesses: (name) => guessesFor(name, target, explorer.groups),
+    folders: [explorer.lab.rig.root, explorer.lab.yard],
+    obstacles: (outcome) => (explorer.standsAlone ? explorer.progressTo(target).obstacles(outcome) : []),
+    matching: textsMatching,
+  };
+}

@@ -1,0 +1,108 @@
+// Where a value of the input was compared with another, the input gets that other one.
+import { type Action, isRecord, type Value } from "../../model/action.ts";
+import { grouped } from "../../model/groups.ts";
+import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { parseRequest } from "../../http/requests.ts";
+import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
+import { isHostile } from "../../weaknesses/probing.ts";
+import { type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import { asksOf, isOpen, nameOf } from "./asks.ts";
+import type { Material } from "./material.ts";
+
+const MOST_SETTINGS = 12;
+const MOST_ABSENT = 4;
+const LONGEST = 5000;
+const METHOD = /^(GET|POST|PUT|PATCH|DELETE)$/;
+
+/** Sensors write a regular expression as `/source/flags`. */
+export function asPattern(text: string): boolean {
+  return /^\/.+\/[a-z]*$/s.test(text) && /[\\[(^$]/.test(text);
+}
+
+/** The last comparison is nearest to where the input stopped, so it goes first. */
+export function* byOperands(action: Action, outcome: Outcome, absent: Slot[], material: Material): Generator<Action> {
+  const { probing, scene } = material.target;
+  const slots = slotsOf(action).filter(({ place }) => place !== "path-tail");
+  const asks = asksOf(action, outcome);
+  for (const sides of grouped(eventsOf(outcome, "operand"), ({ id }) => `${id}`).reverse()) {
+    for (const side of sides) {
+      const others = distinct(
+        sides
+          .filter((other) => other.texts.join() !== side.texts.join() || other.asked !== side.asked)
+          .flatMap(({ texts }) => texts),
+      )
+        .flatMap((text) => (asPattern(text) ? material.matching(text) : text))
+        // Nothing that is an attack, or that climbs out of a folder: an ordinary input may land in any operation.
+        .filter((text) => !isHostile(probing, text, scene) && !/\.\.|\0/.test(text));
+      const [own] = side.texts;
+      yield* withSoughtKey(side.texts, others, slots, action, material);
+      if (side.asked) {
+        const ask = asks.find(({ slot }) => nameOf(action, slot) === side.asked);
+        if (ask) yield* others.flatMap(asGiven).map((value) => withValue(action, ask.slot, value));
+      } else if (own === undefined) {
+        // The code looked for a field that is not there.
+        for (const slot of absent.slice(0, MOST_ABSENT))
+          yield* others.slice(0, 1).map((text) => withValue(action, slot, text));
+      } else if (side.texts.length === 1) {
+        yield* inRequestLine(own, others, action);
+        yield* slots.flatMap((slot) =>
+          inPlaceOf(own, others, valueAt(action, slot)).map((next) => withValue(action, slot, next)),
+        );
+        // The text may be the value that a setting has by default.
+        const settings = asks.filter((ask) => ask.kind === "setting" && isOpen(action, ask));
+        for (const { slot } of settings.slice(-MOST_SETTINGS).reverse())
+          yield* others.slice(0, 1).map((text) => withValue(action, slot, text));
+      }
+    }
+  }
+}
+
+function asGiven(text: string): Value[] {
+  return /^-?\d+$/.test(text) ? [Number(text), Number(text) + 1, text] : [text];
+}
+
+/** A table whose keys are the input's own fields was searched for one more. */
+function withSoughtKey(
+  keys: string[],
+  [key]: string[],
+  slots: Slot[],
+  action: Action,
+  { guesses }: Material,
+): Action[] {
+  const known = slots.filter(({ name, at }) => keys.includes(name) && at.at(-1) === name);
+  const [beside] = known;
+  if (!beside || known.length < keys.length || !key || keys.includes(key) || !/^[\w-]+$/.test(key)) return [];
+  const value = guesses(key).find((guess) => typeof guess === "string") ?? "sample";
+  return [withValue(action, { ...beside, at: beside.at.with(-1, key), name: key }, value)];
+}
+
+function inRequestLine(own: string, others: string[], action: Action): Action[] {
+  if (action.kind !== "http") return [];
+  const path = `/${action.path.map(textOf).join("/")}`;
+  const body = action.encoding === "none" && { encoding: "json" as const, body: {} };
+  const methods = own === action.method ? others.filter((text) => METHOD.test(text)) : [];
+  const paths = (own.split("?")[0] === path ? others : [])
+    .filter((text) => text.startsWith("/"))
+    .flatMap((text) => [text, `${text.replace(/\/?$/, "/")}sample`, path + text]);
+  return [
+    ...methods.map((method) => ({ ...action, method, ...body })),
+    ...paths.map((text) => ({ ...action, path: parseRequest("GET", text).path })),
+  ];
+}
+
+function inPlaceOf(own: string, others: string[], value: Value | undefined): Value[] {
+  const text = isRecord(value) ? "" : textOf(value ?? null);
+  if (!text || !own) return [];
+  const lengths = typeof value === "string" && own === `${text.length}` ? others.map(Number) : [];
+  const longer = lengths
+    .filter((most) => most >= text.length && most < LONGEST)
+    .map((most) => text.padStart(most + 1, "s"));
+  const [whole, part] = [text.toLowerCase(), own.toLowerCase()];
+  if (!whole.includes(part) && !part.includes(whole)) return longer;
+  const changed = others.flatMap((other) =>
+    typeof value === "number"
+      ? asGiven(other)
+      : [text.replace(own, () => other), other, other + text, `${other} ${text}`, text + other],
+  );
+  return distinct([...changed, ...longer]);
+}

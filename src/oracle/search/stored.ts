@@ -1,0 +1,75 @@
+import type { Action, Request } from "../../model/action.ts";
+import { firstOfEach } from "../../model/groups.ts";
+import { succeeded } from "../../model/outcome.ts";
+import { targetOf } from "../../http/wire.ts";
+import { distinct } from "../../weaknesses/grammar/text.ts";
+import { numbered } from "../harness/lab.ts";
+import { displaySlot } from "../inputs/display.ts";
+import { keyOf } from "../inputs/keys.ts";
+import { type Slot, slotsOf } from "../inputs/slots.ts";
+import type { Target } from "../plan.ts";
+import type { Arrival } from "./arrival.ts";
+import { fieldsSought } from "./asks.ts";
+import { Explorer, type Tried } from "./explorer.ts";
+import { follow, repeatable } from "./follow.ts";
+import { reaches } from "./progress.ts";
+
+const MAX = { writes: 8, readers: 4, slots: 30 };
+
+/** A value that one request stores and another brings to the line. */
+export async function storedArrivals(
+  reaching: Tried[],
+  target: Target,
+  explorer: Explorer,
+  moreSlots: (action: Action) => Slot[],
+): Promise<Arrival[]> {
+  const isWrite = ({ seed: { action } }: Tried): boolean =>
+    action.kind === "http" && /^(POST|PUT|PATCH)$/.test(action.method);
+  const readers = reaching.filter(({ seed }) => seed.action.kind === "http");
+  const writes = explorer.tried.filter(
+    (tried) => isWrite(tried) && succeeded(tried.outcome) && !reaches(tried.outcome, target),
+  );
+  const arrivals: Arrival[] = [];
+  let count = 0;
+  for (const write of readers.length > 0
+    ? firstOfEach(writes, ({ seed }) => keyOf(seed.action)).slice(0, MAX.writes)
+    : []) {
+    const stored = await repeatable(write, explorer);
+    // A reader that names what this write made is the likeliest to show it.
+    const namesIt = ({ seed }: Tried): number =>
+      Number(
+        (seed.action as Request).path
+          .slice(-2)
+          .some((segment) => JSON.stringify(stored.reply).includes(`${segment as string}`)),
+      );
+    const ranked = distinct(readers.toSorted((a, b) => namesIt(b) - namesIt(a)).map(({ seed }) => seed.action));
+    // Beside the page that it points to, those of other items would only add their own words.
+    const own = ranked.find((reader) => targetOf(reader as Request) === stored.reply?.headers.location);
+    const chosen = (own ? [own, ...ranked.filter((reader) => keyOf(reader) !== keyOf(own))] : ranked).slice(
+      0,
+      MAX.readers,
+    );
+    const setup = [
+      ...new Set([
+        ...stored.setup,
+        ...readers.filter(({ seed }) => chosen.includes(seed.action)).flatMap(({ seed }) => seed.setup),
+      ]),
+    ];
+    const seed = { ...stored, setup, readBack: chosen };
+    const ordinary = await explorer.play(seed);
+    const absent = [...fieldsSought(seed.action, write.outcome), ...moreSlots(seed.action)].filter(
+      ({ place }) => place === "body",
+    );
+    const slots = firstOfEach(
+      [...slotsOf(seed.action).filter(({ place }) => place !== "path-tail"), ...absent],
+      ({ at }) => at.join(),
+    );
+    for (const slot of explorer
+      .coverageOf(target)
+      .atMost(slots, MAX.slots, "search", (cut) => displaySlot(seed.action, cut))) {
+      // Each slot gets a mark of its own, since the earlier ones are still stored.
+      arrivals.push(...(await follow(seed, slot, ordinary, target, explorer, numbered("z", count++))));
+    }
+  }
+  return arrivals;
+}

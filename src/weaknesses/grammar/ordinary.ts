@@ -1,0 +1,38 @@
+// Values that people really send, for finding what a fix now refuses or alters.
+import type { Aim, Ordinary } from "../probing.ts";
+import { textOf } from "./text.ts";
+
+const NAMES = ["Zoë Müller", "O'Brien", "Baker-Rao Jr."];
+const PHRASES = ["Fish & chips", "5 < 6, or so", 'The "best" one (really!)'];
+/** A capitalized word, or several words. */
+const WRITTEN_BY_PEOPLE = /^\p{Lu}\p{Ll}[\p{L}']*$|\p{L}[ ']\p{L}/u;
+const WORD = /^\p{Ll}+$/u;
+
+/**
+ * Names and phrases, where the repository shows such in this slot. Where it shows only bare words, they may be keys
+ * that a fix is right to insist on, so there only an altered text counts.
+ */
+export function textsLike(seen: string[], whenUnseen = false): Ordinary[] {
+  const isText = seen.length === 0 ? whenUnseen : seen.some((text) => WRITTEN_BY_PEOPLE.test(text));
+  if (!isText && !seen.some((text) => WORD.test(text))) return [];
+  const isName = seen.length > 0 && seen.every((text) => text.split(" ").length < 4);
+  return [
+    ...NAMES.map((value) => ({ value, mayBeRefused: !isText })),
+    ...PHRASES.map((value) => ({ value, mayBeRefused: !isText || isName })),
+  ];
+}
+
+/** The ordinary address with a deeper path, a query and a fragment. */
+export function addressesLike({ sample, place }: Aim, arePages: boolean): Ordinary[] {
+  const address = textOf(sample).replace(/[?#].*/, "");
+  if (!/^(https?:\/\/[^/]+)?\/\w/.test(address) || place.startsWith("path")) return [];
+  return [
+    { value: `${address.replace(/\/$/, "")}/item-42` },
+    { value: `${address}?page=2&sort=date`, isKnown: arePages },
+  ];
+}
+
+/** A call of each function that the repository names for a formula. */
+export function callsOf(seen: string[]): Ordinary[] {
+  return seen.filter((text) => /^\w+\.\w+$/.test(text)).map((name) => ({ value: `${name}(2,3)`, isKnown: true }));
+}
