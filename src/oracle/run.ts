@@ -9,8 +9,7 @@ import { NOTHING_RECORDED, type Recorded, readRecording } from "./discover/recor
 import { shippedValues, type ValueGroup } from "./discover/shipped-values.ts";
 import * as gaps from "./gaps.ts";
 import { Labs } from "./harness/labs.ts";
-import { rigMaker } from "./harness/rig.ts";
-import type { Witness } from "./harness/session.ts";
+import { rigMaker, type Witness } from "./harness/rig.ts";
 import { testFilesFor } from "./harness/test.ts";
 import { Unit } from "./harness/unit.ts";
 import { unwatchedLines } from "./harness/unwatched.ts";

@@ -1,6 +1,6 @@
 import type { Comparison } from "../../model/oracle.ts";
+import type { Witness } from "../harness/rig.ts";
 import { replayOf } from "../preserve/preserve.ts";
-import type { Witness } from "../harness/session.ts";
 
 export type Play = Parameters<Witness["played"]>[0];
 export type Launch = Parameters<Witness["launched"]>[0];

@@ -7,7 +7,8 @@ import { Bindings } from "../inputs/bindings.ts";
 import type { Exchange, Seed } from "../inputs/seed.ts";
 import { valueAt, withValue } from "../inputs/slots.ts";
 import { emptyOutcome } from "./agent-link.ts";
-import { type Manner, type Performed, type Rig, Session } from "./session.ts";
+import type { Rig } from "./rig.ts";
+import { type Manner, type Performed, Session } from "./session.ts";
 import { StandInLog } from "./stand-in-log.ts";
 import { Turns } from "./turns.ts";
 

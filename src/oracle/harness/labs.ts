@@ -2,7 +2,7 @@ import type { Program } from "../../ecosystems/program.ts";
 import { pageOfScript } from "../../languages/embedded.ts";
 import { type Action, functionsLeftOut } from "../../model/action.ts";
 import { Lab } from "./lab.ts";
-import type { Rig } from "./session.ts";
+import type { Rig } from "./rig.ts";
 import { Turns } from "./turns.ts";
 
 export interface Pair {

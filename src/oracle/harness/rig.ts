@@ -1,13 +1,44 @@
-import type { Program } from "../../ecosystems/program.ts";
-import type { Sense } from "../../model/outcome.ts";
+import type { Program, StartCommand } from "../../ecosystems/program.ts";
+import type { Action } from "../../model/action.ts";
+import type { AgentSettings } from "../../model/agent.ts";
+import type { Outcome, Sense } from "../../model/outcome.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
+import type { Seed } from "../inputs/seed.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 import type { Runtime } from "../../languages/runtime.ts";
 import { sensorless } from "../../languages/sensorless.ts";
 import { environmentFor } from "../discover/environment.ts";
 import { makeCertificates } from "./certificate.ts";
-import type { Rig } from "./session.ts";
+import type { SetUpLine } from "./start-up.ts";
+
+/** What every session of one revision has in common. */
+export interface Rig {
+  sandbox: Sandbox;
+  program: Program;
+  runtime: Runtime;
+  agent: Omit<AgentSettings, "yard">;
+  senses: Sense[];
+  /** The workspace's root as inputs name it, whichever folder a session really has. */
+  root: string;
+  /** Variables that the repository deploys with. They replace those of the sandbox. */
+  deployed?: Record<string, string>;
+  /** Settings without which the project would not start. */
+  environment: Record<string, string>;
+  /** Instrumented source files, by their paths in the repository, which each session writes first. */
+  edits?: Map<string, string> | undefined;
+  /** The ids of the lines that cannot report for themselves. */
+  unwatched?: number[];
+  setUpLines?: SetUpLine[];
+  witness?: Witness | undefined;
+}
+
+/** Is told what a revision did, for whoever wants to repeat it outside the lab. */
+export interface Witness {
+  /** `fixedPort` is absent when the service takes its port from `PORT`. */
+  launched(launch: Pick<StartCommand, "argv" | "env"> & { fixedPort: number | undefined }): void;
+  played(play: { seed: Seed; action: Action; outcome: Outcome }): void;
+}
 
 /** What ordinary use does is compared whatever the weakness, and what a fix puts off is not waited for. */
 const ALWAYS: Sense[] = ["files", "processes", "sql", "timers"];

@@ -1,6 +1,6 @@
 import { posix as path } from "node:path";
 import { STILL_STARTING } from "../../model/causes.ts";
-import type { Program, StartCommand } from "../../ecosystems/program.ts";
+import type { StartCommand } from "../../ecosystems/program.ts";
 import { quote, shell } from "../../ecosystems/shell.ts";
 import {
   type Action,
@@ -11,18 +11,16 @@ import {
   type Run,
   type Value,
 } from "../../model/action.ts";
-import type { AgentSettings, CallResult, Order, Server, Staging } from "../../model/agent.ts";
+import type { CallResult, Order, Server, Staging } from "../../model/agent.ts";
 import { parseJson } from "../../model/json.ts";
-import type { Outcome, Sense } from "../../model/outcome.ts";
-import type { Sandbox } from "../../sandbox/sandbox.ts";
+import type { Outcome } from "../../model/outcome.ts";
 import { textOf } from "../../weaknesses/grammar/text.ts";
 import { packArchives } from "../inputs/archives.ts";
-import type { Seed } from "../inputs/seed.ts";
 import { mapStrings } from "../inputs/slots.ts";
 import { bytesOf, type Message, toMessage } from "../../http/wire.ts";
-import type { Runtime } from "../../languages/runtime.ts";
 import { AgentLink, emptyOutcome } from "./agent-link.ts";
-import { type SetUpLine, StartUp } from "./start-up.ts";
+import type { Rig } from "./rig.ts";
+import { StartUp } from "./start-up.ts";
 import { withRepliesOfTest } from "./test.ts";
 import { withPresumedLines } from "./unwatched.ts";
 
@@ -32,34 +30,6 @@ export const FORBIDDEN_PORT = 47101;
 const TIMEOUT_MS = { launch: 40_000, load: 30_000, request: 4000, run: 10_000 };
 const FIRST_EPHEMERAL_PORT = 32_768;
 const STATUS_OF = { returned: 200, missing: 404, threw: 500 };
-
-/** What every session of one revision has in common. */
-export interface Rig {
-  sandbox: Sandbox;
-  program: Program;
-  runtime: Runtime;
-  agent: Omit<AgentSettings, "yard">;
-  senses: Sense[];
-  /** The workspace's root as inputs name it, whichever folder a session really has. */
-  root: string;
-  /** Variables that the repository deploys with. They replace those of the sandbox. */
-  deployed?: Record<string, string>;
-  /** Settings without which the project would not start. */
-  environment: Record<string, string>;
-  /** Instrumented source files, by their paths in the repository, which each session writes first. */
-  edits?: Map<string, string> | undefined;
-  /** The ids of the lines that cannot report for themselves. */
-  unwatched?: number[];
-  setUpLines?: SetUpLine[];
-  witness?: Witness | undefined;
-}
-
-/** Is told what a revision did, for whoever wants to repeat it outside the lab. */
-export interface Witness {
-  /** `fixedPort` is absent when the service takes its port from `PORT`. */
-  launched(launch: Pick<StartCommand, "argv" | "env"> & { fixedPort: number | undefined }): void;
-  played(play: { seed: Seed; action: Action; outcome: Outcome }): void;
-}
 
 export interface Manner {
   /** How long to go on watching after the reply, for work that it did not wait for. */
