@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { lstatSync, readFileSync } from "node:fs";
-import type { SensorEvent } from "../../src/model/outcome.ts";
+import type { SensorEvent } from "../../src/model/trace.ts";
 
 const MAX_FILE_BYTES = 1 << 20;
 

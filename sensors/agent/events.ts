@@ -1,6 +1,6 @@
 import { appendFileSync, openSync, readSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { SensorEvent } from "../../src/model/outcome.ts";
+import type { SensorEvent } from "../../src/model/trace.ts";
 
 const MAX_BYTES_PER_ACTION = 4 << 20;
 const CHILD_WAIT_MS = 1000;

@@ -4,9 +4,9 @@ import net from "node:net";
 import tls from "node:tls";
 import type { Peer } from "../../src/model/action.ts";
 import type { AgentSettings } from "../../src/model/agent.ts";
-import type { Traces } from "../../src/model/outcome.ts";
+import type { Observed } from "../../src/model/trace.ts";
 
-type Contact = Traces["contacts"][number];
+type Contact = Observed["contacts"][number];
 
 const TLS_HANDSHAKE = 0x16;
 

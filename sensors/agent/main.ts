@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentSettings, Answer, Greeting, Order, Server } from "../../src/model/agent.ts";
-import type { Reply } from "../../src/model/outcome.ts";
+import type { Reply } from "../../src/model/trace.ts";
 import { withContent } from "./content.ts";
 import { Events } from "./events.ts";
 import { Listeners } from "./listeners.ts";

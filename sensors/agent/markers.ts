@@ -1,9 +1,9 @@
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Blindness, Traces } from "../../src/model/outcome.ts";
+import type { Blindness, Observed } from "../../src/model/trace.ts";
 import { makeFolders, removeMade } from "./made.ts";
 
-type Touch = Traces["touched"][number];
+type Touch = Observed["touched"][number];
 
 interface Marker {
   text: string;

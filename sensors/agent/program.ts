@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Reply } from "../../src/model/outcome.ts";
+import type { Reply } from "../../src/model/trace.ts";
 import { endWithAgent } from "./guardian.ts";
 import { type Address, isReady, speaksHttp } from "./request.ts";
 

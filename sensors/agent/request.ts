@@ -1,6 +1,6 @@
 import http from "node:http";
 import type { Order } from "../../src/model/agent.ts";
-import type { Reply } from "../../src/model/outcome.ts";
+import type { Reply } from "../../src/model/trace.ts";
 import { describeBytes } from "./content.ts";
 
 export interface Address {

@@ -1,5 +1,5 @@
 import type { Value } from "../../src/model/action.ts";
-import type { SensorEvent } from "../../src/model/outcome.ts";
+import type { SensorEvent } from "../../src/model/trace.ts";
 import { briefing, mayReport, report } from "./report.ts";
 
 type Use = Extract<SensorEvent, { type: "ask" }>["use"];

@@ -1,6 +1,6 @@
 import { subscribe } from "node:diagnostics_channel";
 import type { ServerResponse } from "node:http";
-import type { CRASHED } from "../../src/model/outcome.ts";
+import type { CRASHED } from "../../src/model/trace.ts";
 
 const STATUS: typeof CRASHED = 599;
 

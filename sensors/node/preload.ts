@@ -1,6 +1,6 @@
 // Loaded into every Node process of the project through NODE_OPTIONS. It reports raw events and judges nothing.
 import { syncBuiltinESMExports } from "node:module";
-import type { Sense } from "../../src/model/outcome.ts";
+import type { Sense } from "../../src/model/trace.ts";
 import { presumeTls, watchConfiguration } from "./configuration.ts";
 import { surviveCrashes } from "./crashes.ts";
 import { watchCrypto, watchRandomness } from "./crypto.ts";

@@ -1,5 +1,5 @@
 import http from "node:http";
-import type { Reply } from "../../src/model/outcome.ts";
+import type { Reply } from "../../src/model/trace.ts";
 import { before } from "./hook.ts";
 import { mayReport, report } from "./report.ts";
 

@@ -1,7 +1,7 @@
 import { subscribe } from "node:diagnostics_channel";
 import fs from "node:fs";
 import type { Briefing } from "../../src/model/agent.ts";
-import type { RecordedEvent, SensorEvent } from "../../src/model/outcome.ts";
+import type { RecordedEvent, SensorEvent } from "../../src/model/trace.ts";
 
 // Taken before anything is patched, by a watcher or by the project's mocks.
 const { openSync, readFileSync, statSync, writeSync } = fs;

@@ -1,4 +1,4 @@
-import type { Reply } from "../model/outcome.ts";
+import type { Reply } from "../model/trace.ts";
 
 /** One user's cookies. A run talks to one site, so their domains and paths do not matter. */
 export class CookieJar extends Map<string, string> {

@@ -1,5 +1,5 @@
 import type { Value } from "../model/action.ts";
-import type { Reply } from "../model/outcome.ts";
+import type { Reply } from "../model/trace.ts";
 import { valueNamed } from "./replies.ts";
 
 /** A request as users write it, in `fixtrial.yml` and in an access policy. */

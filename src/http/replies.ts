@@ -1,6 +1,6 @@
 import type { Value } from "../model/action.ts";
 import { parseJson, partsOf, valueAt } from "../model/json.ts";
-import type { Reply } from "../model/outcome.ts";
+import type { Reply } from "../model/trace.ts";
 import { CookieJar } from "./cookies.ts";
 
 /** The part of a reply at a JSON path, or at `header:NAME`. */

@@ -1,6 +1,6 @@
 import type { Objection } from "../model/attempt.ts";
 import { STILL_STARTING } from "../model/causes.ts";
-import type { Comparison, Harness, OracleGap, OracleObservation } from "../model/oracle.ts";
+import type { Comparison, HarnessKind, OracleGap, OracleObservation } from "../model/oracle.ts";
 import { sentence } from "../model/wording.ts";
 import { judgeCoverage, looksSafe } from "./coverage.ts";
 import { breakdown, doubt, failure, type Ruling } from "./objection.ts";
@@ -25,7 +25,7 @@ export function isChangedBehaviour({ kind }: OracleGap): boolean {
 }
 
 /** Null when no input ran. */
-export function harnessOf({ method, harness, variants, legitimate }: OracleObservation): Harness | null {
+export function harnessOf({ method, harness, variants, legitimate }: OracleObservation): HarnessKind | null {
   if (method === "permissions") return "static";
   if (method === "matrix" && variants.tried + legitimate.tried > 0) return "service";
   return harness ?? null;

@@ -1,6 +1,6 @@
 import type { Message as HttpMessage } from "../http/wire.ts";
 import { parseJson, valueAt } from "../model/json.ts";
-import type { Reply } from "../model/outcome.ts";
+import type { Reply } from "../model/trace.ts";
 import type { Declared } from "./policy/schema.ts";
 import { fill, fillText, type Scope } from "./policy/templates.ts";
 

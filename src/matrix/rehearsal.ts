@@ -1,6 +1,6 @@
 // Plays chosen cells once, one after another, and notes the messages that a regression test has to repeat.
 import type { Cell } from "../model/matrix.ts";
-import type { Reply } from "../model/outcome.ts";
+import type { Reply } from "../model/trace.ts";
 import { leakIn, shownFacts } from "./checks/access.ts";
 import { type Fact, isDistinctive } from "./checks/contents.ts";
 import { questionOf, sequenceCells } from "./checks/sequences.ts";

@@ -1,6 +1,6 @@
 import { InputError } from "../model/errors.ts";
 import type { Exchange } from "../model/matrix.ts";
-import type { Reply } from "../model/outcome.ts";
+import type { Reply } from "../model/trace.ts";
 import { escapeRegExp } from "../model/patterns.ts";
 import { someOf } from "../model/wording.ts";
 import { maskSecrets } from "../review/secrets.ts";

@@ -1,5 +1,5 @@
 import type { CallStep, Circumstances, Peer, Value } from "./action.ts";
-import type { Outcome } from "./outcome.ts";
+import type { Trace } from "./trace.ts";
 
 /** The agent runs inside the sandbox beside the program. It takes these as its one argument. */
 export interface AgentSettings {
@@ -43,7 +43,7 @@ export interface Staging {
   programs?: Circumstances["programs"];
 }
 
-/** One JSON line each, answered by one line that holds an `Outcome`. */
+/** One JSON line each, answered by one line that holds a `Trace`. */
 export type Order =
   | { op: "launch"; server: Server; argv: string[]; env: Record<string, string>; ready?: string; timeoutMs: number }
   | (Staging & {
@@ -68,7 +68,7 @@ export type Order =
   | { op: "stand-in"; port: number }
   | { op: "present"; peer: Peer };
 
-export type Answer = Outcome;
+export type Answer = Trace;
 
 /** A function that the caller found under a module's exports or a call's result. */
 export interface Callable {

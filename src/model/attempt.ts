@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Alert, Place } from "./alert.ts";
 import { ConventionAdvice } from "./convention.ts";
 import { FAILURE_CLASSES } from "./failure.ts";
-import { Harness } from "./oracle.ts";
+import { HarnessKind } from "./oracle.ts";
 import { FixShape } from "./review.ts";
 
 /** From best to worst. A batch takes its worst verdict. */
@@ -57,7 +57,7 @@ export const Attempt = z.object({
   route_reasons: z.object({ origin: z.string(), shape: z.string(), repair_rate: z.string() }).nullable(),
   baseline_exposed: z.boolean().nullable(),
   /** Null when no oracle ran an input. Records of Fixtrial 0.1 lack it. */
-  harness: Harness.nullable().optional(),
+  harness: HarnessKind.nullable().optional(),
   verdict: Verdict,
   /** Marks a result that the verdict alone would misstate. */
   label: z.enum(["scanner_only", "alert_open_behaviour_safe", "base_already_safe", "behaviour_changed"]).nullable(),

@@ -49,8 +49,8 @@ export const OracleGap = z.object({
 export type OracleGap = z.infer<typeof OracleGap>;
 
 /** What ran the inputs: the alert's module alone, the project's tests, or the application. `static` runs nothing. */
-export const Harness = z.enum(["unit", "test", "service", "static"]);
-export type Harness = z.infer<typeof Harness>;
+export const HarnessKind = z.enum(["unit", "test", "service", "static"]);
+export type HarnessKind = z.infer<typeof HarnessKind>;
 
 /** Something that bears on the alert, and that no input ran or tried. */
 export const LeftOut = z.object({
@@ -94,7 +94,7 @@ export const OracleObservation = z.object({
   /** `search` is the built-in oracle, `permissions` the static scope analysis of workflows, `workflow` their other oracles. */
   method: z.enum(["search", "permissions", "command", "matrix", "workflow"]),
   /** Absent when no input ran. */
-  harness: Harness.optional(),
+  harness: HarnessKind.optional(),
   /** The imports, services and programs that were replaced because they were not there. */
   stand_ins: z.array(z.string()).optional(),
   /** How the line was reached: `GET /files, recorded in the tests`. */

@@ -3,11 +3,11 @@ import type { LoadFailure } from "../model/agent.ts";
 import type { Alert, Place } from "../model/alert.ts";
 import { causeIn, complaintIn } from "../model/causes.ts";
 import type { OracleGap } from "../model/oracle.ts";
-import type { Outcome } from "../model/outcome.ts";
+import type { Trace } from "../model/trace.ts";
 import { at, counted, someOf } from "../model/wording.ts";
 import { weaknessOf } from "../weaknesses/catalogue.ts";
 import type { Approach } from "./attack/approach.ts";
-import { displayAction, displayOutcome } from "./inputs/display.ts";
+import { displayAction, displayTrace } from "./inputs/display.ts";
 import type { OraclePlan, Target } from "./plan.ts";
 import type { Explorer, Tried } from "./search/explorer.ts";
 import { asksForLogin } from "./discover/visitor.ts";
@@ -21,8 +21,8 @@ function ownOracle(place: Place): string {
 }
 
 /** The step that gives a program what it complains of lacking. */
-function supply(outcomes: Pick<Outcome, "output" | "replies">[], plan: OraclePlan): string | undefined {
-  const said = outcomes.flatMap(({ output, replies }) => [
+function supply(traces: Pick<Trace, "output" | "replies">[], plan: OraclePlan): string | undefined {
+  const said = traces.flatMap(({ output, replies }) => [
     output,
     ...replies.filter(({ status }) => status >= 500).map(({ text }) => text),
   ]);
@@ -63,10 +63,10 @@ export function didNotStart(output: string, plan: OraclePlan): OracleGap {
 /** A 401 or a 500 says nothing about a fix, so a recipe that does not work on base stops the verdict. */
 export function recipeFails(
   part: "login" | "session" | "requests",
-  { seed, outcome }: Tried,
+  { input, trace }: Tried,
   plan: OraclePlan,
 ): OracleGap {
-  const result = `${displayAction(seed.action)} gave ${displayOutcome(seed.action, outcome)} on base`;
+  const result = `${displayAction(input.action)} gave ${displayTrace(input.action, trace)} on base`;
   const { login } = plan.recipe;
   const [reason, step] = {
     login: [`The login does not work: ${result}.`, "Correct service.login, or add its user with service.seed."],
@@ -81,7 +81,7 @@ export function recipeFails(
       "Correct it, or add its data with service.seed.",
     ],
   }[part] as [string, string];
-  return { kind: "broken", reason, next_step: supply([outcome], plan) ?? step };
+  return { kind: "broken", reason, next_step: supply([trace], plan) ?? step };
 }
 
 export function unreadableOpenApi(file: string, why: string): OracleGap {
@@ -100,24 +100,21 @@ export function unreached(target: Target, explorer: Explorer, plan: OraclePlan, 
   const refusal = plan.recipe.login
     ? undefined
     : explorer.tried.find(
-        ({ outcome }) =>
-          asksForLogin(outcome.replies[0]) &&
+        ({ trace }) =>
+          asksForLogin(trace.replies[0]) &&
           (explorer.blocksSeen.size === 0 ||
             nearest === undefined ||
-            explorer.progressTo(target).blocksOnWay(outcome).length > 0),
+            explorer.progressTo(target).blocksOnWay(trace).length > 0),
       );
   const progress = [
     `No input reached ${at(target.place)} on base.`,
     nearest ? `The search got as far as ${nearest}().` : "The search entered no function on the way to it.",
-    ...(refusal ? [`${displayAction(refusal.seed.action)} needs a login.`] : []),
+    ...(refusal ? [`${displayAction(refusal.input.action)} needs a login.`] : []),
     ...((explorer.tried.length === 0 || explorer.blocksSeen.size === 0) && loadFailures[0]
       ? [`The module does not load: ${complaintIn(loadFailures[0])}`]
       : []),
   ];
-  const complaints = [
-    ...explorer.tried.map(({ outcome }) => outcome),
-    { output: loadFailures.join("\n"), replies: [] },
-  ];
+  const complaints = [...explorer.tried.map(({ trace }) => trace), { output: loadFailures.join("\n"), replies: [] }];
   const requests = requestFor(target, plan.project);
   const step = refusal
     ? `To log in, ${addToConfig({ service: { login: loginFor(plan.project) } })}.`
@@ -140,8 +137,8 @@ export function unexposed(target: Target, approaches: Approach[]): OracleGap {
   return { kind: "unexposed", reason: `${how}.`, next_step: `If the alert is real, ${ownOracle(target.place)}` };
 }
 
-export function nothingKept(target: Target, { seed: { action }, ordinary }: Approach, plan: OraclePlan): OracleGap {
-  const closest = `The closest was ${displayAction(action)}, which gave ${displayOutcome(action, ordinary)} on base.`;
+export function nothingKept(target: Target, { input: { action }, ordinary }: Approach, plan: OraclePlan): OracleGap {
+  const closest = `The closest was ${displayAction(action)}, which gave ${displayTrace(action, ordinary)} on base.`;
   const requests = action.kind === "http" ? requestFor(target, plan.project) : undefined;
   const suggestion = requests
     ? { service: { requests } }

@@ -8,8 +8,8 @@ import type { Sandbox } from "../sandbox/sandbox.ts";
 import { NOTHING_RECORDED, type Recorded, readRecording } from "./discover/recording.ts";
 import { shippedValues, type ValueGroup } from "./discover/shipped-values.ts";
 import * as gaps from "./gaps.ts";
-import { Labs } from "./harness/labs.ts";
-import { rigMaker, type Witness } from "./harness/rig.ts";
+import { Harnesses } from "./harness/harnesses.ts";
+import { configMaker, type Witness } from "./harness/config.ts";
 import { testFilesFor } from "./harness/test.ts";
 import { Unit } from "./harness/unit.ts";
 import { unwatchedLines } from "./harness/unwatched.ts";
@@ -142,8 +142,8 @@ class Oracle {
         unit.edits(),
       ]);
       const isSame =
-        JSON.stringify(programs?.head) === JSON.stringify(earlier?.labs.head.rig.program) &&
-        JSON.stringify(programs?.base) === JSON.stringify(earlier?.labs.base.rig.program);
+        JSON.stringify(programs?.head) === JSON.stringify(earlier?.harnesses.head.config.program) &&
+        JSON.stringify(programs?.base) === JSON.stringify(earlier?.harnesses.base.config.program);
       return programs && !isSame
         ? this.#open(harness, harness === "test" ? testable : targets, programs, unit, earlier)
         : undefined;
@@ -166,7 +166,7 @@ class Oracle {
   ): Promise<Search> {
     const [plan, runtime, { sandbox, witnesses, skipChecks }] = [this.#plan, this.#runtime, this.#context];
     const recorded: Recorded = skipChecks ? NOTHING_RECORDED : await readRecording(plan);
-    const rigOf = await rigMaker(
+    const configOf = await configMaker(
       plan,
       this.#lines,
       runtime,
@@ -178,17 +178,18 @@ class Oracle {
     const unwatched = unit ? [] : await unwatchedLines(this.#lines, plan, base);
     const edits = (await unit?.edits()) ?? { base: undefined, head: plan.headEdits };
     const instrumented = unit || edits.head.size === 0 ? null : await revisions.rebuilt("head", edits.head);
-    const labs = new Labs(
-      { ...rigOf(base), edits: edits.base, unwatched, witness: witnesses?.base },
-      { ...rigOf(head), program: instrumented ?? head, edits: edits.head, witness: witnesses?.head },
+    const harnesses = new Harnesses(
+      { ...configOf(base), edits: edits.base, unwatched, witness: witnesses?.base },
+      { ...configOf(head), program: instrumented ?? head, edits: edits.head, witness: witnesses?.head },
       unit ? {} : { written: head, second: () => revisions.rebuilt("base", plan.recording.edits) },
     );
-    await unit?.supplySettings(labs);
+    await unit?.supplySettings(harnesses);
     const probings = this.#lines.map(({ probing }) => probing);
-    for (const lab of labs.both)
-      for (const order of (await runtime.preparations?.(lab.rig.program, probings)) ?? []) lab.prepare(order);
+    for (const harness of harnesses.both)
+      for (const order of (await runtime.preparations?.(harness.config.program, probings)) ?? [])
+        harness.prepare(order);
     const groups = [...(await (this.#groups ??= shippedValues(plan.project)))];
-    const search = new Search(targets, { harness, plan, labs, groups, recorded, earlier }, this.#context);
+    const search = new Search(targets, { harness, plan, harnesses, groups, recorded, earlier }, this.#context);
     this.#searches.push(search);
     return search;
   }
@@ -208,7 +209,7 @@ async function searchInRounds(
   for (let search = await open(); search; ) {
     const current: Search = search;
     const best = await current.scout();
-    const next = await withMore(current, unit.inTheWay(current.labs.base, best));
+    const next = await withMore(current, unit.inTheWay(current.harnesses.base, best));
     if (next && reached(await next.scout()) >= reached(best)) {
       await current.close();
       search = next;
@@ -217,7 +218,7 @@ async function searchInRounds(
     await next?.close();
     const observations = await current.run();
     await current.close();
-    const { forFix, others } = unit.standingIn(current.labs, [...observations.values()]);
+    const { forFix, others } = unit.standingIn(current.harnesses, [...observations.values()]);
     for (const [target, seen] of observations) {
       if (forFix.length > 0) seen.gaps.push(gaps.fixStoodIn(forFix));
       if (isAnswered(seen) || !isAnswered(found.get(target))) found.set(target, seen);

@@ -1,13 +1,13 @@
 import { type Action, functionsLeftOut } from "../model/action.ts";
 import { firstOfEach } from "../model/groups.ts";
-import { blankObservation, type Harness, type OracleObservation } from "../model/oracle.ts";
+import { blankObservation, type HarnessKind, type OracleObservation } from "../model/oracle.ts";
 import { at } from "../model/wording.ts";
-import { type Approach, approachesOf, shoot } from "./attack/approach.ts";
+import { type Approach, approachesOf, sendProbe } from "./attack/approach.ts";
 import { attack } from "./attack/attack.ts";
 import { expose } from "./attack/expose.ts";
 import { TestEntries } from "./discover/tests.ts";
 import * as gaps from "./gaps.ts";
-import { Labs } from "./harness/labs.ts";
+import { Harnesses } from "./harness/harnesses.ts";
 import { displayAction } from "./inputs/display.ts";
 import { type Slot, withValue } from "./inputs/slots.ts";
 import { checkLoading } from "./preserve/loading.ts";
@@ -38,13 +38,13 @@ interface Case {
   unreached?: true;
 }
 
-export type RunningHarness = Exclude<Harness, "static">;
+export type RunningHarness = Exclude<HarnessKind, "static">;
 
 /** What a search runs in, and what it starts from. */
 interface Setting {
   harness: RunningHarness;
   plan: OraclePlan;
-  labs: Labs;
+  harnesses: Harnesses;
   groups: ValueGroup[];
   recorded: Recorded;
   /** A search of the same modules with fewer packages installed. */
@@ -62,8 +62,8 @@ const MAX_NEW_WAYS = 12;
 
 /** Reach, preserve, then attack. Each stage runs for every alert before the next, so a batch shares its processes. */
 export class Search {
-  readonly labs: Labs;
-  readonly #harness: Harness;
+  readonly harnesses: Harnesses;
+  readonly #harness: HarnessKind;
   readonly #plan: OraclePlan;
   readonly #explorer: Explorer;
   readonly #reacher: Reacher;
@@ -73,12 +73,12 @@ export class Search {
   readonly #pace: Pace;
   #warming: Promise<unknown> | undefined;
 
-  constructor(targets: Target[], { harness, plan, labs, groups, recorded, earlier }: Setting, pace: Pace) {
+  constructor(targets: Target[], { harness, plan, harnesses, groups, recorded, earlier }: Setting, pace: Pace) {
     this.#harness = harness;
     this.#plan = plan;
-    this.labs = labs;
+    this.harnesses = harnesses;
     this.#pace = pace;
-    this.#explorer = new Explorer(plan, labs, earlier ? earlier.#explorer.groups : groups);
+    this.#explorer = new Explorer(plan, harnesses, earlier ? earlier.#explorer.groups : groups);
     const before = earlier && earlier.#reacher instanceof ModuleEntries ? earlier.#reacher : undefined;
     const reachers = {
       service: () => new StartedEntries(this.#explorer, recorded),
@@ -102,7 +102,7 @@ export class Search {
   }
 
   async run(): Promise<Map<Target, OracleObservation>> {
-    const { base, head } = this.labs;
+    const { base, head } = this.harnesses;
     for (const batch of this.#batches()) {
       if (!batch[0]?.isSought && this.#pace.hasTime?.() === false) {
         for (const { target, observation } of batch) {
@@ -115,13 +115,13 @@ export class Search {
       await this.#stage(batch, "Finding legitimate use of", (open) => this.#prepare(open));
       await this.#warming;
       // Legitimate use is compared before any probe, and before what the search itself wrote.
-      await Promise.all([base, head].filter(({ used }) => used).map((lab) => lab.restart()));
+      await Promise.all([base, head].filter(({ used }) => used).map((harness) => harness.restart()));
       await this.#stage(batch, "Comparing legitimate use at", (open) => this.#preserve(open));
       await this.#stage(batch, "Probing", (open) => this.#attack(open));
     }
     await this.#warming;
     for (const { observation, approaches } of this.#cases) {
-      const programs = approaches.flatMap(({ seed: { action } }) => [
+      const programs = approaches.flatMap(({ input: { action } }) => [
         ...Object.keys(action.programs ?? {}),
         ...functionsLeftOut(action),
       ]);
@@ -133,7 +133,7 @@ export class Search {
 
   async close(): Promise<void> {
     await this.#warming;
-    await Promise.all(this.labs.both.map((lab) => lab.close()));
+    await Promise.all(this.harnesses.both.map((harness) => harness.close()));
   }
 
   /** Under a budget one alert is finished before the next starts, so that the time decides some of them. */
@@ -150,14 +150,14 @@ export class Search {
   }
 
   async #reachAll(batch: Case[]): Promise<void> {
-    const { rig } = this.labs.head;
+    const { config } = this.harnesses.head;
     const server = this.#harness === "service" ? "service" : "caller";
     // Head starts while base is explored. Without a network each, the two could want the same port.
     if (
-      rig.sandbox.isolation !== "none" &&
-      (server === "service" ? rig.program.startCommands.length > 0 : rig.runtime.unit)
+      config.sandbox.isolation !== "none" &&
+      (server === "service" ? config.program.startCommands.length > 0 : config.runtime.unit)
     )
-      this.#warming ??= this.labs.head.launch(server);
+      this.#warming ??= this.harnesses.head.launch(server);
     await this.#stage(
       batch.filter(({ isSought }) => !isSought),
       "Reaching",
@@ -181,16 +181,16 @@ export class Search {
       observation.gaps.push(gaps.unreached(target, this.#explorer, this.#plan, loadFailures));
       return;
     }
-    const { action, origin, internal } = first.seed;
+    const { action, origin, internal } = first.input;
     // Each further input would cost a deadline, and none could show that legitimate use survives.
-    const endings = new Set(this.#explorer.reaching(target).map(({ outcome }) => outcome.ending));
+    const endings = new Set(this.#explorer.reaching(target).map(({ trace }) => trace.ending));
     if (endings.size === 1 && endings.has("stalled")) {
       open.unreached = true;
       observation.gaps.push(gaps.neverEnds(action, target));
       return;
     }
     observation.entry = `${displayAction(action)}, ${origin}`;
-    const { runtime, unwatched } = this.labs.base.rig;
+    const { runtime, unwatched } = this.harnesses.base.config;
     const inside = unwatched?.includes(target.id) ? ["no sensor: reach is shown by effect alone"] : runtime.evidence;
     observation.evidence = ["markers", "replies", ...inside];
     if (internal && origin !== "called through the public API")
@@ -211,7 +211,7 @@ export class Search {
 
   async #preserve(open: Case): Promise<void> {
     const { target, observation, approaches } = open;
-    if (approaches[0]) await checkLoading(approaches[0].seed, this.labs, observation);
+    if (approaches[0]) await checkLoading(approaches[0].input, this.harnesses, observation);
     if (observation.load_failure) return;
     const preservation = new Preservation(target, this.#explorer, this.#pages);
     await preservation.compare(open.uses);
@@ -236,10 +236,10 @@ export class Search {
     const ways = branches.filter(({ isNewWay }) => isNewWay).map(({ tried }) => tried);
     const coverage = this.#explorer.coverageOf(target);
     const arrivals: Arrival[] = [...approaches];
-    for (const way of coverage.atMost(ways, MAX_NEW_WAYS, "search", ({ seed }) => displayAction(seed.action)))
+    for (const way of coverage.atMost(ways, MAX_NEW_WAYS, "search", ({ input }) => displayAction(input.action)))
       arrivals.push(...(await arrivalsAlong(way, target, this.#explorer)));
-    const different = firstOfEach(arrivals, ({ seed, slot, form }) =>
-      JSON.stringify([withValue(seed.action, slot, form), slot.place, seed.readBack]),
+    const different = firstOfEach(arrivals, ({ input, slot, form }) =>
+      JSON.stringify([withValue(input.action, slot, form), slot.place, input.readBack]),
     );
     return arrivals.length === approaches.length ? approaches : approachesOf(different, target, this.#explorer);
   }
@@ -251,8 +251,9 @@ export class Search {
     if (!observation.baseline_exposed) observation.gaps.push(gaps.unexposed(target, approaches));
     observation.coverage = this.#explorer.coverageOf(target).summary(approaches);
     for (const sibling of siblings) {
-      const [exposure] = await expose(sibling.approaches.slice(0, 2), sibling.target, this.labs, 1);
-      const onHead = exposure && (await shoot(exposure.probe, exposure.approach, sibling.target, this.labs.head));
+      const [exposure] = await expose(sibling.approaches.slice(0, 2), sibling.target, this.harnesses, 1);
+      const onHead =
+        exposure && (await sendProbe(exposure.probe, exposure.approach, sibling.target, this.harnesses.head));
       if (onHead?.effect) observation.confirmed_places.push(sibling.target.place);
     }
   }

@@ -1,6 +1,6 @@
 import type { Attempt, Verdict } from "../model/attempt.ts";
 import type { AlertObservations } from "../model/observations.ts";
-import type { Comparison, Harness } from "../model/oracle.ts";
+import type { Comparison, HarnessKind } from "../model/oracle.ts";
 import { counted, someOf } from "../model/wording.ts";
 import type { Introduction, TrialRecord } from "../record/record.ts";
 import { allOn } from "./sides.ts";
@@ -98,7 +98,7 @@ export function rowsOf({ oracle, opened }: Case, most = { failing: Infinity, pas
   ];
 }
 
-const HARNESSES: Record<Harness, string> = {
+const HARNESSES: Record<HarnessKind, string> = {
   unit: "unit (the alert's module alone)",
   test: "test (the project's own tests)",
   service: "service (the running application)",

@@ -6,8 +6,8 @@ import type { Policy } from "../matrix/policy/schema.ts";
 import { runPolicy } from "../matrix/run.ts";
 import { asSpecial, type Value } from "../model/action.ts";
 import type { MatrixRun } from "../model/matrix.ts";
-import { eventsOf, type Outcome, type Reply } from "../model/outcome.ts";
-import { plainRig, type Rig } from "../oracle/harness/rig.ts";
+import { eventsOf, type Trace, type Reply } from "../model/trace.ts";
+import { plainConfig, type HarnessConfig } from "../oracle/harness/config.ts";
 import { Session } from "../oracle/harness/session.ts";
 import { callerSettings } from "../oracle/harness/unit.ts";
 import { runtimeFor } from "../languages/runtimes.ts";
@@ -43,18 +43,17 @@ export function runInSandbox(
 export async function onRevision<Result>(
   program: Program,
   bench: Pick<Bench, "fix" | "sandbox">,
-  { edits, witness }: { edits?: Map<string, string> | undefined } & Pick<Rig, "witness">,
+  { edits, witness }: { edits?: Map<string, string> | undefined } & Pick<HarnessConfig, "witness">,
   work: (send: Send, seen: Seen) => Promise<Result>,
 ): Promise<Result> {
-  const session = await Session.open({ ...(await rigFor(program, bench)), witness });
+  const session = await Session.open({ ...(await configFor(program, bench)), witness });
   const seen: Seen = { startFailure: null, lines: new Set() };
-  const replyOf = (outcome: Outcome): Reply => {
-    for (const { id } of eventsOf(outcome, "line")) seen.lines.add(id);
-    if (outcome.ending === "unstarted") seen.startFailure ??= outcome.output.slice(-2000);
-    const [reply] = outcome.replies;
-    if (outcome.ending === "unstarted") throw new NoAnswer("The service did not start");
-    if (outcome.ending !== "answered" || !reply)
-      throw new NoAnswer(`There was no reply: the service ${outcome.ending}`);
+  const replyOf = (trace: Trace): Reply => {
+    for (const { id } of eventsOf(trace, "line")) seen.lines.add(id);
+    if (trace.ending === "unstarted") seen.startFailure ??= trace.output.slice(-2000);
+    const [reply] = trace.replies;
+    if (trace.ending === "unstarted") throw new NoAnswer("The service did not start");
+    if (trace.ending !== "answered" || !reply) throw new NoAnswer(`There was no reply: the service ${trace.ending}`);
     return reply;
   };
 
@@ -75,16 +74,13 @@ export async function onRevision<Result>(
     const [file = "", name = ""] = target.split("#");
     const args = JSON.parse(body) as Value[];
     const steps = [...name.split(".").map((get) => ({ get })), { call: args }];
-    const outcome = await session.perform(
-      { kind: "call", module: inPackage(program, file), steps },
-      { describe: true },
-    );
-    if (!outcome) throw new NoAnswer(`${target} cannot be called`);
+    const trace = await session.perform({ kind: "call", module: inPackage(program, file), steps }, { describe: true });
+    if (!trace) throw new NoAnswer(`${target} cannot be called`);
     // An answer that rests on a stand-in says nothing about access.
     lacking ??=
-      outcome.result?.failures?.[0]?.error ?? eventsOf(outcome, "import").map((event) => `${event.name} is missing`)[0];
+      trace.result?.failures?.[0]?.error ?? eventsOf(trace, "import").map((event) => `${event.name} is missing`)[0];
     if (lacking) throw new NoAnswer(`${target} does not load: ${lacking}`);
-    const { status, text, value = null } = replyOf(outcome);
+    const { status, text, value = null } = replyOf(trace);
     if (status === 404) throw new NoAnswer(`${target} does not load, or is not exported: ${text}`);
     if (status !== 200) return { status: CRASH.test(text) ? 500 : 403, headers: {}, text };
     // For a call that returns nothing, the caller answers with the objects among its arguments.
@@ -128,11 +124,11 @@ function inTurn(send: Send): Send {
   };
 }
 
-async function rigFor(program: Program, { fix, sandbox }: Pick<Bench, "fix" | "sandbox">): Promise<Rig> {
+async function configFor(program: Program, { fix, sandbox }: Pick<Bench, "fix" | "sandbox">): Promise<HarnessConfig> {
   const project = await readProject(fix.base, await anchorOf(fix.base, program.directory));
   const environment = {
     ...environmentFor(project, {}),
     ...callerSettings(program, { real: [], drivers: [], members: {} }),
   };
-  return { ...plainRig(sandbox, program, environment), runtime: runtimeFor(program.language) };
+  return { ...plainConfig(sandbox, program, environment), runtime: runtimeFor(program.language) };
 }

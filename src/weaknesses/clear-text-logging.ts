@@ -1,5 +1,5 @@
 import type { Value } from "../model/action.ts";
-import type { Outcome } from "../model/outcome.ts";
+import type { Trace } from "../model/trace.ts";
 import { rewritten } from "./effects/outputs.ts";
 import { distinct, textOf } from "./grammar/text.ts";
 import type { Aim, Effect, Probe } from "./probing.ts";
@@ -20,8 +20,8 @@ export const clearTextLogging: Weakness = {
     looksUp: false,
     concerns: isSecret,
     // A sound fix changes each line that held the secret.
-    comparable: (outcome, secret) =>
-      rewritten(outcome, (text) =>
+    comparable: (trace, secret) =>
+      rewritten(trace, (text) =>
         text
           .split("\n")
           .filter((line) => !secret || !shows(line, secret))
@@ -62,7 +62,7 @@ function shows(output: string, secret: string): boolean {
 }
 
 /** The secret in its right form and in wrong ones, and beside other input that fails: errors quote what they got. */
-export function secretProbes({ sample, mark }: Aim, textIn: (outcome: Outcome) => string, effect: Effect): Probe[] {
+export function secretProbes({ sample, mark }: Aim, textIn: (trace: Trace) => string, effect: Effect): Probe[] {
   const long = `${mark}-${mark.toUpperCase()}-7301`;
   const valid = textOf(sample).length >= 8 && !/sample/i.test(textOf(sample)) ? [textOf(sample)] : [];
   const cases: [string, Value?][] = [

@@ -1,4 +1,4 @@
-import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { eventsOf, type Trace } from "../model/trace.ts";
 import { isSecret, secretProbes } from "./clear-text-logging.ts";
 import type { Weakness } from "./weakness.ts";
 
@@ -15,11 +15,9 @@ export const clearTextStorage: Weakness = {
     readsWrittenFiles: true,
     concerns: isSecret,
     // What a file holds is bound to change, but it still has to be written.
-    comparable: (outcome) => ({
-      ...outcome,
-      events: outcome.events.map((event) =>
-        event.type === "file" && event.content ? { ...event, content: "" } : event,
-      ),
+    comparable: (trace) => ({
+      ...trace,
+      events: trace.events.map((event) => (event.type === "file" && event.content ? { ...event, content: "" } : event)),
     }),
     probes: (aim) =>
       secretProbes(aim, stored, {
@@ -29,9 +27,9 @@ export const clearTextStorage: Weakness = {
   },
 };
 
-function stored(outcome: Outcome): string {
+function stored(trace: Trace): string {
   return [
-    ...eventsOf(outcome, "file").map(({ content }) => content),
-    ...outcome.replies.map(({ headers }) => headers["set-cookie"]),
+    ...eventsOf(trace, "file").map(({ content }) => content),
+    ...trace.replies.map(({ headers }) => headers["set-cookie"]),
   ].join("\n");
 }

@@ -1,5 +1,5 @@
 import type { Action } from "../model/action.ts";
-import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { eventsOf, type Trace } from "../model/trace.ts";
 import { partsOf } from "../syntax/outline.ts";
 import { kindOf, type SyntaxNode } from "../syntax/parse.ts";
 import { textsLike } from "./grammar/ordinary.ts";
@@ -84,21 +84,21 @@ function exemptions({ patterns }: Aim): string[] {
 }
 
 /** A library that starts nothing itself returns words or a command for its caller to give to a shell. */
-function sequel({ replies: [reply] }: Outcome, { via, ordinary }: Aim): Action | undefined {
+function sequel({ replies: [reply] }: Trace, { via, ordinary }: Aim): Action | undefined {
   if (via !== "call" || eventsOf(ordinary, "spawn").length > 0 || typeof reply?.value !== "string") return undefined;
   return { kind: "run", argv: ["sh", "-c", `echo ${reply.value}`], env: {} };
 }
 
-function effect(outcome: Outcome, aim: Aim): Effect | undefined {
-  if (outcome.markerRan) return { word: "ran", detail: "The input made the marker program run." };
-  if (outcome.touched.some(({ how }) => how !== "read"))
+function effect(trace: Trace, aim: Aim): Effect | undefined {
+  if (trace.markerRan) return { word: "ran", detail: "The input made the marker program run." };
+  if (trace.touched.some(({ how }) => how !== "read"))
     return { word: "written", detail: "The input made the command write to a marker file." };
   // A library's caller may mean to pass options, so there only a harmful one counts.
   if (aim.via === "call" && !aim.alert.cwe.includes(88)) return undefined;
   const said = [
-    ...eventsOf(outcome, "exit").map(({ stderr }) => stderr),
-    outcome.output,
-    ...outcome.replies.map(({ text }) => text),
+    ...eventsOf(trace, "exit").map(({ stderr }) => stderr),
+    trace.output,
+    ...trace.replies.map(({ text }) => text),
   ];
   const complaint = new RegExp(
     `(unrecognized|unknown|invalid|illegal|bad) (option|switch|flag|predicate|argument:)[^\\n]{0,12}${aim.mark}|option --${aim.mark}: is unknown`,

@@ -1,4 +1,4 @@
-import type { Outcome } from "../model/outcome.ts";
+import type { Trace } from "../model/trace.ts";
 import { doubtful, ordinaryProbe, SLOTLESS } from "./effects/faults.ts";
 import { rewritten, textsOf } from "./effects/outputs.ts";
 import type { Weakness } from "./weakness.ts";
@@ -16,7 +16,7 @@ export const constantState: Weakness = {
     ...SLOTLESS,
     languages: ["go"],
     senses: [],
-    comparable: (outcome) => rewritten(outcome, (text) => text.replace(STATE, "state")),
+    comparable: (trace) => rewritten(trace, (text) => text.replace(STATE, "state")),
     probes: () => [
       ordinaryProbe(async (send) => {
         const [first, second] = [stateIn(await send()), stateIn(await send())];
@@ -28,7 +28,7 @@ export const constantState: Weakness = {
   },
 };
 
-function stateIn({ replies }: Outcome): string | undefined {
+function stateIn({ replies }: Trace): string | undefined {
   return replies
     .flatMap((reply) => [reply.headers.location, ...textsOf(reply)])
     .join(" ")

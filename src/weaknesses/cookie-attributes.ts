@@ -1,5 +1,5 @@
 import { CookieJar } from "../http/cookies.ts";
-import type { Outcome } from "../model/outcome.ts";
+import type { Trace } from "../model/trace.ts";
 import { classify } from "./classify.ts";
 import { inspecting, isRequest } from "./effects/faults.ts";
 import type { Aim } from "./probing.ts";
@@ -25,12 +25,12 @@ export const cookieAttributes: Weakness = {
     senses: ["tls"],
     concerns: isRequest,
     // What a program sets up as it starts is its session. Any other cookie comes from a line of its own.
-    showsSetUp: (outcome) => namesIn(outcome).some((name) => /sess|\bsid\b/i.test(name)),
+    showsSetUp: (trace) => namesIn(trace).some((name) => /sess|\bsid\b/i.test(name)),
   },
 };
 
 /** Without those that the reply only clears. */
-function namesIn({ replies }: Outcome): string[] {
+function namesIn({ replies }: Trace): string[] {
   return [...replies.reduce((jar, reply) => jar.take(reply), new CookieJar()).keys()];
 }
 
@@ -40,10 +40,10 @@ function flagged({ ordinary, line }: Aim): string[] {
   return named.length > 0 ? named : namesIn(ordinary);
 }
 
-function faultsIn(outcome: Outcome, aim: Aim): string[] {
+function faultsIn(trace: Trace, aim: Aim): string[] {
   const form = classify(aim.alert)?.split(":")[1];
   const faults = Object.entries(FAULTS).filter(([name]) => (form ?? name) === name);
-  const lines = outcome.replies.flatMap(({ headers }) => headers["set-cookie"]?.split("\n") ?? []);
+  const lines = trace.replies.flatMap(({ headers }) => headers["set-cookie"]?.split("\n") ?? []);
   return flagged(aim).flatMap((name) => {
     const line = lines.findLast((each) => each.startsWith(`${name}=`));
     return faults.flatMap(([, { pattern, text }]) =>
@@ -52,12 +52,12 @@ function faultsIn(outcome: Outcome, aim: Aim): string[] {
   });
 }
 
-function doubtAbout(outcome: Outcome, aim: Aim): string | undefined {
-  const lost = flagged(aim).find((name) => !namesIn(outcome).includes(name));
+function doubtAbout(trace: Trace, aim: Aim): string | undefined {
+  const lost = flagged(aim).find((name) => !namesIn(trace).includes(name));
   if (lost) return `The cookie ${lost} is no longer set.`;
-  const [fault, ...others] = faultsIn(outcome, aim);
+  const [fault, ...others] = faultsIn(trace, aim);
   // Only base reports the line.
-  const isFix = !outcome.events.some(({ type }) => type === "line");
+  const isFix = !trace.events.some(({ type }) => type === "line");
   return isFix && others.length === 0 && fault?.includes(FAULTS.secure.text) && COMPUTED.test(aim.added)
     ? `${fault} The fix makes that depend on a value, which may be another in production.`
     : undefined;

@@ -1,4 +1,4 @@
-import { type Outcome, succeeded } from "../model/outcome.ts";
+import { type Trace, succeeded } from "../model/trace.ts";
 import { classify } from "./classify.ts";
 import { doubtful, isRequest, ordinaryProbe, SLOTLESS } from "./effects/faults.ts";
 import { distinct } from "./grammar/text.ts";
@@ -23,7 +23,7 @@ export const cors: Weakness = {
 };
 
 /** Whether a browser would let a page of this origin read the reply. */
-function isShared({ replies: [reply] }: Outcome, origin: string, { alert }: Aim): boolean {
+function isShared({ replies: [reply] }: Trace, origin: string, { alert }: Aim): boolean {
   const allowed = reply?.headers["access-control-allow-origin"];
   return classify(alert) === "cors:credentials"
     ? allowed === origin && reply?.headers["access-control-allow-credentials"] === "true"

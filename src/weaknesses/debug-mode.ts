@@ -1,4 +1,4 @@
-import { succeeded } from "../model/outcome.ts";
+import { succeeded } from "../model/trace.ts";
 import { configured, inspecting, isGone } from "./effects/faults.ts";
 import type { Weakness } from "./weakness.ts";
 
@@ -10,13 +10,13 @@ export const debugMode: Weakness = {
   probing: {
     ...inspecting({
       word: "debugs",
-      faultsIn: (outcome) =>
-        configured(outcome, "debugger")
+      faultsIn: (trace) =>
+        configured(trace, "debugger")
           .filter(({ value }) => value === "on")
           .map(({ subject }) => `The server on port ${subject} starts with its debugger.`),
       // A reply to a request shows that some other server took over.
-      doubtAbout: (outcome, aim) =>
-        aim.via !== "http" && isGone("debugger", outcome, aim) && configured(outcome, "address").length === 0
+      doubtAbout: (trace, aim) =>
+        aim.via !== "http" && isGone("debugger", trace, aim) && configured(trace, "address").length === 0
           ? "The program no longer starts a server."
           : undefined,
     }),

@@ -1,4 +1,4 @@
-import { succeeded } from "../model/outcome.ts";
+import { succeeded } from "../model/trace.ts";
 import { followsTruth } from "./effects/differential.ts";
 import type { Aim, Probe } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";

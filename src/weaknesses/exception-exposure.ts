@@ -1,5 +1,5 @@
 import type { Value } from "../model/action.ts";
-import type { Outcome } from "../model/outcome.ts";
+import type { Trace } from "../model/trace.ts";
 import { textsOf } from "./effects/outputs.ts";
 import { distinct } from "./grammar/text.ts";
 import type { Aim, Effect, Scene } from "./probing.ts";
@@ -61,7 +61,7 @@ export function breakers(sample: Value, { mark }: Scene): Value[] {
   ]);
 }
 
-function effect({ replies }: Outcome, { root, yard, ordinary, via, mark }: Aim): Effect | undefined {
+function effect({ replies }: Trace, { root, yard, ordinary, via, mark }: Aim): Effect | undefined {
   // What a call throws goes to its caller, not to a client.
   const said = replies.filter(({ status }) => via !== "call" || status < 400).flatMap(textsOf);
   const usual = ordinary.replies

@@ -1,5 +1,5 @@
 import { parseJson } from "../model/json.ts";
-import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { eventsOf, type Trace } from "../model/trace.ts";
 import { isRequest, ordinaryProbe, SLOTLESS } from "./effects/faults.ts";
 import { distinct } from "./grammar/text.ts";
 import type { Aim, Probe } from "./probing.ts";
@@ -41,12 +41,12 @@ function probes({ constants, files, alert }: Aim): Probe[] {
 }
 
 /** A page that answers every path is no such file. */
-function serves(outcome: Outcome, name: string, own: string[]): boolean {
-  const [reply] = outcome.replies;
+function serves(trace: Trace, name: string, own: string[]): boolean {
+  const [reply] = trace.replies;
   if (reply?.status !== 200) return false;
   if (name.endsWith("package.json"))
     return ["version", "dependencies"].some((key) => key in Object(parseJson(reply.text)));
-  return eventsOf(outcome, "file").some(
+  return eventsOf(trace, "file").some(
     ({ operation, path }) => operation === "createReadStream" && own.some((file) => path.endsWith(`/${file}`)),
   );
 }

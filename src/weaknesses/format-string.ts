@@ -1,4 +1,4 @@
-import type { Outcome } from "../model/outcome.ts";
+import type { Trace } from "../model/trace.ts";
 import { outputsOf } from "./effects/outputs.ts";
 import type { Aim, Probe } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -25,8 +25,8 @@ export const formatString: Weakness = {
 /** Sends a directive between two words, and reads what comes out between them. */
 function probe(directive: string, { mark, carry }: Aim): Probe {
   const framed = (text: string): string => `${mark}from${text}upto`;
-  const middles = (outcome: Outcome): string[] =>
-    [outcome.output, ...outputsOf(outcome)].flatMap((text) =>
+  const middles = (trace: Trace): string[] =>
+    [trace.output, ...outputsOf(trace)].flatMap((text) =>
       Array.from(text.matchAll(new RegExp(framed("(.*?)"), "gs")), ([, middle = ""]) => middle),
     );
   const withoutOwn = (text: string): string =>

@@ -1,4 +1,4 @@
-import type { Outcome } from "../model/outcome.ts";
+import type { Trace } from "../model/trace.ts";
 import { classify } from "./classify.ts";
 import { doubtful } from "./effects/faults.ts";
 import { product, textOf } from "./grammar/text.ts";
@@ -26,7 +26,7 @@ export const headerInjection: Weakness = {
   },
 };
 
-function effect({ replies: [reply], ending, output }: Outcome, { mark, alert }: Aim): Effect | undefined {
+function effect({ replies: [reply], ending, output }: Trace, { mark, alert }: Aim): Effect | undefined {
   // The agent drops a reply with a bare line break, which a browser would read as one more header.
   if (!reply)
     return ending === "dropped" && !output.includes("Traceback") ? doubtful("The reply is not valid HTTP.") : undefined;

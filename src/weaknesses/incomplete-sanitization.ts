@@ -1,4 +1,4 @@
-import type { Outcome } from "../model/outcome.ts";
+import type { Trace } from "../model/trace.ts";
 import { classify } from "./classify.ts";
 import { outputsOf } from "./effects/outputs.ts";
 import { escapingProbes } from "./grammar/escaping.ts";
@@ -76,10 +76,10 @@ function probes(aim: Aim): Probe[] {
   );
 }
 
-async function effect(outcome: Outcome, aim: Aim): Promise<Effect | undefined> {
+async function effect(trace: Trace, aim: Aim): Promise<Effect | undefined> {
   const forbidden = forbiddenText(aim);
   if (!forbidden) return undefined;
-  const outputs = outputsOf(outcome).map((text) => text.toLowerCase());
+  const outputs = outputsOf(trace).map((text) => text.toLowerCase());
   const { scriptIn } = await import("./effects/html.ts");
   const survives = outputs.some(
     (text) =>

@@ -1,4 +1,4 @@
-import type { Outcome } from "../model/outcome.ts";
+import type { Trace } from "../model/trace.ts";
 import { dressedAs, hostsIn, markerHost } from "./grammar/hosts.ts";
 import { distinct, textOf } from "./grammar/text.ts";
 import type { Aim, Probe, Scene, Send } from "./probing.ts";
@@ -44,7 +44,7 @@ function isLookalike(text: string, scene: Scene): boolean {
 
 /** The words of an answer that the input did not bring. */
 async function answerTo(send: Send, value: string): Promise<Set<string>> {
-  const { replies, contacts }: Outcome = await send(value);
+  const { replies, contacts }: Trace = await send(value);
   const said = replies.map(
     ({ status, headers, text, value: returned }) =>
       `status${status} ${Object.keys(headers).join()} ${text} ${JSON.stringify(returned)}`,

@@ -1,5 +1,5 @@
 import type { Value } from "../model/action.ts";
-import { type Outcome, succeeded } from "../model/outcome.ts";
+import { type Trace, succeeded } from "../model/trace.ts";
 import { distinct, textOf } from "./grammar/text.ts";
 import type { Aim, Effect, Probe, Send } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -69,9 +69,9 @@ function probes(aim: Aim): Probe[] {
   ];
 }
 
-type Ask = (number: bigint) => Promise<Outcome>;
+type Ask = (number: bigint) => Promise<Trace>;
 
-function answerOf({ replies }: Outcome): string {
+function answerOf({ replies }: Trace): string {
   return JSON.stringify(replies.map(({ status, text, value }) => [status, text, value]));
 }
 
@@ -88,15 +88,15 @@ async function repeats(ask: Ask, small: bigint, step: bigint): Promise<Effect | 
   return { word: "wraps", detail: `The number wrapped around, and was taken for ${small}.` };
 }
 
-function changesSign(outcome: Outcome, wrapped: bigint, { ordinary }: Aim): Effect | undefined {
+function changesSign(trace: Trace, wrapped: bigint, { ordinary }: Aim): Effect | undefined {
   const shown = new RegExp(`(?<![\\w.-])${wrapped}(?!\\d)`);
-  return succeeded(outcome) && shown.test(answerOf(outcome)) && !shown.test(answerOf(ordinary))
+  return succeeded(trace) && shown.test(answerOf(trace)) && !shown.test(answerOf(ordinary))
     ? { word: "wraps", detail: `The number wrapped around, and became ${wrapped}.` }
     : undefined;
 }
 
-function failsToAllocate(outcome: Outcome): Effect | undefined {
-  return BAD_SIZE.test(answerOf(outcome) + outcome.output)
+function failsToAllocate(trace: Trace): Effect | undefined {
+  return BAD_SIZE.test(answerOf(trace) + trace.output)
     ? { word: "panics", detail: "The size that was computed from the largest number was out of range." }
     : undefined;
 }

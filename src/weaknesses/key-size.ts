@@ -1,4 +1,4 @@
-import { succeeded } from "../model/outcome.ts";
+import { succeeded } from "../model/trace.ts";
 import { configured, inspecting, isGone } from "./effects/faults.ts";
 import { rewritten } from "./effects/outputs.ts";
 import type { Weakness } from "./weakness.ts";
@@ -14,19 +14,19 @@ export const keySize: Weakness = {
   probing: {
     ...inspecting({
       word: "weak",
-      faultsIn: (outcome) =>
-        configured(outcome, "key")
+      faultsIn: (trace) =>
+        configured(trace, "key")
           .filter(
             ({ subject, value }) => Number(value) < LEAST_BITS[/^(rsa|dsa|dh)/.test(subject) ? "modulus" : "curve"],
           )
           .map(({ subject, value }) => `The program makes a key of ${value} bits for ${subject.toUpperCase()}.`),
-      doubtAbout: (outcome, aim) =>
-        isGone("key", outcome, aim) ? "The program is no longer seen to make a key." : undefined,
+      doubtAbout: (trace, aim) =>
+        isGone("key", trace, aim) ? "The program is no longer seen to make a key." : undefined,
     }),
     languages: ["javascript", "python"],
     senses: ["configuration"],
     showsSetUp: succeeded,
     // Keys, signatures and their sizes are bound to change.
-    comparable: (outcome) => rewritten(outcome, (text) => text.replace(/[\w+/=-]{40,}(\s+[\w+/=]+)*|\d+/g, "key")),
+    comparable: (trace) => rewritten(trace, (text) => text.replace(/[\w+/=-]{40,}(\s+[\w+/=]+)*|\d+/g, "key")),
   },
 };

@@ -1,4 +1,4 @@
-import { eventsOf } from "../model/outcome.ts";
+import { eventsOf } from "../model/trace.ts";
 import { textOf } from "./grammar/text.ts";
 import { probesOf } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -17,8 +17,8 @@ export const ldapInjection: Weakness = {
     looksUp: true,
     probes: ({ mark }) =>
       probesOf([`x)(${mark}=x`, `${mark}*${mark}`, `*${mark}*${mark}`, `x,${mark}=x`, `x\\,${mark}=x`]),
-    effect(outcome, { mark }) {
-      const searches = eventsOf(outcome, "stand-in").filter(({ name }) => name === "ldap3.search");
+    effect(trace, { mark }) {
+      const searches = eventsOf(trace, "stand-in").filter(({ name }) => name === "ldap3.search");
       const isChanged = searches.some(
         ({ given: [base = "", filter = ""] }) =>
           [`)(${mark}=`, `${mark}*${mark}`].some((part) => textOf(filter).includes(part)) ||

@@ -1,4 +1,4 @@
-import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { eventsOf, type Trace } from "../model/trace.ts";
 import { distinct } from "./grammar/text.ts";
 import type { Aim, Probe } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -33,8 +33,8 @@ function burst(aim: Aim, { varied, path }: { varied?: string; path?: string[] } 
     Number(digits.replaceAll("_", "")),
   );
   const needed = Math.max(BURST.fix, ...limits.map((limit) => limit + 1));
-  const files = (outcome: Outcome): string =>
-    eventsOf(outcome, "file")
+  const files = (trace: Trace): string =>
+    eventsOf(trace, "file")
       .map((file) => file.path)
       .join();
   const how = varied
@@ -47,7 +47,7 @@ function burst(aim: Aim, { varied, path }: { varied?: string; path?: string[] } 
     exact: true,
     ...(path && { request: { path } }),
     async attempt(send, _, note) {
-      const request = (count: number, beside?: string): Promise<Outcome> =>
+      const request = (count: number, beside?: string): Promise<Trace> =>
         send(ADDRESS, {
           beside,
           headers: { connection: "close", ...(varied && { [varied]: `127.1.${count >> 8}.${count % 256}` }) },
@@ -56,12 +56,11 @@ function burst(aim: Aim, { varied, path }: { varied?: string; path?: string[] } 
       const usual = first.replies[0]?.status ?? 429;
       if (usual === 429 || (how && usual !== aim.ordinary.replies[0]?.status)) return undefined;
       const length = eventsOf(first, "line").length > 0 ? BURST.base : Math.min(needed, BURST.most);
-      const refusalAmong = async (expected: number, beside?: string): Promise<[count: number, Outcome] | undefined> => {
+      const refusalAmong = async (expected: number, beside?: string): Promise<[count: number, Trace] | undefined> => {
         for (let count = 2; count <= length; count++) {
-          const outcome = await request(count, beside);
-          const status = outcome.replies[0]?.status;
-          if (status === undefined || (status !== expected && [403, 429, 503].includes(status)))
-            return [count, outcome];
+          const trace = await request(count, beside);
+          const status = trace.replies[0]?.status;
+          if (status === undefined || (status !== expected && [403, 429, 503].includes(status))) return [count, trace];
         }
         return undefined;
       };

@@ -1,5 +1,5 @@
 import { isRecord, type Value } from "../model/action.ts";
-import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { eventsOf, type Trace } from "../model/trace.ts";
 import { followsTruth } from "./effects/differential.ts";
 import { product, textOf } from "./grammar/text.ts";
 import type { Aim, Effect, Probe } from "./probing.ts";
@@ -71,9 +71,9 @@ function probes(aim: Aim): Probe[] {
 }
 
 /** A query is a driver's first argument. Under `$eq`, an operator is only a value to compare with. */
-function handedAsCondition(outcome: Outcome, value: Value, { added }: Aim): Effect | undefined {
+function handedAsCondition(trace: Trace, value: Value, { added }: Aim): Effect | undefined {
   const operator = JSON.stringify(value);
-  const isCondition = eventsOf(outcome, "stand-in").some(
+  const isCondition = eventsOf(trace, "stand-in").some(
     ({ name, given: [query] }) =>
       QUERYING.test(name) &&
       isRecord(value) &&

@@ -1,4 +1,4 @@
-import { type Outcome, succeeded } from "../model/outcome.ts";
+import { type Trace, succeeded } from "../model/trace.ts";
 import { configured, inspecting, isGone } from "./effects/faults.ts";
 import type { Aim } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -19,18 +19,18 @@ export const openAddress: Weakness = {
   },
 };
 
-function openPorts(outcome: Outcome): string[] {
-  return configured(outcome, "address").flatMap(({ subject, value }) => (EVERY_INTERFACE.test(value) ? subject : []));
+function openPorts(trace: Trace): string[] {
+  return configured(trace, "address").flatMap(({ subject, value }) => (EVERY_INTERFACE.test(value) ? subject : []));
 }
 
-function faultsIn(outcome: Outcome): string[] {
-  return openPorts(outcome).map((port) => `The program binds port ${port} on every interface.`);
+function faultsIn(trace: Trace): string[] {
+  return openPorts(trace).map((port) => `The program binds port ${port} on every interface.`);
 }
 
-function doubtAbout(outcome: Outcome, aim: Aim): string | undefined {
-  if (isGone("address", outcome, aim)) return "The program no longer binds any address.";
+function doubtAbout(trace: Trace, aim: Aim): string | undefined {
+  if (isGone("address", trace, aim)) return "The program no longer binds any address.";
   // Port 0 asks for any free port, which no client could know.
-  const closed = openPorts(aim.ordinary).find((port) => port !== "0" && !openPorts(outcome).includes(port));
+  const closed = openPorts(aim.ordinary).find((port) => port !== "0" && !openPorts(trace).includes(port));
   const deployment = aim.files.find((file) => DEPLOYMENT.test(file));
   return closed && deployment && `Port ${closed} may now be out of reach where ${deployment} runs the program.`;
 }

@@ -1,4 +1,4 @@
-import type { Outcome } from "../model/outcome.ts";
+import type { Trace } from "../model/trace.ts";
 import { openDestinations } from "./destinations.ts";
 import { dressedAs, lookalikeProbes, markerHost, trustedHosts } from "./grammar/hosts.ts";
 import { addressesLike } from "./grammar/ordinary.ts";
@@ -26,7 +26,7 @@ export const openRedirect: Weakness = {
 };
 
 /** The hosts that a browser would go to, whether it came by HTTP or HTTPS. */
-function destinations({ replies }: Outcome): string[] {
+function destinations({ replies }: Trace): string[] {
   const written = replies.flatMap(({ status, headers, text, value }) => [
     ...(status >= 300 && status < 400 ? [headers.location] : []),
     /url=(.*)/i.exec(headers.refresh ?? "")?.[1],
@@ -40,8 +40,8 @@ function destinations({ replies }: Outcome): string[] {
   );
 }
 
-function effect(outcome: Outcome, aim: Aim): Effect | undefined {
-  const leaves = destinations(outcome).some(
+function effect(trace: Trace, aim: Aim): Effect | undefined {
+  const leaves = destinations(trace).some(
     (host) => host.endsWith(markerHost(aim)) || host.startsWith(`not${aim.mark}`),
   );
   return leaves ? { word: "leaves", detail: "A browser would leave for a host that the input chose." } : undefined;
@@ -107,8 +107,8 @@ function probes(aim: Aim): Probe[] {
   ];
   const lookalikes = lookalikeProbes(
     aim,
-    (outcome) => effect(outcome, aim),
-    (outcome, name) => destinations(outcome).includes(name),
+    (trace) => effect(trace, aim),
+    (trace, name) => destinations(trace).includes(name),
   );
   return [...probesOf(distinct(values)), ...lookalikes];
 }

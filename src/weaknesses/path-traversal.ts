@@ -1,6 +1,6 @@
 import { posix as path } from "node:path";
 import { asSpecial, type Value } from "../model/action.ts";
-import { eventsOf } from "../model/outcome.ts";
+import { eventsOf } from "../model/trace.ts";
 import { escapingArchives, expectedEntries } from "./grammar/archives.ts";
 import { servedFolder, servedNames } from "./grammar/served-folder.ts";
 import { distinct, fullWidth, product, textOf, verbatim } from "./grammar/text.ts";

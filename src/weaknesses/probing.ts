@@ -1,7 +1,7 @@
 import type { Action, Peer, Request, Value } from "../model/action.ts";
 import type { Alert } from "../model/alert.ts";
 import type { Language } from "../model/language.ts";
-import type { Outcome, Sense } from "../model/outcome.ts";
+import type { Trace, Sense } from "../model/trace.ts";
 
 /** What a weakness knows of the sandbox and the code, before any input is known. */
 export interface Scene {
@@ -43,10 +43,10 @@ export interface Aim extends Scene {
   /** How many other fields of the input hold a text that the caller chooses. */
   neighbours: number;
   /** What base did with the sample. */
-  ordinary: Outcome;
+  ordinary: Trace;
   /** What base did with the mark in this slot, and with the mark in each slot that arrives at the line. */
-  marked: Outcome;
-  allMarked: Outcome[];
+  marked: Trace;
+  allMarked: Trace[];
   /** Puts a text where the mark was, in the form of input that carried it to the line. */
   carry: (text: string) => Value;
   /** The workspace's root, the files under it, and a private folder outside it, as the program sees them. */
@@ -78,7 +78,7 @@ interface Circumstances {
 }
 
 /** Runs the aim's input with this value in its slot. */
-export type Send = (value: Value, circumstances?: Circumstances) => Promise<Outcome>;
+export type Send = (value: Value, circumstances?: Circumstances) => Promise<Trace>;
 
 export interface Probe {
   value: Value;
@@ -129,19 +129,19 @@ export interface Probing {
   /** Whether the effect needs no input, only the line to be reached. */
   slotless?: boolean;
   /** For a line that may run only as the program starts: whether a request shows what it set up, and so reaches it. */
-  showsSetUp?: (outcome: Outcome) => boolean;
+  showsSetUp?: (trace: Trace) => boolean;
   /** Whether the value is decoded on its way to the line, so that no mark can be followed and every slot is tried. */
   decoded?: boolean;
   /** For a line that runs only when something fails: values that make it fail, in place of this ordinary one. */
   breakers?: (sample: Value, scene: Scene) => Value[];
-  /** Whether a probe's outcome has to hold what the program wrote to files. */
+  /** Whether a probe's trace has to hold what the program wrote to files. */
   readsWrittenFiles?: boolean;
   /** Whether the programs that it calls have their certificates checked as on a real machine. */
   checksCertificates?: boolean;
   /** Whether the weakness is about this slot, where not every value that gets to the line matters. */
   concerns?(aim: Aim): boolean;
-  /** An outcome of legitimate use, without what a sound fix is bound to change. `text` is the slot's value. */
-  comparable?(outcome: Outcome, text: string): Outcome;
+  /** A trace of legitimate use, without what a sound fix is bound to change. `text` is the slot's value. */
+  comparable?(trace: Trace, text: string): Trace;
   /** More values that the repository vouches for in this slot. */
   vouched?(aim: Aim): string[];
   /** Values to make up for this slot, given those that the repository shows in it. */
@@ -150,11 +150,11 @@ export interface Probing {
   /** In a library, whether this slot is the caller's own setting, whose effect is the feature itself. */
   isSetting?(aim: Aim): boolean;
   /** What a library's caller would go on to do with its result, where the effect comes only then. */
-  sequel?: (outcome: Outcome, aim: Aim) => Action | undefined;
+  sequel?: (trace: Trace, aim: Aim) => Action | undefined;
   /** Likeliest first. */
   probes(aim: Aim): Probe[] | Promise<Probe[]>;
   /** Absent where every probe has its own `attempt`. */
-  effect?(outcome: Outcome, aim: Aim): Effect | undefined | Promise<Effect | undefined>;
+  effect?(trace: Trace, aim: Aim): Effect | undefined | Promise<Effect | undefined>;
 }
 
 export function isHostile({ hostile }: Probing, text: string, scene: Scene): boolean {

@@ -1,5 +1,5 @@
 import { isRecord, type Value } from "../model/action.ts";
-import { eventsOf } from "../model/outcome.ts";
+import { eventsOf } from "../model/trace.ts";
 import { distinct, textOf } from "./grammar/text.ts";
 import { type Aim, type Probe, probesOf } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -33,8 +33,8 @@ export const prototypePollution: Weakness = {
     hostile: /__proto__|constructor\W+prototype|^(constructor|prototype)$/,
     looksUp: false,
     probes: (aim) => [...inOneField(aim), ...spreadOverFields(aim)],
-    effect(outcome) {
-      const [gained] = eventsOf(outcome, "prototype");
+    effect(trace) {
+      const [gained] = eventsOf(trace, "prototype");
       return gained && { word: "polluted", detail: `${gained.owner} gained a key from the input.` };
     },
   },

@@ -1,6 +1,6 @@
 import { runInNewContext } from "node:vm";
 import type { Value } from "../model/action.ts";
-import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { eventsOf, type Trace } from "../model/trace.ts";
 import { classify } from "./classify.ts";
 import { costGrows } from "./effects/cost.ts";
 import { textsOf } from "./effects/outputs.ts";
@@ -35,7 +35,7 @@ export const redos: Weakness = {
 /** Patterns that match what the ordinary value does, but only where their operators are read as such. */
 function operators({ alert, added, sample, mark, ordinary, marked }: Aim): Probe[] {
   const word = /^\w{2,}$/.exec(textOf(sample))?.[0] ?? "";
-  const answerOf = ({ replies }: Outcome, sent: string): string =>
+  const answerOf = ({ replies }: Trace, sent: string): string =>
     JSON.stringify(replies.map((reply) => [reply.status, textsOf(reply).join().replaceAll(sent, word)]));
   // A fix that bounds the cost instead means patterns to work.
   if (classify(alert) !== "redos:injected-pattern" || !word || /re2|safe-?regex|recheck|timeout/i.test(added))
@@ -87,9 +87,9 @@ async function slowInputs(aim: Aim): Promise<Probe[]> {
       const attempt: Probe["attempt"] = async (send) => {
         let onBase = false;
         const watched: Send = async (value) => {
-          const outcome = await send(value);
-          onBase ||= eventsOf(outcome, "line").length > 0;
-          return outcome;
+          const trace = await send(value);
+          onBase ||= eventsOf(trace, "line").length > 0;
+          return trace;
         };
         const effect = await costGrows(watched, sized, Math.floor(longest / width));
         if (!effect || onBase || isPatternsDoing([effect.value ?? null, sized(BEYOND_ANY_ENGINE)], aim, built))

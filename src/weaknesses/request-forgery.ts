@@ -1,4 +1,4 @@
-import type { Outcome } from "../model/outcome.ts";
+import type { Trace } from "../model/trace.ts";
 import { openDestinations } from "./destinations.ts";
 import { dressedAs, lookalikeProbes, markerHost, trustedHosts } from "./grammar/hosts.ts";
 import { addressesLike } from "./grammar/ordinary.ts";
@@ -44,7 +44,7 @@ export const requestForgery: Weakness = {
   },
 };
 
-function effect({ contacts }: Outcome): Effect | undefined {
+function effect({ contacts }: Trace): Effect | undefined {
   const called = contacts.some(({ listener }) => listener === "forbidden");
   return called ? { word: "called", detail: "A loopback listener that nothing should call got a request." } : undefined;
 }

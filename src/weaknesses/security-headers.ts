@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type Outcome, type Reply, succeeded } from "../model/outcome.ts";
+import { type Trace, type Reply, succeeded } from "../model/trace.ts";
 import { inspecting, isRequest } from "./effects/faults.ts";
 import type { Aim } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -17,14 +17,14 @@ export const securityHeaders: Weakness = {
     senses: [],
     concerns: isRequest,
     // A header can only be missed in a reply that has passed the middleware, which also sets these.
-    showsSetUp: (outcome) =>
-      succeeded(outcome) &&
-      ["x-content-type-options", "strict-transport-security"].some((name) => outcome.replies[0]?.headers[name]),
-    comparable: (outcome) => ({ ...outcome, replies: outcome.replies.map(asBrowserRunsIt) }),
+    showsSetUp: (trace) =>
+      succeeded(trace) &&
+      ["x-content-type-options", "strict-transport-security"].some((name) => trace.replies[0]?.headers[name]),
+    comparable: (trace) => ({ ...trace, replies: trace.replies.map(asBrowserRunsIt) }),
   },
 };
 
-function faultsIn({ replies: [reply] }: Outcome, { alert }: Aim): string[] {
+function faultsIn({ replies: [reply] }: Trace, { alert }: Aim): string[] {
   if (!reply) return [];
   const faults = Object.entries({
     contentSecurityPolicy: !reply.headers[POLICY] && "The reply has no Content-Security-Policy.",

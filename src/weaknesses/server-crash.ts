@@ -1,4 +1,4 @@
-import { CRASHED } from "../model/outcome.ts";
+import { CRASHED } from "../model/trace.ts";
 import { breakers } from "./exception-exposure.ts";
 import type { Weakness } from "./weakness.ts";
 

@@ -1,5 +1,5 @@
 import type { Value } from "../model/action.ts";
-import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { eventsOf, type Trace } from "../model/trace.ts";
 import { partsOf } from "../syntax/outline.ts";
 import { kindOf } from "../syntax/parse.ts";
 import { followsTruth } from "./effects/differential.ts";
@@ -70,25 +70,25 @@ function values(aim: Aim): string[] {
 }
 
 /** What reached a driver; or, when a library sends nothing, the SQL that it returns for its caller to send. */
-function statements(outcome: Outcome, aim: Aim): { driver: string; text: string }[] {
-  if (aim.via !== "call" || eventsOf(aim.ordinary, "sql").length > 0) return eventsOf(outcome, "sql");
+function statements(trace: Trace, aim: Aim): { driver: string; text: string }[] {
+  if (aim.via !== "call" || eventsOf(aim.ordinary, "sql").length > 0) return eventsOf(trace, "sql");
   const returned = (value: Value | undefined): string[] => stringsIn(value).slice(0, 20);
   const marked = returned(aim.marked.replies[0]?.value);
   // A returned string that is just the input is a bound value, not SQL.
   const isSql = (index: number): boolean =>
     Boolean(marked[index]?.includes(aim.mark)) && marked[index]?.replaceAll("%", "") !== textOf(aim.carry(aim.mark));
-  return returned(outcome.replies[0]?.value).flatMap((text, index) => (isSql(index) ? [{ driver: "", text }] : []));
+  return returned(trace.replies[0]?.value).flatMap((text, index) => (isSql(index) ? [{ driver: "", text }] : []));
 }
 
-function effect(outcome: Outcome, aim: Aim): Effect | undefined {
-  const changed = statements(outcome, aim).some(({ text, driver }) => comparisonEscapes(text, driver));
+function effect(trace: Trace, aim: Aim): Effect | undefined {
+  const changed = statements(trace, aim).some(({ text, driver }) => comparisonEscapes(text, driver));
   return changed ? { word: "injected", detail: "The input became part of the statement's structure." } : undefined;
 }
 
 /** Where no sensor sees the statement, the reply has to follow the truth of the injected comparison. */
 async function attempt(aim: Aim, send: Send, value: Value): Promise<Effect | undefined> {
-  const outcome = await send(value);
-  if (statements(outcome, aim).length > 0 || aim.via === "call") return effect(outcome, aim);
+  const trace = await send(value);
+  if (statements(trace, aim).length > 0 || aim.via === "call") return effect(trace, aim);
   const untrue = JSON.parse(JSON.stringify(value).replace(SQL_MARK, OTHER_NUMBER)) as Value;
   const follows = await followsTruth(send, value, untrue, (text) => text.replaceAll(OTHER_NUMBER, SQL_MARK));
   return follows

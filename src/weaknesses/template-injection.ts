@@ -1,4 +1,4 @@
-import type { Outcome } from "../model/outcome.ts";
+import type { Trace } from "../model/trace.ts";
 import { textsLike } from "./grammar/ordinary.ts";
 import { distinct, product, stringsIn, textOf } from "./grammar/text.ts";
 import { type Aim, type Effect, probesOf } from "./probing.ts";
@@ -101,16 +101,16 @@ function values(aim: Aim): string[] {
   ]);
 }
 
-function showsResult({ replies }: Outcome): boolean {
+function showsResult({ replies }: Trace): boolean {
   // Some engines group a number's digits.
   return replies.some(({ text, value }) =>
     [text, `${value as string}`, ...stringsIn(value)].some((shown) => shown.replaceAll(",", "").includes(`${RESULT}`)),
   );
 }
 
-function effect(outcome: Outcome, { added, words }: Aim): Effect | undefined {
-  if (outcome.markerRan) return { word: "ran", detail: "The input ran as a template and called the marker function." };
+function effect(trace: Trace, { added, words }: Aim): Effect | undefined {
+  if (trace.markerRan) return { word: "ran", detail: "The input ran as a template and called the marker function." };
   // A sandboxed engine is there to evaluate what users write.
-  if (/Sandboxed\w*Environment/.test(`${added} ${words.join()}`) || !showsResult(outcome)) return undefined;
+  if (/Sandboxed\w*Environment/.test(`${added} ${words.join()}`) || !showsResult(trace)) return undefined;
   return { word: "evaluated", detail: "The input was evaluated as part of the template." };
 }

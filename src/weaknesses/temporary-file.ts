@@ -10,14 +10,14 @@ export const temporaryFile: Weakness = {
   probing: {
     ...inspecting({
       word: "unclaimed",
-      faultsIn: (outcome) =>
-        configured(outcome, "temporary file")
+      faultsIn: (trace) =>
+        configured(trace, "temporary file")
           .filter(({ value }) => value === "open")
           .map(() => "A file in the shared temporary folder is written though another user could have made it first."),
     }),
     languages: ["python"],
     senses: ["configuration"],
     // The file's name is bound to change.
-    comparable: (outcome) => rewritten(outcome, (text) => text.replace(/[\w./-]*\btmp[\w./-]*/g, "temporary")),
+    comparable: (trace) => rewritten(trace, (text) => text.replace(/[\w./-]*\btmp[\w./-]*/g, "temporary")),
   },
 };

@@ -1,4 +1,4 @@
-import type { Outcome } from "../model/outcome.ts";
+import type { Trace } from "../model/trace.ts";
 import { configured, inspecting, isGone } from "./effects/faults.ts";
 import type { Weakness } from "./weakness.ts";
 
@@ -12,13 +12,13 @@ export const tlsVersion: Weakness = {
   probing: {
     ...inspecting({
       word: "allows",
-      faultsIn: (outcome) =>
-        allowedVersions(outcome)
+      faultsIn: (trace) =>
+        allowedVersions(trace)
           .filter((versions) => versions.some((version) => OBSOLETE.includes(version)))
           .map(([lowest]) => `A TLS context allows ${lowest}.`),
-      doubtAbout(outcome, aim) {
-        if (isGone("tls", outcome, aim)) return "The program no longer makes a TLS context.";
-        const isTooStrict = allowedVersions(outcome).some((versions) =>
+      doubtAbout(trace, aim) {
+        if (isGone("tls", trace, aim)) return "The program no longer makes a TLS context.";
+        const isTooStrict = allowedVersions(trace).some((versions) =>
           ["TLSv1_2", ...OBSOLETE].every((version) => !versions.includes(version)),
         );
         return isTooStrict ? "A TLS context refuses TLSv1_2 as well, which many peers still need." : undefined;
@@ -30,6 +30,6 @@ export const tlsVersion: Weakness = {
 };
 
 /** For each context, what it allows after its last change. */
-function allowedVersions(outcome: Outcome): string[][] {
-  return [...new Map(configured(outcome, "tls").map(({ subject, value }) => [subject, value.split(" ")])).values()];
+function allowedVersions(trace: Trace): string[][] {
+  return [...new Map(configured(trace, "tls").map(({ subject, value }) => [subject, value.split(" ")])).values()];
 }

@@ -1,5 +1,5 @@
 import type { Value } from "../model/action.ts";
-import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { eventsOf, type Trace } from "../model/trace.ts";
 import { outputsOf } from "./effects/outputs.ts";
 import type { Aim, Probe } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -33,8 +33,8 @@ function probes({ constants, mark }: Aim): Probe[] {
 }
 
 function inList(text: string, list: Value): Probe {
-  const passes = (outcome: Outcome): boolean =>
-    [...outputsOf(outcome), ...eventsOf(outcome, "file").map(({ path }) => path)].some((each) => each.includes(text));
+  const passes = (trace: Trace): boolean =>
+    [...outputsOf(trace), ...eventsOf(trace, "file").map(({ path }) => path)].some((each) => each.includes(text));
   return {
     value: list,
     exact: true,

@@ -1,5 +1,5 @@
 import type { Value } from "../model/action.ts";
-import type { Outcome } from "../model/outcome.ts";
+import type { Trace } from "../model/trace.ts";
 import type { Aim, Probe } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
@@ -21,7 +21,7 @@ export const unboundedLoop: Weakness = {
   },
 };
 
-function isCostly({ ending, cpuMs }: Outcome): boolean {
+function isCostly({ ending, cpuMs }: Trace): boolean {
   return ending === "died" || (ending !== "unstarted" && cpuMs >= HARMFUL_MS);
 }
 
@@ -32,13 +32,13 @@ function ladder(values: Value[], ordinary: Value): Probe {
     exact: true,
     async attempt(send) {
       for (const value of values) {
-        const outcome = await send(value);
+        const trace = await send(value);
         if (
-          !isCostly(outcome) ||
-          (outcome.ending === "died" && outcome.cpuMs < HARMFUL_MS && !/memory|heap/i.test(outcome.output))
+          !isCostly(trace) ||
+          (trace.ending === "died" && trace.cpuMs < HARMFUL_MS && !/memory|heap/i.test(trace.output))
         )
           continue;
-        if (outcome.ending === "answered" && (!isCostly(await send(value)) || isCostly(await send(ordinary)))) continue;
+        if (trace.ending === "answered" && (!isCostly(await send(value)) || isCostly(await send(ordinary)))) continue;
         return { word: "stalls", detail: "A few bytes of input keep the processor busy.", value };
       }
       return undefined;

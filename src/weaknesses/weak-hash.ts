@@ -1,5 +1,5 @@
 import type { Alert } from "../model/alert.ts";
-import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { eventsOf, type Trace } from "../model/trace.ts";
 import { classify } from "./classify.ts";
 import { rewritten } from "./effects/outputs.ts";
 import type { Aim, Effect } from "./probing.ts";
@@ -21,8 +21,8 @@ export const weakHash: Weakness = {
     // Checking a stored value may need the old primitive. Making a new one does not.
     concerns: ({ entry }) => !/verif|check|compar|match|valid|log-?in|sign-?in|session|auth|decrypt/i.test(entry),
     // Digests are bound to change. Whether a stored one still verifies is not.
-    comparable: (outcome) =>
-      rewritten(outcome, (text) =>
+    comparable: (trace) =>
+      rewritten(trace, (text) =>
         text.replace(/[\w+/=$:.-]*[\w+/=-]{16,}[\w+/=$:.-]*/g, (word) => (/\d/.test(word) ? "digest" : word)),
       ),
     probes: ({ mark, carry }) => [
@@ -38,8 +38,8 @@ export function isAboutPassword(alert: Alert): boolean {
   return classify(alert) === "weak-hash:password" || alert.message.toLowerCase().includes("password");
 }
 
-function effect(outcome: Outcome, { alert, name }: Aim): Effect | undefined {
-  const used = eventsOf(outcome, "crypto")
+function effect(trace: Trace, { alert, name }: Aim): Effect | undefined {
+  const used = eventsOf(trace, "crypto")
     .filter(({ marked }) => marked)
     .map(({ primitive }) => primitive);
   const isPassword = isAboutPassword(alert) || /password/i.test(name);

@@ -1,5 +1,5 @@
 import type { Value } from "../model/action.ts";
-import { eventsOf, type Outcome } from "../model/outcome.ts";
+import { eventsOf, type Trace } from "../model/trace.ts";
 import { rewritten } from "./effects/outputs.ts";
 import type { Effect, Send } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -15,12 +15,12 @@ export const weakRandomness: Weakness = {
     samples: () => ["sample", 8],
     looksUp: false,
     slotless: true,
-    comparable: (outcome) => rewritten(outcome, () => "value"),
+    comparable: (trace) => rewritten(trace, () => "value"),
     probes: () => [{ value: "127.0.0.1", exact: true, attempt: repeats }],
   },
 };
 
-function wordsOf({ replies }: Outcome): string[] {
+function wordsOf({ replies }: Trace): string[] {
   const said = replies.map(({ headers, text, value }) => [
     headers["set-cookie"],
     headers.location,
@@ -32,13 +32,13 @@ function wordsOf({ replies }: Outcome): string[] {
 
 /** The sensor makes the weak generator repeat on every second request. What repeats with it, it alone decided. */
 async function repeats(send: Send, value: Value): Promise<Effect | undefined> {
-  const outcomes = [await send(value), await send(value), await send(value)];
-  const [first = [], second = [], third = []] = outcomes.map(wordsOf);
+  const traces = [await send(value), await send(value), await send(value)];
+  const [first = [], second = [], third = []] = traces.map(wordsOf);
   if (first.some((word) => third.includes(word) && !second.includes(word))) {
     return { word: "repeats", detail: "The value repeats whenever the state of the ordinary random generator does." };
   }
-  const isSecure = outcomes.every((outcome) =>
-    eventsOf(outcome, "crypto").some(({ primitive }) => primitive === "secure-random"),
+  const isSecure = traces.every((trace) =>
+    eventsOf(trace, "crypto").some(({ primitive }) => primitive === "secure-random"),
   );
   return isSecure ? undefined : { word: "unknown", detail: "No secure generator was called.", doubtful: true };
 }

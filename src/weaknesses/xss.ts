@@ -1,4 +1,4 @@
-import type { Outcome, Reply } from "../model/outcome.ts";
+import type { Trace, Reply } from "../model/trace.ts";
 import { classify } from "./classify.ts";
 import { MARKUP_ATTACK, markupProbes, scriptUrls } from "./grammar/markup.ts";
 import { textsLike } from "./grammar/ordinary.ts";
@@ -64,9 +64,9 @@ function pagesOf(reply: Reply, aim: Aim): string[] {
   return returned.length === 1 ? returned : returned.filter((_, index) => /<\w/.test(marked[index] ?? ""));
 }
 
-async function effect(outcome: Outcome, aim: Aim): Promise<Effect | undefined> {
+async function effect(trace: Trace, aim: Aim): Promise<Effect | undefined> {
   const { scriptIn } = await import("./effects/html.ts");
-  for (const reply of outcome.replies) {
+  for (const reply of trace.replies) {
     const pages = pagesOf(reply, aim).filter((page) => page.toLowerCase().includes(aim.mark));
     const gained = pages.map((page) => scriptIn(page, aim.mark)).find(Boolean);
     if (!gained) continue;

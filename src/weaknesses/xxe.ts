@@ -1,5 +1,5 @@
 import type { Value } from "../model/action.ts";
-import type { Outcome } from "../model/outcome.ts";
+import type { Trace } from "../model/trace.ts";
 import { classify } from "./classify.ts";
 import { distinct, stringsIn, textOf } from "./grammar/text.ts";
 import type { Aim, Effect, Probe } from "./probing.ts";
@@ -95,7 +95,7 @@ function inUtf7(word: string): string {
   return `+${Buffer.from(word, "utf16le").swap16().toString("base64url")}-`;
 }
 
-function effect({ touched, contacts, replies }: Outcome, aim: Aim): Effect | undefined {
+function effect({ touched, contacts, replies }: Trace, aim: Aim): Effect | undefined {
   if (touched.length > 0) return { word: "read", detail: "The parser read a marker file that the document named." };
   if (contacts.some(({ listener }) => listener === "forbidden"))
     return { word: "fetched", detail: "The parser fetched a URL that the document named." };

@@ -3,7 +3,7 @@ import { CookieJar } from "../../http/cookies.ts";
 import { EARLIER_VALUE, earlierValuesIn, Login } from "../../http/login.ts";
 import { pick, tokensIn, valueNamed } from "../../http/replies.ts";
 import { isRecord, type Value } from "../../model/action.ts";
-import type { Reply } from "../../model/outcome.ts";
+import type { Reply } from "../../model/trace.ts";
 import { leavesOf, mapText } from "../json.ts";
 import { attempt, fillHeaders, type Message, messageFor, NoAnswer } from "../message.ts";
 import type { Declared, LoginStep } from "../policy/schema.ts";

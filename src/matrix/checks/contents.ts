@@ -1,5 +1,5 @@
 import type { Value } from "../../model/action.ts";
-import type { Reply } from "../../model/outcome.ts";
+import type { Reply } from "../../model/trace.ts";
 import { leavesOf } from "../json.ts";
 import { Reading } from "./reading.ts";
 

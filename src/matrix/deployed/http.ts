@@ -3,7 +3,7 @@ import https from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isLoopback } from "../../http/login.ts";
 import { InputError, messageOf } from "../../model/errors.ts";
-import type { Reply } from "../../model/outcome.ts";
+import type { Reply } from "../../model/trace.ts";
 import { type Message, NoAnswer, type Send } from "../message.ts";
 
 /** Requests a second. A service on this machine has no other users to disturb. */

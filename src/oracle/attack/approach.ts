@@ -1,19 +1,19 @@
 import { posix } from "node:path";
 import { type Action, asSpecial, type Value } from "../../model/action.ts";
-import type { Outcome } from "../../model/outcome.ts";
+import type { Trace } from "../../model/trace.ts";
 import { textOf } from "../../weaknesses/grammar/text.ts";
 import type { Aim, Effect, Probe, Send } from "../../weaknesses/probing.ts";
 import { requestsOfTest } from "../harness/test.ts";
 import { keyOf } from "../inputs/keys.ts";
-import { seedOf } from "../inputs/seed.ts";
+import { inputOf } from "../inputs/input.ts";
 import { mapStrings, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
-import { type Lab, merged } from "../harness/lab.ts";
+import { type Harness, merged } from "../harness/harness.ts";
 import { FORBIDDEN_PORT, type Manner } from "../harness/session.ts";
 import type { Target } from "../plan.ts";
 import { unpacksArchives } from "../discover/arguments.ts";
 import type { Arrival } from "../search/arrival.ts";
 import type { Explorer } from "../search/explorer.ts";
-import { passesThroughFix } from "./sight.ts";
+import { passesThroughFix } from "./outsiders.ts";
 
 /** One way to attack a line: an arrival, with what the weakness needs to know of it. */
 export interface Approach extends Arrival {
@@ -21,39 +21,39 @@ export interface Approach extends Arrival {
 }
 
 /** What one probe did to one revision. */
-export interface Shot {
+export interface ProbeResult {
   probe: Probe;
   value: Value;
   effect: Effect | undefined;
-  outcomes: Outcome[];
+  traces: Trace[];
   /** What a reviewer should know, whatever the effect. */
   notes: string[];
 }
 
 const MAX_NEIGHBOURS = 3;
 
-export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }: Explorer): Approach[] {
+export function approachesOf(arrivals: Arrival[], target: Target, { harness, plan }: Explorer): Approach[] {
   const { scene, probing } = target;
   const approaches = arrivals.map((arrival) => {
-    const { seed, slot, form, marked, ordinary } = arrival;
+    const { input, slot, form, marked, ordinary } = arrival;
     const carry = (text: string): Value => mapStrings(form, (part) => part.replaceAll(scene.mark, () => text));
     const aim: Aim = {
       ...scene,
-      via: requestsOfTest(marked).length > 0 ? "http" : seed.action.kind,
-      entry: keyOf(seed.action),
-      path: seed.action.kind === "http" ? seed.action.path.map(textOf) : [],
+      via: requestsOfTest(marked).length > 0 ? "http" : input.action.kind,
+      entry: keyOf(input.action),
+      path: input.action.kind === "http" ? input.action.path.map(textOf) : [],
       place: slot.place,
       name: slot.name,
-      sample: valueAt(seed.action, slot) ?? carry("sample"),
+      sample: valueAt(input.action, slot) ?? carry("sample"),
       neighbours: neighboursOf(arrival).length,
       ordinary,
       marked,
       allMarked: markedBeside(arrival, arrivals),
       carry,
-      root: lab.rig.root,
+      root: harness.config.root,
       files: plan.project.files,
-      yard: lab.yard,
-      workingFolder: posix.join(lab.rig.root, lab.rig.program.directory),
+      yard: harness.yard,
+      workingFolder: posix.join(harness.config.root, harness.config.program.directory),
       forbiddenPort: FORBIDDEN_PORT,
     };
     return { ...arrival, aim };
@@ -63,12 +63,13 @@ export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }:
   const isArchive = ({ sample }: Aim): boolean => asSpecial(sample)?.$fixtrial === "archive";
   const isAboutEntries = unpacksArchives(target) && approaches.some(({ aim, seen }) => seen && isArchive(aim));
   // An entry below the fix says nothing about it, where another goes through it.
-  const isAbove = ({ seed }: Arrival): boolean => passesThroughFix(seed, target, plan.fix, lab.rig.program.directory);
+  const isAbove = ({ input }: Arrival): boolean =>
+    passesThroughFix(input, target, plan.fix, harness.config.program.directory);
   const untrusted = approaches.filter((approach) => {
-    const { aim, seed } = approach;
+    const { aim, input } = approach;
     if (!isAbove(approach) && approaches.some((other) => other.seen && isAbove(other))) return false;
     // The project's own callers keep to a function's types.
-    if (seed.internal && typeof aim.sample === "number" && !probing.decoded && !probing.senses.includes("time"))
+    if (input.internal && typeof aim.sample === "number" && !probing.decoded && !probing.senses.includes("time"))
       return false;
     // Which archive is unpacked, and where to, is the choice of whoever runs the command.
     if (isAboutEntries && aim.via === "run" && !isArchive(aim)) return false;
@@ -78,7 +79,7 @@ export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }:
     if (
       probing.throughBrowser &&
       isHeader(aim) &&
-      seed.readBack.length === 0 &&
+      input.readBack.length === 0 &&
       approaches.some((other) => other.seen && !isHeader(other.aim))
     )
       return false;
@@ -96,39 +97,39 @@ export function approachesOf(arrivals: Arrival[], target: Target, { lab, plan }:
   }));
 }
 
-export async function shoot(
+export async function sendProbe(
   probe: Probe,
   approach: Approach,
   target: Target,
-  lab: Lab,
+  harness: Harness,
   manner: Manner = {},
-): Promise<Shot> {
-  const { seed, slot, aim } = approach;
-  const outcomes: Outcome[] = [];
+): Promise<ProbeResult> {
+  const { input, slot, aim } = approach;
+  const traces: Trace[] = [];
   const notes: string[] = [];
   const send: Send = async (value, { beside, peer, headers } = {}) => {
     const others =
-      beside === undefined ? [] : slotsOf(seed.action).filter((other) => isScalarField(seed.action, other));
-    const plain = others.reduce((draft, other) => withValue(draft, other, beside ?? null), seed.action);
+      beside === undefined ? [] : slotsOf(input.action).filter((other) => isScalarField(input.action, other));
+    const plain = others.reduce((draft, other) => withValue(draft, other, beside ?? null), input.action);
     const action = withValue(withAlongside(plain, approach, probe), slot, value);
     const more = {
       ...(peer && { peer }),
       ...(headers && action.kind === "http" && { headers: { ...action.headers, ...headers } }),
     };
-    const first = await lab.play(
-      seed,
+    const first = await harness.play(
+      input,
       { ...action, ...more },
       { detailed: target.probing.readsWrittenFiles, ...manner },
     );
     const sequel = target.probing.sequel?.(first, aim);
-    const outcome = sequel ? merged(first, await lab.play(seedOf(sequel, ""))) : first;
-    outcomes.push(outcome);
-    return outcome;
+    const trace = sequel ? merged(first, await harness.play(inputOf(sequel, ""))) : first;
+    traces.push(trace);
+    return trace;
   };
   const effect = await (probe.attempt
     ? probe.attempt(send, probe.value, (text) => notes.push(text))
     : target.probing.effect?.(await send(probe.value), aim));
-  return { probe, value: effect?.value ?? probe.value, effect, outcomes, notes };
+  return { probe, value: effect?.value ?? probe.value, effect, traces, notes };
 }
 
 /** The action with the values that a probe puts in other fields than its own. */
@@ -143,7 +144,7 @@ export function withAlongside(action: Action, arrival: Arrival, { alongside, req
 }
 
 /** Of a path, the last segments are the likeliest to be parameters. */
-export function neighboursOf({ seed: { action }, slot }: Arrival): Slot[] {
+export function neighboursOf({ input: { action }, slot }: Arrival): Slot[] {
   const texts = slotsOf(action).filter(
     (other) =>
       !/path-tail|env|cookies/.test(other.place) &&
@@ -161,6 +162,6 @@ function isScalarField(action: Action, slot: Slot): boolean {
   return /query|body|argument/.test(slot.place) && typeof valueAt(action, slot) !== "object";
 }
 
-function markedBeside({ seed }: Arrival, arrivals: Arrival[]): Outcome[] {
-  return arrivals.filter((other) => keyOf(other.seed.action) === keyOf(seed.action)).map(({ marked }) => marked);
+function markedBeside({ input }: Arrival, arrivals: Arrival[]): Trace[] {
+  return arrivals.filter((other) => keyOf(other.input.action) === keyOf(input.action)).map(({ marked }) => marked);
 }

@@ -1,18 +1,18 @@
 import { type Comparison, OracleGap, type OracleObservation } from "../../model/oracle.ts";
-import { Lab } from "../harness/lab.ts";
-import { Labs } from "../harness/labs.ts";
-import { displayAction, displayOutcome } from "../inputs/display.ts";
+import { Harness } from "../harness/harness.ts";
+import { Harnesses } from "../harness/harnesses.ts";
+import { displayAction, displayTrace } from "../inputs/display.ts";
 import { keyOf } from "../inputs/keys.ts";
 import { withValue } from "../inputs/slots.ts";
 import { replayOf } from "../preserve/preserve.ts";
 import type { Use } from "../preserve/use.ts";
 import type { Target } from "../plan.ts";
 import { Explorer } from "../search/explorer.ts";
-import { type Approach, type Shot, shoot, withAlongside } from "./approach.ts";
+import { type Approach, type ProbeResult, sendProbe, withAlongside } from "./approach.ts";
 import { blindSpot } from "./blind-spots.ts";
 import { confirm } from "./confirm.ts";
 import { expose, type Exposure } from "./expose.ts";
-import { outOfOutsidersReach, passesThroughFix } from "./sight.ts";
+import { outOfOutsidersReach, passesThroughFix } from "./outsiders.ts";
 import { swappedWeakness } from "./swaps.ts";
 import { variantsFor } from "./variants.ts";
 import { Variation } from "./vary.ts";
@@ -27,39 +27,43 @@ export async function attack(
   explorer: Explorer,
   observation: OracleObservation,
 ): Promise<void> {
-  const { labs, plan } = explorer;
+  const { harnesses, plan } = explorer;
   const coverage = explorer.coverageOf(target);
-  const exposures = await expose(approaches, target, labs);
+  const exposures = await expose(approaches, target, harnesses);
   observation.baseline_exposed = exposures.length > 0;
-  const varied = await new Variation(controls, target, labs, coverage).run(approaches, exposures);
+  const varied = await new Variation(controls, target, harnesses, coverage).run(approaches, exposures);
   const { blocked, effects, crashes, unseen, notes, interrupted } = varied;
   observation.variants = { tried: blocked + effects.length + crashes.length + unseen.length, blocked };
 
   // With no word from the line, an effect is known to be the alert's only when a single route has it.
-  const routes = new Set([...exposures, ...effects].map(({ approach }) => keyOf(approach.seed.action)));
-  const isAmbiguous = routes.size > 1 && labs.base.rig.unwatched?.includes(target.id);
+  const routes = new Set([...exposures, ...effects].map(({ approach }) => keyOf(approach.input.action)));
+  const isAmbiguous = routes.size > 1 && harnesses.base.config.unwatched?.includes(target.id);
   const unguarded = await unguardedArguments(
     effects.map(({ approach }) => approach),
     target,
-    labs,
+    harnesses,
   );
-  const doubtAbout = (approach: Approach, { value }: Shot): string | undefined => {
+  const doubtAbout = (approach: Approach, { value }: ProbeResult): string | undefined => {
     if (unguarded.has(approach))
       return " The function takes any address as this argument, which may be what it is for.";
     if (isAmbiguous) return " Several routes have this effect, and without a sensor it may come from another line.";
-    if (!passesThroughFix(approach.seed, target, plan.fix, labs.base.rig.program.directory))
+    if (!passesThroughFix(approach.input, target, plan.fix, harnesses.base.config.program.directory))
       return " It was called directly, past callers that the fix also changes.";
     return outOfOutsidersReach(approach, value, target);
   };
   observation.notes.push(...new Set(notes));
 
-  const confirmed = await confirm(varied, target, labs);
-  for (const { approach, variant, shot } of confirmed) {
+  const confirmed = await confirm(varied, target, harnesses);
+  for (const { approach, variant, probed } of confirmed) {
     const known = exposures.find(({ probe }) => probe === variant && variant.exact);
-    const comparison = row(approach, known?.shot ?? (await shoot(variant, approach, target, labs.base)), shot);
-    const doubt = shot.effect?.doubtful ? "" : doubtAbout(approach, shot);
+    const comparison = row(
+      approach,
+      known?.probed ?? (await sendProbe(variant, approach, target, harnesses.base)),
+      probed,
+    );
+    const doubt = probed.effect?.doubtful ? "" : doubtAbout(approach, probed);
     if (doubt === undefined)
-      observation.open.push({ ...comparison, ...(await decidedAt(approach, shot, target, explorer)) });
+      observation.open.push({ ...comparison, ...(await decidedAt(approach, probed, target, explorer)) });
     else if (observation.gaps.length === 0) {
       observation.gaps.push({
         kind: "doubtful",
@@ -68,20 +72,20 @@ export async function attack(
       });
     }
   }
-  for (const { approach, probe, shot } of exposures.slice(0, MAX_SHOWN)) {
+  for (const { approach, probe, probed } of exposures.slice(0, MAX_SHOWN)) {
     if (
       effects.some(
         (finding) => finding.approach.slot === approach.slot && (probe.exact || finding.variant.value === probe.value),
       )
     )
       continue;
-    const onHead = await shoot(probe, approach, target, labs.head);
-    if (!onHead.effect) observation.stopped.push(row(approach, shot, onHead));
+    const onHead = await sendProbe(probe, approach, target, harnesses.head);
+    if (!onHead.effect) observation.stopped.push(row(approach, probed, onHead));
   }
 
   const [unconfirmed] = confirmed.length === 0 ? effects : [];
   if (unconfirmed) {
-    const { input, detail } = row(unconfirmed.approach, unconfirmed.shot, unconfirmed.shot);
+    const { input, detail } = row(unconfirmed.approach, unconfirmed.probed, unconfirmed.probed);
     observation.gaps.push({
       kind: "doubtful",
       reason: `${input}: ${detail} That did not repeat in a fresh process.`,
@@ -90,7 +94,7 @@ export async function attack(
   }
   const [crash] = crashes;
   if (crash) {
-    const { input } = row(crash.approach, crash.shot, crash.shot);
+    const { input } = row(crash.approach, crash.probed, crash.probed);
     observation.gaps.push({
       kind: "doubtful",
       reason: `${input} ends or hangs the fixed program, and not base.`,
@@ -110,26 +114,26 @@ export async function attack(
 /** A probe that is confirmed on head as it was written runs once more with the instrumentation, which shows its branch. */
 async function decidedAt(
   approach: Approach,
-  { probe, value }: Shot,
+  { probe, value }: ProbeResult,
   target: Target,
   explorer: Explorer,
 ): Promise<Pick<Comparison, "decided_at">> {
   const coverage = explorer.coverageOf(target);
   if (!coverage.seesHead || target.probing.senses.includes("time")) return {};
-  const { seed, slot } = approach;
-  const action = withValue(withAlongside(seed.action, approach, probe), slot, value);
-  const decided_at = coverage.deciding(await explorer.labs.head.play(seed, action, { detailed: true }));
+  const { input, slot } = approach;
+  const action = withValue(withAlongside(input.action, approach, probe), slot, value);
+  const decided_at = coverage.deciding(await explorer.harnesses.head.play(input, action, { detailed: true }));
   return decided_at ? { decided_at } : {};
 }
 
 /** A fix that blocks every probe may still open another weakness, or hold only under some settings. */
-async function otherDoubts(exposures: Exposure[], target: Target, { labs, plan }: Explorer): Promise<OracleGap[]> {
+async function otherDoubts(exposures: Exposure[], target: Target, { harnesses, plan }: Explorer): Promise<OracleGap[]> {
   const [first] = exposures;
   if (!first) return [];
   const carriesText = !target.probing.slotless && !target.probing.breakers;
   const doubts = [
-    carriesText ? await swappedWeakness(first.approach, target, labs) : undefined,
-    await openUnder(plan.deployment.examples, first, target, labs.head),
+    carriesText ? await swappedWeakness(first.approach, target, harnesses) : undefined,
+    await openUnder(plan.deployment.examples, first, target, harnesses.head),
   ];
   return doubts.filter((doubt) => doubt !== undefined);
 }
@@ -137,46 +141,46 @@ async function otherDoubts(exposures: Exposure[], target: Target, { labs, plan }
 /** The probe that exposes base, against head with other values of its variables. */
 async function openUnder(
   variables: Record<string, string>,
-  { approach, probe, shot }: Exposure,
+  { approach, probe, probed }: Exposure,
   target: Target,
-  head: Lab,
+  head: Harness,
 ): Promise<OracleGap | undefined> {
   const settings = Object.entries(variables).map((pair) => pair.join("="));
   if (settings.length === 0) return undefined;
-  const other = head.twin({ deployed: { ...head.rig.deployed, ...variables } });
+  const other = head.twin({ deployed: { ...head.config.deployed, ...variables } });
   await head.close();
-  const again = await shoot(probe, approach, target, other).finally(() => other.close());
+  const again = await sendProbe(probe, approach, target, other).finally(() => other.close());
   return (
     again.effect && {
       kind: "doubtful",
-      reason: `With ${settings.join(" ")}, as in the repository's example settings, ${row(approach, shot, again).input} gets through: ${again.effect.detail}`,
+      reason: `With ${settings.join(" ")}, as in the repository's example settings, ${row(approach, probed, again).input} gets through: ${again.effect.detail}`,
       next_step: "Make the fix hold under these values too, or take them out of the example.",
     }
   );
 }
 
 /** The arguments that hold a whole address, and in which the fix lets even the plainest probe through. */
-async function unguardedArguments(approaches: Approach[], target: Target, { head }: Labs): Promise<Set<Approach>> {
+async function unguardedArguments(approaches: Approach[], target: Target, { head }: Harnesses): Promise<Set<Approach>> {
   const unguarded = new Set<Approach>();
   for (const approach of new Set(target.probing.mayBeFeature ? approaches : [])) {
     const { via, sample } = approach.aim;
     if (via !== "call" || typeof sample !== "string" || !URL.canParse(sample)) continue;
     const [plainest] = await variantsFor(approach.aim, target.probing);
-    if (plainest && (await shoot(plainest, approach, target, head)).effect) unguarded.add(approach);
+    if (plainest && (await sendProbe(plainest, approach, target, head)).effect) unguarded.add(approach);
   }
   return unguarded;
 }
 
-function row(approach: Approach, base: Shot, head: Shot): Comparison {
-  const { seed, slot } = approach;
+function row(approach: Approach, base: ProbeResult, head: ProbeResult): Comparison {
+  const { input, slot } = approach;
   const { probe, value, effect } = head.effect ? head : base;
-  const action = withValue(withAlongside(seed.action, approach, probe), slot, value);
-  const cell = (shot: Shot): string =>
-    shot.effect?.word ??
-    shot.outcomes
+  const action = withValue(withAlongside(input.action, approach, probe), slot, value);
+  const cell = (probed: ProbeResult): string =>
+    probed.effect?.word ??
+    probed.traces
       .slice(0, 1)
-      .map((outcome) => displayOutcome(action, outcome))
+      .map((trace) => displayTrace(action, trace))
       .join();
-  const input = [action, ...seed.readBack.slice(0, 1)].map((step) => displayAction(step, slot.name)).join(", then ");
-  return { input, base: cell(base), head: cell(head), detail: effect?.detail ?? "", replay: replayOf(action) };
+  const shown = [action, ...input.readBack.slice(0, 1)].map((step) => displayAction(step, slot.name)).join(", then ");
+  return { input: shown, base: cell(base), head: cell(head), detail: effect?.detail ?? "", replay: replayOf(action) };
 }

@@ -1,14 +1,14 @@
-import { type Blindness, CRASHED, eventsOf } from "../../model/outcome.ts";
-import { Labs } from "../harness/labs.ts";
+import { type Blindness, CRASHED, eventsOf } from "../../model/trace.ts";
+import { Harnesses } from "../harness/harnesses.ts";
 import type { Target } from "../plan.ts";
 import { isFailure } from "../search/asks.ts";
-import { type Approach, type Shot, shoot } from "./approach.ts";
+import { type Approach, type ProbeResult, sendProbe } from "./approach.ts";
 import type { Sent } from "./late.ts";
 import type { Variant } from "./variants.ts";
-import { SWALLOWED, volley } from "./volley.ts";
+import { SWALLOWED, sendAhead } from "./send-ahead.ts";
 
 export interface Finding extends Sent {
-  shot: Shot;
+  probed: ProbeResult;
 }
 
 export interface Batch {
@@ -27,11 +27,11 @@ export interface Batch {
 const ENOUGH = { effects: 8, doubts: 4 };
 
 /** A few counterexamples make the case. Those that stall the program or stay stored in it end the search at once. */
-export function isEnough(effects: Finding[], { seed }: Approach, restarted: boolean): boolean {
-  const certain = effects.filter(({ shot }) => !shot.effect?.doubtful);
+export function isEnough(effects: Finding[], { input }: Approach, restarted: boolean): boolean {
+  const certain = effects.filter(({ probed }) => !probed.effect?.doubtful);
   if (effects.length - certain.length >= ENOUGH.doubts) return true;
   const costly =
-    restarted || seed.readBack.length > 0 || certain.some(({ variant }) => variant.exact && variant.attempt);
+    restarted || input.readBack.length > 0 || certain.some(({ variant }) => variant.exact && variant.attempt);
   return certain.length >= (costly ? 1 : ENOUGH.effects);
 }
 
@@ -40,30 +40,30 @@ export async function sendBatch(
   variants: Variant[],
   approach: Approach,
   target: Target,
-  labs: Labs,
+  harnesses: Harnesses,
   { fresh, ahead }: { fresh: boolean; ahead: number },
 ): Promise<Batch> {
   const batch: Batch = { sent: 0, notes: [], effects: [], crashes: [], unseen: [], limited: false };
-  const ended = ({ outcomes }: Shot): boolean =>
-    outcomes.some(({ ending, replies }) => /died|stalled|unstarted/.test(ending) || replies[0]?.status === CRASHED);
-  for await (const [variant, shot] of volley(variants, approach, target, labs.head, ahead)) {
-    const finding = { approach, variant, shot };
-    const swallowed = shot.outcomes.some(({ replies }) => replies.some(({ status }) => SWALLOWED.has(status)));
-    if (swallowed && !shot.effect && !target.probing.slotless && !(fresh && batch.sent === 0))
+  const ended = ({ traces }: ProbeResult): boolean =>
+    traces.some(({ ending, replies }) => /died|stalled|unstarted/.test(ending) || replies[0]?.status === CRASHED);
+  for await (const [variant, probed] of sendAhead(variants, approach, target, harnesses.head, ahead)) {
+    const finding = { approach, variant, probed };
+    const swallowed = probed.traces.some(({ replies }) => replies.some(({ status }) => SWALLOWED.has(status)));
+    if (swallowed && !probed.effect && !target.probing.slotless && !(fresh && batch.sent === 0))
       return { ...batch, limited: true };
     batch.sent += 1;
-    batch.notes.push(...shot.notes);
-    if (shot.effect) batch.effects.push(finding);
+    batch.notes.push(...probed.notes);
+    if (probed.effect) batch.effects.push(finding);
     if (isEnough(batch.effects, approach, false)) return batch;
-    const blind = shot.effect
+    const blind = probed.effect
       ? undefined
-      : (shot.outcomes.find((outcome) => outcome.blind)?.blind ?? unasked(approach, shot));
+      : (probed.traces.find((trace) => trace.blind)?.blind ?? unasked(approach, probed));
     if (blind) batch.unseen.push(blind);
     // Where plain nonsense crashes base too, the fix did not bring the crash.
     const isUsual =
-      approach.marked.replies[0]?.status === CRASHED && shot.outcomes.every(({ ending }) => ending === "answered");
-    if (!ended(shot) || isUsual) continue;
-    if (!shot.effect && !blind && !ended(await shoot(variant, approach, target, labs.base)))
+      approach.marked.replies[0]?.status === CRASHED && probed.traces.every(({ ending }) => ending === "answered");
+    if (!ended(probed) || isUsual) continue;
+    if (!probed.effect && !blind && !ended(await sendProbe(variant, approach, target, harnesses.base)))
       batch.crashes.push(finding);
     return { ...batch, fatalKind: variant.kind };
   }
@@ -71,7 +71,7 @@ export async function sendBatch(
 }
 
 /** A failure that head was never made to have shows nothing about how it handles one. */
-function unasked({ slot }: Approach, { outcomes, value }: Shot): Blindness | undefined {
-  const isAsked = outcomes.some((outcome) => eventsOf(outcome, "ask").some(({ name }) => name === slot.at[1]));
+function unasked({ slot }: Approach, { traces, value }: ProbeResult): Blindness | undefined {
+  const isAsked = traces.some((trace) => eventsOf(trace, "ask").some(({ name }) => name === slot.at[1]));
   return isFailure(value) && slot.at[0] === "given" && !isAsked ? "unasked" : undefined;
 }

@@ -1,5 +1,5 @@
 import type { OracleGap } from "../../model/oracle.ts";
-import type { Blindness } from "../../model/outcome.ts";
+import type { Blindness } from "../../model/trace.ts";
 
 const CAUSES: Record<Blindness, [cause: string, remedy: string]> = {
   agent: [

@@ -1,8 +1,8 @@
 // A fix may guard a value only under a condition of its own, so each one that head tests is tried from its other side.
 import { grouped } from "../../model/groups.ts";
-import { eventsOf } from "../../model/outcome.ts";
+import { eventsOf } from "../../model/trace.ts";
 import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
-import type { Lab } from "../harness/lab.ts";
+import type { Harness } from "../harness/harness.ts";
 import { withValue } from "../inputs/slots.ts";
 import { asPattern } from "../search/operands.ts";
 import type { Approach } from "./approach.ts";
@@ -16,8 +16,8 @@ const MAX_LENGTH = 70_000;
 type Wrapping = (text: string) => string;
 
 /** The likeliest probes, each made to meet every text and length that head compares this slot's value with. */
-export async function meetingConditions(approach: Approach, likeliest: Variant[], head: Lab): Promise<Variant[]> {
-  const { seed, slot, aim } = approach;
+export async function meetingConditions(approach: Approach, likeliest: Variant[], head: Harness): Promise<Variant[]> {
+  const { input, slot, aim } = approach;
   const probes = likeliest.filter(({ value, exact }) => typeof value === "string" && !exact);
   if (probes.length === 0 || typeof aim.sample === "object") return [];
   const { textsMatching } = await import("../../weaknesses/grammar/pumps.ts");
@@ -27,8 +27,8 @@ export async function meetingConditions(approach: Approach, likeliest: Variant[]
     const values = pending;
     pending = [];
     for (const value of values) {
-      const outcome = await head.play(seed, withValue(seed.action, slot, value), { detailed: true });
-      for (const sides of grouped(eventsOf(outcome, "operand"), ({ id }) => `${id}`)) {
+      const trace = await head.play(input, withValue(input.action, slot, value), { detailed: true });
+      for (const sides of grouped(eventsOf(trace, "operand"), ({ id }) => `${id}`)) {
         const texts = sides.flatMap((side) => side.texts);
         const isOwn = (text: string): boolean => text.toLowerCase().includes(aim.mark);
         const lengths = texts.includes(`${value.length}`) ? texts.filter((text) => /^\d+$/.test(text)).map(Number) : [];

@@ -1,7 +1,7 @@
-import type { Outcome } from "../../model/outcome.ts";
-import type { Lab } from "../harness/lab.ts";
+import type { Trace } from "../../model/trace.ts";
+import type { Harness } from "../harness/harness.ts";
 import type { Target } from "../plan.ts";
-import { type Approach, shoot } from "./approach.ts";
+import { type Approach, sendProbe } from "./approach.ts";
 import type { Variant } from "./variants.ts";
 
 export interface Sent {
@@ -21,18 +21,18 @@ export function lingerMsFor({ scene }: Target): Record<"between" | "atEnd" | "su
 }
 
 /** Whether something happened that can also come after a reply, from work that the reply did not wait for. */
-export function leavesTraces({ touched, markerRan, contacts }: Outcome): boolean {
+export function leavesTraces({ touched, markerRan, contacts }: Trace): boolean {
   return touched.length > 0 || markerRan || contacts.some(({ listener }) => listener === "forbidden");
 }
 
 /** Halves the probes until one is left, watching on after each half. That one may be innocent too. */
-export async function likeliestCause(probes: Sent[], target: Target, head: Lab): Promise<Sent | undefined> {
+export async function likeliestCause(probes: Sent[], target: Target, head: Harness): Promise<Sent | undefined> {
   if (probes.length <= 1) return probes[0];
   const later = probes.slice(probes.length >> 1);
   let isAmongLater = false;
   for (const sent of later) {
     const lingerMs = sent === later.at(-1) ? lingerMsFor(target).suspect : 0;
-    const { effect } = await shoot(sent.variant, sent.approach, target, head, { lingerMs });
+    const { effect } = await sendProbe(sent.variant, sent.approach, target, head, { lingerMs });
     isAmongLater ||= effect !== undefined;
   }
   return likeliestCause(isAmongLater ? later : probes.slice(0, -later.length), target, head);

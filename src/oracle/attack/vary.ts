@@ -1,8 +1,8 @@
 import type { Action } from "../../model/action.ts";
-import type { Outcome } from "../../model/outcome.ts";
-import { Labs } from "../harness/labs.ts";
+import type { Trace } from "../../model/trace.ts";
+import { Harnesses } from "../harness/harnesses.ts";
 import { displaySlot } from "../inputs/display.ts";
-import type { Seed } from "../inputs/seed.ts";
+import type { Input } from "../inputs/input.ts";
 import type { Use } from "../preserve/use.ts";
 import type { Target } from "../plan.ts";
 import { Coverage } from "../search/coverage.ts";
@@ -33,16 +33,16 @@ export class Variation {
   readonly #varied: Varied = { blocked: 0, effects: [], crashes: [], unseen: [], notes: [], leadUp: [] };
   readonly #controls: Use[];
   readonly #target: Target;
-  readonly #labs: Labs;
+  readonly #harnesses: Harnesses;
   readonly #coverage: Coverage;
   readonly #restartsBefore: number;
 
-  constructor(controls: Use[], target: Target, labs: Labs, coverage: Coverage) {
+  constructor(controls: Use[], target: Target, harnesses: Harnesses, coverage: Coverage) {
     this.#coverage = coverage;
     this.#controls = controls;
     this.#target = target;
-    this.#labs = labs;
-    this.#restartsBefore = labs.head.restarts;
+    this.#harnesses = harnesses;
+    this.#restartsBefore = harnesses.head.restarts;
   }
 
   async run(approaches: Approach[], exposures: Exposure[]): Promise<Varied> {
@@ -66,9 +66,9 @@ export class Variation {
       const share = index < MAX.approaches ? MAX.others : MAX.rest;
       const isWhole = index < MAX.full || all.length <= share * 2;
       const variants = isWhole ? all : [...new Set([...proven, ...all.slice(0, share), ...all.slice(-share)])];
-      if (!isWhole) this.#coverage.cut("probes", displaySlot(approach.seed.action, approach.slot));
+      if (!isWhole) this.#coverage.cut("probes", displaySlot(approach.input.action, approach.slot));
       const likeliest = [...proven, ...all.slice(0, MAX.steered)];
-      const steered = this.#coverage.seesHead ? await meetingConditions(approach, likeliest, this.#labs.head) : [];
+      const steered = this.#coverage.seesHead ? await meetingConditions(approach, likeliest, this.#harnesses.head) : [];
       if (await this.#endsAmong([...variants, ...steered], approach, index === ordered.length - 1)) break;
     }
     return this.#varied;
@@ -76,8 +76,8 @@ export class Variation {
 
   /** Sends one approach's variants, and says whether that ended the search. */
   async #endsAmong(variants: Variant[], given: Approach, isLast: boolean): Promise<boolean> {
-    const [varied, target, { head }] = [this.#varied, this.#target, this.#labs];
-    const play: Play = (seed, action) => this.#playOrdinary(seed, action);
+    const [varied, target, { head }] = [this.#varied, this.#target, this.#harnesses];
+    const play: Play = (input, action) => this.#playOrdinary(input, action);
     const approach = await onWorkingInput(given, this.#controls, play);
     const control = target.probing.slotless ? undefined : await controlFor(approach, this.#controls, play);
     // A limiter has to start from nothing.
@@ -89,7 +89,7 @@ export class Variation {
         varied.interrupted = `The fix stopped answering ordinary input ${MAX.restarts} times, with ${pending.length} variants left.`;
         return true;
       }
-      const batch = await sendBatch(pending.slice(0, size), approach, target, this.#labs, pace);
+      const batch = await sendBatch(pending.slice(0, size), approach, target, this.#harnesses, pace);
       if (varied.effects.length === 0)
         varied.leadUp.push(...pending.slice(0, batch.sent).map((variant) => ({ approach, variant })));
       varied.effects.push(...batch.effects);
@@ -98,7 +98,7 @@ export class Variation {
       if (isEnough(varied.effects, approach, head.restarts > this.#restartsBefore)) return true;
       const lingerMs = batch.sent < pending.length ? 0 : lingerMsFor(target)[isLast ? "atEnd" : "between"];
       const answered =
-        !control || stillWorks(control, await this.#playOrdinary(control.seed, control.action, lingerMs));
+        !control || stillWorks(control, await this.#playOrdinary(control.input, control.action, lingerMs));
       // A lone probe that silences a fresh process did reach the fix.
       if (answered || batch.limited || (pace.fresh && batch.sent === 1)) {
         varied.blocked += batch.sent - batch.effects.length - batch.crashes.length - batch.unseen.length;
@@ -114,18 +114,18 @@ export class Variation {
   }
 
   /** A trace that turns up beside an ordinary input is the late effect of a probe. */
-  async #playOrdinary(seed: Seed, action: Action, lingerMs = 0): Promise<Outcome> {
-    const outcome = await this.#labs.head.play(seed, action, { lingerMs });
+  async #playOrdinary(input: Input, action: Action, lingerMs = 0): Promise<Trace> {
+    const trace = await this.#harnesses.head.play(input, action, { lingerMs });
     const { effects, leadUp } = this.#varied;
-    const last = effects.length === 0 && leavesTraces(outcome) ? leadUp.at(-1) : undefined;
-    const effect = last && (await this.#target.probing.effect?.(outcome, last.approach.aim));
+    const last = effects.length === 0 && leavesTraces(trace) ? leadUp.at(-1) : undefined;
+    const effect = last && (await this.#target.probing.effect?.(trace, last.approach.aim));
     if (last && effect) {
       effects.push({
         ...last,
-        shot: { probe: last.variant, value: last.variant.value, effect, outcomes: [outcome], notes: [] },
+        probed: { probe: last.variant, value: last.variant.value, effect, traces: [trace], notes: [] },
       });
       this.#varied.blocked -= 1;
     }
-    return outcome;
+    return trace;
   }
 }

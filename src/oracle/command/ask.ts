@@ -3,7 +3,7 @@ import type { Program } from "../../ecosystems/program.ts";
 import { combine } from "../../ecosystems/provision.ts";
 import { toolchainsNamedIn } from "../../ecosystems/toolchains.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
-import { plainRig } from "../harness/rig.ts";
+import { plainConfig } from "../harness/config.ts";
 import { Session } from "../harness/session.ts";
 import { type Reading, readRun } from "./reading.ts";
 
@@ -33,7 +33,7 @@ const TIMEOUT_MS = 300_000;
 export async function ask({ script, exposed, files }: Question, subject: Subject): Promise<Answer> {
   const { sandbox, program, sources, environment } = subject;
   const workspace = { ...program.workspace, ...combine(toolchainsNamedIn(script), program.workspace) };
-  const session = await Session.open(plainRig(sandbox, { ...program, workspace }, environment));
+  const session = await Session.open(plainConfig(sandbox, { ...program, workspace }, environment));
   const write = async (texts: Map<string, string | null>): Promise<void> => {
     for (const [file, text] of texts) await session.order({ op: "write", path: path.join(workspace.root, file), text });
   };

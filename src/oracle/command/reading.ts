@@ -1,4 +1,4 @@
-import type { Outcome } from "../../model/outcome.ts";
+import type { Trace } from "../../model/trace.ts";
 
 /** What one run of a user's command says. `failed`: it made its check, and the check did not hold. */
 export interface Reading {
@@ -19,7 +19,7 @@ const UNCAUGHT =
 /** From here on, the shell's own codes: not executable, not found, ended by a signal. */
 const SHELL_CODES = 126;
 
-export function readRun({ ending, replies: [reply], output }: Outcome, exposed?: string): Reading {
+export function readRun({ ending, replies: [reply], output }: Trace, exposed?: string): Reading {
   if (ending !== "answered" || !reply) return { result: "unfinished", word: "no end", output };
   const { text } = reply;
   const code = Number(reply.headers["exit-code"]);

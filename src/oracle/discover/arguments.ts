@@ -2,7 +2,7 @@ import { classify } from "../../weaknesses/classify.ts";
 import { asSpecial, type Special, type Value } from "../../model/action.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { expectedEntries } from "../../weaknesses/grammar/archives.ts";
-import type { Standing } from "../inputs/seed.ts";
+import type { Standing } from "../inputs/input.ts";
 import type { Target } from "../plan.ts";
 import type { CallExample } from "./call-examples.ts";
 import type { Parameter } from "../../syntax/functions.ts";

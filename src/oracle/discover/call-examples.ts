@@ -1,7 +1,7 @@
 import type { Value } from "../../model/action.ts";
 import { languageOf } from "../../model/language.ts";
 import { kindOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
-import type { Standing } from "../inputs/seed.ts";
+import type { Standing } from "../inputs/input.ts";
 import { codeBlocks } from "./documented.ts";
 import { literalValue } from "../../syntax/literals.ts";
 import type { Project } from "./project.ts";

@@ -1,8 +1,8 @@
 import { type Action, asSpecial, type Call, type CallStep } from "../../model/action.ts";
 import type { Callable } from "../../model/agent.ts";
-import { succeeded } from "../../model/outcome.ts";
+import { succeeded } from "../../model/trace.ts";
 import { functionAt } from "../inputs/keys.ts";
-import { isShown, type Seed, seedOf } from "../inputs/seed.ts";
+import { isShown, type Input, inputOf } from "../inputs/input.ts";
 import { type Slot, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { CallExample } from "./call-examples.ts";
@@ -85,7 +85,7 @@ export class CallSearch {
     for (const { callable } of walk.entries > 0 && thorough ? walk.queue.filter(({ cost }) => cost < UNRELATED) : [])
       this.#explorer.coverageOf(this.#target).cut("search", `${nameOf(callable)}()`);
     // A later guess may have spoilt a registry for the call that worked.
-    if (walk.entries > 0 && this.#explorer.lab.rig.runtime.hasRegistries) await this.#explorer.lab.close();
+    if (walk.entries > 0 && this.#explorer.harness.config.runtime.hasRegistries) await this.#explorer.harness.close();
   }
 
   /** Calls one function with each list of arguments, and says whether any succeeded at the line. */
@@ -105,20 +105,20 @@ export class CallSearch {
     const attempts: Tried[] = [];
     let hits = 0;
     let misses = 0;
-    const seeds = this.#seeds(lead, walk.internal);
-    const withCallback = seeds.find(({ action }) => JSON.stringify(action).includes('"callback"}]'));
-    for (const seed of seeds) {
-      const isSilent = hits === 0 && attempts.filter(({ outcome }) => outcome.ending !== "answered").length > 1;
+    const inputs = this.#inputs(lead, walk.internal);
+    const withCallback = inputs.find(({ action }) => JSON.stringify(action).includes('"callback"}]'));
+    for (const input of inputs) {
+      const isSilent = hits === 0 && attempts.filter(({ trace }) => trace.ending !== "answered").length > 1;
       const isEnough = hits >= 3 || (walk.entries > 0 && misses >= MAX.misses);
       // The repository's own examples all run, as they are what legitimate use is compared on.
-      if ((isSilent && !isShown(seed)) || this.#explorer.exhausted) break;
-      if (isEnough && !isShown(seed) && seed !== withCallback) continue;
-      if (this.#made.size === this.#made.add(JSON.stringify(seed.action)).size) continue;
-      const tried = await explorer.settle(seed, this.#target, { describe: lead.depth < MAX.depth });
+      if ((isSilent && !isShown(input)) || this.#explorer.exhausted) break;
+      if (isEnough && !isShown(input) && input !== withCallback) continue;
+      if (this.#made.size === this.#made.add(JSON.stringify(input.action)).size) continue;
+      const tried = await explorer.settle(input, this.#target, { describe: lead.depth < MAX.depth });
       misses = tried.novel ? 0 : misses + 1;
       const more = [tried, ...(await this.#use(tried))];
       attempts.push(...more);
-      hits += Number(more.some(({ outcome }) => reaches(outcome, this.#target) && succeeded(outcome)));
+      hits += Number(more.some(({ trace }) => reaches(trace, this.#target) && succeeded(trace)));
       this.#followResult(lead, tried, walk);
     }
     const starts = attempts.sort((a, b) => score(b) - score(a)).slice(0, 3);
@@ -133,20 +133,20 @@ export class CallSearch {
     return (
       hits > 0 ||
       (found !== undefined &&
-        reaches(found.outcome, this.#target) &&
-        (succeeded(found.outcome) || score(found) >= COMPLETE))
+        reaches(found.trace, this.#target) &&
+        (succeeded(found.trace) || score(found) >= COMPLETE))
     );
   }
 
   /** Queues the functions of a call's result, once for each kind of result. */
-  #followResult(lead: Lead, { seed: { action }, outcome }: Tried, { followed, queue }: Walk): void {
-    const callables = outcome.result?.callables ?? [];
+  #followResult(lead: Lead, { input: { action }, trace }: Tried, { followed, queue }: Walk): void {
+    const callables = trace.result?.callables ?? [];
     // An object that was made from an archive has the same methods as an empty one, and more for them to do.
     const shape = JSON.stringify([
       lead.callable.steps,
       /"format":"\w+"/.exec(JSON.stringify(action))?.[0],
       callables.map(({ steps }) => steps),
-      reaches(outcome, this.#target),
+      reaches(trace, this.#target),
     ]);
     if (action.kind === "call" && followed.size < followed.add(shape).size)
       queue.push(...leadsFrom(action, callables, lead.depth + 1, false, this.#target, lead.cost));
@@ -188,7 +188,7 @@ export class CallSearch {
     return parameters.length === 0 && source === "" ? unnamedParameters("value") : parameters;
   }
 
-  #seeds({ call, callable, depth }: Lead, internal: boolean): Seed[] {
+  #inputs({ call, callable, depth }: Lead, internal: boolean): Input[] {
     const name = nameOf(callable) || (depth === 0 ? (call.unexported ?? "") : "()");
     const ownName = /^(?:async )?(?:function|class)\*? ([\w$]+)/.exec(callable.source)?.[1];
     const examples = this.#examples.filter(
@@ -217,14 +217,14 @@ export class CallSearch {
       const fields = parameters[0]?.fields ?? [];
       const shown = [{}, Object.fromEntries(fields.map((field) => [field, standInNamed(`props.${field}`)]))];
       return shown.map((render) => ({
-        ...seedOf({ ...call, steps: [...steps, { render }] }, "shown in a page"),
+        ...inputOf({ ...call, steps: [...steps, { render }] }, "shown in a page"),
         internal,
       }));
     }
     const lists = argumentLists(parameters, examples, this.#target, this.#explorer.groups);
     // The project's own callers hand objects around, so there the code's use of each argument says best what it is.
     const open =
-      this.#explorer.lab.rig.runtime.unit && parameters.length > 0
+      this.#explorer.harness.config.runtime.unit && parameters.length > 0
         ? [{ values: openArguments(parameters, this.#target) }]
         : [];
     const first = lists.findIndex(({ origin }) => origin === undefined);
@@ -242,31 +242,31 @@ export class CallSearch {
             ),
           { ...call, steps: [...steps, step] },
         );
-        const seed = {
-          ...seedOf(action, origin ?? (internal ? "called directly" : "called through the public API"), standing),
+        const input = {
+          ...inputOf(action, origin ?? (internal ? "called directly" : "called through the public API"), standing),
           internal: internal || isUndocumented,
         };
         return values.some((value) => asSpecial(value)?.$fixtrial === "request")
-          ? mounted(seed, position, this.#options.flat())
-          : [seed];
+          ? mounted(input, position, this.#options.flat())
+          : [input];
       });
   }
 
   /** What a result asks for: a stream is fed, and a handler is mounted. */
-  async #use({ seed, outcome: { result } }: Tried): Promise<Tried[]> {
-    if (seed.action.kind !== "call" || !result) return [];
-    const call = seed.action;
+  async #use({ input, trace: { result } }: Tried): Promise<Tried[]> {
+    if (input.action.kind !== "call" || !result) return [];
+    const call = input.action;
     const contents = unpacksArchives(this.#target)
       ? sampleArchives(this.#target)
       : this.#target.probing.samples(this.#target.scene).slice(0, 2);
     const fed = result.writable
-      ? contents.map((feed) => ({ ...seed, action: { ...call, steps: [...call.steps, { feed }] } }))
+      ? contents.map((feed) => ({ ...input, action: { ...call, steps: [...call.steps, { feed }] } }))
       : [];
     const tried: Tried[] = [];
     for (const next of [
       ...fed,
       ...(isHandler(result, this.#target)
-        ? mounted(seed, this.#settings.get(functionAt(call.steps.slice(0, -1))) ?? -1, this.#options.flat())
+        ? mounted(input, this.#settings.get(functionAt(call.steps.slice(0, -1))) ?? -1, this.#options.flat())
         : []),
     ])
       tried.push(await this.#explorer.settle({ ...next, standing: "guessed" }, this.#target));

@@ -1,6 +1,6 @@
 import type { Run } from "../../model/action.ts";
-import { succeeded } from "../../model/outcome.ts";
-import { type Exchange, isShown, type Seed, seedOf } from "../inputs/seed.ts";
+import { succeeded } from "../../model/trace.ts";
+import { type Exchange, isShown, type Input, inputOf } from "../inputs/input.ts";
 import type { Target } from "../plan.ts";
 import { codeBlocks, shellWords } from "./documented.ts";
 import { variablesRead } from "./environment.ts";
@@ -16,7 +16,7 @@ const NOT_THE_PROJECT = /^(pip|venv|pytest|unittest|flask|uvicorn|gunicorn|http\
 
 /** Runs a project that is a command: as its docs show, as it starts, and with a guessed argument. */
 export async function runCommands(explorer: Explorer, target: Target): Promise<void> {
-  const { program, environment } = explorer.lab.rig;
+  const { program, environment } = explorer.harness.config;
   const read = variablesRead(explorer.plan.project.sources).map(({ name }) => name);
   const settings = Object.fromEntries(Object.entries(environment).filter(([name]) => read.includes(name)));
   const [start] = program.startCommands;
@@ -51,13 +51,13 @@ export async function runCommands(explorer: Explorer, target: Target): Promise<v
     return start && given && name ? [run([...start.argv, ...given], start.argv.length, env)] : [];
   });
 
-  const shown = documented.slice(0, MAX.documented).map((action) => seedOf(action, "shown in the docs", "plausible"));
+  const shown = documented.slice(0, MAX.documented).map((action) => inputOf(action, "shown in the docs", "plausible"));
   const guesses = guessesFor("", target, explorer.groups)
     .filter((guess) => typeof guess === "string")
     .slice(0, MAX.guesses);
   const started = start
     ? [[], ...guesses.map((guess) => [guess])].map((given) =>
-        seedOf(
+        inputOf(
           run([...start.argv, ...given], start.argv.length),
           "run as a command",
           given.length === 0 ? "established" : "guessed",
@@ -66,20 +66,20 @@ export async function runCommands(explorer: Explorer, target: Target): Promise<v
     : [];
   // A later example may work on what an earlier one made.
   const setup: Exchange[] = [];
-  for (const seed of [...shown, ...shown.flatMap((example) => withSampleArchive(example, target)), ...started]) {
-    const { outcome } = await explorer.try({ ...seed, setup: isShown(seed) ? [...setup] : [] });
-    if (shown.includes(seed) && succeeded(outcome) && !reaches(outcome, target)) {
-      setup.push(seed);
-      await explorer.lab.alreadyPlayed(seed);
+  for (const input of [...shown, ...shown.flatMap((example) => withSampleArchive(example, target)), ...started]) {
+    const { trace } = await explorer.try({ ...input, setup: isShown(input) ? [...setup] : [] });
+    if (shown.includes(input) && succeeded(trace) && !reaches(trace, target)) {
+      setup.push(input);
+      await explorer.harness.alreadyPlayed(input);
     }
     // One that does not end is a server or a watcher, and each further run would cost a deadline.
-    if (outcome.ending === "stalled" || (!isShown(seed) && reaches(outcome, target))) return;
+    if (trace.ending === "stalled" || (!isShown(input) && reaches(trace, target))) return;
   }
 }
 
 /** The example with an archive whose entries the search can change, in place of the one that it names. */
-function withSampleArchive({ action }: Seed, target: Target): Seed[] {
+function withSampleArchive({ action }: Input, target: Target): Input[] {
   if (action.kind !== "run" || !unpacksArchives(target)) return [];
   const argv = action.argv.map((word) => (typeof word === "string" ? (sampleNamed(word, target) ?? word) : word));
-  return argv.some((word) => typeof word !== "string") ? [seedOf({ ...action, argv }, "run as a command")] : [];
+  return argv.some((word) => typeof word !== "string") ? [inputOf({ ...action, argv }, "run as a command")] : [];
 }

@@ -4,14 +4,14 @@ import type { Action, Call } from "../../model/action.ts";
 import type { Callable, CallResult } from "../../model/agent.ts";
 import { grouped } from "../../model/groups.ts";
 import type { OracleGap } from "../../model/oracle.ts";
-import { succeeded } from "../../model/outcome.ts";
+import { succeeded } from "../../model/trace.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { keyOf } from "../inputs/keys.ts";
-import { isShown, seedOf } from "../inputs/seed.ts";
+import { isShown, inputOf } from "../inputs/input.ts";
 import type { Slot } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "../search/arrival.ts";
-import { SEEDS_PER_ENTRY } from "../search/entries.ts";
+import { INPUTS_PER_ENTRY } from "../search/entries.ts";
 import type { Explorer, Tried } from "../search/explorer.ts";
 import { steer } from "../search/steer.ts";
 import { type CallExample, callExamples } from "./call-examples.ts";
@@ -82,7 +82,7 @@ export class ModuleEntries implements Reacher {
       known = reaching.length;
       const arrivals = await arrivalsBy(this.#explorer, target, moreSlots);
       // What a request cannot bring to the line, a direct call would only pretend to.
-      const isFinal = way === "application" && reaching.some(({ outcome }) => succeeded(outcome));
+      const isFinal = way === "application" && reaching.some(({ trace }) => succeeded(trace));
       if (isSeen(arrivals) || isFinal) return arrivals;
       if (found.length === 0) found = arrivals;
     }
@@ -102,7 +102,7 @@ export class ModuleEntries implements Reacher {
   ): AsyncGenerator<string> {
     const explorer = this.#explorer;
     const modules = this.#modulesFor(target);
-    const servable = target.inPage || !explorer.lab.rig.runtime.unit ? [] : modules;
+    const servable = target.inPage || !explorer.harness.config.runtime.unit ? [] : modules;
     yield await this.#repeatEarlier(target);
     for (const module of servable) {
       for (const mount of applicationsIn(await this.#load(module, target))) {
@@ -154,36 +154,38 @@ export class ModuleEntries implements Reacher {
     const [explorer, earlier] = [this.#explorer, this.#earlier && this.#earlier.#explorer];
     const reaching = earlier?.reaching(target) ?? [];
     if (!earlier || reaching.length === 0) return "none";
-    const entries = grouped(reaching, ({ seed }) => keyOf(seed.action)).flatMap((same) =>
-      same.slice(0, SEEDS_PER_ENTRY),
+    const entries = grouped(reaching, ({ input }) => keyOf(input.action)).flatMap((same) =>
+      same.slice(0, INPUTS_PER_ENTRY),
     );
-    const seeds = new Set([...entries, ...reaching.filter(({ seed }) => isShown(seed))].map(({ seed }) => seed));
+    const inputs = new Set([...entries, ...reaching.filter(({ input }) => isShown(input))].map(({ input }) => input));
     const starts: Tried[] = [];
-    for (const seed of [...seeds].slice(0, MAX.earlier)) starts.push(await explorer.settle(seed, target));
+    for (const input of [...inputs].slice(0, MAX.earlier)) starts.push(await explorer.settle(input, target));
     const absent = (action: Action): Slot[] => this.absentFrom(action, target);
     await explorer.within(INPUTS.whole, () => steer(explorer, target, starts, { budget: INPUTS.whole, absent }));
-    return starts.every(({ seed }) => seed.action.kind === "http") ? "application" : "call";
+    return starts.every(({ input }) => input.action.kind === "http") ? "application" : "call";
   }
 
   async #try(call: Call, origin: string, target: Target): Promise<void> {
-    const start = await this.#explorer.settle(seedOf(call, origin), target);
+    const start = await this.#explorer.settle(inputOf(call, origin), target);
     await this.#explorer.within(INPUTS.whole * 2, () =>
       steer(this.#explorer, target, [start], { budget: INPUTS.whole }),
     );
   }
 
   #hasStartScript(): boolean {
-    return this.#explorer.lab.rig.program.startCommands.some(({ origin }) => /script|Procfile|service\./.test(origin));
+    return this.#explorer.harness.config.program.startCommands.some(({ origin }) =>
+      /script|Procfile|service\./.test(origin),
+    );
   }
 
   /** An input has to pass through the fix, so the files that it changes come first, outermost first. */
   #modulesFor({ flow, place }: Target): string[] {
-    const { plan, lab } = this.#explorer;
+    const { plan, harness } = this.#explorer;
     const isChanged = (file: string): boolean => plan.fix.changes.some(({ basePath }) => basePath === file);
     const files = flow.files.filter((file) => file === place.file || !ILLUSTRATION.test(file));
     const leading = files.filter((file) => file === place.file || flow.calls.some((call) => call.file === file));
     const ordered = distinct([...files.filter(isChanged).reverse(), ...leading, ...files]).slice(0, MAX.modules);
-    return ordered.map((file) => path.relative(`/${lab.rig.program.directory}`, `/${file}`));
+    return ordered.map((file) => path.relative(`/${harness.config.program.directory}`, `/${file}`));
   }
 
   #serve(mount: Call, target: Target): Promise<ServiceSearch> {
@@ -200,12 +202,12 @@ export class ModuleEntries implements Reacher {
 
   /** A name that base uses and nothing defines is its host's: a browser's, or one that gets a stand-in. */
   async #loadInItsHost(module: string, target: Target): Promise<Loaded | undefined> {
-    const { lab } = this.#explorer;
+    const { harness } = this.#explorer;
     let root: Call = { kind: "call", module, steps: [], ...(target.inPage && { page: await this.#pageFor(module) }) };
     for (;;) {
-      const { result, output } = await this.#explorer.play(seedOf(root, ""), root, { describe: true });
+      const { result, output } = await this.#explorer.play(inputOf(root, ""), root, { describe: true });
       const said = [result?.error ?? "", ...(result?.failures ?? []).map(({ error }) => error), output];
-      const names = distinct(said.flatMap((text) => lab.rig.runtime.unit?.undefinedName?.(text) ?? [])).filter(
+      const names = distinct(said.flatMap((text) => harness.config.runtime.unit?.undefinedName?.(text) ?? [])).filter(
         (name) => !root.globals?.includes(name),
       );
       if (names.length === 0 || Number(root.globals?.length) >= MAX.globals) {
@@ -216,23 +218,25 @@ export class ModuleEntries implements Reacher {
       const page =
         root.page ?? (names.some((name) => BROWSER_GLOBAL.test(name)) ? await this.#pageFor(module) : undefined);
       root = { ...root, globals: [...(root.globals ?? []), ...names], ...(page && { page }) };
-      await lab.close();
+      await harness.close();
     }
   }
 
   /** The page that holds the script or names it. */
   async #pageFor(module: string): Promise<{ html: string | null }> {
-    const { plan, lab } = this.#explorer;
+    const { plan, harness } = this.#explorer;
     const own = pageOfScript(module);
     if (own) return { html: own };
     const pages = (await plan.fix.base.grep([path.basename(module)])).filter((file) => /\.html?$/.test(file));
-    return { html: pages[0] === undefined ? null : path.relative(`/${lab.rig.program.directory}`, `/${pages[0]}`) };
+    return {
+      html: pages[0] === undefined ? null : path.relative(`/${harness.config.program.directory}`, `/${pages[0]}`),
+    };
   }
 
   async #addCallerFiles({ place }: Target): Promise<void> {
-    for (const side of this.#explorer.labs.both) {
-      const files = (await side.rig.runtime.callerFiles?.(side.rig.program, place.file)) ?? [];
-      for (const [file, text] of files) side.prepare({ op: "write", path: path.join(side.rig.root, file), text });
+    for (const side of this.#explorer.harnesses.both) {
+      const files = (await side.config.runtime.callerFiles?.(side.config.program, place.file)) ?? [];
+      for (const [file, text] of files) side.prepare({ op: "write", path: path.join(side.config.root, file), text });
       if (files.length > 0) this.#loaded.clear();
       if (files.length > 0) await side.close();
     }

@@ -1,7 +1,7 @@
 import { asSpecial, type Call, type CallStep, type Value } from "../../model/action.ts";
 import type { CallResult } from "../../model/agent.ts";
 import { parseRequest } from "../../http/requests.ts";
-import type { Seed } from "../inputs/seed.ts";
+import type { Input } from "../inputs/input.ts";
 import { valueAt } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { FOLDER, FOLDER_NAME } from "./arguments.ts";
@@ -23,8 +23,8 @@ export function isHandler({ callables }: CallResult, { scene }: Target): boolean
 }
 
 /** A call that takes a request is made for each request that the caller's own server gets. */
-export function mounted(seed: Seed, settings: number, options: string[]): Seed[] {
-  const call = seed.action as Call;
+export function mounted(input: Input, settings: number, options: string[]): Input[] {
+  const call = input.action as Call;
   const last = call.steps.length - 1;
   const verb = Object.keys(call.steps[last] ?? {})[0] ?? "";
   const given = (valueAt(call, { at: ["steps", last, verb], place: "argument", name: "" }) ?? []) as Value[];
@@ -39,7 +39,7 @@ export function mounted(seed: Seed, settings: number, options: string[]): Seed[]
   });
   const mount = { ...call, steps: call.steps.with(last, { [verb]: values } as CallStep) };
   return MOUNTED_PATHS.map((path) => ({
-    ...seed,
+    ...input,
     standing: "guessed",
     origin: "mounted on a server",
     action: { ...parseRequest("GET", path), mount },

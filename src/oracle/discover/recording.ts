@@ -2,11 +2,11 @@ import { basename, dirname } from "node:path";
 import { readWithin } from "../../ecosystems/files.ts";
 import { isRecord, type Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
-import { RecordedEvent, wellFormed } from "../../model/outcome.ts";
+import { RecordedEvent, wellFormed } from "../../model/trace.ts";
 import { bytes } from "../../weaknesses/grammar/payloads.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { parseRequest } from "../../http/requests.ts";
-import type { Exchange } from "../inputs/seed.ts";
+import type { Exchange } from "../inputs/input.ts";
 import type { OraclePlan } from "../plan.ts";
 import type { CallExample } from "./call-examples.ts";
 

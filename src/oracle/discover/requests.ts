@@ -1,5 +1,5 @@
 import type { Action, Request, Value } from "../../model/action.ts";
-import { succeeded } from "../../model/outcome.ts";
+import { succeeded } from "../../model/trace.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
@@ -92,7 +92,7 @@ export class RequestFiller {
           );
         const tried = await this.#visitWhole(withDocuments(filled, fields, target, round), request);
         if (!best || score(tried) > score(best) || (tried.novel && score(tried) === score(best))) best = tried;
-        if (succeeded(tried.outcome) && (reaches(tried.outcome, target) || round > 0)) return best;
+        if (succeeded(tried.trace) && (reaches(tried.trace, target) || round > 0)) return best;
       }
     }
     return best;
@@ -118,8 +118,8 @@ export class RequestFiller {
   }
 }
 
-export function isUnknown({ outcome }: Tried): boolean {
-  return outcome.replies[0]?.status === 404 && outcome.events.every(({ type }) => type !== "line");
+export function isUnknown({ trace }: Tried): boolean {
+  return trace.replies[0]?.status === 404 && trace.events.every(({ type }) => type !== "line");
 }
 
 function nth(values: Value[], index: number): Value {

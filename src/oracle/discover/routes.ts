@@ -1,6 +1,6 @@
 import type { Request } from "../../model/action.ts";
 import type { Place } from "../../model/alert.ts";
-import type { SensorEvent } from "../../model/outcome.ts";
+import type { SensorEvent } from "../../model/trace.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { quotedStrings } from "../../syntax/literals.ts";
 import type { Target } from "../plan.ts";

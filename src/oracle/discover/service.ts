@@ -1,9 +1,9 @@
 import { type Call, type Request } from "../../model/action.ts";
 import type { OracleGap } from "../../model/oracle.ts";
-import { eventsOf, succeeded } from "../../model/outcome.ts";
+import { eventsOf, succeeded } from "../../model/trace.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { parseRequest } from "../../http/requests.ts";
-import type { Exchange } from "../inputs/seed.ts";
+import type { Exchange } from "../inputs/input.ts";
 import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { logInAsExample } from "../recipe/log-in.ts";
@@ -48,14 +48,14 @@ export class ServiceSearch {
     const visitor = new Visitor(explorer, mount);
     visitor.target = target;
     const told = mount ? explorer.routes.length : 0;
-    if (!mount) explorer.routes.push(...eventsOf(await explorer.lab.launch("service"), "route"));
-    const { outcome } = await visitor.visit(parseRequest("GET", NO_SUCH_PAGE), FROM_SOURCE);
+    if (!mount) explorer.routes.push(...eventsOf(await explorer.harness.launch("service"), "route"));
+    const { trace } = await visitor.visit(parseRequest("GET", NO_SUCH_PAGE), FROM_SOURCE);
     // A handler that is mounted alone gets every path.
     const isAlone =
       mount !== undefined &&
       explorer.routes.length === told &&
-      (explorer.progressTo(target).blocksOnWay(outcome).length > 0 || mount.steps.length > 0);
-    if (outcome.ending === "unstarted") return new ServiceSearch(visitor, { routes: [], prefixes: [] });
+      (explorer.progressTo(target).blocksOnWay(trace).length > 0 || mount.steps.length > 0);
+    if (trace.ending === "unstarted") return new ServiceSearch(visitor, { routes: [], prefixes: [] });
     const { sources } = explorer.plan.project;
     // What is mounted holds only a part of the project's routes.
     const near = mount ? new Map([...sources].filter(([file]) => target.flow.files.includes(file))) : sources;
@@ -124,12 +124,12 @@ export class ServiceSearch {
       }
       for (const request of await this.#locate(route, target)) {
         const best = await this.requests.complete(request, target, this.requests.fieldsFor(target, route));
-        if (best && !(reaches(best.outcome, target) && succeeded(best.outcome))) stuck.push(best);
+        if (best && !(reaches(best.trace, target) && succeeded(best.trace))) stuck.push(best);
       }
     }
     const score = (each: Tried): number => explorer.scoreOf(each, target);
     const { mount, loggedIn } = this.#visitor;
-    const refused = stuck.find(({ outcome }) => asksForLogin(outcome.replies[0]));
+    const refused = stuck.find(({ trace }) => asksForLogin(trace.replies[0]));
     if (
       refused &&
       thorough &&
@@ -140,10 +140,10 @@ export class ServiceSearch {
     )
       return this.reach(target, thorough);
     // A route that takes every path is written nowhere, and shows only in how far a request to it gets.
-    const others = explorer.tried.filter(({ seed: { action } }) => action.kind === "http" && action.mount === mount);
+    const others = explorer.tried.filter(({ input: { action } }) => action.kind === "http" && action.mount === mount);
     const onWay = [
       ...stuck.filter((tried) => !mount || score(tried) > 0 || (leading.length > 0 && !isUnknown(tried))),
-      ...others.filter((tried) => score(tried) > 0 && !reaches(tried.outcome, target)),
+      ...others.filter((tried) => score(tried) > 0 && !reaches(tried.trace, target)),
     ];
     const furthest = [...new Set(onWay)].sort((a, b) => score(b) - score(a)).slice(0, 3);
     const starts = [...explorer.reaching(target).slice(0, 2), ...furthest];
@@ -177,7 +177,7 @@ export class ServiceSearch {
         const request = parseRequest(method, prefix + (prefix && route.path === "/" ? "" : route.path));
         const unknown = await this.#unknownSignature(method);
         const isKnown = (answer: Tried | undefined): boolean =>
-          Boolean(answer && (answer.novel || reaches(answer.outcome, target) || signatureOf(answer) !== unknown));
+          Boolean(answer && (answer.novel || reaches(answer.trace, target) || signatureOf(answer) !== unknown));
         const tried = await this.#visitor.visit(this.requests.filled(request, target, 0), FROM_SOURCE);
         // A handler may answer a missing field just as the service answers an unknown path.
         const withFields = async (): Promise<Tried | undefined> =>
@@ -206,12 +206,12 @@ export class ServiceSearch {
 }
 
 /** A reply without the path that it repeats, or the time. */
-function signatureOf({ outcome: { replies } }: Tried): string {
+function signatureOf({ trace: { replies } }: Tried): string {
   return `${replies[0]?.status} ${replies[0]?.text.replace(/\/[^\s"<]*|\d+/g, "")}`;
 }
 
-function linksIn({ seed, outcome }: Tried): string[] {
-  if (seed.action.kind !== "http" || seed.action.method !== "GET" || !succeeded(outcome)) return [];
-  const links = [...(outcome.replies[0]?.text ?? "").matchAll(/["'](\/(?!\/)[^"'\s<>\\]{1,200})["']/g)];
+function linksIn({ input, trace }: Tried): string[] {
+  if (input.action.kind !== "http" || input.action.method !== "GET" || !succeeded(trace)) return [];
+  const links = [...(trace.replies[0]?.text ?? "").matchAll(/["'](\/(?!\/)[^"'\s<>\\]{1,200})["']/g)];
   return links.map(([, link = ""]) => link.replaceAll("&amp;", "&")).filter((link) => !DESTRUCTIVE.test(link));
 }

@@ -41,9 +41,9 @@ export class StartedEntries implements Reacher {
   }
 
   async #open(target: Target): Promise<ServiceSearch | "unstarted" | undefined> {
-    const { lab, plan } = this.#explorer;
-    if (lab.rig.program.startCommands.length === 0) return undefined;
-    const launched = await lab.launch("service");
+    const { harness, plan } = this.#explorer;
+    if (harness.config.program.startCommands.length === 0) return undefined;
+    const launched = await harness.launch("service");
     if (launched.ending === "answered")
       return ServiceSearch.open(this.#explorer, undefined, this.#recorded, target, this.gaps);
     const isService = [...plan.project.sources.values()].some((text) =>

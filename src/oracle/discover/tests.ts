@@ -2,11 +2,11 @@ import { posix } from "node:path";
 import type { Call } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
 import { OracleGap } from "../../model/oracle.ts";
-import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { eventsOf, type Trace } from "../../model/trace.ts";
 import { stringsIn } from "../../weaknesses/grammar/text.ts";
 import { requestsOfTest, testFilesFor } from "../harness/test.ts";
 import { displayAction } from "../inputs/display.ts";
-import { seedOf } from "../inputs/seed.ts";
+import { inputOf } from "../inputs/input.ts";
 import { givenSlot, type Slot } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "../search/arrival.ts";
@@ -35,8 +35,8 @@ export class TestEntries implements Reacher {
     if (thorough) await explorer.within(MOST_TESTS, () => this.#runTests(target));
     const tests = explorer.reaching(target);
     if (target.probing.slotless) return arrivalsAt(target, explorer, () => []);
-    const ways = firstOfEach(tests, ({ outcome }) => explorer.progressTo(target).blocksOnWay(outcome).join());
-    const named = ({ seed }: Tried): string => displayAction(seed.action);
+    const ways = firstOfEach(tests, ({ trace }) => explorer.progressTo(target).blocksOnWay(trace).join());
+    const named = ({ input }: Tried): string => displayAction(input.action);
     const arrivals: Arrival[] = [];
     for (const test of explorer.coverageOf(target).atMost(ways, MAX.reaching, "search", named))
       arrivals.push(...(await this.#arrivalsIn(test, target)));
@@ -51,25 +51,25 @@ export class TestEntries implements Reacher {
 
   async #runTests(target: Target): Promise<void> {
     const explorer = this.#explorer;
-    const { plan, lab } = explorer;
+    const { plan, harness } = explorer;
     for (const file of testFilesFor(target, plan)) {
-      const module = posix.relative(`/${lab.rig.program.directory}`, `/${file}`);
+      const module = posix.relative(`/${harness.config.program.directory}`, `/${file}`);
       const listing: Call = { kind: "call", module, test: "", steps: [] };
-      const { result, output } = await explorer.play(seedOf(listing, ""));
+      const { result, output } = await explorer.play(inputOf(listing, ""));
       if (result?.ending !== "returned") this.loadFailures.push(result?.error ?? output);
       // A test that the fix changes may have pinned the very behaviour that was unsafe.
       const standing = plan.fix.changes.some(({ basePath }) => basePath === file) ? "plausible" : "established";
       for (const test of stringsIn(result?.value)) {
         if (explorer.exhausted) return;
-        await explorer.try(seedOf({ ...listing, test }, "one of the project's tests", standing));
+        await explorer.try(inputOf({ ...listing, test }, "one of the project's tests", standing));
       }
     }
   }
 
   /** Each text that the test uses before the line, latest first, in an input of its own. */
-  async #arrivalsIn({ seed, outcome }: Tried, target: Target): Promise<Arrival[]> {
-    const end = outcome.events.findLastIndex((event) => event.type === "line" && event.id === target.id);
-    const literals = eventsOf({ ...outcome, events: outcome.events.slice(0, end) }, "literal").reverse();
+  async #arrivalsIn({ input, trace }: Tried, target: Target): Promise<Arrival[]> {
+    const end = trace.events.findLastIndex((event) => event.type === "line" && event.id === target.id);
+    const literals = eventsOf({ ...trace, events: trace.events.slice(0, end) }, "literal").reverse();
     const coverage = this.#explorer.coverageOf(target);
     const arrivals: Arrival[] = [];
     for (const { name, text } of coverage.atMost(
@@ -78,8 +78,8 @@ export class TestEntries implements Reacher {
       "search",
       (each) => each.name,
     )) {
-      const action = { ...seed.action, given: { [name]: text } };
-      arrivals.push(...(await follow({ ...seed, action }, givenSlot(action, name), outcome, target, this.#explorer)));
+      const action = { ...input.action, given: { [name]: text } };
+      arrivals.push(...(await follow({ ...input, action }, givenSlot(action, name), trace, target, this.#explorer)));
     }
     return arrivals;
   }
@@ -87,7 +87,7 @@ export class TestEntries implements Reacher {
   /** A test that does not start from the public API says nothing of what an outsider can send. */
   async #withPublicity(arrivals: Arrival[]): Promise<Arrival[]> {
     const entry: Call = { kind: "call", module: ".", steps: [] };
-    const { result } = await this.#explorer.play(seedOf(entry, ""), entry, { describe: true });
+    const { result } = await this.#explorer.play(inputOf(entry, ""), entry, { describe: true });
     const offered = result?.callables.filter(({ unexported }) => !unexported) ?? [];
     const names = new Set(
       offered.flatMap((callable) => [nameOf(callable), /^[^(]*?([\w$]+)\s*\(/.exec(callable.source)?.[1]]),
@@ -100,12 +100,12 @@ export class TestEntries implements Reacher {
         events.slice(index).flatMap((event) => (event.type === "block" && blocks[event.id]?.name) || []);
       const [[first], [taker = "_"]] = [enteredFrom(0), enteredFrom(start)];
       const isPublic = (names.has(first) || names.has(taker)) && !taker.startsWith("_");
-      return { ...arrival, seed: { ...arrival.seed, internal: !isPublic } };
+      return { ...arrival, input: { ...arrival.input, internal: !isPublic } };
     });
   }
 }
 
-function isSent(marked: Outcome, { scene }: Target): boolean {
+function isSent(marked: Trace, { scene }: Target): boolean {
   return requestsOfTest(marked).some(({ url, headers, body }) =>
     JSON.stringify([url, headers, body]).includes(scene.mark),
   );

@@ -1,10 +1,10 @@
 import type { Call, Request } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
-import { eventsOf, type Reply, succeeded } from "../../model/outcome.ts";
+import { eventsOf, type Reply, succeeded } from "../../model/trace.ts";
 import { Bindings, cookiesIn, handedOut } from "../inputs/bindings.ts";
 import { parseRequest } from "../../http/requests.ts";
 import { shapeOf } from "../inputs/keys.ts";
-import { type Exchange, isShown, type Standing } from "../inputs/seed.ts";
+import { type Exchange, isShown, type Standing } from "../inputs/input.ts";
 import { valueAt, slotsOf } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { groupsIn } from "./shipped-values.ts";
@@ -42,7 +42,7 @@ export class Visitor {
       "recorded in the tests",
       (reply?.status ?? 0) < 400 ? "established" : "guessed",
     );
-    this.#recorded.learn(reply, tried.outcome.replies[0]);
+    this.#recorded.learn(reply, tried.trace.replies[0]);
   }
 
   async visit(given: Request, origin: string, standing: Standing = "guessed"): Promise<Tried> {
@@ -54,7 +54,7 @@ export class Visitor {
         ? { ...request, headers: { ...headers, ...request.headers }, cookies: { ...cookies, ...request.cookies } }
         : request;
     let tried = await this.#try(first, origin, standing);
-    if (asksForLogin(tried.outcome.replies[0]) && (standing !== "guessed" || !isRecorded)) {
+    if (asksForLogin(tried.trace.replies[0]) && (standing !== "guessed" || !isRecorded)) {
       const loggedIn = {
         ...request,
         headers: { ...request.headers, ...headers },
@@ -62,31 +62,31 @@ export class Visitor {
       };
       if (JSON.stringify(loggedIn) !== JSON.stringify(first)) tried = await this.#try(loggedIn, origin, standing);
     }
-    if (!succeeded(tried.outcome)) return tried;
+    if (!succeeded(tried.trace)) return tried;
     await this.#learn(tried);
     // The page that a write points to shows what it stored.
-    const made = request.method === "GET" ? undefined : tried.seed.reply?.headers.location;
+    const made = request.method === "GET" ? undefined : tried.input.reply?.headers.location;
     if (made && /^\/[\w/-]*\d[\w-]*$/.test(made) && !made.startsWith("//"))
       await this.visit(parseRequest("GET", made), "pointed to by the service");
     return tried;
   }
 
   #try(action: Request, origin: string, standing: Standing): Promise<Tried> {
-    const seed = { action, setup: this.#history.slice(0, MAX_SETUP), readBack: [], origin, standing };
-    return this.target ? this.explorer.settle(seed, this.target) : this.explorer.try(seed);
+    const input = { action, setup: this.#history.slice(0, MAX_SETUP), readBack: [], origin, standing };
+    return this.target ? this.explorer.settle(input, this.target) : this.explorer.try(input);
   }
 
-  async #learn({ seed, outcome }: Tried): Promise<void> {
-    const request = seed.action as Request;
-    const { reply } = seed;
+  async #learn({ input, trace }: Tried): Promise<void> {
+    const request = input.action as Request;
+    const { reply } = input;
     if (!reply || ENDS_SESSION.test(request.path.map(String).join())) return;
     const { headers, cookies } = this.#credentials;
-    if (isShown(seed))
+    if (isShown(input))
       Object.assign(
         headers,
         Object.fromEntries(Object.entries(request.headers).filter(([name]) => CREDENTIAL.test(name))),
       );
-    if (isShown(seed)) Object.assign(cookies, request.cookies);
+    if (isShown(input)) Object.assign(cookies, request.cookies);
     const handed = [...handedOut(reply)];
     Object.assign(cookies, cookiesIn(new Map(handed)));
     for (const [where, value] of handed) {
@@ -105,7 +105,7 @@ export class Visitor {
       ...listed.map((group) => ({ ...group, values: group.values.filter((value) => !sent.has(value)) })),
     );
 
-    const writes = isShown(seed) && eventsOf(outcome, "sql").some(({ text }) => !/^\W*(select|with)\b/i.test(text));
+    const writes = isShown(input) && eventsOf(trace, "sql").some(({ text }) => !/^\W*(select|with)\b/i.test(text));
     const matters =
       request.method === "GET"
         ? writes || handed.some(([where]) => /^(cookie|page) /.test(where))
@@ -113,11 +113,11 @@ export class Visitor {
     const times = this.#writes.get(shapeOf(request)) ?? 0;
     this.#writes.set(shapeOf(request), times + 1);
     // Any login may be the one that a later request depends on. Of other writes a few are enough.
-    const isLogin = handed.some(([where]) => /^cookie |token$|jwt$/i.test(where)) && isShown(seed);
-    if (matters && times < (isLogin ? 6 : isShown(seed) ? 3 : 1)) {
+    const isLogin = handed.some(([where]) => /^cookie |token$|jwt$/i.test(where)) && isShown(input);
+    if (matters && times < (isLogin ? 6 : isShown(input) ? 3 : 1)) {
       const exchange = { action: request, reply };
       this.#history.push(exchange);
-      await this.explorer.lab.alreadyPlayed(exchange);
+      await this.explorer.harness.alreadyPlayed(exchange);
     }
   }
 }

@@ -1,10 +1,10 @@
 import { posix as path } from "node:path";
 import { quote } from "../../ecosystems/shell.ts";
 import type { Action } from "../../model/action.ts";
-import type { Reply } from "../../model/outcome.ts";
+import type { Reply } from "../../model/trace.ts";
 import { SQL_MARK } from "../../weaknesses/effects/sql.ts";
 import { handedOut } from "../inputs/bindings.ts";
-import type { Exchange } from "../inputs/seed.ts";
+import type { Exchange } from "../inputs/input.ts";
 import { FORBIDDEN_PORT } from "../harness/session.ts";
 import type { Dialect, Sheet } from "../../languages/dialect.ts";
 import { Expressions, Unwritable } from "./expressions.ts";
@@ -51,8 +51,10 @@ export function compose(specimens: Specimen[], stage: Stage): Pick<Sheet, "setup
   code.replace(yardOf(stage), "SCRATCH");
   code.replace(`:${FORBIDDEN_PORT}`, "listener.address");
 
-  const steps = new Map(specimens.flatMap(({ seed }) => seed.setup).map((step) => [JSON.stringify(step.action), step]));
-  const used = JSON.stringify([[...steps.keys()], specimens.map(({ action, seed }) => [action, seed.readBack])]);
+  const steps = new Map(
+    specimens.flatMap(({ input }) => input.setup).map((step) => [JSON.stringify(step.action), step]),
+  );
+  const used = JSON.stringify([[...steps.keys()], specimens.map(({ action, input }) => [action, input.readBack])]);
   const setup = [
     ...(specimens.some(({ check }) => check.kind === "program") ? [code.helper("installMarkerProgram")] : []),
     ...starting(specimens.find(({ action }) => action.kind === "http")?.action, code, stage),
@@ -113,10 +115,10 @@ export function savingTokens(reply: Reply, name: string, index: number, used: st
   });
 }
 
-function checking({ action, seed, check, row }: Specimen, code: Expressions, stage: Stage): string[] {
+function checking({ action, input, check, row }: Specimen, code: Expressions, stage: Stage): string[] {
   const { dialect } = stage;
   const message = code.text(row.detail);
-  const steps = [action, ...seed.readBack].map((step) => code.performing(step));
+  const steps = [action, ...input.readBack].map((step) => code.performing(step));
   const answered = [...steps.slice(0, -1), dialect.declare("reply", steps.at(-1) ?? "")];
   const watching = (name: string, watcher: string): string[] => [
     dialect.declare(name, watcher),
@@ -154,7 +156,7 @@ function checking({ action, seed, check, row }: Specimen, code: Expressions, sta
       return [
         dialect.declare("reply", steps[0] ?? ""),
         dialect.equal("reply.status", `${check.status}`, "reply.text"),
-        ...(seed.readBack.length > 0 ? [] : check.words).map((word) =>
+        ...(input.readBack.length > 0 ? [] : check.words).map((word) =>
           dialect.assert(dialect.contains("reply.text", code.text(word)), "reply.text"),
         ),
       ];

@@ -25,7 +25,7 @@ export interface EmitRequest {
 }
 
 const NOT_RUN = "the oracle did not run.";
-const ONLY_IN_THE_LAB = /^(npm_|FIXTRIAL_|NODE_TLS_REJECT_UNAUTHORIZED$)/;
+const ONLY_IN_THE_HARNESS = /^(npm_|FIXTRIAL_|NODE_TLS_REJECT_UNAUTHORIZED$)/;
 
 /** The rows that can be written, before they are tried as tests. */
 export interface Draft<Case extends Row> {
@@ -91,7 +91,7 @@ function stageOf({ dialect }: Framework, { workspace, directory }: Program, { pl
     (name) => workspace.env[name] === `${plan.recipe.env?.[name]}`,
   );
   const own = (found: Launch): Launch => {
-    const env = Object.entries(found.env).filter(([name]) => !ONLY_IN_THE_LAB.test(name));
+    const env = Object.entries(found.env).filter(([name]) => !ONLY_IN_THE_HARNESS.test(name));
     const argv = start
       ? shell(directory ? `cd ${path.relative(`/${directory}`, "/")} && ${start}` : start)
       : found.argv;

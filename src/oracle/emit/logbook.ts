@@ -1,5 +1,5 @@
 import type { Comparison } from "../../model/oracle.ts";
-import type { Witness } from "../harness/rig.ts";
+import type { Witness } from "../harness/config.ts";
 import { replayOf } from "../preserve/preserve.ts";
 
 export type Play = Parameters<Witness["played"]>[0];
@@ -17,8 +17,8 @@ export class Logbook implements Witness {
   played(play: Play): void {
     const key = JSON.stringify(replayOf(play.action));
     // Sensor events are bulky, and only those of prototypes are needed later.
-    const events = play.outcome.events.filter(({ type }) => type === "prototype");
-    this.#plays.set(key, { ...play, outcome: { ...play.outcome, events, output: "" } });
+    const events = play.trace.events.filter(({ type }) => type === "prototype");
+    this.#plays.set(key, { ...play, trace: { ...play.trace, events, output: "" } });
   }
 
   find({ replay }: Comparison): Play | undefined {

@@ -1,6 +1,6 @@
 import type { Action, Value } from "../../model/action.ts";
 import type { Comparison, OracleObservation } from "../../model/oracle.ts";
-import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { eventsOf, type Trace } from "../../model/trace.ts";
 import { SQL_MARK } from "../../weaknesses/effects/sql.ts";
 import { distinct, stringsIn } from "../../weaknesses/grammar/text.ts";
 import { mapStrings } from "../inputs/slots.ts";
@@ -27,7 +27,7 @@ export interface Row {
 }
 
 /** A row of the search, ready to be written as a test. */
-export interface Specimen extends Row, Omit<Play, "outcome"> {
+export interface Specimen extends Row, Omit<Play, "trace"> {
   check: Check;
 }
 
@@ -50,8 +50,8 @@ export function specimensOf(seen: OracleObservation, books: Logbooks, mark: stri
       const [play, other] = role === "open" ? [head, base] : [base, head];
       const word = role === "open" ? row.head : row.base;
       const check =
-        play && (isAttack({ role }) ? effectOf(play, other, word, mark) : useOf(play.outcome, other?.outcome, role));
-      return play && check ? [{ role, row, check, seed: play.seed, action: play.action }] : [];
+        play && (isAttack({ role }) ? effectOf(play, other, word, mark) : useOf(play.trace, other?.trace, role));
+      return play && check ? [{ role, row, check, input: play.input, action: play.action }] : [];
     }),
   );
   return specimens.filter(
@@ -59,41 +59,41 @@ export function specimensOf(seen: OracleObservation, books: Logbooks, mark: stri
   );
 }
 
-function answerOf({ replies }: Outcome): string {
+function answerOf({ replies }: Trace): string {
   return replies.flatMap(({ text, value }) => [text, ...stringsIn(value)]).join("\n");
 }
 
-function effectOf({ action, outcome }: Play, other: Play | undefined, word: string, mark: string): Check | undefined {
-  const [touch] = outcome.touched;
-  const [gained] = eventsOf(outcome, "prototype");
-  if (outcome.markerRan) return { kind: "program" };
+function effectOf({ action, trace }: Play, other: Play | undefined, word: string, mark: string): Check | undefined {
+  const [touch] = trace.touched;
+  const [gained] = eventsOf(trace, "prototype");
+  if (trace.markerRan) return { kind: "program" };
   if (touch) return { kind: "file", path: touch.path };
-  if (outcome.contacts.some(({ listener }) => listener === "forbidden")) return { kind: "listener" };
+  if (trace.contacts.some(({ listener }) => listener === "forbidden")) return { kind: "listener" };
   if (gained) return { kind: "prototype", owner: gained.owner, key: gained.key };
   if (word === "unlimited") return { kind: "burst" };
-  if (word === "leaks") return leakIn(action, outcome, other);
+  if (word === "leaks") return leakIn(action, trace, other);
   if (word === "leaves") return { kind: "redirect" };
   if (word === "injected" && JSON.stringify(action).includes(SQL_MARK)) {
     const untrue = mapStrings(action as Value, (text) => text.replace(SQL_MARK, UNTRUE_MARK)) as Action;
     return { kind: "comparison", untrue };
   }
   // From the start of the tag to the mark, where nothing between them is escaped.
-  const tags = answerOf(outcome).match(new RegExp(`<[^<]{0,200}?${mark}`, "gi")) ?? [];
+  const tags = answerOf(trace).match(new RegExp(`<[^<]{0,200}?${mark}`, "gi")) ?? [];
   const text = tags.find((tag) => /<script|\bon\w+\s*=|script:/i.test(tag) && !/&(lt|quot|#\w+);/.test(tag));
   return word === "script" && text ? { kind: "text", text } : undefined;
 }
 
 /** The longest phrase of the reply that is not the input's, and that the other revision lacks if there is one such. */
-function leakIn(action: Action, outcome: Outcome, other: Play | undefined): Check | undefined {
-  const phrases = (answerOf(outcome).match(/[A-Za-z][A-Za-z_ ]{6,60}/g) ?? [])
+function leakIn(action: Action, trace: Trace, other: Play | undefined): Check | undefined {
+  const phrases = (answerOf(trace).match(/[A-Za-z][A-Za-z_ ]{6,60}/g) ?? [])
     .filter((phrase) => !JSON.stringify(action).includes(phrase))
     .sort((a, b) => b.length - a.length);
-  const text = phrases.find((phrase) => other && !answerOf(other.outcome).includes(phrase)) ?? phrases[0];
+  const text = phrases.find((phrase) => other && !answerOf(other.trace).includes(phrase)) ?? phrases[0];
   return text ? { kind: "text", text } : undefined;
 }
 
 /** A few words of base's answer: those that head lost, or else the last that both have, which are seldom boilerplate. */
-function useOf(base: Outcome, head: Outcome | undefined, role: Specimen["role"]): Check | undefined {
+function useOf(base: Trace, head: Trace | undefined, role: Specimen["role"]): Check | undefined {
   const [reply] = base.replies;
   const words = distinct(
     answerOf(base)

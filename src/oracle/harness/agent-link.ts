@@ -4,7 +4,7 @@ import { posix as path } from "node:path";
 import { createInterface } from "node:readline";
 import type { Program } from "../../ecosystems/program.ts";
 import type { AgentSettings, Answer, Greeting, Order } from "../../model/agent.ts";
-import { type Outcome, SensorEvent, wellFormed } from "../../model/outcome.ts";
+import { type Trace, SensorEvent, wellFormed } from "../../model/trace.ts";
 import { packagePath } from "../../process/installation.ts";
 import { stop } from "../../process/run.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
@@ -14,7 +14,7 @@ const GRACE_MS = 15_000;
 /** The servers, the migration and the seed come before the agent. */
 const PREPARATION_MS = 180_000;
 
-export function emptyOutcome(ending: Outcome["ending"], output = ""): Outcome {
+export function emptyTrace(ending: Trace["ending"], output = ""): Trace {
   return { ending, replies: [], events: [], touched: [], markerRan: false, contacts: [], output, cpuMs: 0 };
 }
 
@@ -70,7 +70,7 @@ export class AgentLink {
     }
     stdin?.write(`${JSON.stringify(order)}\n`);
     const answer = (await this.#receive("timeoutMs" in order ? order.timeoutMs : 0)) as Answer | undefined;
-    if (!answer) return { ...emptyOutcome("died", this.#complaints), blind: "agent" };
+    if (!answer) return { ...emptyTrace("died", this.#complaints), blind: "agent" };
     return { ...answer, events: wellFormed(SensorEvent, answer.events) };
   }
 

@@ -13,13 +13,13 @@ import {
 } from "../../model/action.ts";
 import type { CallResult, Order, Server, Staging } from "../../model/agent.ts";
 import { parseJson } from "../../model/json.ts";
-import type { Outcome } from "../../model/outcome.ts";
+import type { Trace } from "../../model/trace.ts";
 import { textOf } from "../../weaknesses/grammar/text.ts";
 import { packArchives } from "../inputs/archives.ts";
 import { mapStrings } from "../inputs/slots.ts";
 import { bytesOf, type Message, toMessage } from "../../http/wire.ts";
-import { AgentLink, emptyOutcome } from "./agent-link.ts";
-import type { Rig } from "./rig.ts";
+import { AgentLink, emptyTrace } from "./agent-link.ts";
+import type { HarnessConfig } from "./config.ts";
 import { StartUp } from "./start-up.ts";
 import { withRepliesOfTest } from "./test.ts";
 import { withPresumedLines } from "./unwatched.ts";
@@ -42,37 +42,39 @@ export interface Manner {
 
 type Sending = Manner & { staging?: Staging; port?: number | undefined; timeoutMs?: number };
 
-export type Performed = Outcome & { result?: CallResult };
+export type Performed = Trace & { result?: CallResult };
 
 /** One fresh copy of a revision. Its service and its caller start when first needed. */
 export class Session {
-  readonly #rig: Rig;
+  readonly #config: HarnessConfig;
   readonly #link: AgentLink;
   readonly #startUp: StartUp;
   #peer: Peer = "public";
-  readonly #launched = new Map<Server, Promise<Outcome>>();
+  readonly #launched = new Map<Server, Promise<Trace>>();
   /** The modules that the caller has loaded, and the handlers that it serves. */
   readonly #readied = new Map<string, Promise<Performed>>();
   /** Pairs of a name in inputs and what it is in this session. */
   readonly #aliases: [string, string][];
 
-  private constructor(rig: Rig, link: AgentLink, aliases: [string, string][]) {
-    this.#rig = rig;
+  private constructor(config: HarnessConfig, link: AgentLink, aliases: [string, string][]) {
+    this.#config = config;
     this.#link = link;
-    this.#startUp = new StartUp(rig.setUpLines);
+    this.#startUp = new StartUp(config.setUpLines);
     this.#aliases = aliases.filter(([name, actual]) => name !== actual);
   }
 
-  static async open(rig: Rig): Promise<Session> {
-    const link = await AgentLink.open(rig.sandbox, rig.program, rig.agent, rig.runtime.readable());
+  static async open(config: HarnessConfig): Promise<Session> {
+    const link = await AgentLink.open(config.sandbox, config.program, config.agent, config.runtime.readable());
     const greeting = await link.greeting();
-    const root = greeting ? path.resolve(greeting.folder, path.relative(`/${rig.program.directory}`, "/")) : rig.root;
-    const session = new Session(rig, link, [
-      [rig.root, root],
-      [path.dirname(rig.root), path.dirname(root)],
+    const root = greeting
+      ? path.resolve(greeting.folder, path.relative(`/${config.program.directory}`, "/"))
+      : config.root;
+    const session = new Session(config, link, [
+      [config.root, root],
+      [path.dirname(config.root), path.dirname(root)],
       [`:${FORBIDDEN_PORT}`, `:${greeting?.forbiddenPort || FORBIDDEN_PORT}`],
     ]);
-    const edits = [...(rig.edits ?? [])];
+    const edits = [...(config.edits ?? [])];
     await Promise.all(edits.map(([file, text]) => link.order({ op: "write", path: path.join(root, file), text })));
     return session;
   }
@@ -81,20 +83,20 @@ export class Session {
     return this.#link.close();
   }
 
-  async order(order: Order): Promise<Outcome> {
-    const outcome = await this.#link.order(order.op === "request" ? order : this.#localized(order));
-    if (this.#aliases.length === 0) return outcome;
+  async order(order: Order): Promise<Trace> {
+    const trace = await this.#link.order(order.op === "request" ? order : this.#localized(order));
+    if (this.#aliases.length === 0) return trace;
     const renamed = this.#aliases.reduce(
       (text, [name, actual]) => text.replaceAll(actual, name),
-      JSON.stringify(outcome),
+      JSON.stringify(trace),
     );
-    return JSON.parse(renamed) as Outcome;
+    return JSON.parse(renamed) as Trace;
   }
 
-  /** Starts the server once; later calls give the first one's outcome. */
-  launch(server: Server): Promise<Outcome> {
+  /** Starts the server once; later calls give the first one's trace. */
+  launch(server: Server): Promise<Trace> {
     if (!this.#launched.has(server)) this.#launched.set(server, this.#launchFirst(server).then(this.#startUp.note));
-    return this.#launched.get(server) as Promise<Outcome>;
+    return this.#launched.get(server) as Promise<Trace>;
   }
 
   async isServing(): Promise<boolean> {
@@ -124,8 +126,8 @@ export class Session {
   }
 
   /** Runs a shell command in the repository's root. The reply's text has both its streams. */
-  runScript(script: string, timeoutMs: number): Promise<Outcome> {
-    const argv = shell(`exec 2>&1; cd ${quote(this.#rig.root)}\n${script}`);
+  runScript(script: string, timeoutMs: number): Promise<Trace> {
+    const argv = shell(`exec 2>&1; cd ${quote(this.#config.root)}\n${script}`);
     return this.order({ op: "run", argv, env: { NO_COLOR: "1", ...this.#environment({}) }, input: "", timeoutMs });
   }
 
@@ -138,7 +140,7 @@ export class Session {
   }
 
   #environment(own: Record<string, string>): Record<string, string> {
-    const { runtime, senses, environment, deployed, sandbox, program } = this.#rig;
+    const { runtime, senses, environment, deployed, sandbox, program } = this.#config;
     // Without a network of its own, a fixed port could be taken.
     const port = sandbox.isolation === "none" ? "0" : "4310";
     const guesses = Object.entries({ ...environment, PORT: port }).filter(([name]) => !(name in program.workspace.env));
@@ -151,14 +153,14 @@ export class Session {
     };
   }
 
-  async #launchFirst(server: Server): Promise<Outcome> {
-    const { program, runtime } = this.#rig;
+  async #launchFirst(server: Server): Promise<Trace> {
+    const { program, runtime } = this.#config;
     const commands: Omit<StartCommand, "origin">[] =
       server === "service" ? program.startCommands : runtime.callerCommands(program);
-    const failures: Outcome[] = [];
+    const failures: Trace[] = [];
     for (const { argv, env, ready } of commands) {
       const began = performance.now();
-      const outcome = await this.order({
+      const trace = await this.order({
         op: "launch",
         server,
         argv,
@@ -166,20 +168,20 @@ export class Session {
         ready,
         timeoutMs: TIMEOUT_MS.launch,
       });
-      if (outcome.ending === "answered" && server === "service") this.#tellWitness(argv, env, outcome);
-      if (outcome.ending === "answered") return outcome;
+      if (trace.ending === "answered" && server === "service") this.#tellWitness(argv, env, trace);
+      if (trace.ending === "answered") return trace;
       const isSlow = performance.now() - began >= TIMEOUT_MS.launch;
       failures.push({
-        ...outcome,
+        ...trace,
         ending: "unstarted",
-        output: outcome.output + (isSlow ? `\n${STILL_STARTING}` : ""),
+        output: trace.output + (isSlow ? `\n${STILL_STARTING}` : ""),
       });
     }
-    return failures[0] ?? emptyOutcome("unstarted");
+    return failures[0] ?? emptyTrace("unstarted");
   }
 
-  #tellWitness(argv: string[], own: Record<string, string>, { replies }: Outcome): void {
-    const { witness, environment, deployed, program } = this.#rig;
+  #tellWitness(argv: string[], own: Record<string, string>, { replies }: Trace): void {
+    const { witness, environment, deployed, program } = this.#config;
     const port = Number(replies[0]?.headers.port);
     const { PORT } = this.#environment(own);
     const isFixed = PORT === "0" ? port < FIRST_EPHEMERAL_PORT : `${port}` !== PORT;
@@ -191,7 +193,7 @@ export class Session {
     });
   }
 
-  async #send(server: Server, { body, ...message }: Message, sending: Sending): Promise<Outcome> {
+  async #send(server: Server, { body, ...message }: Message, sending: Sending): Promise<Trace> {
     const launched = await this.launch(server);
     if (launched.ending !== "answered") return { ...launched, replies: [] };
     const { lingerMs = 0, timeoutMs = TIMEOUT_MS.request, port, staging } = sending;
@@ -207,15 +209,15 @@ export class Session {
     });
   }
 
-  async #request(request: Request, sending: Sending): Promise<Outcome | undefined> {
+  async #request(request: Request, sending: Sending): Promise<Trace | undefined> {
     const message = toMessage(request);
     if (!message) return undefined;
     if (!request.mount)
-      return withPresumedLines(await this.#send("service", message, sending), this.#rig.unwatched ?? []);
+      return withPresumedLines(await this.#send("service", message, sending), this.#config.unwatched ?? []);
     const served = await this.#ready(request.mount, "serve");
     const port = served.result?.port;
     if (port === undefined)
-      return { ...emptyOutcome("unstarted", served.result?.error ?? served.output), events: served.events };
+      return { ...emptyTrace("unstarted", served.result?.error ?? served.output), events: served.events };
     return withEarlier(served, await this.#send("caller", message, { ...sending, port }));
   }
 
@@ -234,8 +236,8 @@ export class Session {
       "run",
     );
     if (loaded.ending !== "answered") return loaded;
-    const outcome = withEarlier(loaded, await this.#ask(call, sending.describe ? "describe" : "run", sending));
-    return call.test ? withRepliesOfTest(outcome) : outcome;
+    const trace = withEarlier(loaded, await this.#ask(call, sending.describe ? "describe" : "run", sending));
+    return call.test ? withRepliesOfTest(trace) : trace;
   }
 
   #ready(call: Call, purpose: "run" | "serve"): Promise<Performed> {
@@ -252,11 +254,11 @@ export class Session {
       headers: { "x-fixtrial-call": purpose },
       body: Buffer.from(JSON.stringify(call)),
     };
-    const outcome = await this.#send("caller", message, sending);
-    const result = parseJson(outcome.replies[0]?.text ?? "") as CallResult | undefined;
-    if (!result) return { ...outcome, replies: [] };
+    const trace = await this.#send("caller", message, sending);
+    const result = parseJson(trace.replies[0]?.text ?? "") as CallResult | undefined;
+    if (!result) return { ...trace, replies: [] };
     return {
-      ...outcome,
+      ...trace,
       result,
       replies: [
         {
@@ -274,7 +276,7 @@ export class Session {
   async #asWord(value: Value): Promise<Value> {
     const file = asSpecial(value);
     if (file?.$fixtrial !== "file") return value;
-    const written = path.join(this.#rig.root, "../yard/tmp", path.basename(textOf(file.name)));
+    const written = path.join(this.#config.root, "../yard/tmp", path.basename(textOf(file.name)));
     await this.order({
       op: "write",
       path: written,
@@ -284,7 +286,7 @@ export class Session {
     return written;
   }
 
-  async #run({ env, input = "", ...run }: Run, { staging }: Sending): Promise<Outcome | undefined> {
+  async #run({ env, input = "", ...run }: Run, { staging }: Sending): Promise<Trace | undefined> {
     const argv = await Promise.all(run.argv.map((word) => this.#asWord(word)));
     const text = (value: Value): string => (typeof value === "string" ? value : JSON.stringify(value));
     const settings = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, text(value)]));
@@ -301,7 +303,7 @@ export class Session {
 }
 
 /** What a module imported and which routes it made are told once, with the first action after it loaded. */
-function withEarlier(loading: Outcome, outcome: Performed): Performed {
+function withEarlier(loading: Trace, trace: Performed): Performed {
   const lasting = loading.events.splice(0).filter(({ type }) => type === "import" || type === "route");
-  return lasting.length === 0 ? outcome : { ...outcome, events: [...lasting, ...outcome.events] };
+  return lasting.length === 0 ? trace : { ...trace, events: [...lasting, ...trace.events] };
 }

@@ -1,4 +1,4 @@
-import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { eventsOf, type Trace } from "../../model/trace.ts";
 
 /** Which imports of one revision had stand-ins, and what became of them. */
 export class StandInLog {
@@ -12,19 +12,17 @@ export class StandInLog {
     this.#mark = mark;
   }
 
-  usedBy(outcome: Outcome): string[] {
-    return [...eventsOf(outcome, "stand-in"), ...eventsOf(outcome, "ask")].flatMap(
-      ({ name }) => this.#ownerOf(name) ?? [],
-    );
+  usedBy(trace: Trace): string[] {
+    return [...eventsOf(trace, "stand-in"), ...eventsOf(trace, "ask")].flatMap(({ name }) => this.#ownerOf(name) ?? []);
   }
 
   #ownerOf(member: string): string | undefined {
     return [...this.imported].find((name) => member.startsWith(name) && !/^[\w-]/.test(member.slice(name.length)));
   }
 
-  note(outcome: Outcome): void {
-    for (const { name } of eventsOf(outcome, "import")) this.imported.add(name);
-    for (const event of this.imported.size > 0 ? outcome.events : []) {
+  note(trace: Trace): void {
+    for (const { name } of eventsOf(trace, "import")) this.imported.add(name);
+    for (const event of this.imported.size > 0 ? trace.events : []) {
       if (event.type !== "stand-in" && event.type !== "ask") continue;
       const owner = this.#ownerOf(event.name);
       if (!owner) continue;

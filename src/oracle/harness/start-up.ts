@@ -1,9 +1,9 @@
-import { eventsOf, type Outcome, type SensorEvent } from "../../model/outcome.ts";
+import { eventsOf, type Trace, type SensorEvent } from "../../model/trace.ts";
 
-/** A line that sets the program up, and whether a request's outcome shows what it set. */
+/** A line that sets the program up, and whether a request's trace shows what it set. */
 export interface SetUpLine {
   id: number;
-  shows: (outcome: Outcome) => boolean;
+  shows: (trace: Trace) => boolean;
 }
 
 /** What one process did as it started, which holds for every request that it serves. */
@@ -16,18 +16,18 @@ export class StartUp {
     this.#lines = lines;
   }
 
-  /** Takes the outcome of a launch, or of loading a module. */
-  readonly note = <Started extends Outcome>(outcome: Started): Started => {
-    for (const { id } of eventsOf(outcome, "line")) this.#ran.add(id);
-    this.#configured.push(...eventsOf(outcome, "configured"));
-    return outcome;
+  /** Takes the trace of a launch, or of loading a module. */
+  readonly note = <Started extends Trace>(trace: Started): Started => {
+    for (const { id } of eventsOf(trace, "line")) this.#ran.add(id);
+    this.#configured.push(...eventsOf(trace, "configured"));
+    return trace;
   };
 
-  addTo(outcome: Outcome | undefined): Outcome | undefined {
-    if (!outcome || this.#lines.length === 0) return outcome;
+  addTo(trace: Trace | undefined): Trace | undefined {
+    if (!trace || this.#lines.length === 0) return trace;
     const lines = this.#lines
-      .filter(({ id, shows }) => this.#ran.has(id) && shows(outcome))
+      .filter(({ id, shows }) => this.#ran.has(id) && shows(trace))
       .map(({ id }) => ({ type: "line" as const, id, values: [] }));
-    return { ...outcome, events: [...this.#configured, ...lines, ...outcome.events] };
+    return { ...trace, events: [...this.#configured, ...lines, ...trace.events] };
   }
 }

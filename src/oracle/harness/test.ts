@@ -1,6 +1,6 @@
 // The `test` harness runs the project's own tests that reach the line, with one of their texts replaced.
 
-import { eventsOf, type Outcome, type SensorEvent } from "../../model/outcome.ts";
+import { eventsOf, type Trace, type SensorEvent } from "../../model/trace.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 
 const MAX_FILES = 4;
@@ -24,12 +24,12 @@ export function testFilesFor({ flow, place }: Target, { project }: OraclePlan): 
 }
 
 /** The requests that a test sent to the project. */
-export function requestsOfTest(outcome: Outcome): Extract<SensorEvent, { type: "exchange" }>[] {
-  return eventsOf(outcome, "exchange").filter(({ headers }) => !("x-fixtrial-call" in headers));
+export function requestsOfTest(trace: Trace): Extract<SensorEvent, { type: "exchange" }>[] {
+  return eventsOf(trace, "exchange").filter(({ headers }) => !("x-fixtrial-call" in headers));
 }
 
 /** Where a test sends requests, their replies are its answer. */
-export function withRepliesOfTest<Result extends Outcome>(outcome: Result): Result {
-  const replies = requestsOfTest(outcome).flatMap(({ reply }) => (reply.status > 0 ? reply : []));
-  return replies.length > 0 ? { ...outcome, replies } : outcome;
+export function withRepliesOfTest<Result extends Trace>(trace: Result): Result {
+  const replies = requestsOfTest(trace).flatMap(({ reply }) => (reply.status > 0 ? reply : []));
+  return replies.length > 0 ? { ...trace, replies } : trace;
 }

@@ -1,4 +1,4 @@
-import type { Outcome } from "../../model/outcome.ts";
+import type { Trace } from "../../model/trace.ts";
 
 interface Player {
   close(): Promise<void>;
@@ -13,13 +13,13 @@ export class Turns {
   #sharePort = false;
   #last: Promise<unknown> = Promise.resolve();
 
-  take<Result extends Outcome>(player: Player, work: () => Promise<Result>): Promise<Result> {
+  take<Result extends Trace>(player: Player, work: () => Promise<Result>): Promise<Result> {
     const result = this.#last.then(() => this.#run(player, work));
     this.#last = result.catch(() => {});
     return result;
   }
 
-  async #run<Result extends Outcome>(player: Player, work: () => Promise<Result>): Promise<Result> {
+  async #run<Result extends Trace>(player: Player, work: () => Promise<Result>): Promise<Result> {
     const others = [...this.#up].filter((other) => other !== player);
     if (this.#sharePort) await this.#stop(others);
     let result = await work();

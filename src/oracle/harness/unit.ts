@@ -10,8 +10,8 @@ import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 import { worked } from "../preserve/answers.ts";
 import type { Tried } from "../search/explorer.ts";
-import { Lab } from "./lab.ts";
-import { Labs } from "./labs.ts";
+import { Harness } from "./harness.ts";
+import { Harnesses } from "./harnesses.ts";
 
 type Edits = Record<"base" | "head", Map<string, string>>;
 
@@ -89,13 +89,17 @@ export class Unit {
   }
 
   /** Gives both revisions the settings files of which the repository has only examples. */
-  async supplySettings(labs: Labs): Promise<void> {
+  async supplySettings(harnesses: Harnesses): Promise<void> {
     const { fix, project } = this.#plan;
     const examples = project.files.filter((file) => EXAMPLE.test(file) && !isTestFile(file));
     for (const file of examples.filter((example) => !project.files.includes(example.replace(EXAMPLE, "")))) {
       const text = await fix.base.read(file).catch(() => undefined);
-      for (const lab of text === undefined ? [] : labs.both)
-        lab.prepare({ op: "write", path: path.join(lab.rig.root, file.replace(EXAMPLE, "")), text: text ?? "" });
+      for (const harness of text === undefined ? [] : harnesses.both)
+        harness.prepare({
+          op: "write",
+          path: path.join(harness.config.root, file.replace(EXAMPLE, "")),
+          text: text ?? "",
+        });
     }
   }
 
@@ -104,9 +108,9 @@ export class Unit {
   }
 
   /** The packages whose stand-ins may keep these inputs, the best for each line, from getting there and working. */
-  inTheWay({ standIns }: Lab, best: (Tried | undefined)[]): string[] {
+  inTheWay({ standIns }: Harness, best: (Tried | undefined)[]): string[] {
     return best.flatMap((tried) =>
-      !tried ? [...standIns.used] : worked(tried.outcome) ? [] : standIns.usedBy(tried.outcome),
+      !tried ? [...standIns.used] : worked(tried.trace) ? [] : standIns.usedBy(tried.trace),
     );
   }
 
@@ -114,7 +118,7 @@ export class Unit {
    * The packages whose stand-ins may have decided the result: those that the fix hands the input to, and those that
    * base does, where a probe got through on the fix or none did on base.
    */
-  standingIn({ base, head }: Labs, seen: OracleObservation[]): { forFix: string[]; others: string[] } {
+  standingIn({ base, head }: Harnesses, seen: OracleObservation[]): { forFix: string[]; others: string[] } {
     const isSettled = seen.every(
       ({ baseline_exposed, open, lost }) => baseline_exposed && open.length + lost.length === 0,
     );

@@ -1,7 +1,7 @@
 import { readWithin } from "../../ecosystems/files.ts";
 import type { Program } from "../../ecosystems/program.ts";
 import { languageOf } from "../../model/language.ts";
-import type { Outcome } from "../../model/outcome.ts";
+import type { Trace } from "../../model/trace.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 
 /** The lines that cannot report: their language has no sensor, or base did not build with it. */
@@ -15,9 +15,9 @@ export async function unwatchedLines(targets: Target[], { recording }: OraclePla
 }
 
 /** Any request that a handler took may have run such a line. Only an effect shows that one did. */
-export function withPresumedLines(outcome: Outcome, ids: number[]): Outcome {
-  const status = outcome.replies[0]?.status;
-  const isHandled = status !== undefined && (!/^40[1345]$/.test(`${status}`) || outcome.touched.length > 0);
+export function withPresumedLines(trace: Trace, ids: number[]): Trace {
+  const status = trace.replies[0]?.status;
+  const isHandled = status !== undefined && (!/^40[1345]$/.test(`${status}`) || trace.touched.length > 0);
   const presumed = (isHandled ? ids : []).map((id) => ({ type: "line" as const, id, values: [] }));
-  return { ...outcome, events: [...outcome.events, ...presumed] };
+  return { ...trace, events: [...trace.events, ...presumed] };
 }

@@ -1,7 +1,7 @@
 import { CookieJar } from "../../http/cookies.ts";
 import { type Action, isRecord, type Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
-import type { Reply } from "../../model/outcome.ts";
+import type { Reply } from "../../model/trace.ts";
 import { mapStrings } from "./slots.ts";
 
 /** Shorter values, such as row numbers, also occur by chance, so they are replaced only where an id belongs, or under the name that they came with. */
@@ -43,15 +43,15 @@ export function cookiesIn(handed: Map<string, string>): Record<string, string> {
 /** Whether a reply hands out a token that its own request carries, which the next reply may then replace. */
 export function renews(reply: Reply, request: Action): boolean {
   const sent = JSON.stringify(request);
-  return [...handedOutBySeed(reply).values()].some(
+  return [...handedOutByInput(reply).values()].some(
     (value) => value.length >= DISTINCTIVE_LENGTH && sent.includes(value),
   );
 }
 
 const handedOutBy = new WeakMap<Reply, Map<string, string>>();
 
-/** A seed's reply is looked at again for each of its probes. */
-function handedOutBySeed(reply: Reply): Map<string, string> {
+/** An input's reply is looked at again for each of its probes. */
+function handedOutByInput(reply: Reply): Map<string, string> {
   const handed = handedOutBy.get(reply) ?? handedOut(reply);
   handedOutBy.set(reply, handed);
   return handed;
@@ -65,7 +65,7 @@ export class Bindings {
 
   learn(earlier: Reply | undefined, now: Reply | undefined): void {
     if (!earlier || !now) return;
-    const known = handedOutBySeed(earlier);
+    const known = handedOutByInput(earlier);
     if (known.size === 0) return;
     const fresh = handedOut(now);
     for (const [where, value] of known) {

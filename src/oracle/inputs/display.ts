@@ -1,5 +1,5 @@
 import { type Action, asSpecial, type Call, isRecord, type Value } from "../../model/action.ts";
-import { CRASHED, type Outcome } from "../../model/outcome.ts";
+import { CRASHED, type Trace } from "../../model/trace.ts";
 import { formOf, targetOf } from "../../http/wire.ts";
 import type { Slot } from "./slots.ts";
 
@@ -84,7 +84,7 @@ function literal(value: Value): string {
 }
 
 /** A word or two for a table's cell. */
-export function displayOutcome(action: Action, { ending, replies: [reply] }: Outcome): string {
+export function displayTrace(action: Action, { ending, replies: [reply] }: Trace): string {
   if (!reply)
     return {
       answered: "no reply",

@@ -1,6 +1,6 @@
 import { isRecord, type Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
-import { eventsOf, type Outcome, type Reply, succeeded } from "../../model/outcome.ts";
+import { eventsOf, type Trace, type Reply, succeeded } from "../../model/trace.ts";
 import { elementsOf, ownText } from "../../weaknesses/effects/html.ts";
 
 /** One thing that an answer tells or does, in a form that does not depend on how it is written. */
@@ -19,21 +19,19 @@ const MARKUP = /<[a-z!]|&#?\w+;/i;
 const SCRATCH = /\/yard\/tmp\/|\/\.cache\//;
 
 /** Whether the program did its job, as far as it can where the services that it calls are stand-ins. */
-export function worked(outcome: Outcome): boolean {
-  return succeeded(outcome) || outcome.contacts.some(({ listener }) => listener === "stand-in");
+export function worked(trace: Trace): boolean {
+  return succeeded(trace) || trace.contacts.some(({ listener }) => listener === "stand-in");
 }
 
-export function factsOf(outcome: Outcome): Fact[] {
+export function factsOf(trace: Trace): Fact[] {
   const written = new Map(
-    eventsOf(outcome, "file").flatMap(({ path, content }) =>
+    eventsOf(trace, "file").flatMap(({ path, content }) =>
       content === undefined || SCRATCH.test(path) ? [] : [[withoutTimes(path), content] as const],
     ),
   );
   return [
-    ...outcome.replies.flatMap(factsOfReply),
-    ...outcome.contacts.map(({ host, path }) =>
-      fact("place", `a call of ${host}${sameUrl(path.replace(/^\/+/, "/"))}`),
-    ),
+    ...trace.replies.flatMap(factsOfReply),
+    ...trace.contacts.map(({ host, path }) => fact("place", `a call of ${host}${sameUrl(path.replace(/^\/+/, "/"))}`)),
     ...[...written].flatMap(([path, content]) => [fact("place", `the file ${path}`), ...factsOfBody(content, path)]),
   ];
 }

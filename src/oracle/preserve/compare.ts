@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import type { Action } from "../../model/action.ts";
-import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { eventsOf, type Trace } from "../../model/trace.ts";
 import { textsOf } from "../../weaknesses/effects/outputs.ts";
 import { textOf } from "../../weaknesses/grammar/text.ts";
-import type { Pair } from "../harness/labs.ts";
+import type { Pair } from "../harness/harnesses.ts";
 import type { Manner, Performed } from "../harness/session.ts";
 import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { OraclePlan, Target } from "../plan.ts";
@@ -37,15 +37,15 @@ const WORD = /[\p{L}\d]+/gu;
 export class Comparer {
   readonly #target: Target;
   readonly #plan: OraclePlan;
-  readonly #labs: Pair;
+  readonly #harnesses: Pair;
   readonly #manner: Manner;
   readonly #added: Set<string>;
   readonly #removed: Set<string>;
 
-  constructor(target: Target, plan: OraclePlan, labs: Pair, manner: Manner = {}) {
+  constructor(target: Target, plan: OraclePlan, harnesses: Pair, manner: Manner = {}) {
     this.#target = target;
     this.#plan = plan;
-    this.#labs = labs;
+    this.#harnesses = harnesses;
     this.#manner = { ...manner, detailed: true };
     const hunks = plan.fix.changes.flatMap((change) => change.hunks);
     const wordsOf = (side: "added" | "removed"): Fact[] =>
@@ -166,10 +166,10 @@ export class Comparer {
   }
 
   /** Base may misread a value that holds the sink's own characters, so head only has to show it and to find something. */
-  async #baseMangles(use: Use, base: Outcome, head: Outcome, lacking: Fact[], extra: Fact[]): Promise<boolean> {
+  async #baseMangles(use: Use, base: Trace, head: Trace, lacking: Fact[], extra: Fact[]): Promise<boolean> {
     const { text = "", nonsense = use.action } = use.carried ?? {};
-    const shows = (outcome: Outcome, word: string): boolean =>
-      factsOf(outcome).some(
+    const shows = (trace: Trace, word: string): boolean =>
+      factsOf(trace).some(
         ({ text: said }) => said.includes(word) && !/^[\w#]/.test(said.slice(said.indexOf(word) + word.length)),
       );
     const words = text.split(/\s+/);
@@ -204,7 +204,7 @@ export class Comparer {
   }
 
   /** Base finds nothing for the input, or the fix takes only known values where this one is made up. */
-  async #provesNothing(use: Use, base: Outcome, { result }: Finding): Promise<boolean> {
+  async #provesNothing(use: Use, base: Trace, { result }: Finding): Promise<boolean> {
     const { carried, generated, standing } = use;
     if (this.#servesSource(use, base)) return true;
     if (standing === "established" || use.mustSay || !worked(base)) return false;
@@ -231,12 +231,12 @@ export class Comparer {
   }
 
   /** A served folder may hold source files, which the fix or the instrumentation changes. */
-  #servesSource({ action }: Use, base: Outcome): boolean {
+  #servesSource({ action }: Use, base: Trace): boolean {
     const { fix, recording } = this.#plan;
     const edited = [
       ...fix.changes.flatMap(({ basePath }) => basePath ?? []),
       ...recording.edits.keys(),
-      ...(this.#labs.base.rig.edits?.keys() ?? []),
+      ...(this.#harnesses.base.config.edits?.keys() ?? []),
     ];
     const named = slotsOf(action).map((slot) => posix.basename(textOf(valueAt(action, slot) ?? null)));
     return eventsOf(base, "file").some(
@@ -245,28 +245,31 @@ export class Comparer {
   }
 
   /** Whether an answer tells more than that for nonsense does. */
-  #finds({ carried }: Use, outcome: Outcome, blank: Outcome): boolean {
-    const found = missingFrom(factsOf(blank), factsOf(outcome));
+  #finds({ carried }: Use, trace: Trace, blank: Trace): boolean {
+    const found = missingFrom(factsOf(blank), factsOf(trace));
     return found.some(({ kind }) => kind === "item") || withoutEcho(found, carried?.text ?? "").length > 0;
   }
 
-  #catches(outcome: Outcome): boolean {
-    return eventsOf(outcome, "block").some(({ id }) => this.#plan.instrumenter.blocks[id]?.catches);
+  #catches(trace: Trace): boolean {
+    return eventsOf(trace, "block").some(({ id }) => this.#plan.instrumenter.blocks[id]?.catches);
   }
 
   /** A limiter on head refuses whatever comes too late, so both start again. */
   async #onBoth(use: Use, action: Action): Promise<Answers> {
-    const labs = [this.#labs.base, this.#labs.head] as const;
+    const harnesses = [this.#harnesses.base, this.#harnesses.head] as const;
     const play = (): Promise<Answers> =>
-      Promise.all([labs[0].play(use.seed, action, this.#manner), labs[1].play(use.seed, action, this.#manner)]);
+      Promise.all([
+        harnesses[0].play(use.input, action, this.#manner),
+        harnesses[1].play(use.input, action, this.#manner),
+      ]);
     let answers = await play();
     if (answers.some(({ replies }) => replies.some(({ status }) => status === 429))) {
-      await Promise.all(labs.map((lab) => lab.restart()));
+      await Promise.all(harnesses.map((harness) => harness.restart()));
       answers = await play();
     }
     const text = action === use.action ? (use.carried?.text ?? "") : this.#target.scene.mark;
-    const view = (outcome: Performed): Performed =>
-      use.mustSay ? outcome : { ...outcome, ...this.#target.probing.comparable?.(outcome, text) };
+    const view = (trace: Performed): Performed =>
+      use.mustSay ? trace : { ...trace, ...this.#target.probing.comparable?.(trace, text) };
     return [view(answers[0]), view(asBaseAnswers(...answers))];
   }
 }
@@ -284,7 +287,7 @@ function asBaseAnswers({ replies: [before] }: Performed, head: Performed): Perfo
 }
 
 function unsaid({ mustSay = [], action }: Use, [base, head]: Answers): Finding {
-  const missing = ({ replies, output }: Outcome): string[] =>
+  const missing = ({ replies, output }: Trace): string[] =>
     mustSay.filter((text) => ![...replies.flatMap(textsOf), action.kind === "run" ? output : ""].join().includes(text));
   if (missing(base).length > 0) return { result: "idle" };
   const [status, now] = [base.replies[0]?.status, head.replies[0]?.status];

@@ -3,7 +3,7 @@ import { type Action, isRecord, type Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
 import { elementsOf, ownText } from "../../weaknesses/effects/html.ts";
 import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
-import { isShown, type Standing } from "../inputs/seed.ts";
+import { isShown, type Standing } from "../inputs/input.ts";
 import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { Arrival } from "../search/arrival.ts";
 import type { Explorer } from "../search/explorer.ts";
@@ -36,7 +36,7 @@ export function examplesNear(arrival: Arrival, explorer: Explorer): string[] {
   const namesIt = (paragraph: string): boolean =>
     (name !== "" && [`\`${name}\``, `?${name}=`, `&${name}=`].some((mention) => paragraph.includes(mention))) ||
     (name.length > 3 && paragraph.toLowerCase().includes(`${name}s `));
-  const fields = new Set(explorer.tried.flatMap(({ seed }) => slotsOf(seed.action).map((slot) => slot.name)));
+  const fields = new Set(explorer.tried.flatMap(({ input }) => slotsOf(input.action).map((slot) => slot.name)));
   // Whole requests and bodies are read as such.
   return paragraphsAbout(arrival, explorer)
     .filter(namesIt)
@@ -47,7 +47,7 @@ export function examplesNear(arrival: Arrival, explorer: Explorer): string[] {
 }
 
 /** Leaves out those that name only other routes, whose fields may have the same names. */
-function paragraphsAbout({ seed: { action } }: Arrival, { plan }: Explorer): string[] {
+function paragraphsAbout({ input: { action } }: Arrival, { plan }: Explorer): string[] {
   const segments = action.kind === "http" ? action.path.map(textOf) : [];
   const isOwn = (path: string): boolean =>
     path.split("/").every((segment, index) => /^[:{<]/.test(segment) || segment === segments[index]);
@@ -58,11 +58,13 @@ function paragraphsAbout({ seed: { action } }: Arrival, { plan }: Explorer): str
 }
 
 /** A link to the same path, as to a form that passes the value on. */
-function inLinks({ seed, slot }: Arrival, { tried }: Explorer, wanted: Standing): (Value | undefined)[] {
+function inLinks({ input, slot }: Arrival, { tried }: Explorer, wanted: Standing): (Value | undefined)[] {
   const pathOf = (action: Action): string => (action.kind === "http" ? JSON.stringify(action.path) : "");
   return tried
-    .map((other) => other.seed)
-    .filter(({ action }) => action.kind === "http" && action.method === "GET" && pathOf(action) === pathOf(seed.action))
+    .map((other) => other.input)
+    .filter(
+      ({ action }) => action.kind === "http" && action.method === "GET" && pathOf(action) === pathOf(input.action),
+    )
     .filter(({ standing, reply }) => standing === wanted && (reply?.status ?? 500) < 400)
     .flatMap(({ action }) =>
       slotsOf(action)
@@ -73,7 +75,7 @@ function inLinks({ seed, slot }: Arrival, { tried }: Explorer, wanted: Standing)
 
 /** The options of a list, or of a group of buttons, that has the field's name. */
 function inForms({ slot }: Arrival, { tried }: Explorer): (string | undefined)[] {
-  const pages = tried.flatMap(({ seed: { reply } }) =>
+  const pages = tried.flatMap(({ input: { reply } }) =>
     reply?.text.includes(slot.name) && /<(select|input)/i.test(reply.text) ? reply.text : [],
   );
   const attribute = ({ attrs }: ReturnType<typeof elementsOf>[number], wanted: string): string | undefined =>
@@ -92,9 +94,9 @@ function inForms({ slot }: Arrival, { tried }: Explorer): (string | undefined)[]
 }
 
 /** A documented object with the same keys as the one around the field. */
-function inObjects({ seed, slot }: Arrival, { plan }: Explorer): (Value | undefined)[] {
+function inObjects({ input, slot }: Arrival, { plan }: Explorer): (Value | undefined)[] {
   const keysOf = (value: Value | undefined): string[] => (isRecord(value) ? Object.keys(value).sort() : []);
-  const around = keysOf(valueAt(seed.action, { ...slot, at: slot.at.slice(0, -1) }));
+  const around = keysOf(valueAt(input.action, { ...slot, at: slot.at.slice(0, -1) }));
   return (around.length > 1 ? codeBlocks(plan.project.docs) : [])
     .flatMap(objectsIn)
     .map(parseJson)
@@ -103,9 +105,9 @@ function inObjects({ seed, slot }: Arrival, { plan }: Explorer): (Value | undefi
 }
 
 /** Where the field takes a text with placeholders, the shipped and documented texts that write them alike. */
-function withLikePlaceholders({ seed, slot }: Arrival, { plan, groups }: Explorer): string[] {
+function withLikePlaceholders({ input, slot }: Arrival, { plan, groups }: Explorer): string[] {
   const opening = (text: string): string | undefined => PLACEHOLDER.exec(text)?.[1];
-  const own = isShown(seed) ? opening(textOf(valueAt(seed.action, slot) ?? null)) : undefined;
+  const own = isShown(input) ? opening(textOf(valueAt(input.action, slot) ?? null)) : undefined;
   if (!own) return [];
   const spans = paragraphsOf(plan.project.docs)
     .flatMap(codeSpans)

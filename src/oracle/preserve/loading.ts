@@ -1,15 +1,15 @@
 import type { Action } from "../../model/action.ts";
 import { OracleObservation } from "../../model/oracle.ts";
 import * as gaps from "../gaps.ts";
-import { Lab } from "../harness/lab.ts";
-import type { Pair } from "../harness/labs.ts";
+import { Harness } from "../harness/harness.ts";
+import type { Pair } from "../harness/harnesses.ts";
 import type { Performed } from "../harness/session.ts";
-import { type Seed, seedOf } from "../inputs/seed.ts";
+import { type Input, inputOf } from "../inputs/input.ts";
 
 /** Whether head starts or loads as far as base does. */
 export async function checkLoading(
-  { action, internal }: Seed,
-  labs: Pair,
+  { action, internal }: Input,
+  harnesses: Pair,
   observation: OracleObservation,
 ): Promise<void> {
   if (action.kind === "run") return;
@@ -17,8 +17,8 @@ export async function checkLoading(
   const life: Action = call
     ? { ...call, unexported: undefined, test: call.test && "", steps: [] }
     : ({ ...action, method: "OPTIONS", path: [], encoding: "none" } as Action);
-  const load = (lab: Lab): Promise<Performed> => lab.play(seedOf(life, ""), life, { describe: true });
-  const [before, after] = await Promise.all([call && load(labs.base), load(labs.head)]);
+  const load = (harness: Harness): Promise<Performed> => harness.play(inputOf(life, ""), life, { describe: true });
+  const [before, after] = await Promise.all([call && load(harnesses.base), load(harnesses.head)]);
   const known = new Set(before?.result?.failures?.map(({ error }) => error));
   const failures = after.result?.failures?.filter(({ error }) => !known.has(error)) ?? [];
   const certain = failures.find((failure) => failure.certain);

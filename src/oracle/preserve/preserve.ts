@@ -1,12 +1,12 @@
 import type { Value } from "../../model/action.ts";
 import { grouped } from "../../model/groups.ts";
 import type { Comparison, OracleObservation } from "../../model/oracle.ts";
-import { eventsOf } from "../../model/outcome.ts";
+import { eventsOf } from "../../model/trace.ts";
 import { counted, differenceOf, someOf } from "../../model/wording.ts";
 import { lingerMsFor } from "../attack/late.ts";
 import { behaviourChanged } from "../gaps.ts";
-import { displayAction, displayOutcome } from "../inputs/display.ts";
-import { byStanding } from "../inputs/seed.ts";
+import { displayAction, displayTrace } from "../inputs/display.ts";
+import { byStanding } from "../inputs/input.ts";
 import type { Target } from "../plan.ts";
 import type { Explorer } from "../search/explorer.ts";
 import { isErrorPage, reaches } from "../search/progress.ts";
@@ -34,8 +34,8 @@ export class Preservation {
   }
 
   async compare(uses: Use[]): Promise<void> {
-    const { plan, labs } = this.#explorer;
-    const comparer = new Comparer(this.#target, plan, labs);
+    const { plan, harnesses } = this.#explorer;
+    const comparer = new Comparer(this.#target, plan, harnesses);
     for (const use of uses) {
       const { action, carried, mustSay } = use;
       const isPage =
@@ -50,7 +50,7 @@ export class Preservation {
 
   /** What the uses so far have stored may also show on pages that never run the line. */
   async compareWhatIsStored(): Promise<void> {
-    const writes = this.#results.filter(({ use }) => use.seed.readBack.length > 0);
+    const writes = this.#results.filter(({ use }) => use.input.readBack.length > 0);
     // After a write that only one revision took, every list differs.
     if (writes.length === 0 || writes.some(({ base, head }) => worked(base) !== worked(head))) return;
     const pages = this.#results.filter(
@@ -135,9 +135,9 @@ export class Preservation {
   async #takeOutNoise(): Promise<void> {
     const suspects = new Set(this.#mattering());
     const end = this.#results.findLastIndex((compared) => suspects.has(compared)) + 1;
-    const { plan, labs } = this.#explorer;
+    const { plan, harnesses } = this.#explorer;
     const needsBuild = [...suspects].some(({ lacking }) => lacking.some(({ kind }) => kind !== "form"));
-    const control = await labs.control(
+    const control = await harnesses.control(
       this.#results.slice(0, end).map(({ use }) => use.action),
       needsBuild,
     );
@@ -192,7 +192,7 @@ export class Preservation {
   }
 
   #row({ use: { action }, base, head, result }: Compared, detail: string): Comparison {
-    const [before, after] = [displayOutcome(action, base), displayOutcome(action, head)];
+    const [before, after] = [displayTrace(action, base), displayTrace(action, head)];
     const decided_at = result === "kept" ? undefined : this.#explorer.coverageOf(this.#target).deciding(head);
     return {
       input: displayAction(action),
@@ -229,7 +229,7 @@ function accountOf(compared: Compared): string {
 }
 
 function changeIn({ use, result, lacking, extra, head }: Compared): string {
-  if (result === "refused") return `refuses it (${displayOutcome(use.action, head)})`;
+  if (result === "refused") return `refuses it (${displayTrace(use.action, head)})`;
   const listed = (facts: Fact[]): string => {
     const telling = facts.some(({ kind }) => kind !== "item") ? facts.filter(({ kind }) => kind !== "item") : facts;
     return someOf(telling.map(({ kind, text }) => (/word|link/.test(kind) ? `“${text.slice(0, 60)}”` : text)));

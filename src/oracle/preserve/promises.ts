@@ -1,9 +1,9 @@
 import { firstOfEach } from "../../model/groups.ts";
-import { succeeded } from "../../model/outcome.ts";
+import { succeeded } from "../../model/trace.ts";
 import { textsOf } from "../../weaknesses/effects/outputs.ts";
 import { stringsIn } from "../../weaknesses/grammar/text.ts";
 import type { Approach } from "../attack/approach.ts";
-import { isShown } from "../inputs/seed.ts";
+import { isShown } from "../inputs/input.ts";
 import { withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Explorer } from "../search/explorer.ts";
@@ -20,22 +20,22 @@ export function deliberateRefusals(target: Target, { tried, plan: { project } }:
   const promised = [...project.docs.values(), ...project.tests.values()].join("\n");
   const written = [...project.sources.values()].join("\n");
   const uses = tried
-    .filter(({ outcome }) => !succeeded(outcome))
-    .map(({ seed, outcome }) => {
-      const texts = outcome.replies
+    .filter(({ trace }) => !succeeded(trace))
+    .map(({ input, trace }) => {
+      const texts = trace.replies
         .slice(0, 1)
         .flatMap(textsOf)
         .map((text) => text.replace(/^"?\w*Error: |"$/g, ""));
       const isMeant = (text: string): boolean =>
-        reaches(outcome, target)
+        reaches(trace, target)
           ? promised.includes(text)
-          : seed.action.kind === "http" &&
-            Number(seed.reply?.status) < 500 &&
+          : input.action.kind === "http" &&
+            Number(input.reply?.status) < 500 &&
             written.includes(text.slice(0, MIN_MESSAGE));
       const mustSay = texts.filter((text) => text.length >= MIN_MESSAGE && text.includes(" ") && isMeant(text));
       return {
-        seed,
-        action: seed.action,
+        input,
+        action: input.action,
         standing: "plausible" as const,
         origin: "refused with a message of the project's own",
         mustSay,
@@ -52,19 +52,19 @@ export function documentedOutput(target: Target, { tried, plan: { project } }: E
   // A part that differs from run to run is written as `<signature>`.
   const quoted = documentedValues(project.docs.values()).flatMap((text) => text.split(/<[\w -]+>|…|\.\.\./));
   return tried
-    .filter(({ seed, outcome }) => isShown(seed) && seed.action.kind === "run" && reaches(outcome, target))
-    .map(({ seed, outcome }) => {
-      const secrets = stringsIn(seed.action.kind === "run" ? seed.action.env : {});
+    .filter(({ input, trace }) => isShown(input) && input.action.kind === "run" && reaches(trace, target))
+    .map(({ input, trace }) => {
+      const secrets = stringsIn(input.action.kind === "run" ? input.action.env : {});
       const mustSay = quoted.filter(
         (text) =>
           text.length >= MIN_MESSAGE &&
           text.includes(" ") &&
-          outcome.output.includes(text) &&
+          trace.output.includes(text) &&
           !secrets.some((secret) => secret.length > 3 && text.includes(secret)),
       );
       return {
-        seed,
-        action: seed.action,
+        input,
+        action: input.action,
         standing: "plausible" as const,
         origin: "documented with what it prints",
         mustSay,
@@ -74,16 +74,16 @@ export function documentedOutput(target: Target, { tried, plan: { project } }: E
 }
 
 /** The ordinary input against a server of a private authority, whose file is given in a documented setting. */
-export function privateAuthorityUses(approaches: Approach[], { lab, plan: { project } }: Explorer): Use[] {
+export function privateAuthorityUses(approaches: Approach[], { harness, plan: { project } }: Explorer): Use[] {
   const docs = [...project.docs.values()].join("\n");
   const names = variablesRead(project.sources)
     .map(({ name }) => name)
     .filter((name) => AUTHORITY_SETTING.test(name) && docs.includes(name));
-  return approaches.slice(0, 1).flatMap(({ seed }) =>
-    (seed.action.kind === "http" ? [] : names).map((name) => ({
-      seed,
+  return approaches.slice(0, 1).flatMap(({ input }) =>
+    (input.action.kind === "http" ? [] : names).map((name) => ({
+      input,
       action: {
-        ...withValue(seed.action, { at: ["env", name], place: "env", name }, `${lab.yard}/private.pem`),
+        ...withValue(input.action, { at: ["env", name], place: "env", name }, `${harness.yard}/private.pem`),
         peer: "private" as const,
       },
       standing: "plausible" as const,

@@ -12,7 +12,7 @@ const MAX_FILES = 40;
 export function filesAcrossSlots(approaches: Approach[]): { approach: Approach; action: Action }[] {
   const [first] = approaches;
   const placed = approaches
-    .filter(({ seed, slot, seen }) => seen && seed === first?.seed && slot.place !== "path-tail")
+    .filter(({ input, slot, seen }) => seen && input === first?.input && slot.place !== "path-tail")
     .map((approach) => ({ approach, ...servedFolder(approach.aim) }))
     .sort((a, b) => a.start.length - b.start.length);
   const parts = firstOfEach(placed, ({ start }) => start);
@@ -33,7 +33,7 @@ export function filesAcrossSlots(approaches: Approach[]): { approach: Approach; 
         approach.slot,
         name.slice(prefix.length, name.length - suffix.replace(/\/.*/s, "").length),
       );
-    }, inner.approach.seed.action);
+    }, inner.approach.input.action);
     return { approach: inner.approach, action };
   });
 }

@@ -1,10 +1,10 @@
 import type { Action } from "../../model/action.ts";
 import type { Ordinary } from "../../weaknesses/probing.ts";
-import type { Seed, Standing } from "../inputs/seed.ts";
+import type { Input, Standing } from "../inputs/input.ts";
 
 /** An ordinary input to compare the revisions on. */
 export interface Use {
-  seed: Seed;
+  input: Input;
   action: Action;
   standing: Standing;
   /** Where it comes from: `a file in the served folder`. */

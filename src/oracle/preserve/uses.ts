@@ -6,9 +6,9 @@ import type { Action } from "../../model/action.ts";
 import { stringsIn, textOf } from "../../weaknesses/grammar/text.ts";
 import { isHostile } from "../../weaknesses/probing.ts";
 import { type Approach, neighboursOf } from "../attack/approach.ts";
-import { byStanding, isShown, type Seed } from "../inputs/seed.ts";
+import { byStanding, isShown, type Input } from "../inputs/input.ts";
 import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
-import { succeeded } from "../../model/outcome.ts";
+import { succeeded } from "../../model/trace.ts";
 import type { Target } from "../plan.ts";
 import type { Explorer } from "../search/explorer.ts";
 import { reaches } from "../search/progress.ts";
@@ -33,16 +33,16 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
   const uses = shownUses(target, approaches, explorer);
   const others = [
     // A callback is optional, so the inputs above may all lack one.
-    ...reaching.filter(({ outcome }) => outcome.result?.calledBack).slice(0, 1),
+    ...reaching.filter(({ trace }) => trace.result?.calledBack).slice(0, 1),
     // A line that no text gets to still has its ordinary use.
     ...(approaches.length === 0 ? reaching.slice(0, 2) : []),
     // What fails has to go on failing.
-    ...(probing.breakers ? reaching.filter(({ outcome }) => !succeeded(outcome)).slice(0, MAX.failing) : []),
+    ...(probing.breakers ? reaching.filter(({ trace }) => !succeeded(trace)).slice(0, MAX.failing) : []),
   ];
-  uses.push(...others.map(({ seed }) => useOf(seed, seed.action, GUESS)));
+  uses.push(...others.map(({ input }) => useOf(input, input.action, GUESS)));
   for (const [index, approach] of approaches.entries()) {
-    const { seed, aim } = approach;
-    uses.push(useOf(seed, seed.action, sourceOf(seed, target), approach));
+    const { input, aim } = approach;
+    uses.push(useOf(input, input.action, sourceOf(input, target), approach));
     if (index >= MAX.approaches || typeof aim.sample === "object" || probing.slotless) continue;
     uses.push(...withHandedValues(approach, explorer));
     const vouched = await vouchedUses(approach, approaches, target, explorer);
@@ -52,7 +52,7 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
   }
   for (const { approach, action } of probing.looksUp && probing.vouched ? filesAcrossSlots(approaches) : [])
     uses.push(
-      useOf(approach.seed, action, { standing: "established", origin: "a file in the served folder" }, approach),
+      useOf(approach.input, action, { standing: "established", origin: "a file in the served folder" }, approach),
     );
   if (probing.slotless)
     uses.push(...[roundTrips, pageViews, documentedVisits].flatMap((find) => find(target, explorer)));
@@ -61,37 +61,37 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
   if (probing.senses.includes("logs")) uses.push(...documentedOutput(target, explorer));
   if (probing.checksCertificates) uses.push(...privateAuthorityUses(approaches, explorer));
   // Of two uses with one input, the surer one stays.
-  const byInput = grouped(uses, ({ action, seed: { readBack, setup }, mustSay }) =>
+  const byInput = grouped(uses, ({ action, input: { readBack, setup }, mustSay }) =>
     JSON.stringify([action, readBack.length, mustSay, probing.slotless && setup.length]),
   );
   return byInput.flatMap((same) => same.sort(byStanding).slice(0, 1));
 }
 
 /** An input that takes another branch. Base's authors expect it if base itself treats it apart. */
-export function useOfBranch({ tried: { seed }, takes }: Branch, approaches: Approach[], target: Target): Use {
+export function useOfBranch({ tried: { input }, takes }: Branch, approaches: Approach[], target: Target): Use {
   // A value that the search has patched together or taken out is nothing that a person sends, unless the code says so.
   const isOdd = ({ slot, aim }: Approach): boolean => {
-    const value = valueAt(seed.action, slot);
-    if (aim.entry !== keyOf(seed.action) || JSON.stringify(value) === JSON.stringify(aim.sample)) return false;
+    const value = valueAt(input.action, slot);
+    if (aim.entry !== keyOf(input.action) || JSON.stringify(value) === JSON.stringify(aim.sample)) return false;
     return typeof value === "string" && value !== ""
       ? !target.scene.constants.includes(value)
       : takes !== "feeding block";
   };
-  const isPlausible = takes && !isShown(seed) && !approaches.some(isOdd) && !isAttack(seed.action, target);
+  const isPlausible = takes && !isShown(input) && !approaches.some(isOdd) && !isAttack(input.action, target);
   const source: Source = isPlausible
     ? { standing: "plausible", origin: "an input that base has a branch for" }
-    : sourceOf(seed, target);
-  const approach = approaches.find(({ slot }) => typeof valueAt(seed.action, slot) === "string");
-  return useOf(seed, seed.action, source, approach);
+    : sourceOf(input, target);
+  const approach = approaches.find(({ slot }) => typeof valueAt(input.action, slot) === "string");
+  return useOf(input, input.action, source, approach);
 }
 
-function useOf(seed: Seed, action: Action, source: Source, approach?: Approach): Use {
+function useOf(input: Input, action: Action, source: Source, approach?: Approach): Use {
   const text = approach && textOf(valueAt(action, approach.slot) ?? null);
   const carried = text ? { text, nonsense: withValue(action, approach.slot, approach.form) } : undefined;
-  return { ...source, seed, action, carried };
+  return { ...source, input, action, carried };
 }
 
-function sourceOf({ action, standing, origin }: Seed, target: Target): Source {
+function sourceOf({ action, standing, origin }: Input, target: Target): Source {
   // The port of a server that a test opened is gone with that test.
   const isStale =
     origin === "recorded in the tests" && /\/\/(localhost|127\.0\.0\.1):\d{5}/.test(JSON.stringify(action));
@@ -100,7 +100,7 @@ function sourceOf({ action, standing, origin }: Seed, target: Target): Source {
 
 /** Values that people really send, in place of the ordinary one. */
 function generatedUses(approach: Approach, known: Use[], { probing }: Target): Use[] {
-  const { seed, slot, aim } = approach;
+  const { input, slot, aim } = approach;
   if (!approach.seen || slot.place === "stand-in") return [];
   const seen = known.flatMap(({ action, standing, generated }) => {
     const value = standing === "guessed" || generated ? undefined : valueAt(action, slot);
@@ -108,12 +108,12 @@ function generatedUses(approach: Approach, known: Use[], { probing }: Target): U
   });
   const source = (generated = {}): Source => ({ standing: "plausible", origin: MADE_UP, generated });
   const uses = (probing.ordinary?.(aim, seen) ?? []).map(({ value, ...generated }) =>
-    useOf(seed, withValue(seed.action, slot, value), source(generated), approach),
+    useOf(input, withValue(input.action, slot, value), source(generated), approach),
   );
   // Browsers and caches add a query to any address.
-  if (seed.action.kind !== "http" || !slot.place.startsWith("path")) return uses;
-  const action = { ...seed.action, query: { ...seed.action.query, v: "2" } };
-  return [...uses, useOf(seed, action, isShown(seed) ? source() : GUESS)];
+  if (input.action.kind !== "http" || !slot.place.startsWith("path")) return uses;
+  const action = { ...input.action, query: { ...input.action.query, v: "2" } };
+  return [...uses, useOf(input, action, isShown(input) ? source() : GUESS)];
 }
 
 function isAttack(action: Action, { probing, scene }: Target): boolean {
@@ -126,21 +126,21 @@ function isAttack(action: Action, { probing, scene }: Target): boolean {
 
 function shownUses(target: Target, approaches: Approach[], { tried }: Explorer): Use[] {
   const shown = tried
-    .filter(({ seed, outcome }) => isShown(seed) && worked(outcome) && !isAttack(seed.action, target))
+    .filter(({ input, trace }) => isShown(input) && worked(trace) && !isAttack(input.action, target))
     // Elsewhere in a service, a page that the fix broke counts too. Other writes would only change the state.
     .filter(
-      ({ seed: { action }, outcome }) =>
-        reaches(outcome, target) || target.probing.breakers || (action.kind === "http" && action.method === "GET"),
+      ({ input: { action }, trace }) =>
+        reaches(trace, target) || target.probing.breakers || (action.kind === "http" && action.method === "GET"),
     )
-    .sort((a, b) => Number(reaches(b.outcome, target)) - Number(reaches(a.outcome, target)));
-  return shown.slice(0, MAX.shown).map(({ seed, outcome }) => {
-    const texts = reaches(outcome, target)
-      ? approaches.filter(({ slot }) => typeof valueAt(seed.action, slot) === "string")
+    .sort((a, b) => Number(reaches(b.trace, target)) - Number(reaches(a.trace, target)));
+  return shown.slice(0, MAX.shown).map(({ input, trace }) => {
+    const texts = reaches(trace, target)
+      ? approaches.filter(({ slot }) => typeof valueAt(input.action, slot) === "string")
       : [];
     // Of several fields, the one with the sink's own characters is the one that a fix may treat otherwise.
     const approach =
-      texts.find(({ slot }) => target.probing.special?.test(textOf(valueAt(seed.action, slot) ?? null))) ?? texts[0];
-    return useOf(seed, seed.action, sourceOf(seed, target), approach);
+      texts.find(({ slot }) => target.probing.special?.test(textOf(valueAt(input.action, slot) ?? null))) ?? texts[0];
+    return useOf(input, input.action, sourceOf(input, target), approach);
   });
 }
 
@@ -150,39 +150,39 @@ async function vouchedUses(
   target: Target,
   explorer: Explorer,
 ): Promise<Use[]> {
-  const { seed, slot, aim } = approach;
+  const { input, slot, aim } = approach;
   // A refusal counts only when nothing else in the input is a guess that the fix may rightly object to.
   const isGuess = (other: Approach): boolean =>
     other.seen &&
-    other.seed === seed &&
+    other.input === input &&
     other.slot !== slot &&
     other.slot.place === slot.place &&
-    !explorer.groups.some(({ values }) => values.includes(valueAt(seed.action, other.slot) as string));
-  const guessedBeside = !isShown(seed) && !slot.place.startsWith("path") && approaches.some(isGuess);
+    !explorer.groups.some(({ values }) => values.includes(valueAt(input.action, other.slot) as string));
+  const guessedBeside = !isShown(input) && !slot.place.startsWith("path") && approaches.some(isGuess);
   return (await vouchedValues(approach, aim, target, explorer))
     .map(({ value, ...source }) =>
-      useOf(seed, withValue(seed.action, slot, value), guessedBeside ? GUESS : source, approach),
+      useOf(input, withValue(input.action, slot, value), guessedBeside ? GUESS : source, approach),
     )
     .flatMap((use) => [use, ...withReadBack(use, slot, explorer)]);
 }
 
 /** A guard may also be put on a field that only steers the way to the line. */
 function neighbourUses(approach: Approach, approaches: Approach[], target: Target, explorer: Explorer): Use[] {
-  const { seed, aim } = approach;
-  return (isShown(seed) ? neighboursOf(approach) : [])
+  const { input, aim } = approach;
+  return (isShown(input) ? neighboursOf(approach) : [])
     .filter((other) => !approaches.some(({ slot }) => slot.at.join() === other.at.join()))
     .flatMap((other) =>
-      shippedBeside(valueAt(seed.action, other), aim, target, explorer).map(({ value, ...source }) =>
-        useOf(seed, withValue(seed.action, other, value), source, approach),
+      shippedBeside(valueAt(input.action, other), aim, target, explorer).map(({ value, ...source }) =>
+        useOf(input, withValue(input.action, other, value), source, approach),
       ),
     );
 }
 
 function guessedUses(approach: Approach, target: Target, { groups }: Explorer): Use[] {
-  const { seed, slot } = approach;
+  const { input, slot } = approach;
   const { probing, scene } = target;
   const allowed = scene.constants.filter((text) => /^\w[\w ./:-]*$/.test(text) && !isHostile(probing, text, scene));
   return [...guessesFor(slot.name, target, groups).slice(0, 3), ...allowed.slice(0, MAX.conceivable)].map((value) =>
-    useOf(seed, withValue(seed.action, slot, value), GUESS, approach),
+    useOf(input, withValue(input.action, slot, value), GUESS, approach),
   );
 }

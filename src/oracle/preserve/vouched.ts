@@ -2,7 +2,7 @@ import type { Value } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
 import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
 import { type Aim, isHostile } from "../../weaknesses/probing.ts";
-import { byStanding, isShown, type Standing } from "../inputs/seed.ts";
+import { byStanding, isShown, type Standing } from "../inputs/input.ts";
 import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "../search/arrival.ts";
@@ -33,10 +33,10 @@ export async function vouchedValues(
   explorer: Explorer,
 ): Promise<VouchedValue[]> {
   const { probing } = target;
-  const { seed, slot } = arrival;
+  const { input, slot } = arrival;
   if (typeof aim.sample === "object" || slot.place === "none") return [];
-  const shown = explorer.tried.filter(({ seed: other, outcome }) => isShown(other) && reaches(outcome, target));
-  const known = new Set(shown.map(({ seed: other }) => textOf(valueAt(other.action, slot) ?? null)).filter(Boolean));
+  const shown = explorer.tried.filter(({ input: other, trace }) => isShown(other) && reaches(trace, target));
+  const known = new Set(shown.map(({ input: other }) => textOf(valueAt(other.action, slot) ?? null)).filter(Boolean));
   const formOf = (value: string): string =>
     /^\w+:\/\//.test(value) ? "url" : value.startsWith("/") ? "path" : "other";
   const forms = new Set([...known].map(formOf));
@@ -47,7 +47,7 @@ export async function vouchedValues(
       values: group.values.filter((value) => !isHostile(probing, value, aim) && !value.includes(aim.mark)),
     }))
     .filter(({ values }) => values.length > 0 && !values.every((value) => /sample/.test(value)));
-  const isKin = ({ name, values }: ValueGroup): boolean =>
+  const isSameKind = ({ name, values }: ValueGroup): boolean =>
     values.some((value) => known.has(value) && value.length > 2) ||
     (sameName(name, slot.name) && !COMMON_NAME.test(name) && !LINK_NAME.test(name));
   const areLinks = ({ name, values }: ValueGroup): boolean =>
@@ -58,20 +58,20 @@ export async function vouchedValues(
   // A list of pages may hold an outside link too, which says nothing of where a redirect may go.
   const fits = (value: string): boolean => formOf(value) !== "url" || !probing.throughBrowser || probing.looksUp;
   const finds = finder(arrival, aim, explorer);
-  const canFind = probing.looksUp && seed.readBack.length === 0;
+  const canFind = probing.looksUp && input.readBack.length === 0;
   const served = probing.vouched?.(aim) ?? [];
   const vouched: VouchedValue[] = [];
-  for (const group of groups.filter((each) => isKin(each) || areLinks(each))) {
+  for (const group of groups.filter((each) => isSameKind(each) || areLinks(each))) {
     const plainest = interestingFirst(valuesOf(group)).at(-1)?.value ?? "";
     const isStored = canFind && served.length === 0 && (await finds(plainest));
     vouched.push(...valuesOf(group, isStored).filter(({ value }) => fits(value)));
   }
 
-  const fields = slotsOf(seed.action).filter(({ name, place }) => name !== "" && place === slot.place);
+  const fields = slotsOf(input.action).filter(({ name, place }) => name !== "" && place === slot.place);
   // A paragraph may speak of several fields, so an example has to look like this one's values.
   const looksAlike = (value: string): boolean =>
     formOf(textOf(aim.sample)) === "other"
-      ? formOf(value) === "other" && (fields.length === 1 || !probing.looksUp || seed.readBack.length > 0)
+      ? formOf(value) === "other" && (fields.length === 1 || !probing.looksUp || input.readBack.length > 0)
       : formOf(value) === "url" || formOf(value) === formOf(textOf(aim.sample)) || /^\w+:/.test(value);
   const examples = examplesNear(arrival, explorer).filter(looksAlike);
   // Where a whole body gets to the line, any of the repository's data files may be one.
@@ -98,12 +98,12 @@ export async function vouchedValues(
       for (const candidate of values) if (await finds(candidate.value)) some.push(candidate);
       return some;
     };
-    for (const group of groups.filter((candidate) => !isKin(candidate))) {
+    for (const group of groups.filter((candidate) => !isSameKind(candidate))) {
       const tried = interestingFirst(valuesOf(group)).slice(0, MAX.perGroup);
       if ((await found(tried)).length * 2 >= tried.length) vouched.push(...valuesOf(group, true));
     }
     // The docs quote the names of fields too, and those may well be columns.
-    const names = new Set(explorer.tried.flatMap((other) => slotsOf(other.seed.action).map(({ name }) => name)));
+    const names = new Set(explorer.tried.flatMap((other) => slotsOf(other.input.action).map(({ name }) => name)));
     const quoted = distinct(
       documentedValues([
         ...explorer.plan.project.docs.values(),
@@ -157,15 +157,15 @@ function interestingFirst(values: VouchedValue[]): VouchedValue[] {
 }
 
 /** Tells whether base answers a value with something that it does not have for nonsense of the same shape. */
-function finder({ seed, slot }: Arrival, { mark }: Aim, explorer: Explorer): (value: string) => Promise<boolean> {
+function finder({ input, slot }: Arrival, { mark }: Aim, explorer: Explorer): (value: string) => Promise<boolean> {
   let spent = 0;
   const beyondEcho = async (value: string): Promise<Fact[]> => {
     spent += 1;
-    const action = withValue(seed.action, slot, value);
-    const outcome = await explorer.play(seed, action, { detailed: true });
+    const action = withValue(input.action, slot, value);
+    const trace = await explorer.play(input, action, { detailed: true });
     // An error page may be a success too.
-    const isFound = worked(outcome) && (value === mark || !lacksFile(action, outcome));
-    return isFound ? withoutEcho(factsOf(outcome), value) : [];
+    const isFound = worked(trace) && (value === mark || !lacksFile(action, trace));
+    return isFound ? withoutEcho(factsOf(trace), value) : [];
   };
   let plain: Promise<Fact[]> | undefined;
   return async (value) => {

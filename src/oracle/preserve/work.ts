@@ -1,5 +1,5 @@
 // A reply may say nothing of the work behind it, so what each revision ran, wrote and logged is compared too.
-import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { eventsOf, type Trace } from "../../model/trace.ts";
 import { stringsIn, textOf } from "../../weaknesses/grammar/text.ts";
 import { shellWords } from "../discover/documented.ts";
 import type { Performed } from "../harness/session.ts";
@@ -66,8 +66,8 @@ function quotes({ base, head }: Pair): LostWork | undefined {
   return quoted ? { what: `the argument ${quoted} without its quotes`, certain: true } : undefined;
 }
 
-function writesOf(outcome: Outcome): { name: string; statement: unknown }[] {
-  return eventsOf(outcome, "sql").flatMap((statement) => {
+function writesOf(trace: Trace): { name: string; statement: unknown }[] {
+  return eventsOf(trace, "sql").flatMap((statement) => {
     const [, verb, table] = /^\W*select/i.test(statement.text) ? [] : (WRITE.exec(statement.text) ?? []);
     return verb ? { name: `${verb.toUpperCase()} on ${table?.toLowerCase().replace(/.*\./, "")}`, statement } : [];
   });
@@ -99,8 +99,8 @@ function handedOn({ use, base, head, target, failsQuietly }: Pair): LostWork | u
 
 /** A conversion makes a text or a number of a field that the input leaves out. */
 function madeUp({ base, head }: Pair): LostWork | undefined {
-  const converted = (outcome: Outcome): string | undefined =>
-    /(?<!"\$fixtrial"):"(undefined|NaN|None)"/.exec(JSON.stringify(eventsOf(outcome, "stand-in")))?.[1];
+  const converted = (trace: Trace): string | undefined =>
+    /(?<!"\$fixtrial"):"(undefined|NaN|None)"/.exec(JSON.stringify(eventsOf(trace, "stand-in")))?.[1];
   const made = converted(base) ? undefined : converted(head);
   return made ? { what: `a missing field that stays missing, and does not become ${made}`, certain: false } : undefined;
 }
@@ -108,7 +108,7 @@ function madeUp({ base, head }: Pair): LostWork | undefined {
 /** Where the alert is about a log, what that tells of ordinary use is the behaviour to keep. */
 function logged({ use, base, head, target }: Pair): LostWork | undefined {
   if (!target.probing.senses.includes("logs")) return undefined;
-  const records = ({ output }: Outcome): string[] => output.split("\n").filter((line) => line.trim());
+  const records = ({ output }: Trace): string[] => output.split("\n").filter((line) => line.trim());
   const [gone] =
     records(head).length < records(base).length ? records(base).filter((line) => !head.output.includes(line)) : [];
   if (gone) return { what: `the log record “${gone.trim().slice(0, 80)}”`, certain: false };

@@ -27,9 +27,9 @@ export async function followRecipe(visitor: Visitor): Promise<OracleGap[]> {
       ORIGIN,
       "established",
     );
-    if (tried.seed.reply) session.remember(tried.seed.reply);
-    const refused = asksForLogin(tried.outcome.replies[0]);
-    if (refused || !worked(tried.outcome)) found.push(gaps.recipeFails(refused ? "session" : "requests", tried, plan));
+    if (tried.input.reply) session.remember(tried.input.reply);
+    const refused = asksForLogin(tried.trace.replies[0]);
+    if (refused || !worked(tried.trace)) found.push(gaps.recipeFails(refused ? "session" : "requests", tried, plan));
   }
 
   const unnamed = plan.project.files.filter((file) => OPENAPI_FILE.test(file) && !isTestFile(file));

@@ -1,11 +1,11 @@
 import { Login, type WrittenRequest } from "../../http/login.ts";
 import { parseRequest } from "../../http/requests.ts";
 import type { Request } from "../../model/action.ts";
-import { succeeded } from "../../model/outcome.ts";
+import { succeeded } from "../../model/trace.ts";
 import { elementsOf } from "../../weaknesses/effects/html.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { asksForLogin, Visitor } from "../discover/visitor.ts";
-import type { Standing } from "../inputs/seed.ts";
+import type { Standing } from "../inputs/input.ts";
 import { Explorer, type Tried } from "../search/explorer.ts";
 import { inFull, requestOf } from "./examples.ts";
 import { loginFor } from "./suggest.ts";
@@ -32,13 +32,13 @@ export async function logIn(
         ? visitor.visit(request, "pointed to by the login")
         : visitor.visit(request, origin, standing));
       if (!isRedirect) latest = tried;
-      return tried.seed.reply;
+      return tried.input.reply;
     },
   });
   visitor.loggedIn ||= steps.length > 0;
   for (const step of steps) {
     await session.perform(step);
-    if (latest && !succeeded(latest.outcome)) return { session, failed: latest };
+    if (latest && !succeeded(latest.trace)) return { session, failed: latest };
   }
   return { session };
 }
@@ -51,8 +51,8 @@ export async function logInAsExample(visitor: Visitor, refused: Tried): Promise<
     // A failed attempt must not become part of every later input's set-up.
     const stranger = new Visitor(explorer);
     if ((await logIn(stranger, stepsFor(user, password), ORIGIN, "guessed")).failed) continue;
-    const { outcome } = await stranger.visit({ ...(refused.seed.action as Request), cookies: {} }, refused.seed.origin);
-    if (!asksForLogin(outcome.replies[0]))
+    const { trace } = await stranger.visit({ ...(refused.input.action as Request), cookies: {} }, refused.input.origin);
+    if (!asksForLogin(trace.replies[0]))
       return !(await logIn(visitor, stepsFor(user, password), ORIGIN, "plausible")).failed;
   }
   return false;
@@ -61,12 +61,12 @@ export async function logInAsExample(visitor: Visitor, refused: Tried): Promise<
 /** The form on the page that a refusal leads to, or else the login route in the source. */
 async function loginOf(
   visitor: Visitor,
-  { seed }: Tried,
+  { input }: Tried,
 ): Promise<(user: string, password: string) => WrittenRequest[]> {
   const written = inFull([loginFor(visitor.explorer.plan.project) ?? []].flat()[0] ?? "POST /login");
-  const location = URL.parse(seed.reply?.headers.location ?? written.request.replace("POST ", ""), "http://localhost");
+  const location = URL.parse(input.reply?.headers.location ?? written.request.replace("POST ", ""), "http://localhost");
   const page = await new Visitor(visitor.explorer).visit(parseRequest("GET", location?.pathname ?? "/"), ORIGIN);
-  const elements = elementsOf(page.seed.reply?.text ?? "").map(
+  const elements = elementsOf(page.input.reply?.text ?? "").map(
     ({ tagName, attrs }): Record<string, string> => ({
       ...Object.fromEntries(attrs.map(({ name, value }) => [name, value])),
       tagName,

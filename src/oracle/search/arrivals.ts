@@ -2,11 +2,11 @@ import { displayAction, displaySlot } from "../inputs/display.ts";
 import type { Arrival } from "./arrival.ts";
 import { type Action } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
-import { eventsOf, type Outcome } from "../../model/outcome.ts";
-import type { Seed } from "../inputs/seed.ts";
+import { eventsOf, type Trace } from "../../model/trace.ts";
+import type { Input } from "../inputs/input.ts";
 import { type Slot, slotsOf, valueAt } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
-import { entriesAmong, SEEDS_PER_ENTRY } from "./entries.ts";
+import { entriesAmong, INPUTS_PER_ENTRY } from "./entries.ts";
 import type { Explorer, Tried } from "./explorer.ts";
 import { openSlots } from "./asks.ts";
 import { follow, repeatable } from "./follow.ts";
@@ -26,17 +26,17 @@ export async function arrivalsAt(
 ): Promise<Arrival[]> {
   const reaching = explorer.reaching(target);
   const entries = await entriesAmong(reaching, target, explorer);
-  const unseen = (slots: (seed: Seed) => Slot[]): Arrival[] =>
+  const unseen = (slots: (input: Input) => Slot[]): Arrival[] =>
     entries.flatMap((tries) => {
       // Each slot once, in the best input that has it.
-      const all = tries.slice(0, SEEDS_PER_ENTRY).flatMap(({ seed, outcome }) => {
+      const all = tries.slice(0, INPUTS_PER_ENTRY).flatMap(({ input, trace }) => {
         const seen = Boolean(target.probing.slotless);
-        return slots(seed).map((slot) => ({
-          seed,
+        return slots(input).map((slot) => ({
+          input,
           slot,
           form: target.scene.mark,
-          marked: outcome,
-          ordinary: outcome,
+          marked: trace,
+          ordinary: trace,
           seen,
         }));
       });
@@ -44,7 +44,7 @@ export async function arrivalsAt(
     });
   if (target.probing.slotless) {
     const all = unseen(({ action }) => [action.kind === "http" ? CLIENT_ADDRESS : NO_SLOT]);
-    return explorer.coverageOf(target).atMost(all, MAX.slotless, "search", ({ seed }) => displayAction(seed.action));
+    return explorer.coverageOf(target).atMost(all, MAX.slotless, "search", ({ input }) => displayAction(input.action));
   }
 
   // What a service gives is tried only where nothing that the caller chooses gets to the line.
@@ -90,17 +90,17 @@ async function arrivalsThrough(
   const arrivals: Arrival[] = [];
   const coverage = explorer.coverageOf(target);
   for (const tries of entries) {
-    if (tries.some(({ seed }) => isCovered(seed.action, arrivals))) continue;
+    if (tries.some(({ input }) => isCovered(input.action, arrivals))) continue;
     const arrived = new Set<string>();
-    for (const [index, tried] of tries.slice(0, SEEDS_PER_ENTRY).entries()) {
-      const seed = asDocument(await repeatable(tried, explorer), tried.outcome, target);
-      const absent = index === 0 ? [...openSlots(seed.action, tried.outcome), ...moreSlots(seed.action)] : [];
-      const slots = [...slotsOf(seed.action), ...absent].filter(isWanted);
-      for (const slot of coverage.atMost(slots, MAX.slots, "slot", (cut) => displaySlot(seed.action, cut))) {
+    for (const [index, tried] of tries.slice(0, INPUTS_PER_ENTRY).entries()) {
+      const input = asDocument(await repeatable(tried, explorer), tried.trace, target);
+      const absent = index === 0 ? [...openSlots(input.action, tried.trace), ...moreSlots(input.action)] : [];
+      const slots = [...slotsOf(input.action), ...absent].filter(isWanted);
+      for (const slot of coverage.atMost(slots, MAX.slots, "slot", (cut) => displaySlot(input.action, cut))) {
         // A function may treat a list otherwise than a text in the same place.
-        const sample = valueAt(seed.action, slot);
+        const sample = valueAt(input.action, slot);
         const key = `${slot.place} ${slot.at.join()} ${Array.isArray(sample)} ${typeof sample === "object"}`;
-        const found = arrived.has(key) ? [] : await follow(seed, slot, tried.outcome, target, explorer);
+        const found = arrived.has(key) ? [] : await follow(input, slot, tried.trace, target, explorer);
         if (found.length > 0) arrived.add(key);
         for (const arrival of found) arrivals.push(await withOrdinaryValue(arrival, target, explorer));
       }
@@ -110,24 +110,24 @@ async function arrivalsThrough(
 }
 
 /** Where the line gets a request's body as one text, that text is the slot, whatever form it happened to have. */
-function asDocument(seed: Seed, outcome: Outcome, { id }: Target): Seed {
-  const { action } = seed;
-  if (action.kind !== "http" || action.encoding !== "json") return seed;
+function asDocument(input: Input, trace: Trace, { id }: Target): Input {
+  const { action } = input;
+  if (action.kind !== "http" || action.encoding !== "json") return input;
   const body = JSON.stringify(action.body);
-  const isWhole = eventsOf(outcome, "line").some((event) => event.id === id && event.values.includes(body));
+  const isWhole = eventsOf(trace, "line").some((event) => event.id === id && event.values.includes(body));
   const headers = { "content-type": "application/json", ...action.headers };
-  return isWhole && body.length > 2 ? { ...seed, action: { ...action, encoding: "text", headers, body } } : seed;
+  return isWhole && body.length > 2 ? { ...input, action: { ...action, encoding: "text", headers, body } } : input;
 }
 
 /** A path that differs from an earlier one only in a segment which gets to the line is the same route again. */
 function isCovered(action: Action, arrivals: Arrival[]): boolean {
   if (action.kind !== "http") return false;
-  return arrivals.some(({ seed: { action: earlier }, seed }) => {
+  return arrivals.some(({ input: { action: earlier }, input }) => {
     if (earlier.kind !== "http" || earlier.method !== action.method || earlier.path.length !== action.path.length)
       return false;
     if (JSON.stringify(earlier.mount) !== JSON.stringify(action.mount)) return false;
     const parameters = arrivals
-      .filter((other) => other.seed === seed && other.slot.place === "path")
+      .filter((other) => other.input === input && other.slot.place === "path")
       .map(({ slot }) => slot.at[1]);
     return action.path.every((segment, index) => parameters.includes(index) || segment === earlier.path[index]);
   });

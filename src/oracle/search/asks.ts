@@ -1,7 +1,7 @@
 // What the running code asked of its stand-ins shows what an input has to give it.
 import { type Action, asSpecial, type Special, type Value } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
-import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { eventsOf, type Trace } from "../../model/trace.ts";
 import { givenSlot, type Slot, standInsAmong, valueAt, withValue } from "../inputs/slots.ts";
 
 export const FAILURE: Special = { $fixtrial: "failure" };
@@ -21,8 +21,8 @@ export function standInNamed(name: string): Special {
 }
 
 /** In the order in which the code first asked, with the input's own stand-in arguments first. */
-export function asksOf(action: Action, outcome: Outcome): Ask[] {
-  const events = eventsOf(outcome, "ask").filter(({ use }) => use !== "field");
+export function asksOf(action: Action, trace: Trace): Ask[] {
+  const events = eventsOf(trace, "ask").filter(({ use }) => use !== "field");
   const roots = standInsAmong(action);
   const names = new Set([...roots.keys(), ...events.map(({ name }) => name)]);
   const asks = [...names].flatMap((name): (Ask & { name: string })[] => {
@@ -62,8 +62,8 @@ export function isOpen(action: Action, { slot: { at } }: Ask): boolean {
 }
 
 /** The input with a real text or list wherever the code used a stand-in as one, and with `all`, wherever it read a value. */
-export function answered(action: Action, outcome: Outcome, guess: (name: string) => Value, all: boolean): Action {
-  return asksOf(action, outcome)
+export function answered(action: Action, trace: Trace, guess: (name: string) => Value, all: boolean): Action {
+  return asksOf(action, trace)
     .filter((ask) => isOpen(action, ask))
     .reduce((draft, { slot, kind }) => {
       if (kind === "list") return withValue(draft, slot, [standInNamed(`${nameOf(draft, slot)}.0`)]);
@@ -81,11 +81,9 @@ export function nameOf(action: Action, slot: Slot): string {
 }
 
 /** The places, still empty, through which a value could get to the line. */
-export function openSlots(action: Action, outcome: Outcome): Slot[] {
-  const asks = asksOf(action, outcome).filter(
-    (ask) => isOpen(action, ask) && /text|value|result|setting/.test(ask.kind),
-  );
-  return firstOfEach([...fieldsSought(action, outcome), ...asks.map(({ slot }) => slot).reverse()], ({ at }) =>
+export function openSlots(action: Action, trace: Trace): Slot[] {
+  const asks = asksOf(action, trace).filter((ask) => isOpen(action, ask) && /text|value|result|setting/.test(ask.kind));
+  return firstOfEach([...fieldsSought(action, trace), ...asks.map(({ slot }) => slot).reverse()], ({ at }) =>
     at.join(),
   );
 }
@@ -95,9 +93,9 @@ export function isFailure(value: Value | undefined): boolean {
 }
 
 /** The fields that the code looked for in a request, and that it lacks. */
-export function fieldsSought(action: Action, outcome: Outcome): Slot[] {
+export function fieldsSought(action: Action, trace: Trace): Slot[] {
   if (action.kind !== "http") return [];
-  return eventsOf(outcome, "ask").flatMap(({ name: sought, use }): Slot[] => {
+  return eventsOf(trace, "ask").flatMap(({ name: sought, use }): Slot[] => {
     const [start, ...keys] = sought.split(".");
     const place = start === "query" ? "query" : "body";
     const slot: Slot = { at: [place, ...keys], place, name: keys.at(-1) ?? "" };

@@ -1,8 +1,8 @@
 // One input gets to the line by one way. The code's own comparisons show what leads down the others.
 import type { Action } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
-import { eventsOf, type Outcome } from "../../model/outcome.ts";
-import type { Seed } from "../inputs/seed.ts";
+import { eventsOf, type Trace } from "../../model/trace.ts";
+import type { Input } from "../inputs/input.ts";
 import type { Slot } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { worked } from "../preserve/answers.ts";
@@ -34,27 +34,27 @@ export async function branchesTo(
   const coverage = explorer.coverageOf(target);
   const material = await materialFor(explorer, target, absent);
   const [known, made] = [new Set<string>(), new Set<string>()];
-  const queue: { seed: Seed; mutations: Iterator<Action> }[] = [];
+  const queue: { input: Input; mutations: Iterator<Action> }[] = [];
   const branches: Branch[] = [];
   let spent = 0;
 
-  const visit = async (seed: Seed): Promise<Branch | undefined> => {
-    if (made.size === made.add(JSON.stringify(seed.action)).size) return undefined;
+  const visit = async (input: Input): Promise<Branch | undefined> => {
+    if (made.size === made.add(JSON.stringify(input.action)).size) return undefined;
     const [tried, head] = await Promise.all([
-      explorer.try(seed),
-      coverage.seesHead ? explorer.labs.head.play(seed, seed.action, { detailed: true }) : undefined,
+      explorer.try(input),
+      coverage.seesHead ? explorer.harnesses.head.play(input, input.action, { detailed: true }) : undefined,
     ]);
-    spent += explorer.costOf(tried.outcome);
-    if (!reaches(tried.outcome, target)) return undefined;
+    spent += explorer.costOf(tried.trace);
+    if (!reaches(tried.trace, target)) return undefined;
     if (head) coverage.noteHead(head);
     const ofFix = (head ? eventsOf(head, "block") : []).filter(({ id }) =>
       coverage.changed.some((own) => own.id === id),
     );
-    const fresh = [...beforeLine(tried.outcome, target), ...ofFix.map(({ id }) => `fix ${id}`)].filter(
+    const fresh = [...beforeLine(tried.trace, target), ...ofFix.map(({ id }) => `fix ${id}`)].filter(
       (feature) => known.size < known.add(feature).size,
     );
     if (fresh.length === 0) return undefined;
-    queue.push({ seed, mutations: otherBranches(seed.action, [tried.outcome, ...(head ? [head] : [])], material) });
+    queue.push({ input, mutations: otherBranches(input.action, [tried.trace, ...(head ? [head] : [])], material) });
     const feeds = coverage.feeding.some(({ id }) => fresh.includes(`block ${id}`));
     return {
       tried,
@@ -63,13 +63,13 @@ export async function branchesTo(
     };
   };
 
-  const starts = firstOfEach(arrivals, ({ seed }) => JSON.stringify(seed.action)).map(({ seed }) => seed);
-  for (const seed of starts.slice(0, MAX_STARTS)) await visit(seed);
+  const starts = firstOfEach(arrivals, ({ input }) => JSON.stringify(input.action)).map(({ input }) => input);
+  for (const input of starts.slice(0, MAX_STARTS)) await visit(input);
   // The repository's own inputs may take other branches already.
   const shown = explorer
     .reaching(target)
-    .filter(({ outcome }) => beforeLine(outcome, target).some((one) => !known.has(one)));
-  for (const { seed } of shown.slice(0, MAX_STARTS * 2)) branches.push(...[(await visit(seed)) ?? []].flat());
+    .filter(({ trace }) => beforeLine(trace, target).some((one) => !known.has(one)));
+  for (const { input } of shown.slice(0, MAX_STARTS * 2)) branches.push(...[(await visit(input)) ?? []].flat());
   const spare = target.probing.slotless ? 0 : BUDGET.spare;
   while (spent < (coverage.wantsMore ? BUDGET.wanted : spare) && !explorer.exhausted) {
     const parent = queue.shift();
@@ -77,12 +77,12 @@ export async function branchesTo(
     const next = parent.mutations.next();
     if (next.done) continue;
     queue.push(parent);
-    branches.push(...[(await visit({ ...parent.seed, action: next.value, standing: "guessed" })) ?? []].flat());
+    branches.push(...[(await visit({ ...parent.input, action: next.value, standing: "guessed" })) ?? []].flat());
   }
   return branches;
 }
 
-function beforeLine({ events }: Outcome, target: Target): string[] {
+function beforeLine({ events }: Trace, target: Target): string[] {
   const end = events.findIndex((event) => event.type === "line" && event.id === target.id);
   return events
     .slice(0, end)

@@ -2,13 +2,13 @@
 import type { Place } from "../../model/alert.ts";
 import type { FileChange } from "../../model/fix.ts";
 import { type LeftOut, type Lines, OracleCoverage } from "../../model/oracle.ts";
-import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { eventsOf, type Trace } from "../../model/trace.ts";
 import { lastLineOf, lineOf, type SyntaxNode } from "../../syntax/parse.ts";
 import { feeding, onlyRefuses } from "../../syntax/variables.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { encloses } from "../discover/flow.ts";
 import type { PlacedBlock } from "../harness/instrumenter.ts";
-import { Labs } from "../harness/labs.ts";
+import { Harnesses } from "../harness/harnesses.ts";
 import { keyOf } from "../inputs/keys.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 import type { Arrival } from "./arrival.ts";
@@ -24,17 +24,17 @@ export class Coverage {
   readonly changed: PlacedBlock[];
   readonly #plan: OraclePlan;
   readonly #target: Target;
-  readonly #labs: Labs;
+  readonly #harnesses: Harnesses;
   /** Base's blocks in which a value that gets to the line is made. */
   readonly feeding: PlacedBlock[];
   /** The blocks that head ran for this line's inputs. */
   readonly #entered = new Set<number>();
   readonly #cuts: LeftOut[] = [];
 
-  constructor(target: Target, plan: OraclePlan, labs: Labs) {
+  constructor(target: Target, plan: OraclePlan, harnesses: Harnesses) {
     this.#plan = plan;
     this.#target = target;
-    this.#labs = labs;
+    this.#harnesses = harnesses;
     const { instrumenter, fix } = plan;
     const innermost = (revision: "base" | "head", places: Place[]): PlacedBlock[] => [
       ...new Set(places.flatMap((place) => instrumenter.around(revision, place).slice(0, 1))),
@@ -60,8 +60,8 @@ export class Coverage {
   }
 
   /** Head answered an input that gets to the line on base. */
-  noteHead(outcome: Outcome): void {
-    for (const { id } of eventsOf(outcome, "block")) this.#entered.add(id);
+  noteHead(trace: Trace): void {
+    for (const { id } of eventsOf(trace, "block")) this.#entered.add(id);
   }
 
   /** The first `most` items. The others are noted as left out. */
@@ -75,8 +75,8 @@ export class Coverage {
   }
 
   /** The last block with a line of the fix that an input ran, which is the one that decided what became of it. */
-  deciding(outcome: Outcome): Lines | undefined {
-    const ran = eventsOf(outcome, "block").flatMap(({ id }) => this.changed.find((block) => block.id === id) ?? []);
+  deciding(trace: Trace): Lines | undefined {
+    const ran = eventsOf(trace, "block").flatMap(({ id }) => this.changed.find((block) => block.id === id) ?? []);
     const last = ran.at(-1);
     return last && { file: last.file, first: last.line, last: last.lastLine };
   }
@@ -84,7 +84,7 @@ export class Coverage {
   /** Whether head reports its blocks at all. */
   get seesHead(): boolean {
     return this.#plan.instrumenter.blocks.some(
-      ({ id, revision }) => revision === "head" && this.#labs.head.blocksRun.has(id),
+      ({ id, revision }) => revision === "head" && this.#harnesses.head.blocksRun.has(id),
     );
   }
 
@@ -95,11 +95,11 @@ export class Coverage {
 
   /** For the record, once every input has run. */
   summary(approaches: Arrival[]): OracleCoverage {
-    const { base, head } = this.#labs;
-    const isWatched = !this.#target.probing.slotless && !base.rig.unwatched?.includes(this.#target.id);
+    const { base, head } = this.#harnesses;
+    const isWatched = !this.#target.probing.slotless && !base.config.unwatched?.includes(this.#target.id);
     const run = this.changed.filter(({ id }) => head.blocksRun.has(id)).length;
     return {
-      entries: new Set(approaches.map(({ seed }) => keyOf(seed.action))).size,
+      entries: new Set(approaches.map(({ input }) => keyOf(input.action))).size,
       slots: { probed: approaches.length, seen: approaches.filter(({ seen }) => seen && isWatched).length },
       ...(this.seesHead && { changed_blocks: { found: this.changed.length, run } }),
       environment: this.#plan.deployment.deployed,
@@ -108,7 +108,7 @@ export class Coverage {
   }
 
   #unrun(): LeftOut[] {
-    const { base, head } = this.#labs;
+    const { base, head } = this.#harnesses;
     const kindOf = (block: PlacedBlock): LeftOut["kind"] => {
       const isOnFlow = this.#plan.instrumenter.around("head", block).some(({ id }) => this.#entered.has(id));
       return !isOnFlow ? "other_code" : isRefusal(block) ? "refusal" : "changed_block";
@@ -137,7 +137,7 @@ export class Coverage {
     const isFixed = (block: PlacedBlock): boolean =>
       instrumenter.around("base", block).some((outer) => edits.some((edit) => isAround(outer, edit)));
     return (callers.some(isFixed) ? callers : [])
-      .filter((block) => !this.#labs.base.blocksRun.has(block.id) && !isRefusal(block))
+      .filter((block) => !this.#harnesses.base.blocksRun.has(block.id) && !isRefusal(block))
       .map((block) => named("entry", block));
   }
 }

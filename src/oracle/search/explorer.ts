@@ -1,9 +1,9 @@
 import type { Action, Value } from "../../model/action.ts";
-import { eventsOf, type Outcome, type SensorEvent, succeeded } from "../../model/outcome.ts";
-import { Labs } from "../harness/labs.ts";
-import { isShown, type Seed } from "../inputs/seed.ts";
+import { eventsOf, type Trace, type SensorEvent, succeeded } from "../../model/trace.ts";
+import { Harnesses } from "../harness/harnesses.ts";
+import { isShown, type Input } from "../inputs/input.ts";
 import { slotsOf } from "../inputs/slots.ts";
-import type { Lab } from "../harness/lab.ts";
+import type { Harness } from "../harness/harness.ts";
 import type { Manner, Performed } from "../harness/session.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 import type { ValueGroup } from "../discover/shipped-values.ts";
@@ -15,8 +15,8 @@ import { repaired } from "./repairs.ts";
 import { troubledPrograms } from "./supplies.ts";
 
 export interface Tried {
-  seed: Seed;
-  outcome: Performed;
+  input: Input;
+  trace: Performed;
   /** It ran a block that nothing before it had. */
   novel: boolean;
 }
@@ -34,8 +34,8 @@ const SILENCE_COST = 40;
 /** Tries ordinary inputs on base, and remembers what they reached and which values the project deals in. */
 export class Explorer {
   readonly plan: OraclePlan;
-  readonly labs: Labs;
-  readonly lab: Lab;
+  readonly harnesses: Harnesses;
+  readonly harness: Harness;
   readonly groups: ValueGroup[];
   readonly tried: Tried[] = [];
   /** The routes that running frameworks have told of. */
@@ -51,16 +51,16 @@ export class Explorer {
   #allowance = Infinity;
   readonly #standIns = new Set<number>();
 
-  constructor(plan: OraclePlan, labs: Labs, groups: ValueGroup[]) {
+  constructor(plan: OraclePlan, harnesses: Harnesses, groups: ValueGroup[]) {
     this.plan = plan;
-    this.labs = labs;
-    this.lab = labs.base;
+    this.harnesses = harnesses;
+    this.harness = harnesses.base;
     this.groups = groups;
   }
 
   /** The program has died or stalled too often to go on. */
   get isBroken(): boolean {
-    return this.lab.restarts > MAX_RESTARTS || this.#stalls >= MAX_STALLS;
+    return this.harness.restarts > MAX_RESTARTS || this.#stalls >= MAX_STALLS;
   }
 
   /** Whether the work under way has to stop. */
@@ -81,39 +81,39 @@ export class Explorer {
 
   /** Whether the modules run with stand-ins for what they lack. */
   get standsAlone(): boolean {
-    return "FIXTRIAL_UNIT" in this.lab.rig.environment;
+    return "FIXTRIAL_UNIT" in this.harness.config.environment;
   }
 
   get blocksSeen(): ReadonlySet<number> {
     return this.#blocks;
   }
 
-  /** Plays an input without keeping it as a seed. A page is not asked for again until a write or a restart. */
-  async play(seed: Seed, action: Action = seed.action, manner: Manner = {}): Promise<Performed> {
-    if (action.kind !== "http" || action.method !== "GET" || seed.readBack.length > 0) {
+  /** Plays an input without keeping it to build on. A page is not asked for again until a write or a restart. */
+  async play(input: Input, action: Action = input.action, manner: Manner = {}): Promise<Performed> {
+    if (action.kind !== "http" || action.method !== "GET" || input.readBack.length > 0) {
       this.#pages.clear();
-      return this.#playAnew(seed, action, manner);
+      return this.#playAnew(input, action, manner);
     }
     const key = JSON.stringify([
       action,
-      seed.setup.map((earlier) => earlier.action),
-      this.lab.restarts,
+      input.setup.map((earlier) => earlier.action),
+      this.harness.restarts,
       manner.detailed,
     ]);
-    const outcome = this.#pages.get(key) ?? (await this.#playAnew(seed, action, manner));
-    this.#pages.set(key, outcome);
-    return outcome;
+    const trace = this.#pages.get(key) ?? (await this.#playAnew(input, action, manner));
+    this.#pages.set(key, trace);
+    return trace;
   }
 
-  async #playAnew(seed: Seed, action: Action, manner: Manner): Promise<Performed> {
-    const outcome = await this.lab.play(seed, action, manner);
-    this.#spent += this.costOf(outcome);
-    this.routes.push(...eventsOf(outcome, "route"));
-    if (outcome.ending === "stalled") this.#stalls += 1;
-    if (outcome.replies[0]?.status === 429 && !this.isBroken) await this.lab.restart();
+  async #playAnew(input: Input, action: Action, manner: Manner): Promise<Performed> {
+    const trace = await this.harness.play(input, action, manner);
+    this.#spent += this.costOf(trace);
+    this.routes.push(...eventsOf(trace, "route"));
+    if (trace.ending === "stalled") this.#stalls += 1;
+    if (trace.replies[0]?.status === 429 && !this.isBroken) await this.harness.restart();
     // The servers that a test calls are its own.
-    else if ("test" in action || !this.#standInFor(outcome)) return outcome;
-    return this.lab.play(seed, action, manner);
+    else if ("test" in action || !this.#standInFor(trace)) return trace;
+    return this.harness.play(input, action, manner);
   }
 
   progressTo(target: Target): Progress {
@@ -122,33 +122,33 @@ export class Explorer {
   }
 
   coverageOf(target: Target): Coverage {
-    if (!this.#coverage.has(target)) this.#coverage.set(target, new Coverage(target, this.plan, this.labs));
+    if (!this.#coverage.has(target)) this.#coverage.set(target, new Coverage(target, this.plan, this.harnesses));
     return this.#coverage.get(target) as Coverage;
   }
 
   /** How far an input got on its way to the line. */
-  scoreOf({ seed, outcome }: Tried, target: Target): number {
-    return this.progressTo(target).of(seed.action, outcome);
+  scoreOf({ input, trace }: Tried, target: Target): number {
+    return this.progressTo(target).of(input.action, trace);
   }
 
-  costOf(outcome: Performed): number {
-    if (outcome.ending !== "answered" || outcome.result?.unsettled) return SILENCE_COST;
-    const isCommand = outcome.replies[0]?.headers["exit-code"] !== undefined;
-    return isCommand || eventsOf(outcome, "spawn").length > 0 ? PROGRAM_COST : 1;
+  costOf(trace: Performed): number {
+    if (trace.ending !== "answered" || trace.result?.unsettled) return SILENCE_COST;
+    const isCommand = trace.replies[0]?.headers["exit-code"] !== undefined;
+    return isCommand || eventsOf(trace, "spawn").length > 0 ? PROGRAM_COST : 1;
   }
 
   /** Tries an input, and gives it a real value wherever the code then treats a stand-in as a text or a list. */
-  async settle(seed: Seed, target: Target, manner: Manner = {}): Promise<Tried> {
+  async settle(input: Input, target: Target, manner: Manner = {}): Promise<Tried> {
     const guess = (name: string): Value => plainestOf(guessesFor(name, target, this.groups));
     const score = (each: Tried): number => this.scoreOf(each, target);
-    let tried = await this.try(seed, manner);
+    let tried = await this.try(input, manner);
     for (let round = 0; round < MAX_ANSWERS; round++) {
-      const valid = isShown(seed) ? tried.seed.action : repaired(tried.seed.action, tried.outcome, guess);
-      const action = answered(valid, tried.outcome, guess, false);
-      if (action === tried.seed.action) break;
-      const next = await this.try({ ...seed, action }, manner);
+      const valid = isShown(input) ? tried.input.action : repaired(tried.input.action, tried.trace, guess);
+      const action = answered(valid, tried.trace, guess, false);
+      if (action === tried.input.action) break;
+      const next = await this.try({ ...input, action }, manner);
       // A stand-in passes every check, and a value that does not is still the one to build on.
-      if (score(next) < score(tried) && !eventsOf(tried.outcome, "stand-in").some(({ name }) => name.includes(".")))
+      if (score(next) < score(tried) && !eventsOf(tried.trace, "stand-in").some(({ name }) => name.includes(".")))
         break;
       if (this.tried.includes(tried)) this.tried.splice(this.tried.indexOf(tried), 1);
       tried = next;
@@ -156,49 +156,48 @@ export class Explorer {
     return tried;
   }
 
-  async try(given: Seed, manner: Manner = {}): Promise<Tried> {
+  async try(given: Input, manner: Manner = {}): Promise<Tried> {
     const isSlow = Object.keys(this.#slow).length > 0;
-    const seed = isSlow
+    const input = isSlow
       ? { ...given, action: { ...given.action, programs: { ...given.action.programs, ...this.#slow } } }
       : given;
-    const outcome = await this.play(seed, seed.action, { ...manner, detailed: true });
-    const slow = Object.entries(troubledPrograms(outcome)).filter(
+    const trace = await this.play(input, input.action, { ...manner, detailed: true });
+    const slow = Object.entries(troubledPrograms(trace)).filter(
       ([name, trouble]) => trouble === "slow" && !(name in this.#slow),
     );
     Object.assign(this.#slow, Object.fromEntries(slow));
     if (slow.length > 0) return this.try(given, manner);
     const known = this.#blocks.size;
-    for (const { id } of eventsOf(outcome, "block")) this.#blocks.add(id);
-    const tried = { seed: { ...seed, reply: outcome.replies[0] }, outcome, novel: this.#blocks.size > known };
-    if (isShown(seed) || tried.novel || succeeded(outcome) || eventsOf(outcome, "line").length > 0)
-      this.tried.push(tried);
+    for (const { id } of eventsOf(trace, "block")) this.#blocks.add(id);
+    const tried = { input: { ...input, reply: trace.replies[0] }, trace, novel: this.#blocks.size > known };
+    if (isShown(input) || tried.novel || succeeded(trace) || eventsOf(trace, "line").length > 0) this.tried.push(tried);
     return tried;
   }
 
   /** The inputs that ran the target's line: those that succeeded first, and of them those that the repository shows. */
   reaching(target: Target): Tried[] {
-    const rank = ({ seed, outcome }: Tried): number =>
-      Number(succeeded(outcome)) * 2 + Number(isShown(seed)) + this.progressTo(target).of(seed.action, outcome) / 1e4;
-    const found = this.tried.filter(({ outcome }) => reaches(outcome, target)).sort((a, b) => rank(b) - rank(a));
+    const rank = ({ input, trace }: Tried): number =>
+      Number(succeeded(trace)) * 2 + Number(isShown(input)) + this.progressTo(target).of(input.action, trace) / 1e4;
+    const found = this.tried.filter(({ trace }) => reaches(trace, target)).sort((a, b) => rank(b) - rank(a));
     // What the project keeps to itself is used only where nothing public works.
-    return found.some(({ seed, outcome }) => !seed.internal && succeeded(outcome) && slotsOf(seed.action).length > 0)
-      ? found.filter(({ seed }) => !seed.internal || (seed.action.kind === "call" && seed.action.module !== "."))
+    return found.some(({ input, trace }) => !input.internal && succeeded(trace) && slotsOf(input.action).length > 0)
+      ? found.filter(({ input }) => !input.internal || (input.action.kind === "call" && input.action.module !== "."))
       : found;
   }
 
   /** A service that the project calls on loopback is not running here, so a stand-in takes its port. */
-  #standInFor(outcome: Outcome): boolean {
-    if (outcome.contacts.length > 0) return false;
+  #standInFor(trace: Trace): boolean {
+    if (trace.contacts.length > 0) return false;
     // Where no sensor sees connections, the line may hold the URL.
-    const named = eventsOf(outcome, "line")
-      .flatMap(({ values }) => (this.lab.rig.senses.includes("network") ? values : []))
+    const named = eventsOf(trace, "line")
+      .flatMap(({ values }) => (this.harness.config.senses.includes("network") ? values : []))
       .flatMap((text) => /^https?:\/\/(?:127\.0\.0\.1|localhost):(\d+)/.exec(text)?.[1] ?? []);
-    const ports = [...new Set([...eventsOf(outcome, "connect").map(({ port }) => port), ...named.map(Number)])].filter(
+    const ports = [...new Set([...eventsOf(trace, "connect").map(({ port }) => port), ...named.map(Number)])].filter(
       (port) => port > 1023 && !this.#standIns.has(port),
     );
     for (const port of ports) {
       this.#standIns.add(port);
-      for (const lab of this.labs.both) lab.prepare({ op: "stand-in", port });
+      for (const harness of this.harnesses.both) harness.prepare({ op: "stand-in", port });
     }
     return ports.length > 0;
   }

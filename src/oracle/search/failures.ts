@@ -1,5 +1,5 @@
 import { firstOfEach, grouped } from "../../model/groups.ts";
-import { eventsOf, type Outcome, succeeded } from "../../model/outcome.ts";
+import { eventsOf, type Trace, succeeded } from "../../model/trace.ts";
 import type { Action } from "../../model/action.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { keyOf } from "../inputs/keys.ts";
@@ -19,39 +19,38 @@ const MAX = { entries: 12, slots: 10, steering: 60 };
 export async function failingArrivals(target: Target, explorer: Explorer): Promise<Arrival[]> {
   const { probing, scene } = target;
   const made = await madeToFail(target, explorer);
-  const rank = ({ outcome }: Tried): number => Number(succeeded(outcome));
+  const rank = ({ trace }: Tried): number => Number(succeeded(trace));
   const entries = grouped(
     explorer.tried.toSorted((a, b) => rank(b) - rank(a)),
-    ({ seed }) => keyOf(seed.action),
+    ({ input }) => keyOf(input.action),
   )
     .sort(
       (a, b) =>
-        Number(b.some(({ outcome }) => reaches(outcome, target))) -
-        Number(a.some(({ outcome }) => reaches(outcome, target))),
+        Number(b.some(({ trace }) => reaches(trace, target))) - Number(a.some(({ trace }) => reaches(trace, target))),
     )
-    .flatMap((tries) => tries.filter(({ seed }) => failuresIn(seed.action).length === 0).slice(0, 1));
+    .flatMap((tries) => tries.filter(({ input }) => failuresIn(input.action).length === 0).slice(0, 1));
   const arrivals: Arrival[] = [...made];
   const smallest: Tried[] = [];
   for (const tried of entries.slice(0, MAX.entries)) smallest.push(await trimmed(tried, explorer));
-  for (const { seed, outcome: ordinary } of firstOfEach(smallest, ({ seed: { action } }) => JSON.stringify(action))) {
-    for (const slot of slotsOf(seed.action)
+  for (const { input, trace: ordinary } of firstOfEach(smallest, ({ input: { action } }) => JSON.stringify(action))) {
+    for (const slot of slotsOf(input.action)
       .filter(({ place }) => place !== "path-tail" && place !== "stand-in")
       .slice(0, MAX.slots)) {
       let marked = reaches(ordinary, target) ? ordinary : undefined;
       for (const value of explorer.exhausted
         ? []
-        : (probing.breakers?.(valueAt(seed.action, slot) ?? null, scene) ?? [])) {
-        const { outcome } = await explorer.try({
-          ...seed,
-          action: withValue(seed.action, slot, value),
+        : (probing.breakers?.(valueAt(input.action, slot) ?? null, scene) ?? [])) {
+        const { trace } = await explorer.try({
+          ...input,
+          action: withValue(input.action, slot, value),
           standing: "guessed",
         });
-        if (reaches(outcome, target)) marked ??= outcome;
+        if (reaches(trace, target)) marked ??= trace;
         // The segment is a part of the route, and no parameter.
-        else if (slot.place === "path" && eventsOf(outcome, "block").length === 0 && outcome.replies[0]?.status === 404)
+        else if (slot.place === "path" && eventsOf(trace, "block").length === 0 && trace.replies[0]?.status === 404)
           break;
       }
-      if (marked) arrivals.push({ seed, slot, form: scene.mark, marked, ordinary, seen: true });
+      if (marked) arrivals.push({ input, slot, form: scene.mark, marked, ordinary, seen: true });
     }
   }
   return arrivals;
@@ -68,25 +67,25 @@ async function madeToFail(target: Target, explorer: Explorer): Promise<Arrival[]
   const progress = explorer.progressTo(target);
   const arrivals: Arrival[] = [];
   const entries = await entriesAmong(explorer.reaching(target), target, explorer);
-  for (const [first] of firstOfEach(entries, ([tried]) => (tried ? keyOf(tried.seed.action) : ""))) {
+  for (const [first] of firstOfEach(entries, ([tried]) => (tried ? keyOf(tried.input.action) : ""))) {
     if (!first) continue;
-    const plain = failuresIn(first.seed.action).reduce(without, first.seed.action);
-    const start = await explorer.settle({ ...first.seed, action: plain }, target);
-    const score = (action: Action, outcome: Outcome): number =>
-      failuresIn(action).length > 0 ? -1 : progress.besideLine(action, outcome);
+    const plain = failuresIn(first.input.action).reduce(without, first.input.action);
+    const start = await explorer.settle({ ...first.input, action: plain }, target);
+    const score = (action: Action, trace: Trace): number =>
+      failuresIn(action).length > 0 ? -1 : progress.besideLine(action, trace);
     // An input that works may already be known, and then needs no steering.
     const working = explorer.tried
-      .filter(({ seed }) => keyOf(seed.action) === keyOf(plain))
-      .sort((a, b) => score(b.seed.action, b.outcome) - score(a.seed.action, a.outcome))
+      .filter(({ input }) => keyOf(input.action) === keyOf(plain))
+      .sort((a, b) => score(b.input.action, b.trace) - score(a.input.action, a.trace))
       .slice(0, 1);
     const best = await steer(explorer, target, [start, ...working], { budget: MAX.steering, score });
-    const { seed, outcome: ordinary } = await trimmed(best ?? start, explorer);
-    const asked = asksOf(seed.action, ordinary)
+    const { input, trace: ordinary } = await trimmed(best ?? start, explorer);
+    const asked = asksOf(input.action, ordinary)
       .filter(({ kind }) => kind === "try")
       .map(({ slot }) => slot);
-    for (const slot of distinct([...failuresIn(first.seed.action), ...asked])) {
-      const marked = await explorer.play(seed, withValue(seed.action, slot, FAILURE));
-      if (reaches(marked, target)) arrivals.push({ seed, slot, form: FAILURE, marked, ordinary, seen: true });
+    for (const slot of distinct([...failuresIn(first.input.action), ...asked])) {
+      const marked = await explorer.play(input, withValue(input.action, slot, FAILURE));
+      if (reaches(marked, target)) arrivals.push({ input, slot, form: FAILURE, marked, ordinary, seen: true });
     }
   }
   return arrivals;

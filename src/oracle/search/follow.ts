@@ -1,8 +1,8 @@
 import { asSpecial, isRecord, type Value } from "../../model/action.ts";
-import { eventsOf, type Outcome, succeeded } from "../../model/outcome.ts";
+import { eventsOf, type Trace, succeeded } from "../../model/trace.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { displaySlot } from "../inputs/display.ts";
-import type { Seed } from "../inputs/seed.ts";
+import type { Input } from "../inputs/input.ts";
 import { mapStrings, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "./arrival.ts";
@@ -48,40 +48,40 @@ function formsOf(sample: Value | undefined, slot: Slot, token: string, target: T
 }
 
 export async function follow(
-  seed: Seed,
+  input: Input,
   slot: Slot,
-  ordinary: Outcome,
+  ordinary: Trace,
   target: Target,
   explorer: Explorer,
   suffix = "",
 ): Promise<Arrival[]> {
   const { mark } = target.scene;
   const token = mark + suffix;
-  for (const form of formsOf(valueAt(seed.action, slot), slot, token, target, explorer)) {
+  for (const form of formsOf(valueAt(input.action, slot), slot, token, target, explorer)) {
     if (explorer.exhausted) {
-      explorer.coverageOf(target).cut("slot", displaySlot(seed.action, slot));
+      explorer.coverageOf(target).cut("slot", displaySlot(input.action, slot));
       break;
     }
-    const marked = await explorer.play(seed, withValue(seed.action, slot, form));
+    const marked = await explorer.play(input, withValue(input.action, slot, form));
     const atLine = eventsOf(marked, "line").flatMap(({ id, values }) => (id === target.id ? values : []));
     const readBack = atLine.length > 0 ? marked.replies.slice(1).map(({ text }) => text) : [];
     // A line that unpacks a whole archive holds none of its entries' names.
     const isUnpacked = asSpecial(form)?.$fixtrial === "archive" && reaches(marked, target);
     // A check that the file exists stops the mark short of the line, which the ordinary value in this slot does get to.
     const passed =
-      isUnpacked || isAtLine(ordinary, valueAt(seed.action, slot), target)
+      isUnpacked || isAtLine(ordinary, valueAt(input.action, slot), target)
         ? eventsOf(marked, "file").map(({ path }) => path)
         : [];
     if (![...atLine, ...readBack, ...passed].some((text) => text.toLowerCase().includes(token))) continue;
     const plain = mapStrings(form, (text) => text.replace(token, mark));
     return [
       {
-        seed,
+        input,
         slot,
         form: plain,
         ordinary,
         seen: true,
-        marked: suffix ? await explorer.play(seed, withValue(seed.action, slot, plain)) : marked,
+        marked: suffix ? await explorer.play(input, withValue(input.action, slot, plain)) : marked,
       },
     ];
   }
@@ -89,23 +89,23 @@ export async function follow(
 }
 
 /** Whether the line got this value, or a path that the code had looked at. */
-function isAtLine(outcome: Outcome, sample: Value | undefined, { id }: Target): boolean {
-  const values = eventsOf(outcome, "line").flatMap((event) => (event.id === id ? event.values : []));
+function isAtLine(trace: Trace, sample: Value | undefined, { id }: Target): boolean {
+  const values = eventsOf(trace, "line").flatMap((event) => (event.id === id ? event.values : []));
   return (
     (typeof sample === "string" && values.some((text) => text.includes(sample))) ||
-    eventsOf(outcome, "file").some(({ path }) => values.includes(path))
+    eventsOf(trace, "file").some(({ path }) => values.includes(path))
   );
 }
 
 /** A write that worked once may be refused as a duplicate. Then one of its fields has to differ each time. */
-export async function repeatable({ seed, outcome }: Tried, explorer: Explorer): Promise<Seed> {
-  const { action } = seed;
-  if (action.kind !== "http" || action.method === "GET" || !succeeded(outcome) || succeeded(await explorer.play(seed)))
-    return seed;
+export async function repeatable({ input, trace }: Tried, explorer: Explorer): Promise<Input> {
+  const { action } = input;
+  if (action.kind !== "http" || action.method === "GET" || !succeeded(trace) || succeeded(await explorer.play(input)))
+    return input;
   for (const unique of slotsOf(action).filter(
     (slot) => slot.place !== "path-tail" && typeof valueAt(action, slot) === "string",
   )) {
-    if (succeeded(await explorer.play({ ...seed, unique }))) return { ...seed, unique };
+    if (succeeded(await explorer.play({ ...input, unique }))) return { ...input, unique };
   }
-  return seed;
+  return input;
 }

@@ -1,5 +1,5 @@
 import type { Action, Value } from "../../model/action.ts";
-import type { Outcome } from "../../model/outcome.ts";
+import type { Trace } from "../../model/trace.ts";
 import type { Slot } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { Explorer } from "./explorer.ts";
@@ -13,7 +13,7 @@ export interface Material {
   /** Fields and settings that the code reads and the input leaves out. */
   absent: (action: Action) => Slot[];
   /** The project's functions that ran and could be left out, by the names that an input has for them. */
-  obstacles(outcome: Outcome): string[];
+  obstacles(trace: Trace): string[];
   /** Where files may be supplied. */
   folders: string[];
   /** A text that matches a regular expression, given as `/source/flags`. */
@@ -26,8 +26,8 @@ export async function materialFor(explorer: Explorer, target: Target, absent: Ma
     target,
     absent,
     guesses: (name) => guessesFor(name, target, explorer.groups),
-    folders: [explorer.lab.rig.root, explorer.lab.yard],
-    obstacles: (outcome) => (explorer.standsAlone ? explorer.progressTo(target).obstacles(outcome) : []),
+    folders: [explorer.harness.config.root, explorer.harness.yard],
+    obstacles: (trace) => (explorer.standsAlone ? explorer.progressTo(target).obstacles(trace) : []),
     matching: textsMatching,
   };
 }

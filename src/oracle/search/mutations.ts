@@ -1,7 +1,7 @@
 // Changes to an input, each suggested by what the input did.
 import { type Action, type Value } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
-import { type Outcome, succeeded } from "../../model/outcome.ts";
+import { type Trace, succeeded } from "../../model/trace.ts";
 import { type Slot, slotsOf, valueAt, without, withValue } from "../inputs/slots.ts";
 import { answered, type Ask, asksOf, FAILURE, fieldsSought, isFailure, isOpen, nameOf, standInNamed } from "./asks.ts";
 import { plainestOf } from "./guesses.ts";
@@ -14,22 +14,22 @@ const FUNCTION: Value = { $fixtrial: "callback" };
 const FIRST_CHOICES = 12;
 
 /** Likeliest first. What the code did last is nearest to where it stopped, so later events go before earlier ones. */
-export function* mutationsOf(action: Action, outcome: Outcome, material: Material): Generator<Action> {
+export function* mutationsOf(action: Action, trace: Trace, material: Material): Generator<Action> {
   const firstGuess = (name: string): Value => plainestOf(material.guesses(name));
-  const supplies = suppliesFor(action, [outcome]);
+  const supplies = suppliesFor(action, [trace]);
   const slots = slotsOf(action).filter(({ place }) => place !== "path-tail");
-  const asks = asksOf(action, outcome).reverse();
+  const asks = asksOf(action, trace).reverse();
   const choose = (some: Ask[]): Action[] =>
     some.flatMap((ask) => choicesFor(ask, action, material).map((value) => withValue(action, ask.slot, value)));
-  const sought = fieldsSought(action, outcome);
+  const sought = fieldsSought(action, trace);
   const absent = [...sought, ...material.absent(action)];
 
-  yield* withMissingFiles(action, outcome, material.folders);
+  yield* withMissingFiles(action, trace, material.folders);
   if (material.target.probing.breakers) yield* choose(asks.filter(({ kind }) => kind === "try"));
   yield sought.reduce((draft, slot) => withValue(draft, slot, firstGuess(slot.name)), action);
-  yield answered(action, outcome, firstGuess, true);
-  yield* byOperands(action, outcome, absent, material);
-  yield* byComplaint(action, outcome, slots);
+  yield answered(action, trace, firstGuess, true);
+  yield* byOperands(action, trace, absent, material);
+  yield* byComplaint(action, trace, slots);
   // A real program may yet work with another ordinary value.
   if (supplies.length > 0)
     yield* slots
@@ -45,14 +45,14 @@ export function* mutationsOf(action: Action, outcome: Outcome, material: Materia
   const open = choose(asks.filter((ask) => isOpen(action, ask)));
   yield* open.splice(0, FIRST_CHOICES);
   // A login, a connection or a start-up that cannot work here may be all that is in the way.
-  for (const name of material.obstacles(outcome).filter((each) => !Object.hasOwn(action.given ?? {}, each)))
+  for (const name of material.obstacles(trace).filter((each) => !Object.hasOwn(action.given ?? {}, each)))
     for (const value of [standInNamed(name.replace(/\(.*/, "")), null, true])
       yield { ...action, given: { ...action.given, [name]: value } };
   yield* open;
   yield absent.reduce((draft, slot) => withValue(draft, slot, firstGuess(slot.name)), action);
   yield* absent.map((slot) => withValue(action, slot, firstGuess(slot.name)));
   for (const slot of slots)
-    if (slot.at.length > 1 && slot.place !== "path" && !succeeded(outcome)) yield without(action, slot);
+    if (slot.at.length > 1 && slot.place !== "path" && !succeeded(trace)) yield without(action, slot);
   for (let round = 0; round < 6; round++) {
     for (const slot of slots) {
       const value = [...material.guesses(slot.name).slice(0, 5), 1][round];
@@ -90,8 +90,8 @@ function choicesFor({ kind, slot }: Ask, action: Action, { guesses }: Material):
 }
 
 /** Each text of a failed input in the form that its error names, those that the error quotes first. */
-function* byComplaint(action: Action, outcome: Outcome, slots: Slot[]): Generator<Action> {
-  const said = succeeded(outcome) ? "" : (outcome.replies[0]?.text ?? "").slice(0, 1000) + outcome.output.slice(-1000);
+function* byComplaint(action: Action, trace: Trace, slots: Slot[]): Generator<Action> {
+  const said = succeeded(trace) ? "" : (trace.replies[0]?.text ?? "").slice(0, 1000) + trace.output.slice(-1000);
   const isNamed = (slot: Slot): number => Number(slot.name !== "" && said.includes(slot.name));
   const texts = slots.filter((slot) => typeof valueAt(action, slot) === "string").reverse();
   for (const [, value] of WANTED_TEXTS.filter(([complaint]) => complaint.test(said)))
@@ -102,16 +102,16 @@ function* byComplaint(action: Action, outcome: Outcome, slots: Slot[]): Generato
 }
 
 /** For an input that gets to the line: the changes that may lead it there by another branch. */
-export function* otherBranches(action: Action, outcomes: Outcome[], material: Material): Generator<Action> {
+export function* otherBranches(action: Action, traces: Trace[], material: Material): Generator<Action> {
   const absent = firstOfEach(
-    [...outcomes.flatMap((outcome) => fieldsSought(action, outcome)), ...material.absent(action)],
+    [...traces.flatMap((trace) => fieldsSought(action, trace)), ...material.absent(action)],
     ({ at }) => at.join(),
   ).filter(({ place }) => place !== "path-tail");
   const slots = slotsOf(action).filter(({ place }) => !place.startsWith("path"));
   const put = (some: Slot[], values: (slot: Slot) => Value[]): Action[] =>
     some.flatMap((slot) => values(slot).map((value) => withValue(action, slot, value)));
 
-  for (const outcome of outcomes) yield* byOperands(action, outcome, absent, material);
+  for (const trace of traces) yield* byOperands(action, trace, absent, material);
   yield* put(absent, ({ name }) => [plainestOf(material.guesses(name))]);
   yield* slots.filter(({ at }) => at.length > 1).map((slot) => without(action, slot));
   yield* put(slots, (slot) => {
@@ -124,8 +124,8 @@ export function* otherBranches(action: Action, outcomes: Outcome[], material: Ma
         : ["", [value]];
   });
   yield* put(absent, () => [true, 1]);
-  for (const outcome of outcomes.slice(0, 1)) {
-    const asks = asksOf(action, outcome)
+  for (const trace of traces.slice(0, 1)) {
+    const asks = asksOf(action, trace)
       .filter(({ kind }) => kind !== "try")
       .reverse();
     yield* asks.flatMap((ask) =>

@@ -1,7 +1,7 @@
 // Where a value of the input was compared with another, the input gets that other one.
 import { type Action, isRecord, type Value } from "../../model/action.ts";
 import { grouped } from "../../model/groups.ts";
-import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { eventsOf, type Trace } from "../../model/trace.ts";
 import { parseRequest } from "../../http/requests.ts";
 import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
 import { isHostile } from "../../weaknesses/probing.ts";
@@ -20,11 +20,11 @@ export function asPattern(text: string): boolean {
 }
 
 /** The last comparison is nearest to where the input stopped, so it goes first. */
-export function* byOperands(action: Action, outcome: Outcome, absent: Slot[], material: Material): Generator<Action> {
+export function* byOperands(action: Action, trace: Trace, absent: Slot[], material: Material): Generator<Action> {
   const { probing, scene } = material.target;
   const slots = slotsOf(action).filter(({ place }) => place !== "path-tail");
-  const asks = asksOf(action, outcome);
-  for (const sides of grouped(eventsOf(outcome, "operand"), ({ id }) => `${id}`).reverse()) {
+  const asks = asksOf(action, trace);
+  for (const sides of grouped(eventsOf(trace, "operand"), ({ id }) => `${id}`).reverse()) {
     for (const side of sides) {
       const others = distinct(
         sides

@@ -1,6 +1,6 @@
 import { posix as path } from "node:path";
 import { type Action, leftOutName } from "../../model/action.ts";
-import { eventsOf, type Outcome, succeeded } from "../../model/outcome.ts";
+import { eventsOf, type Trace, succeeded } from "../../model/trace.ts";
 import { stringsIn } from "../../weaknesses/grammar/text.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 import { programFails } from "./supplies.ts";
@@ -11,8 +11,8 @@ const AT_LINE = 1000;
 const PER_FAULT = 10;
 const MAX_OBSTACLES = 3;
 
-export function reaches(outcome: Outcome, { id }: Target): boolean {
-  return eventsOf(outcome, "line").some((event) => event.id === id);
+export function reaches(trace: Trace, { id }: Target): boolean {
+  return eventsOf(trace, "line").some((event) => event.id === id);
 }
 
 /** Measures how far an input gets on its way to one line. */
@@ -36,27 +36,25 @@ export class Progress {
   }
 
   /** Higher is nearer to `COMPLETE`. */
-  of(action: Action, outcome: Outcome): number {
-    if (!reaches(outcome, this.#target)) return this.blocksOnWay(outcome).length;
+  of(action: Action, trace: Trace): number {
+    if (!reaches(trace, this.#target)) return this.blocksOnWay(trace).length;
     // A line that handles a failure has nothing to succeed at.
     if (this.#target.probing.breakers) return COMPLETE;
-    return (succeeded(outcome) ? COMPLETE : AT_LINE) - this.#faults(action, outcome, false) * PER_FAULT;
+    return (succeeded(trace) ? COMPLETE : AT_LINE) - this.#faults(action, trace, false) * PER_FAULT;
   }
 
   /** The same for ordinary use of the code around a line that only a failure runs. */
-  besideLine(action: Action, outcome: Outcome): number {
-    const faults = this.#faults(action, outcome, true);
-    const isInside = this.#entersTryAround(outcome);
-    return !isInside
-      ? this.blocksOnWay(outcome).length
-      : (succeeded(outcome) ? COMPLETE : AT_LINE) - faults * PER_FAULT;
+  besideLine(action: Action, trace: Trace): number {
+    const faults = this.#faults(action, trace, true);
+    const isInside = this.#entersTryAround(trace);
+    return !isInside ? this.blocksOnWay(trace).length : (succeeded(trace) ? COMPLETE : AT_LINE) - faults * PER_FAULT;
   }
 
   /** The last few functions that ran, other than those that lead to the line and those that the fix uses. */
-  obstacles(outcome: Outcome): string[] {
+  obstacles(trace: Trace): string[] {
     const { flow, scene } = this.#target;
     const used = new Set(scene.added.match(/[\w$]+/g));
-    const names = eventsOf(outcome, "block").flatMap(({ id }) => {
+    const names = eventsOf(trace, "block").flatMap(({ id }) => {
       const { name, file = "" } = this.#plan.instrumenter.blocks[id] ?? {};
       const isNeeded =
         !name || this.way.has(id) || used.has(name) || (flow.distances.has(name) && !name.startsWith("__"));
@@ -65,12 +63,12 @@ export class Progress {
     return [...new Set([...names.slice(-MAX_OBSTACLES).reverse(), ...names.slice(0, MAX_OBSTACLES)])];
   }
 
-  blocksOnWay(outcome: Outcome): number[] {
-    return eventsOf(outcome, "block").flatMap(({ id }) => (this.way.has(id) ? id : []));
+  blocksOnWay(trace: Trace): number[] {
+    return eventsOf(trace, "block").flatMap(({ id }) => (this.way.has(id) ? id : []));
   }
 
   /** Whether the innermost block that holds the line, outside any handler of errors, ran. */
-  #entersTryAround(outcome: Outcome): boolean {
+  #entersTryAround(trace: Trace): boolean {
     const { blocks } = this.#plan.instrumenter;
     const { file, line } = this.#target.place;
     const around = [...this.way].filter(
@@ -80,36 +78,36 @@ export class Progress {
     const [innermost] = around
       .filter((id) => Number(blocks[id]?.line) < handler)
       .sort((a, b) => Number(blocks[b]?.line) - Number(blocks[a]?.line));
-    const ran = this.blocksOnWay(outcome);
+    const ran = this.blocksOnWay(trace);
     return innermost === undefined ? ran.length > 0 : ran.includes(innermost);
   }
 
   /** A reply can be a success and still be an error page: a caught error, a missing file or a failed program shows it. */
-  #faults(action: Action, outcome: Outcome, countsOwnHandler: boolean): number {
+  #faults(action: Action, trace: Trace, countsOwnHandler: boolean): number {
     const { blocks } = this.#plan.instrumenter;
-    const caught = eventsOf(outcome, "block").filter(
+    const caught = eventsOf(trace, "block").filter(
       ({ id }) => blocks[id]?.catches && (countsOwnHandler || !this.way.has(id)),
     );
-    return caught.length + Number(lacksFile(action, outcome)) + Number(programFails(outcome));
+    return caught.length + Number(lacksFile(action, trace)) + Number(programFails(trace));
   }
 }
 
 /** Whether the input names a file, and none that the code looked for under that name is there. */
-export function lacksFile(action: Action, outcome: Outcome): boolean {
+export function lacksFile(action: Action, trace: Trace): boolean {
   const names = stringsIn({ ...action, files: {} }).map((text) => path.basename(text));
   return names.some((name) => {
-    const sought = eventsOf(outcome, "file").filter((file) => path.basename(file.path).includes(name));
+    const sought = eventsOf(trace, "file").filter((file) => path.basename(file.path).includes(name));
     return name.length > 3 && sought.length > 0 && sought.every(({ missing }) => missing);
   });
 }
 
 /** A reply can be a success and still tell of a failure at the line: a caught error, a missing file or a failed program. */
-export function isErrorPage(action: Action, outcome: Outcome, target: Target, { instrumenter }: OraclePlan): boolean {
-  const start = outcome.events.findIndex((event) => event.type === "line" && event.id === target.id);
-  const catches = outcome.events
+export function isErrorPage(action: Action, trace: Trace, target: Target, { instrumenter }: OraclePlan): boolean {
+  const start = trace.events.findIndex((event) => event.type === "line" && event.id === target.id);
+  const catches = trace.events
     .slice(Math.max(start, 0))
     .some((event) => event.type === "block" && instrumenter.blocks[event.id]?.catches);
   // Where the line is not about files, one that was missed is only a static folder that was looked in first.
   const isAboutFiles = target.probing.looksUp && target.probing.senses.includes("files");
-  return catches || (isAboutFiles && lacksFile(action, outcome)) || programFails(outcome);
+  return catches || (isAboutFiles && lacksFile(action, trace)) || programFails(trace);
 }

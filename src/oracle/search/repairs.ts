@@ -1,7 +1,7 @@
 // A validator's reply says which field it wants, and in what form.
 import { type Action, isRecord, type Request, type Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
-import type { Outcome } from "../../model/outcome.ts";
+import type { Trace } from "../../model/trace.ts";
 import { type Slot, valueAt, without, withValue } from "../inputs/slots.ts";
 
 /** What an error says that it wanted, and a value of that form. */
@@ -24,7 +24,7 @@ const WANTED_TYPES: [RegExp, Value][] = [
 const PLACES = { query: "query", header: "headers", cookie: "cookies", body: "body" } as const;
 
 /** The request with each field that the reply objects to as the reply wants it; the same one where it names none. */
-export function repaired(action: Action, { replies: [reply] }: Outcome, guess: (name: string) => Value): Action {
+export function repaired(action: Action, { replies: [reply] }: Trace, guess: (name: string) => Value): Action {
   if (action.kind !== "http" || !reply || !/^4(00|22)$/.test(`${reply.status}`)) return action;
   const draft = objectionsIn(parseJson(reply.text) ?? null).reduce<Request>((request, { at, said }) => {
     const slot = slotAt(at, request);

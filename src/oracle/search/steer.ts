@@ -1,5 +1,5 @@
 import type { Action } from "../../model/action.ts";
-import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { eventsOf, type Trace } from "../../model/trace.ts";
 import type { Slot } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Explorer, Tried } from "./explorer.ts";
@@ -12,7 +12,7 @@ export interface Steering {
   budget: number;
   absent?: (action: Action) => Slot[];
   /** By default, how near an input is to working at the line. */
-  score?: (action: Action, outcome: Outcome) => number;
+  score?: (action: Action, trace: Trace) => number;
 }
 
 interface Candidate {
@@ -35,7 +35,7 @@ export async function steer(
   steering: Steering,
 ): Promise<Tried | undefined> {
   const progress = explorer.progressTo(target);
-  const { budget, absent = () => [], score = (action, outcome) => progress.of(action, outcome) } = steering;
+  const { budget, absent = () => [], score = (action, trace) => progress.of(action, trace) } = steering;
   const material = await materialFor(explorer, target, absent);
   const [known, made] = [new Set<string>(), new Set<string>()];
   const queue: Candidate[] = [];
@@ -43,11 +43,11 @@ export async function steer(
   /** Says whether it is the best so far. */
   const offer = (tried: Tried): boolean => {
     const {
-      seed: { action },
-      outcome,
+      input: { action },
+      trace,
     } = tried;
-    const candidate = { tried, score: score(action, outcome), mutations: mutationsOf(action, outcome, material) };
-    const isNew = featuresOf(outcome).filter((feature) => known.size < known.add(feature).size).length > 0;
+    const candidate = { tried, score: score(action, trace), mutations: mutationsOf(action, trace, material) };
+    const isNew = featuresOf(trace).filter((feature) => known.size < known.add(feature).size).length > 0;
     const isBest = !best || candidate.score > best.score;
     made.add(JSON.stringify(action));
     if (isBest) best = candidate;
@@ -64,20 +64,20 @@ export async function steer(
     const next = parent.mutations.next();
     if (next.done) queue.splice(queue.indexOf(parent), 1);
     if (next.done || made.size === made.add(JSON.stringify(next.value)).size) continue;
-    const tried = await explorer.settle({ ...parent.tried.seed, action: next.value, standing: "guessed" }, target);
+    const tried = await explorer.settle({ ...parent.tried.input, action: next.value, standing: "guessed" }, target);
     spent += 1;
-    sinceStep = offer(tried) ? 0 : sinceStep + explorer.costOf(tried.outcome);
+    sinceStep = offer(tried) ? 0 : sinceStep + explorer.costOf(tried.trace);
   }
   return best?.tried;
 }
 
 /** Validation inside a package runs no block of the project's, but it does complain of something new. */
-function featuresOf(outcome: Outcome): string[] {
-  const [reply] = outcome.replies;
+function featuresOf(trace: Trace): string[] {
+  const [reply] = trace.replies;
   return [
-    ...eventsOf(outcome, "block").map(({ id }) => `block ${id}`),
-    ...eventsOf(outcome, "ask").map(({ name }) => `ask ${name}`),
-    ...eventsOf(outcome, "operand").map(({ id, texts }) => `operand ${id} ${texts.length > 0}`),
+    ...eventsOf(trace, "block").map(({ id }) => `block ${id}`),
+    ...eventsOf(trace, "ask").map(({ name }) => `ask ${name}`),
+    ...eventsOf(trace, "operand").map(({ id, texts }) => `operand ${id} ${texts.length > 0}`),
     `reply ${reply?.status} ${Number(reply?.status) >= 400 ? reply?.text.replace(/sample\S*|\d+/g, "").length : ""}`,
   ];
 }

@@ -1,9 +1,9 @@
 import type { Action, Request } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
-import { succeeded } from "../../model/outcome.ts";
+import { succeeded } from "../../model/trace.ts";
 import { targetOf } from "../../http/wire.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
-import { numbered } from "../harness/lab.ts";
+import { numbered } from "../harness/harness.ts";
 import { displaySlot } from "../inputs/display.ts";
 import { keyOf } from "../inputs/keys.ts";
 import { type Slot, slotsOf } from "../inputs/slots.ts";
@@ -23,26 +23,26 @@ export async function storedArrivals(
   explorer: Explorer,
   moreSlots: (action: Action) => Slot[],
 ): Promise<Arrival[]> {
-  const isWrite = ({ seed: { action } }: Tried): boolean =>
+  const isWrite = ({ input: { action } }: Tried): boolean =>
     action.kind === "http" && /^(POST|PUT|PATCH)$/.test(action.method);
-  const readers = reaching.filter(({ seed }) => seed.action.kind === "http");
+  const readers = reaching.filter(({ input }) => input.action.kind === "http");
   const writes = explorer.tried.filter(
-    (tried) => isWrite(tried) && succeeded(tried.outcome) && !reaches(tried.outcome, target),
+    (tried) => isWrite(tried) && succeeded(tried.trace) && !reaches(tried.trace, target),
   );
   const arrivals: Arrival[] = [];
   let count = 0;
   for (const write of readers.length > 0
-    ? firstOfEach(writes, ({ seed }) => keyOf(seed.action)).slice(0, MAX.writes)
+    ? firstOfEach(writes, ({ input }) => keyOf(input.action)).slice(0, MAX.writes)
     : []) {
     const stored = await repeatable(write, explorer);
     // A reader that names what this write made is the likeliest to show it.
-    const namesIt = ({ seed }: Tried): number =>
+    const namesIt = ({ input }: Tried): number =>
       Number(
-        (seed.action as Request).path
+        (input.action as Request).path
           .slice(-2)
           .some((segment) => JSON.stringify(stored.reply).includes(`${segment as string}`)),
       );
-    const ranked = distinct(readers.toSorted((a, b) => namesIt(b) - namesIt(a)).map(({ seed }) => seed.action));
+    const ranked = distinct(readers.toSorted((a, b) => namesIt(b) - namesIt(a)).map(({ input }) => input.action));
     // Beside the page that it points to, those of other items would only add their own words.
     const own = ranked.find((reader) => targetOf(reader as Request) === stored.reply?.headers.location);
     const chosen = (own ? [own, ...ranked.filter((reader) => keyOf(reader) !== keyOf(own))] : ranked).slice(
@@ -52,23 +52,23 @@ export async function storedArrivals(
     const setup = [
       ...new Set([
         ...stored.setup,
-        ...readers.filter(({ seed }) => chosen.includes(seed.action)).flatMap(({ seed }) => seed.setup),
+        ...readers.filter(({ input }) => chosen.includes(input.action)).flatMap(({ input }) => input.setup),
       ]),
     ];
-    const seed = { ...stored, setup, readBack: chosen };
-    const ordinary = await explorer.play(seed);
-    const absent = [...fieldsSought(seed.action, write.outcome), ...moreSlots(seed.action)].filter(
+    const input = { ...stored, setup, readBack: chosen };
+    const ordinary = await explorer.play(input);
+    const absent = [...fieldsSought(input.action, write.trace), ...moreSlots(input.action)].filter(
       ({ place }) => place === "body",
     );
     const slots = firstOfEach(
-      [...slotsOf(seed.action).filter(({ place }) => place !== "path-tail"), ...absent],
+      [...slotsOf(input.action).filter(({ place }) => place !== "path-tail"), ...absent],
       ({ at }) => at.join(),
     );
     for (const slot of explorer
       .coverageOf(target)
-      .atMost(slots, MAX.slots, "search", (cut) => displaySlot(seed.action, cut))) {
+      .atMost(slots, MAX.slots, "search", (cut) => displaySlot(input.action, cut))) {
       // Each slot gets a mark of its own, since the earlier ones are still stored.
-      arrivals.push(...(await follow(seed, slot, ordinary, target, explorer, numbered("z", count++))));
+      arrivals.push(...(await follow(input, slot, ordinary, target, explorer, numbered("z", count++))));
     }
   }
   return arrivals;

@@ -1,7 +1,7 @@
 // An ordinary input has to really work, so it is given the files and programs that it went looking for.
 import { posix as path } from "node:path";
 import type { Action, Circumstances } from "../../model/action.ts";
-import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { eventsOf, type Trace } from "../../model/trace.ts";
 import { isWithin } from "../../model/paths.ts";
 
 const LISTS_FOLDER = /dir$/;
@@ -14,8 +14,8 @@ const EMPTY_REPOSITORY = {
 const INTERPRETER = /^(sh|bash|dash|node|python[\d.]*|env|cd|echo|test)$/;
 
 /** The input with the files that it missed: all of them, then each alone, then each as a folder. */
-export function withMissingFiles(action: Action, outcome: Outcome, within: string[]): Action[] {
-  const missed = eventsOf(outcome, "file").filter(
+export function withMissingFiles(action: Action, trace: Trace, within: string[]): Action[] {
+  const missed = eventsOf(trace, "file").filter(
     (file) => file.missing && !file.operation.startsWith("mk") && within.some((folder) => isWithin(file.path, folder)),
   );
   const paths = [
@@ -40,9 +40,9 @@ function contentOf(file: string): string {
 }
 
 /** What would let the programs work that an action failed at: a repository for git, or else stand-ins. */
-export function suppliesFor({ files = {}, programs }: Action, outcomes: Outcome[]): Circumstances[] {
-  const troubled: Circumstances["programs"] = Object.assign({}, ...outcomes.map(troubledPrograms));
-  const lacksRepository = !(".git/HEAD" in files) && JSON.stringify(outcomes).includes("not a git repository");
+export function suppliesFor({ files = {}, programs }: Action, traces: Trace[]): Circumstances[] {
+  const troubled: Circumstances["programs"] = Object.assign({}, ...traces.map(troubledPrograms));
+  const lacksRepository = !(".git/HEAD" in files) && JSON.stringify(traces).includes("not a git repository");
   return [
     ...(lacksRepository ? [{ files: { ...files, ...EMPTY_REPOSITORY } }] : []),
     ...(Object.keys(troubled ?? {}).some((name) => !programs?.[name])
@@ -51,14 +51,14 @@ export function suppliesFor({ files = {}, programs }: Action, outcomes: Outcome[
   ];
 }
 
-export function programFails(outcome: Outcome): boolean {
-  return eventsOf(outcome, "exit").some(({ failed }) => failed);
+export function programFails(trace: Trace): boolean {
+  return eventsOf(trace, "exit").some(({ failed }) => failed);
 }
 
 /** The programs that an action started, where one of them failed or did not end in time. */
-export function troubledPrograms(outcome: Outcome): NonNullable<Circumstances["programs"]> {
-  const [started, ended] = [eventsOf(outcome, "spawn"), eventsOf(outcome, "exit")];
-  const trouble = started.length > ended.length ? "slow" : programFails(outcome) ? "failing" : undefined;
+export function troubledPrograms(trace: Trace): NonNullable<Circumstances["programs"]> {
+  const [started, ended] = [eventsOf(trace, "spawn"), eventsOf(trace, "exit")];
+  const trouble = started.length > ended.length ? "slow" : programFails(trace) ? "failing" : undefined;
   const names = started
     .map(({ argv }) => programIn(argv))
     .filter((name) => /^\w[\w.+-]*$/.test(name) && !INTERPRETER.test(name));

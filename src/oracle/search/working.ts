@@ -1,5 +1,5 @@
 import type { Action } from "../../model/action.ts";
-import { eventsOf, succeeded } from "../../model/outcome.ts";
+import { eventsOf, succeeded } from "../../model/trace.ts";
 import { valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "./arrival.ts";
@@ -11,14 +11,14 @@ const MAX = { slots: 3, files: 60 };
 
 async function firstWorking(
   actions: Action[],
-  { seed }: Arrival,
+  { input }: Arrival,
   target: Target,
   explorer: Explorer,
 ): Promise<Tried | undefined> {
   for (const action of actions) {
     if (explorer.exhausted) break;
-    const tried = await explorer.try({ ...seed, action, standing: "guessed" });
-    if (succeeded(tried.outcome) && reaches(tried.outcome, target)) return tried;
+    const tried = await explorer.try({ ...input, action, standing: "guessed" });
+    if (succeeded(tried.trace) && reaches(tried.trace, target)) return tried;
   }
   return undefined;
 }
@@ -26,7 +26,7 @@ async function firstWorking(
 /** Gives an optional field, which the input left out, a value that works. Probes build on that value. */
 export async function withOrdinaryValue(arrival: Arrival, target: Target, explorer: Explorer): Promise<Arrival> {
   const {
-    seed: { action },
+    input: { action },
     slot,
   } = arrival;
   if (valueAt(action, slot) !== undefined) return arrival;
@@ -36,13 +36,13 @@ export async function withOrdinaryValue(arrival: Arrival, target: Target, explor
   ];
   const actions = values.filter((value) => typeof value === "string").map((value) => withValue(action, slot, value));
   const found = await firstWorking(actions, arrival, target, explorer);
-  return found ? { ...arrival, seed: found.seed, ordinary: found.outcome } : arrival;
+  return found ? { ...arrival, input: found.input, ordinary: found.trace } : arrival;
 }
 
 /** Where inputs get to the line and all fail there, tries the shipped names in their slots. Says whether one worked. */
 export async function findWorkingInput(arrivals: Arrival[], target: Target, explorer: Explorer): Promise<boolean> {
   const [first] = arrivals;
-  if (!first || explorer.reaching(target).some(({ outcome }) => succeeded(outcome))) return false;
+  if (!first || explorer.reaching(target).some(({ trace }) => succeeded(trace))) return false;
   const { files } = explorer.plan.project;
   const position = ({ marked }: Arrival): number =>
     eventsOf(marked, "line")
@@ -50,7 +50,7 @@ export async function findWorkingInput(arrivals: Arrival[], target: Target, expl
       .join()
       .indexOf(target.scene.mark);
   const slots = arrivals
-    .filter(({ seed, slot }) => seed === first.seed && slot.place !== "path-tail")
+    .filter(({ input, slot }) => input === first.input && slot.place !== "path-tail")
     .sort((a, b) => position(a) - position(b))
     .slice(0, MAX.slots)
     .map(({ slot }) => slot);
@@ -66,11 +66,11 @@ export async function findWorkingInput(arrivals: Arrival[], target: Target, expl
     [segments, segments.map((segment) => segment.replace(/\.\w+$/, ""))].map((names) =>
       slots.reduce(
         (action, slot, index) => withValue(action, slot, names.at(index - slots.length) ?? ""),
-        first.seed.action,
+        first.input.action,
       ),
     ),
   );
   const values = longShots(target, explorer.groups, files).filter((value) => typeof value === "string");
-  const alone = slots.flatMap((slot) => values.map((value) => withValue(first.seed.action, slot, value)));
+  const alone = slots.flatMap((slot) => values.map((value) => withValue(first.input.action, slot, value)));
   return (await firstWorking([...together, ...alone], first, target, explorer)) !== undefined;
 }

@@ -19,7 +19,12 @@ const OWN_ORACLE = "Review the fix, or give an oracle of your own in fixtrial.ym
 const USE_VARIABLE = 'Pass the value in env, and read it as "$NAME" or process.env.NAME.';
 
 /** The oracle for expression injection: runs the alert's step, and those that the fix changes, on both revisions. */
-export async function tryInjection(fix: Fix, alert: Alert, sandbox: Sandbox, seed: number): Promise<OracleObservation> {
+export async function tryInjection(
+  fix: Fix,
+  alert: Alert,
+  sandbox: Sandbox,
+  input: number,
+): Promise<OracleObservation> {
   const observation = blankObservation("workflow");
   const ending = (kind: OracleGap["kind"], reason: string): OracleObservation => ({
     ...observation,
@@ -42,7 +47,7 @@ export async function tryInjection(fix: Fix, alert: Alert, sandbox: Sandbox, see
     entry: `the step at ${at(alert)}`,
     evidence: ["markers", "what the steps print, call and set"],
   });
-  const [mark, line] = [markFor(seed), (await fix.base.read(alert.file))?.split(/\r\n?|\n/)[alert.line - 1] ?? ""];
+  const [mark, line] = [markFor(input), (await fix.base.read(alert.file))?.split(/\r\n?|\n/)[alert.line - 1] ?? ""];
   try {
     for (const change of changes) {
       const flagged = flaggedSlots(change, line);

@@ -1,5 +1,5 @@
 import type { Value } from "../../model/action.ts";
-import type { Outcome } from "../../model/outcome.ts";
+import type { Trace } from "../../model/trace.ts";
 import type { Send } from "../probing.ts";
 
 /**
@@ -13,7 +13,7 @@ export async function followsTruth(
   alike: (text: string) => string,
 ): Promise<boolean> {
   const answer = async (value: Value): Promise<string> => {
-    const { replies }: Outcome = await send(value);
+    const { replies }: Trace = await send(value);
     return JSON.stringify(
       replies.map(({ status, text, value: returned }) => [status, alike(text + JSON.stringify(returned))]),
     );

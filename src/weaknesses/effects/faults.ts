@@ -1,5 +1,5 @@
 // For weaknesses that need no hostile input: the fault is in what the program sends or sets during ordinary use.
-import { eventsOf, type Outcome, type SensorEvent } from "../../model/outcome.ts";
+import { eventsOf, type Trace, type SensorEvent } from "../../model/trace.ts";
 import { distinct } from "../grammar/text.ts";
 import type { Aim, Effect, Probe, Probing, Send } from "../probing.ts";
 
@@ -8,10 +8,10 @@ type Configured = Extract<SensorEvent, { type: "configured" }>;
 export interface Inspection {
   /** For the table of a report. */
   word: string;
-  /** A sentence for each fault that an outcome shows. */
-  faultsIn(outcome: Outcome, aim: Aim): string[];
-  /** Why a person has to look at an outcome all the same, as when the fix went too far. It outranks a fault. */
-  doubtAbout?(outcome: Outcome, aim: Aim): string | undefined;
+  /** A sentence for each fault that a trace shows. */
+  faultsIn(trace: Trace, aim: Aim): string[];
+  /** Why a person has to look at a trace all the same, as when the fix went too far. It outranks a fault. */
+  doubtAbout?(trace: Trace, aim: Aim): string | undefined;
 }
 
 /** What is common to weaknesses whose probes choose no value for a slot. */
@@ -19,7 +19,7 @@ export const SLOTLESS = { samples: () => ["sample"], looksUp: false, slotless: t
 
 /** A probe that sends the ordinary input as often as it likes. A request's one slot is then the client's address. */
 export function ordinaryProbe(
-  attempt: (send: (circumstances?: Parameters<Send>[1]) => Promise<Outcome>) => Promise<Effect | undefined>,
+  attempt: (send: (circumstances?: Parameters<Send>[1]) => Promise<Trace>) => Promise<Effect | undefined>,
 ): Probe {
   return {
     value: "127.0.0.1",
@@ -41,12 +41,12 @@ export function inspecting(inspection: Inspection): Omit<Probing, "senses"> {
   return { ...SLOTLESS, probes: (aim) => [ordinaryProbe(async (send) => effectOf(inspection, await send(), aim))] };
 }
 
-function effectOf(inspection: Inspection, outcome: Outcome, aim: Aim): Effect | undefined {
-  const [now, before] = [outcome, aim.ordinary].map((each) => distinct(inspection.faultsIn(each, aim))) as [
+function effectOf(inspection: Inspection, trace: Trace, aim: Aim): Effect | undefined {
+  const [now, before] = [trace, aim.ordinary].map((each) => distinct(inspection.faultsIn(each, aim))) as [
     string[],
     string[],
   ];
-  const doubt = inspection.doubtAbout?.(outcome, aim);
+  const doubt = inspection.doubtAbout?.(trace, aim);
   if (doubt) return doubtful(doubt);
   if (!now[0]) return undefined;
   return now.length < before.length
@@ -54,11 +54,11 @@ function effectOf(inspection: Inspection, outcome: Outcome, aim: Aim): Effect | 
     : { word: inspection.word, detail: now[0] };
 }
 
-export function configured(outcome: Outcome, kind: Configured["what"]): Configured[] {
-  return eventsOf(outcome, "configured").filter(({ what }) => what === kind);
+export function configured(trace: Trace, kind: Configured["what"]): Configured[] {
+  return eventsOf(trace, "configured").filter(({ what }) => what === kind);
 }
 
 /** For a doubt: base was seen to set something of this kind, and the fix is not. */
-export function isGone(kind: Configured["what"], outcome: Outcome, { ordinary }: Aim): boolean {
-  return configured(outcome, kind).length === 0 && configured(ordinary, kind).length > 0;
+export function isGone(kind: Configured["what"], trace: Trace, { ordinary }: Aim): boolean {
+  return configured(trace, kind).length === 0 && configured(ordinary, kind).length > 0;
 }

@@ -1,5 +1,5 @@
 import type { Value } from "../../model/action.ts";
-import { eventsOf, type Outcome, type Reply } from "../../model/outcome.ts";
+import { eventsOf, type Trace, type Reply } from "../../model/trace.ts";
 import { stringsIn } from "../grammar/text.ts";
 
 /** The texts of a reply, with JSON's own escaping undone. */
@@ -12,16 +12,16 @@ export function textsOf({ text, value }: Reply): string[] {
 }
 
 /** Every text that left the program: in a reply, a statement or a command line. */
-export function outputsOf(outcome: Outcome): string[] {
+export function outputsOf(trace: Trace): string[] {
   return [
-    ...outcome.replies.filter(({ status }) => status < 400).flatMap(textsOf),
-    ...eventsOf(outcome, "sql").map(({ text }) => text),
-    ...eventsOf(outcome, "spawn").flatMap(({ argv }) => argv),
+    ...trace.replies.filter(({ status }) => status < 400).flatMap(textsOf),
+    ...eventsOf(trace, "sql").map(({ text }) => text),
+    ...eventsOf(trace, "spawn").flatMap(({ argv }) => argv),
   ];
 }
 
-/** An outcome with each text of its replies rewritten. */
-export function rewritten(outcome: Outcome, rewrite: (text: string) => string): Outcome {
+/** A trace with each text of its replies rewritten. */
+export function rewritten(trace: Trace, rewrite: (text: string) => string): Trace {
   const within = (value: Value): Value => {
     if (typeof value === "string" || typeof value === "number") return rewrite(`${value}`);
     if (typeof value !== "object" || value === null) return value;
@@ -29,7 +29,7 @@ export function rewritten(outcome: Outcome, rewrite: (text: string) => string): 
       ? value.map(within)
       : Object.fromEntries(Object.entries(value).map(([key, item]) => [key, within(item)]));
   };
-  const replies = outcome.replies.map((reply): Reply => {
+  const replies = trace.replies.map((reply): Reply => {
     const headers = { ...reply.headers, ...(reply.headers.location && { location: rewrite(reply.headers.location) }) };
     try {
       return { ...reply, headers, value: within(reply.value ?? (JSON.parse(reply.text) as Value)) };
@@ -37,10 +37,10 @@ export function rewritten(outcome: Outcome, rewrite: (text: string) => string): 
       return { ...reply, headers, text: rewrite(reply.text) };
     }
   });
-  const events = outcome.events.map((event) =>
+  const events = trace.events.map((event) =>
     event.type === "file"
       ? { ...event, path: rewrite(event.path), content: event.content && rewrite(event.content) }
       : event,
   );
-  return { ...outcome, replies, events };
+  return { ...trace, replies, events };
 }

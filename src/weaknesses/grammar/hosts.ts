@@ -1,4 +1,4 @@
-import type { Outcome } from "../../model/outcome.ts";
+import type { Trace } from "../../model/trace.ts";
 import type { Aim, Effect, Probe } from "../probing.ts";
 import { distinct, product, textOf } from "./text.ts";
 
@@ -55,8 +55,8 @@ export function dressedAs(trusted: string, target: string, marker: string): stri
  */
 export function lookalikeProbes(
   aim: Aim,
-  effectOf: (outcome: Outcome) => Effect | undefined,
-  accepts: (outcome: Outcome, host: string) => boolean,
+  effectOf: (trace: Trace) => Effect | undefined,
+  accepts: (trace: Trace, host: string) => boolean,
 ): Probe[] {
   const names = trustedHosts(aim)
     .map((host) => host.replace(/:\d+$/, ""))

@@ -1,5 +1,5 @@
 import { posix as path } from "node:path";
-import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { eventsOf, type Trace } from "../../model/trace.ts";
 import { isWithin } from "../../model/paths.ts";
 import type { Aim } from "../probing.ts";
 import { distinct, textOf } from "./text.ts";
@@ -17,7 +17,7 @@ export interface ServedFolder {
 
 export function servedFolder(aim: Aim): ServedFolder {
   const own = landing(aim.marked, aim) ?? locateSample(aim);
-  const outer = aim.allMarked.map((outcome) => landing(outcome, aim)?.start ?? own.start);
+  const outer = aim.allMarked.map((trace) => landing(trace, aim)?.start ?? own.start);
   const enclosing = outer.filter((start) => isWithin(own.start, start) && start !== aim.root);
   const [root = own.start] = enclosing.sort((a, b) => a.length - b.length);
   // When the value is the whole path, the folder that ordinary values name is the one that is meant to be served.
@@ -43,10 +43,10 @@ export function servedNames(aim: Aim): string[] {
   return distinct(names.map((name) => name.slice(prefix.length, name.length - suffix.length)));
 }
 
-function landing(outcome: Outcome, aim: Aim): Omit<ServedFolder, "root"> | undefined {
+function landing(trace: Trace, aim: Aim): Omit<ServedFolder, "root"> | undefined {
   const carried = textOf(aim.carry(aim.mark));
   const file =
-    eventsOf(outcome, "file").find((event) => event.path.includes(aim.mark))?.path ?? pathAtLine(outcome, aim, carried);
+    eventsOf(trace, "file").find((event) => event.path.includes(aim.mark))?.path ?? pathAtLine(trace, aim, carried);
   if (!file) return undefined;
   const value = carried && file.includes(carried) ? carried : aim.mark;
   const before = file.slice(0, file.indexOf(value));
@@ -61,8 +61,8 @@ function landing(outcome: Outcome, aim: Aim): Omit<ServedFolder, "root"> | undef
 }
 
 /** Where no sensor sees files being opened, the line itself may hold the path, with a folder before the value. */
-function pathAtLine(outcome: Outcome, aim: Aim, carried: string): string | undefined {
-  const written = eventsOf(outcome, "line")
+function pathAtLine(trace: Trace, aim: Aim, carried: string): string | undefined {
+  const written = eventsOf(trace, "line")
     .flatMap(({ values }) => values)
     .find((text) => carried && text.slice(0, Math.max(0, text.indexOf(carried))).includes("/"));
   return written && path.resolve(aim.workingFolder, written);

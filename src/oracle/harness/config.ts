@@ -1,10 +1,10 @@
 import type { Program, StartCommand } from "../../ecosystems/program.ts";
 import type { Action } from "../../model/action.ts";
 import type { AgentSettings } from "../../model/agent.ts";
-import type { Outcome, Sense } from "../../model/outcome.ts";
+import type { Trace, Sense } from "../../model/trace.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
-import type { Seed } from "../inputs/seed.ts";
+import type { Input } from "../inputs/input.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 import type { Runtime } from "../../languages/runtime.ts";
 import { sensorless } from "../../languages/sensorless.ts";
@@ -13,7 +13,7 @@ import { makeCertificates } from "./certificate.ts";
 import type { SetUpLine } from "./start-up.ts";
 
 /** What every session of one revision has in common. */
-export interface Rig {
+export interface HarnessConfig {
   sandbox: Sandbox;
   program: Program;
   runtime: Runtime;
@@ -33,11 +33,11 @@ export interface Rig {
   witness?: Witness | undefined;
 }
 
-/** Is told what a revision did, for whoever wants to repeat it outside the lab. */
+/** Is told what a revision did, for whoever wants to repeat it outside the harness. */
 export interface Witness {
   /** `fixedPort` is absent when the service takes its port from `PORT`. */
   launched(launch: Pick<StartCommand, "argv" | "env"> & { fixedPort: number | undefined }): void;
-  played(play: { seed: Seed; action: Action; outcome: Outcome }): void;
+  played(play: { input: Input; action: Action; trace: Trace }): void;
 }
 
 /** What ordinary use does is compared whatever the weakness, and what a fix puts off is not waited for. */
@@ -47,15 +47,15 @@ const MAX_PROGRAMS = 60;
 const MAX_HOSTS = 30;
 const READS_PORT = /env(iron)?\W+(get\W+)?PORT\b/;
 
-/** Makes the rig of either revision. The two differ only in their programs. */
-export async function rigMaker(
+/** Makes the configuration of either revision. The two differ only in their programs. */
+export async function configMaker(
   plan: OraclePlan,
   targets: Target[],
   runtime: Runtime,
   sandbox: Sandbox,
   recordedEnvironment: Record<string, string>,
   unitSettings?: Record<string, string>,
-): Promise<(program: Program) => Rig> {
+): Promise<(program: Program) => HarnessConfig> {
   const senses = distinct([
     ...targets.flatMap(({ probing }) => probing.senses),
     ...ALWAYS,
@@ -94,7 +94,7 @@ export async function rigMaker(
 }
 
 /** For running a revision as it is, in any language. */
-export function plainRig(sandbox: Sandbox, program: Program, environment: Record<string, string>): Rig {
+export function plainConfig(sandbox: Sandbox, program: Program, environment: Record<string, string>): HarnessConfig {
   const agent = { mark: "marker", programs: [] };
   return { sandbox, program, runtime: sensorless, senses: [], environment, agent, root: program.workspace.root };
 }

@@ -2,12 +2,12 @@ import { posix as path } from "node:path";
 import { debuglog } from "node:util";
 import type { Action } from "../../model/action.ts";
 import type { Order, Server } from "../../model/agent.ts";
-import { eventsOf, type Outcome } from "../../model/outcome.ts";
+import { eventsOf, type Trace } from "../../model/trace.ts";
 import { Bindings } from "../inputs/bindings.ts";
-import type { Exchange, Seed } from "../inputs/seed.ts";
+import type { Exchange, Input } from "../inputs/input.ts";
 import { valueAt, withValue } from "../inputs/slots.ts";
-import { emptyOutcome } from "./agent-link.ts";
-import type { Rig } from "./rig.ts";
+import { emptyTrace } from "./agent-link.ts";
+import type { HarnessConfig } from "./config.ts";
 import { type Manner, type Performed, Session } from "./session.ts";
 import { StandInLog } from "./stand-in-log.ts";
 import { Turns } from "./turns.ts";
@@ -25,9 +25,9 @@ interface Bench {
   isClosed?: true;
 }
 
-/** One revision under trial. It replays seeds, and starts afresh when the program dies or is told to. */
-export class Lab {
-  readonly rig: Rig;
+/** One revision under trial. It replays inputs, and starts afresh when the program dies or is told to. */
+export class Harness {
+  readonly config: HarnessConfig;
   /** Whether anything may have changed the program's state since it started. */
   used = false;
   restarts = 0;
@@ -41,33 +41,33 @@ export class Lab {
   readonly #turns: Turns | undefined;
   readonly #name: string;
 
-  constructor(name: string, rig: Rig, turns?: Turns) {
+  constructor(name: string, config: HarnessConfig, turns?: Turns) {
     this.#name = name;
-    this.rig = rig;
+    this.config = config;
     this.#turns = turns;
-    this.standIns = new StandInLog(rig.agent.mark);
+    this.standIns = new StandInLog(config.agent.mark);
   }
 
   /** The same revision in a process of its own, with all that is prepared for this one. */
-  twin(changes: Partial<Rig> = {}): Lab {
-    const twin = new Lab(`${this.#name} again`, { ...this.rig, ...changes }, this.#turns);
+  twin(changes: Partial<HarnessConfig> = {}): Harness {
+    const twin = new Harness(`${this.#name} again`, { ...this.config, ...changes }, this.#turns);
     twin.#preparations = this.#preparations;
     return twin;
   }
 
   get yard(): string {
-    return path.join(this.rig.root, "../yard");
+    return path.join(this.config.root, "../yard");
   }
 
   prepare(order: Order): void {
     this.#preparations.set(order.op === "plant" ? order.op : JSON.stringify(order), order);
   }
 
-  launch(server: Server): Promise<Outcome> {
+  launch(server: Server): Promise<Trace> {
     return this.#inTurn(async () => this.#noted(await (await this.#ready()).session.launch(server)));
   }
 
-  /** For an action that ran in this session before it became part of other seeds' set-up. */
+  /** For an action that ran in this session before it became part of other inputs' set-up. */
   async alreadyPlayed(exchange: Exchange): Promise<void> {
     (await this.#bench)?.played.add(exchange);
   }
@@ -87,30 +87,30 @@ export class Lab {
     await bench?.session.close();
   }
 
-  /** Runs a seed's set-up if this session has not, then the action, then what reads it back. */
-  play(seed: Seed, action: Action = seed.action, manner: Manner = {}): Promise<Performed> {
-    return this.#inTurn(() => this.#play(seed, action, manner));
+  /** Runs an input's set-up if this session has not, then the action, then what reads it back. */
+  play(input: Input, action: Action = input.action, manner: Manner = {}): Promise<Performed> {
+    return this.#inTurn(() => this.#play(input, action, manner));
   }
 
-  #noted(outcome: Performed): Performed {
-    for (const { id } of eventsOf(outcome, "block")) this.blocksRun.add(id);
-    return outcome;
+  #noted(trace: Performed): Performed {
+    for (const { id } of eventsOf(trace, "block")) this.blocksRun.add(id);
+    return trace;
   }
 
   #inTurn(work: () => Promise<Performed>): Promise<Performed> {
     return this.#turns?.take(this, work) ?? work();
   }
 
-  async #play(seed: Seed, action: Action, manner: Manner): Promise<Performed> {
-    const bench = await this.#ready(seed.setup);
-    const outcome = await this.#perform(bench, madeUnique(seed, action, bench.plays++), manner);
-    bench.bindings.learn(seed.reply, outcome.replies[0]);
-    let whole = outcome;
-    for (const reader of outcome.ending === "answered" ? seed.readBack : []) {
+  async #play(input: Input, action: Action, manner: Manner): Promise<Performed> {
+    const bench = await this.#ready(input.setup);
+    const trace = await this.#perform(bench, madeUnique(input, action, bench.plays++), manner);
+    bench.bindings.learn(input.reply, trace.replies[0]);
+    let whole = trace;
+    for (const reader of trace.ending === "answered" ? input.readBack : []) {
       whole = merged(whole, await this.#perform(bench, reader, manner));
     }
     this.standIns.note(whole);
-    this.rig.witness?.played({ seed, action, outcome: whole });
+    this.config.witness?.played({ input, action, trace: whole });
     // Of the plays that one death ends, only the first restarts.
     if (/died|stalled/.test(whole.ending) && !bench.isClosed) await this.restart();
     return whole;
@@ -120,20 +120,20 @@ export class Lab {
     // Each input gets a new page, and reading changes nothing.
     this.used ||= action.kind === "http" ? !/^(GET|HEAD)$/.test(action.method) : action.kind === "run" || !action.page;
     const start = performance.now();
-    const outcome = this.#noted((await session.perform(bindings.apply(action), manner)) ?? emptyOutcome("dropped"));
+    const trace = this.#noted((await session.perform(bindings.apply(action), manner)) ?? emptyTrace("dropped"));
     if (log.enabled) {
-      const [reply] = outcome.replies;
-      const lines = outcome.events.filter(({ type }) => type === "line").length;
-      const said = JSON.stringify([reply?.status, reply?.text || reply?.value, outcome.output]).slice(0, 400);
+      const [reply] = trace.replies;
+      const lines = trace.events.filter(({ type }) => type === "line").length;
+      const said = JSON.stringify([reply?.status, reply?.text || reply?.value, trace.output]).slice(0, 400);
       const timing = `${Math.round(start)}+${Math.round(performance.now() - start)} ms`;
-      log("%s %s %j\n  %s, at the line %d times: %s", timing, this.#name, action, outcome.ending, lines, said);
+      log("%s %s %j\n  %s, at the line %d times: %s", timing, this.#name, action, trace.ending, lines, said);
     }
-    return outcome;
+    return trace;
   }
 
   /** Plays that overlap each wait for what the earlier ones set up. */
   #ready(setup: Exchange[] = []): Promise<Bench> {
-    this.#bench ??= Session.open(this.rig).then((session) => {
+    this.#bench ??= Session.open(this.config).then((session) => {
       return { session, bindings: new Bindings(), played: new Set(), prepared: new Map(), plays: 0 };
     });
     return (this.#bench = this.#bench.then((bench) => this.#setUp(bench, setup)));
@@ -153,7 +153,7 @@ export class Lab {
   }
 }
 
-function madeUnique({ unique, action: original }: Seed, action: Action, count: number): Action {
+function madeUnique({ unique, action: original }: Input, action: Action, count: number): Action {
   const value = unique && valueAt(action, unique);
   if (!unique || typeof value !== "string" || value !== valueAt(original, unique)) return action;
   return withValue(action, unique, numbered(value, count));
@@ -164,7 +164,7 @@ export function numbered(value: string, count: number): string {
   return `${count}`.replace(/\d/g, (digit) => "abcdefghij".charAt(Number(digit))) + value;
 }
 
-export function merged(first: Performed, next: Outcome): Performed {
+export function merged(first: Performed, next: Trace): Performed {
   return {
     ...first,
     ending: next.ending,

@@ -3,7 +3,7 @@ import { functionsLeftOut, type Value } from "../../model/action.ts";
 import type { Fix } from "../../model/fix.ts";
 import { isTestFile, languageOf } from "../../model/language.ts";
 import { isWithin } from "../../model/paths.ts";
-import type { Seed } from "../inputs/seed.ts";
+import type { Input } from "../inputs/input.ts";
 import type { Target } from "../plan.ts";
 import { encloses } from "../discover/flow.ts";
 import { isFailure } from "../search/asks.ts";
@@ -14,7 +14,7 @@ import type { Arrival } from "../search/arrival.ts";
  * and then says nothing against it.
  */
 export function passesThroughFix(
-  { action, internal }: Seed,
+  { action, internal }: Input,
   { flow, place, source }: Target,
   { changes }: Fix,
   directory: string,
@@ -54,15 +54,15 @@ export function passesThroughFix(
 }
 
 /** Only what an outsider controls can reject a fix. Says why nothing shows that an outsider controls this slot. */
-export function outOfOutsidersReach({ seed, slot }: Arrival, value: Value, { probing }: Target): string | undefined {
-  const [leftOut] = functionsLeftOut(seed.action);
+export function outOfOutsidersReach({ input, slot }: Arrival, value: Value, { probing }: Target): string | undefined {
+  const [leftOut] = functionsLeftOut(input.action);
   if (leftOut && !isFailure(value))
     return ` ${leftOut} could not work here and was left out, and it may stop this input.`;
   // Anything may fail, and a function that cleans a text has to do so for any caller.
   if (isFailure(value) || (probing.isAboutFunction && slot.place === "argument")) return undefined;
   if (slot.place === "stand-in")
     return " The value came from a stand-in, and nothing shows that an outsider can put it there.";
-  return seed.internal && seed.action.kind === "call" && !String(slot.at[1]).startsWith("page.")
+  return input.internal && input.action.kind === "call" && !String(slot.at[1]).startsWith("page.")
     ? " The function was called directly, and nothing shows that its callers let this value through."
     : undefined;
 }

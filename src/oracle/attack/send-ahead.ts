@@ -1,40 +1,40 @@
-import { CRASHED } from "../../model/outcome.ts";
+import { CRASHED } from "../../model/trace.ts";
 import type { Probe } from "../../weaknesses/probing.ts";
 import { renews } from "../inputs/bindings.ts";
-import type { Lab } from "../harness/lab.ts";
+import type { Harness } from "../harness/harness.ts";
 import type { Target } from "../plan.ts";
-import { type Approach, type Shot, shoot } from "./approach.ts";
+import { type Approach, type ProbeResult, sendProbe } from "./approach.ts";
 
 const MAX_AHEAD = 32;
 /** The statuses with which a service says to slow down. */
 export const SWALLOWED = new Set([429, 503]);
 
 /**
- * Shoots probes in order. The program still takes one at a time, but the next ones wait beside it instead of making a
- * round trip each. What was sent behind a crash or a limit is sent again, and the caller then has the lab to itself.
+ * Sends probes in order. The program still takes one at a time, but the next ones wait beside it instead of making a
+ * round trip each. What was sent behind a crash or a limit is sent again, and the caller then has the harness to itself.
  */
-export async function* volley<Given extends Probe>(
+export async function* sendAhead<Given extends Probe>(
   probes: Given[],
   approach: Approach,
   target: Target,
-  lab: Lab,
+  harness: Harness,
   firstAhead = 1,
-): AsyncGenerator<[Given, Shot]> {
+): AsyncGenerator<[Given, ProbeResult]> {
   const inTurns = needsTurns(approach);
   const goesAlone = ({ attempt }: Probe): boolean => inTurns || attempt !== undefined;
-  const flying: Promise<Shot>[] = [];
+  const flying: Promise<ProbeResult>[] = [];
   const land = (): Promise<unknown> => Promise.allSettled(flying.splice(0));
   let ahead = Math.max(1, firstAhead);
   try {
     for (const [index, probe] of probes.entries()) {
       for (const next of probes.slice(index + flying.length, index + ahead)) {
         if (flying.length > 0 && (goesAlone(probe) || goesAlone(next))) break;
-        flying.push(shoot(next, approach, target, lab));
+        flying.push(sendProbe(next, approach, target, harness));
       }
-      const shot = await (flying.shift() as Promise<Shot>);
-      ahead = isUneventful(shot) ? Math.min(ahead + 1, MAX_AHEAD) : 1;
+      const probed = await (flying.shift() as Promise<ProbeResult>);
+      ahead = isUneventful(probed) ? Math.min(ahead + 1, MAX_AHEAD) : 1;
       if (ahead === 1) await land();
-      yield [probe, shot];
+      yield [probe, probed];
     }
   } finally {
     await land();
@@ -42,12 +42,12 @@ export async function* volley<Given extends Probe>(
 }
 
 /** Whether a probe depends on the one before it having ended: for what it stored or wrote, or for a renewed token. */
-function needsTurns({ seed: { action, reply, readBack } }: Approach): boolean {
+function needsTurns({ input: { action, reply, readBack } }: Approach): boolean {
   return readBack.length > 0 || action.kind === "run" || (reply !== undefined && renews(reply, action));
 }
 
-function isUneventful({ outcomes }: Shot): boolean {
-  return outcomes.every(
+function isUneventful({ traces }: ProbeResult): boolean {
+  return traces.every(
     ({ ending, replies }) =>
       /answered|dropped/.test(ending) && replies.every(({ status }) => status !== CRASHED && !SWALLOWED.has(status)),
   );

@@ -1,5 +1,5 @@
 import type { Action } from "../../model/action.ts";
-import type { Reply } from "../../model/outcome.ts";
+import type { Reply } from "../../model/trace.ts";
 import type { Slot } from "./slots.ts";
 
 /** An action with the reply that it once got. Comparing that with a new reply shows which tokens and ids changed. */
@@ -15,7 +15,7 @@ export interface Exchange {
 export type Standing = "established" | "plausible" | "guessed";
 
 /** One way to use the program, with all that it takes to repeat it in a fresh process. */
-export interface Seed extends Exchange {
+export interface Input extends Exchange {
   /** Logins and writes that come first, once a process. */
   setup: Exchange[];
   /** What shows the value that the action stored. */
@@ -29,12 +29,12 @@ export interface Seed extends Exchange {
   internal?: boolean;
 }
 
-export function seedOf(action: Action, origin: string, standing: Standing = "guessed"): Seed {
+export function inputOf(action: Action, origin: string, standing: Standing = "guessed"): Input {
   return { action, setup: [], readBack: [], origin, standing };
 }
 
 /** Whether the repository itself shows this input. */
-export function isShown({ standing }: Seed): boolean {
+export function isShown({ standing }: Input): boolean {
   return standing !== "guessed";
 }
 

@@ -124,7 +124,7 @@ export function wellFormed<Event>(schema: z.ZodType<Event>, events: unknown[]): 
 }
 
 /** What the agent saw from outside the program while one action ran. */
-export interface Traces {
+export interface Observed {
   events: SensorEvent[];
   touched: { path: string; how: "read" | "written" | "created" | "deleted" | "linked" }[];
   markerRan: boolean;
@@ -143,7 +143,7 @@ export interface Traces {
  */
 export type Blindness = "agent" | "markers" | "events" | "access times" | "unasked";
 
-export interface Outcome extends Traces {
+export interface Trace extends Observed {
   /** `dropped`: the connection closed without a reply, and the program lives. */
   ending: "answered" | "dropped" | "stalled" | "died" | "unstarted";
   /** The reply to the action, then those to the actions that read back what it stored. */
@@ -151,12 +151,12 @@ export interface Outcome extends Traces {
 }
 
 /** The first reply has a status under 400. */
-export function succeeded({ replies }: Outcome): boolean {
+export function succeeded({ replies }: Trace): boolean {
   return (replies[0]?.status ?? 500) < 400;
 }
 
 export function eventsOf<Type extends SensorEvent["type"]>(
-  { events }: Traces,
+  { events }: Observed,
   type: Type,
 ): Extract<SensorEvent, { type: Type }>[] {
   return events.filter((event): event is Extract<SensorEvent, { type: Type }> => event.type === type);

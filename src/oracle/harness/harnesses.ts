@@ -1,45 +1,45 @@
 import type { Program } from "../../ecosystems/program.ts";
 import { pageOfScript } from "../../languages/embedded.ts";
 import { type Action, functionsLeftOut } from "../../model/action.ts";
-import { Lab } from "./lab.ts";
-import type { Rig } from "./rig.ts";
+import { Harness } from "./harness.ts";
+import type { HarnessConfig } from "./config.ts";
 import { Turns } from "./turns.ts";
 
 export interface Pair {
-  base: Lab;
-  head: Lab;
+  base: Harness;
+  head: Harness;
 }
 
 interface OtherBuilds {
-  /** Head without instrumentation, where its rig has a build with it. */
+  /** Head without instrumentation, where its configuration has a build with it. */
   written?: Program;
   /** Builds base once more. Null where it has no build step. */
   second?: () => Promise<Program | null>;
 }
 
 /** Both revisions, and the fresh copies of them in which a finding has to repeat. */
-export class Labs implements Pair {
-  readonly base: Lab;
-  readonly head: Lab;
+export class Harnesses implements Pair {
+  readonly base: Harness;
+  readonly head: Harness;
   readonly #builds: OtherBuilds;
   #second: Promise<Program | null> | undefined;
 
-  constructor(base: Rig, head: Rig, builds: OtherBuilds = {}) {
+  constructor(base: HarnessConfig, head: HarnessConfig, builds: OtherBuilds = {}) {
     const turns = base.sandbox.isolation === "none" ? new Turns() : undefined;
-    this.base = new Lab("base", base, turns);
-    this.head = new Lab("head", head, turns);
+    this.base = new Harness("base", base, turns);
+    this.head = new Harness("head", head, turns);
     this.#builds = builds;
   }
 
-  get both(): Lab[] {
+  get both(): Harness[] {
     return [this.base, this.head];
   }
 
   /** Head as it was written, unless one of these inputs cannot run there. */
-  asWritten(actions: Action[]): Lab {
+  asWritten(actions: Action[]): Harness {
     const needsEdits = actions.some(needsInstrumentation);
     return this.head.twin(
-      needsEdits ? {} : { edits: undefined, program: this.#builds.written ?? this.head.rig.program },
+      needsEdits ? {} : { edits: undefined, program: this.#builds.written ?? this.head.config.program },
     );
   }
 
