@@ -97,13 +97,14 @@ function perform(body: Body, context: object, cleanUp: Body[]): Promise<unknown>
       get: (_, key: string): unknown =>
         key in members || key === "then" ? members[key] : /^(assert|expect|mock)$/.test(key) ? assertion : counted,
     });
-    interrupt = (error) => done(error instanceof Error ? error : new Error(String(error)));
+    const failed = (error: unknown): void => done(error instanceof Error ? error : new Error(String(error)));
+    interrupt = failed;
     const work = async (): Promise<void> => {
       const result = body.call(sharedContext, handle, done);
       await result;
       await Promise.all(subtests);
       if (!saysEnd || result instanceof Promise) done();
     };
-    work().catch(interrupt);
+    work().catch(failed);
   });
 }
