@@ -1,9 +1,16 @@
 import { defineConfig } from "vitest/config";
 
+/** Each tries many fixes to whole applications. With them the suite takes over 20 minutes on two cores. */
+const LONG = [
+  "test/languages/python.test.ts",
+  "test/weaknesses/{python,compiled}.test.ts",
+  "test/oracle/{metamorphic,shown-use,subtle-fixes}.test.ts",
+];
+
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: ["test/fixtures/**"],
+    exclude: ["test/fixtures/**", ...(process.env.FIXTRIAL_TEST_LONG ? [] : LONG)],
     globalSetup: "test/support/bundle.ts",
     // Only the tests of downloads switch them on, so that no fixture's Dockerfile costs one.
     env: { FIXTRIAL_DOWNLOADS: "off" },

@@ -36,3 +36,5 @@ jobs:
       - name: Allow the sandbox its user namespaces
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: scripts/test
+        env:
+          FIXTRIAL_TEST_LONG: "1"

@@ -129,6 +129,6 @@ weakness(
       "semantic_incomplete",
       [THROW, `if (error?.code === "EISDIR") return resolve(res.statusCode = 400);\n${THROW}`],
     ],
-    ["the same answer to all", "behaviour_changed", [THROW, "return resolve(res.statusCode = 404);"]],
+    ["the same answer to all", "overcorrection", [THROW, "return resolve(res.statusCode = 404);"]],
   ],
 );
