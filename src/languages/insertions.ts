@@ -27,7 +27,17 @@ export function around(node: SyntaxNode, open: string, close: string, within: In
 
 /** The same, outside whatever else wraps this very node. */
 export function aroundAll(node: SyntaxNode, open: string, close: string): Insertion[] {
-  return around(node, open, close).map(({ rank = 0, ...part }) => ({ ...part, rank: rank - Math.sign(rank) / 2 }));
+  const rank = LONGEST - (node.range().end.index - node.range().start.index) - 0.5;
+  return [
+    { at: node.range().start.index, text: open, rank },
+    { at: endOfCode(node), text: close, rank: -rank },
+  ];
+}
+
+/** A statement without a semicolon holds the comment after it. */
+function endOfCode(node: SyntaxNode): number {
+  const last = node.children().findLast((child) => kindOf(child) !== "comment");
+  return last && /_(statement|clause)$/.test(kindOf(node)) ? endOfCode(last) : node.range().end.index;
 }
 
 export function partsOf(node: SyntaxNode): SyntaxNode[] {

@@ -16,8 +16,10 @@ function descendants(node: SyntaxNode, kinds: RegExp): SyntaxNode[] {
 }
 
 function namesIn(node: SyntaxNode): SyntaxNode[] {
+  // A keyword or a member's name is no variable, and a module that holds a constant is no data.
   const isLabel = (name: SyntaxNode): boolean =>
-    ["attribute", "name"].some((field) => name.parent()?.field(field)?.id() === name.id());
+    ["attribute", "name"].some((field) => name.parent()?.field(field)?.id() === name.id()) ||
+    (MEMBER.test(kindOf(name.parent() ?? name)) && /\.[A-Z][A-Z_]+$/.test(name.parent()?.text() ?? ""));
   return descendants(node, /^(shorthand_property_)?identifier$/).filter(
     (name) => !NO_DATA.test(name.text()) && !isLabel(name),
   );

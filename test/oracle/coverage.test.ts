@@ -193,6 +193,7 @@ app.post("/unlock", (req, res) => { // ALERT
 
 describe("a quoted text", () => {
   const code = `exports.quote = function quote(text) {
+  if (text === undefined) return // Without braces or a semicolon.
   return '"' + String(text).replace(/"/g, '\\\\"') + '"'; // ALERT
 };`;
   fixesOf(alone("js/incomplete-sanitization", library(code)), [
