@@ -1,6 +1,6 @@
 import type { Value } from "../model/action.ts";
 import { bytes, carriedLike } from "./grammar/payloads.ts";
-import { distinct } from "./grammar/text.ts";
+import { distinct, textOf } from "./grammar/text.ts";
 import type { Aim, Probe, Scene } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
@@ -100,5 +100,11 @@ function documents({ mark, language }: Aim): string[] {
 
 function probes(aim: Aim): Probe[] {
   const values = documents(aim).flatMap((text) => carriedLike(aim.sample, Buffer.from(text, "latin1")));
+  // A fix may take another way for a document that starts like the ordinary one.
+  const lines =
+    typeof aim.sample === "string" && aim.sample.includes("\n")
+      ? documents(aim).filter((text) => text.startsWith("name: "))
+      : [];
+  values.push(...lines.map((line) => `${textOf(aim.sample)}\n${line}`));
   return distinct(values).map((value) => ({ value, exact: true }));
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { library, subject } from "./subject.ts";
+import { alone, library, subject } from "./subject.ts";
 
 describe("prototype pollution in a method of a class", () => {
   const trial = subject(
@@ -162,4 +162,24 @@ test("a returned shell word is run, with what a careless range in the guard exem
     trial(["String(text)", `String(text).replace(/\\s/g, "_").replace(/(${range}:)?([^\\w./-])/g, "$1\\\\$2")`]);
   expect((await escaping("[A-z]")).result).toBe("semantic_incomplete");
   expect((await escaping("[A-Za-z]")).result).toBe("accepted");
+});
+
+test("two members with one source are each called, since they may close over different settings", async () => {
+  const trial = alone(
+    "js/path-injection",
+    library(
+      `function reader(clean) {
+  return {
+    read(name) {
+      const file = __dirname + "/notes/" + clean(String(name));
+      return require("node:fs").readFileSync(file, "utf8"); // ALERT
+    },
+  };
+}
+module.exports = { ...reader(require("node:path").basename), nested: reader(String) };`,
+      { "notes/today.txt": "Buy tea" },
+    ),
+  );
+  const { attempt } = await trial(['"utf8"', '"utf-8"']);
+  expect(attempt.baseline_exposed, attempt.reason).toBe(true);
 });

@@ -6,7 +6,7 @@ import type { Aim, Effect, Probe, Send } from "../../weaknesses/probing.ts";
 import { requestsOfTest } from "../harness/test.ts";
 import { keyOf } from "../inputs/keys.ts";
 import { inputOf } from "../inputs/input.ts";
-import { mapStrings, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import { mapStrings, realValueAt, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import { type Harness, merged } from "../harness/harness.ts";
 import { FORBIDDEN_PORT, type Manner } from "../harness/session.ts";
 import type { Target } from "../plan.ts";
@@ -44,7 +44,7 @@ export function approachesOf(arrivals: Arrival[], target: Target, { harness, pla
       path: input.action.kind === "http" ? input.action.path.map(textOf) : [],
       place: slot.place,
       name: slot.name,
-      sample: valueAt(input.action, slot) ?? carry("sample"),
+      sample: realValueAt(input.action, slot) ?? carry("sample"),
       neighbours: neighboursOf(arrival).length,
       ordinary,
       marked,

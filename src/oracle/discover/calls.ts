@@ -79,7 +79,8 @@ export class CallSearch {
       const isKnown =
         lead.depth === 0 &&
         source !== "" &&
-        this.#called.size === this.#called.add(`${nameOf(lead.callable)} ${source}`).size;
+        this.#called.size ===
+          this.#called.add(`${lead.callable.unexported} ${functionAt(lead.callable.steps)} ${source}`).size;
       if (!isKnown && (await this.#getsThrough(lead, walk))) walk.entries += 1;
     }
     for (const { callable } of walk.entries > 0 && thorough ? walk.queue.filter(({ cost }) => cost < UNRELATED) : [])

@@ -147,3 +147,9 @@ export function mapStrings(value: Value, change: (text: string, key: string) => 
     Object.entries(value).map(([name, item]) => [change(name, ""), mapStrings(item, change, name)]),
   );
 }
+
+/** What a slot holds, unless that is only a stand-in for a value. */
+export function realValueAt(action: Action, slot: Slot): Value | undefined {
+  const value = valueAt(action, slot);
+  return asSpecial(value)?.$fixtrial === "stand-in" ? undefined : value;
+}

@@ -3,7 +3,7 @@ import { eventsOf, type Trace, succeeded } from "../../model/trace.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { displaySlot } from "../inputs/display.ts";
 import type { Input } from "../inputs/input.ts";
-import { mapStrings, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import { mapStrings, realValueAt, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "./arrival.ts";
 import { Explorer, type Tried } from "./explorer.ts";
@@ -57,7 +57,7 @@ export async function follow(
 ): Promise<Arrival[]> {
   const { mark } = target.scene;
   const token = mark + suffix;
-  for (const form of formsOf(valueAt(input.action, slot), slot, token, target, explorer)) {
+  for (const form of formsOf(realValueAt(input.action, slot), slot, token, target, explorer)) {
     if (explorer.exhausted) {
       explorer.coverageOf(target).cut("slot", displaySlot(input.action, slot));
       break;
