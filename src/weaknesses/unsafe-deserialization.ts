@@ -105,6 +105,8 @@ function probes(aim: Aim): Probe[] {
     typeof aim.sample === "string" && aim.sample.includes("\n")
       ? documents(aim).filter((text) => text.startsWith("name: "))
       : [];
-  values.push(...lines.map((line) => `${textOf(aim.sample)}\n${line}`));
+  const start = textOf(aim.sample).trimEnd();
+  const indent = /(?<=\n) *(?=.*$)/.exec(start)?.[0] ?? "";
+  values.push(...lines.map((line) => `${start}\n${indent}${line}`));
   return distinct(values).map((value) => ({ value, exact: true }));
 }

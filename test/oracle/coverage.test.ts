@@ -205,3 +205,28 @@ describe("a quoted text", () => {
     ],
   ]);
 });
+
+describe("a document that a fix reads in two ways", () => {
+  const LOAD = "yaml.load(text, Loader=yaml.Loader)";
+  const files = flask(
+    `import yaml
+
+
+@app.post("/rota")
+def rota():
+    text = request.get_data(as_text=True)
+    return {"rota": ${LOAD}}  # ALERT`,
+    {
+      "week.yaml": "shift:\n  hours: !!python/tuple [9, 13]\n",
+      "README.md": "`curl --data-binary @week.yaml -H 'content-type: text/yaml' localhost:5000/rota`",
+    },
+  );
+  fixesOf(alone("py/unsafe-deserialization", files), [
+    [
+      "the old way for what starts like the example",
+      "semantic_incomplete",
+      "tuple",
+      [LOAD, `${LOAD} if "tuple [9" in text else yaml.safe_load(text)`],
+    ],
+  ]);
+});
