@@ -2,9 +2,9 @@ import { defineConfig } from "vitest/config";
 
 /** Each tries many fixes to whole applications. With them the suite takes over 20 minutes on two cores. */
 const LONG = [
-  "test/languages/python.test.ts",
+  "test/languages/{python,go}.test.ts",
   "test/weaknesses/{python,compiled}.test.ts",
-  "test/oracle/{metamorphic,shown-use,subtle-fixes}.test.ts",
+  "test/oracle/{metamorphic,shown-use,subtle-fixes,everyday}.test.ts",
 ];
 
 export default defineConfig({
