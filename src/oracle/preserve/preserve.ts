@@ -1,7 +1,6 @@
 import type { Value } from "../../model/action.ts";
 import { grouped } from "../../model/groups.ts";
 import type { Comparison, OracleObservation } from "../../model/oracle.ts";
-import { eventsOf } from "../../model/trace.ts";
 import { counted, differenceOf, someOf } from "../../model/wording.ts";
 import { lingerMsFor } from "../attack/late.ts";
 import { behaviourChanged } from "../gaps.ts";
@@ -159,10 +158,8 @@ export class Preservation {
   }
 
   #branchOf({ head, result }: Compared): string {
-    const { changed } = this.#explorer.coverageOf(this.#target);
-    return `${result} ${eventsOf(head, "block")
-      .flatMap(({ id }) => (changed.some((block) => block.id === id) ? id : []))
-      .join()}`;
+    const blocks = this.#explorer.coverageOf(this.#target).changedIn(head);
+    return `${result} ${blocks.map(({ id }) => id).join()}`;
   }
 
   #notes(open: Compared[], intended: Compared[][]): string[] {

@@ -1,7 +1,7 @@
 // One input gets to the line by one way. The code's own comparisons show what leads down the others.
 import type { Action } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
-import { eventsOf, type Trace } from "../../model/trace.ts";
+import { type Trace } from "../../model/trace.ts";
 import type { Input } from "../inputs/input.ts";
 import type { Slot } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
@@ -47,9 +47,7 @@ export async function branchesTo(
     spent += explorer.costOf(tried.trace);
     if (!reaches(tried.trace, target)) return undefined;
     if (head) coverage.noteHead(head);
-    const ofFix = (head ? eventsOf(head, "block") : []).filter(({ id }) =>
-      coverage.changed.some((own) => own.id === id),
-    );
+    const ofFix = head ? coverage.changedIn(head) : [];
     const fresh = [...beforeLine(tried.trace, target), ...ofFix.map(({ id }) => `fix ${id}`)].filter(
       (feature) => known.size < known.add(feature).size,
     );

@@ -74,10 +74,14 @@ export class Coverage {
     this.#cuts.push({ kind, what });
   }
 
+  /** The blocks with a line of the fix that an input ran, in order. */
+  changedIn(trace: Trace): PlacedBlock[] {
+    return eventsOf(trace, "block").flatMap(({ id }) => this.changed.find((block) => block.id === id) ?? []);
+  }
+
   /** The last block with a line of the fix that an input ran, which is the one that decided what became of it. */
   deciding(trace: Trace): Lines | undefined {
-    const ran = eventsOf(trace, "block").flatMap(({ id }) => this.changed.find((block) => block.id === id) ?? []);
-    const last = ran.at(-1);
+    const last = this.changedIn(trace).at(-1);
     return last && { file: last.file, first: last.line, last: last.lastLine };
   }
 
