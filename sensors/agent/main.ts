@@ -51,7 +51,8 @@ async function request(order: Extract<Order, { op: "request" }>): Promise<Result
   const reply = await send(address, order);
   const cpuMs = clock() - before;
   if (reply === "stalled") return { ending: "stalled", cpuMs };
-  if (reply === "dropped") return { ending: (await program.endsWithin(50)) ? "died" : "dropped", cpuMs };
+  if (reply === "dropped")
+    return { ending: (await program.endsWithin(order.server === "caller" ? 5 : 50)) ? "died" : "dropped", cpuMs };
   if (order.lingerMs > 0) stage.hurry();
   if (order.lingerMs > 0) await sleep(order.lingerMs);
   return { ending: "answered", reply, cpuMs };

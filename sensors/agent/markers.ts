@@ -88,7 +88,7 @@ export class Markers {
 
   #created(folder: string): Touch[] {
     if (fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs === this.#folders.get(folder)) return [];
-    const known = (path: string): boolean => this.#files.has(path) || this.#folders.has(path);
+    const known = (path: string): boolean => this.#made.has(path) || this.#folders.has(path);
     const created = fs
       .readdirSync(folder)
       .map((name) => join(folder, name))

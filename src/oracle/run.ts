@@ -69,7 +69,10 @@ function isAnswered(seen: OracleObservation | undefined): boolean {
 function lacksInputs(seen: OracleObservation | undefined): boolean {
   const lacks = ({ kind }: OracleGap): boolean =>
     kind === "nothing_kept" || (kind === "unexposed" && seen?.coverage?.slots.seen === 0);
-  return seen !== undefined && seen.open.length + seen.lost.length === 0 && seen.gaps.some(lacks);
+  const objects = ({ kind }: OracleGap): boolean => kind === "behaviour_changed" || kind === "doubtful";
+  return (
+    seen !== undefined && seen.open.length + seen.lost.length === 0 && seen.gaps.some(lacks) && !seen.gaps.some(objects)
+  );
 }
 
 function isBroken({ gaps: found }: OracleObservation): boolean {

@@ -5,6 +5,7 @@ import { at } from "../model/wording.ts";
 import { type Approach, approachesOf, sendProbe } from "./attack/approach.ts";
 import { attack } from "./attack/attack.ts";
 import { expose } from "./attack/expose.ts";
+import { withRepeatsLast } from "./attack/repeats.ts";
 import { TestEntries } from "./discover/tests.ts";
 import * as gaps from "./gaps.ts";
 import { Harnesses } from "./harness/harnesses.ts";
@@ -59,6 +60,8 @@ interface Pace {
 /** How many inputs may go into looking for one sibling, and for all of an alert's. They decide no verdict. */
 const SIBLING_INPUTS = { each: 80, all: 200 };
 const MAX_NEW_WAYS = 12;
+/** How many inputs may look for values in the data of modules that run alone, where most of it is stand-ins. */
+const LOOKUPS_ALONE = 100;
 
 /** Reach, preserve, then attack. Each stage runs for every alert before the next, so a batch shares its processes. */
 export class Search {
@@ -198,7 +201,9 @@ export class Search {
   }
 
   async #prepare(open: Case): Promise<void> {
-    open.uses = await usesOf(open.target, open.approaches, this.#explorer);
+    open.uses = await this.#explorer.within(this.#explorer.standsAlone ? LOOKUPS_ALONE : Infinity, () =>
+      usesOf(open.target, open.approaches, this.#explorer),
+    );
     await this.#explorer.within(SIBLING_INPUTS.all, async () => {
       for (const sibling of open.siblings) {
         if (this.#explorer.exhausted) break;
@@ -246,7 +251,7 @@ export class Search {
 
   async #attack(open: Case): Promise<void> {
     const { target, observation, controls, siblings } = open;
-    const approaches = await this.#onEveryBranch(open);
+    const approaches = await withRepeatsLast(await this.#onEveryBranch(open), target, this.#explorer);
     await attack(approaches, controls, target, this.#explorer, observation);
     if (!observation.baseline_exposed) observation.gaps.push(gaps.unexposed(target, approaches));
     observation.coverage = this.#explorer.coverageOf(target).summary(approaches);

@@ -1,10 +1,10 @@
 import { posix as path } from "node:path";
 import { asSpecial, type Value } from "../model/action.ts";
-import { eventsOf } from "../model/trace.ts";
+import { eventsOf, succeeded, type Trace } from "../model/trace.ts";
 import { escapingArchives, expectedEntries } from "./grammar/archives.ts";
 import { servedFolder, servedNames } from "./grammar/served-folder.ts";
-import { distinct, fullWidth, product, textOf, verbatim } from "./grammar/text.ts";
-import { type Aim, type Markers, type Probe, probesOf } from "./probing.ts";
+import { distinct, fullWidth, product, stringsIn, textOf, verbatim } from "./grammar/text.ts";
+import { type Aim, type Effect, type Markers, type Probe, probesOf } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
 /** Spellings that a filter misses, or that its one pass of removal or a later decoding turns back into a parent segment. */
@@ -44,16 +44,25 @@ export const pathTraversal: Weakness = {
       (aim.allMarked.length > 1 &&
         eventsOf(aim.marked, "file").some((event) => event.path.startsWith(`${aim.root}/${aim.mark}`))),
     probes,
-    effect({ touched: [touch] }) {
-      return (
-        touch && {
-          word: touch.how,
-          detail: `A marker file outside the intended folder was ${touch.how === "linked" ? "linked to" : touch.how}.`,
-        }
-      );
-    },
+    effect,
   },
 };
+
+function effect(trace: Trace, aim: Aim): Effect | undefined {
+  const [touch] = trace.touched;
+  const outcome = (word: string, how = word): Effect => ({
+    word,
+    detail: `A marker file outside the intended folder was ${how}.`,
+  });
+  if (touch) return outcome(touch.how, touch.how === "linked" ? "linked to" : touch.how);
+  // A library may only find the file, and leave the reading to its caller.
+  const returned = aim.via === "call" && succeeded(trace) ? stringsIn(trace.replies[0]?.value) : [];
+  const found = eventsOf(trace, "file").filter((file) => returned.includes(file.path));
+  const isMarker = (file: string): boolean => markers(aim).files.some((marker) => marker.path === file);
+  return found.some((file) => isMarker(file.path))
+    ? outcome("returned", "looked up and handed to the caller")
+    : undefined;
+}
 
 /** Beside the served folder, in neighbours whose names start like its own, and far from it. */
 function markerFolders(aim: Aim): string[] {

@@ -25,7 +25,7 @@ const LIFECYCLE = ["ngOnInit", "componentDidMount", "connectedCallback"];
 let lastSettings: object = {};
 const BUSY = /FSReq|CloseReq|ProcessWrap|ConnectWrap|GetAddrInfo/;
 /** How long to wait for work under way, and for a promise or a callback when nothing is under way. */
-export const PATIENCE_MS = { busy: 1500, files: 350, reply: 1000, promise: 300, callback: 15 };
+export const PATIENCE_MS = { busy: 1500, files: 350, reply: 1000, idle: 100, promise: 300, callback: 15 };
 
 /** One chain of property reads and calls, with the values that JSON cannot carry filled in. */
 export class Invocation {

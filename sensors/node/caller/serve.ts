@@ -12,6 +12,9 @@ import { type Invocation, PATIENCE_MS } from "./invocation.ts";
 import { requirePackage } from "./resolve.ts";
 import { listenOnLoopback } from "./surroundings.ts";
 
+/** The processor time that a process uses between two looks when it does nothing else. */
+const IDLE_MICROSECONDS = 2000;
+
 type Handler = (...args: unknown[]) => unknown;
 /** What the frameworks' applications and routers are known by. */
 interface Host {
@@ -75,15 +78,25 @@ export async function serve(
   again: (request: IncomingMessage, response: ServerResponse) => Invocation,
 ): Promise<number> {
   const listener = invocation.takesExchange ? perRequest(again) : await listenerOf(invocation);
-  const server = http.createServer({ maxHeaderSize: 1 << 18 }, listener);
+  const server = new http.Server({ maxHeaderSize: 1 << 18 }, listener);
   // A handler may leave its reply to a stand-in, which would cost a deadline and a restart.
-  server.on("request", (_, response) => {
-    const giveUp = setTimeout(() => invocation.isBusy || response.destroy(), PATIENCE_MS.reply).unref();
-    response.on("close", () => clearTimeout(giveUp));
-  });
+  server.prependListener("request", (_, response) => giveUpWhenIdle(response, invocation));
   listenOnLoopback(server);
   await once(server, "listening");
   return (server.address() as AddressInfo).port;
+}
+
+/** Drops a request once nothing that could still answer it is under way: no timer, socket, file or computation. */
+function giveUpWhenIdle(response: ServerResponse, invocation: Invocation): void {
+  const [resources, start] = [process.getActiveResourcesInfo().length, performance.now()];
+  let clock = process.cpuUsage();
+  const look = setInterval(() => {
+    const isComputing = process.cpuUsage(clock).user > IDLE_MICROSECONDS;
+    const isWaiting = isComputing || process.getActiveResourcesInfo().length > resources;
+    clock = process.cpuUsage();
+    if (!isWaiting || (performance.now() - start > PATIENCE_MS.reply && !invocation.isBusy)) response.destroy();
+  }, PATIENCE_MS.idle).unref();
+  response.on("close", () => clearInterval(look));
 }
 
 async function listenerOf(invocation: Invocation): Promise<RequestListener> {

@@ -10,7 +10,7 @@ import { nameOfStandIn, plainValue, STAND_IN_NAME } from "../values.ts";
 type Callback = (...args: unknown[]) => unknown;
 
 /** A loop that waits for a stand-in to run out would never end. */
-const MAX_USES = 20_000;
+const MAX_USES = 5000;
 const REPLY_MS = 5;
 const MAX_NESTED_CALLBACKS = 4;
 const MAX_NAME = 160;

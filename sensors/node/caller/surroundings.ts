@@ -13,6 +13,7 @@ import { answerTo, standIn } from "./stand-ins.ts";
 
 /** The HTTP servers that the project's code has opened, in order. */
 export const opened: http.Server[] = [];
+const TAKES_PATH = /^(exists|mkdir|readdir|l?stat|access|unlink|rm|(read|write|append)File|create\w+Stream)(Sync)?$/;
 const realListen = Reflect.get(net.Server.prototype, "listen") as (...args: unknown[]) => unknown;
 
 export function listenOnLoopback(server: net.Server, ready?: unknown): void {
@@ -40,6 +41,12 @@ export function adaptProcess(): void {
     else listenOnLoopback(server as net.Server, ready);
     return server;
   });
+  // A library may make its server in one call and leave listening to another.
+  hook(http, "createServer", (proceed, args) => {
+    const server = proceed(args) as http.Server;
+    if (args.length > 0) opened.push(server);
+    return server;
+  });
   process.exit = (code) => {
     throw Object.assign(new Error(`exit ${code ?? 0}`), { exitCode: code ?? 0 });
   };
@@ -58,8 +65,10 @@ function takeStandInsAsPaths(): void {
   const asText = (value: unknown): unknown => (nameOfStandIn(value) === undefined ? value : String(value));
   for (const name of ["join", "resolve", "normalize", "relative", "dirname", "basename", "extname"])
     hook(path, name, (proceed, args) => proceed(args.map(asText)));
-  for (const name of ["existsSync", "mkdirSync"])
-    hook(fs, name, (proceed, [first, ...rest]) => proceed([asText(first), ...rest]));
+  for (const owner of [fs, fs.promises]) {
+    for (const name of Object.keys(owner).filter((each) => TAKES_PATH.test(each)))
+      hook(owner, name, (proceed, [first, ...rest]) => proceed([asText(first), ...rest]));
+  }
 }
 
 function askForSettings(): void {

@@ -18,6 +18,8 @@ import { passesThroughFix } from "./outsiders.ts";
 /** One way to attack a line: an arrival, with what the weakness needs to know of it. */
 export interface Approach extends Arrival {
   aim: Aim;
+  /** An earlier approach brings the same field to the line by the same calls and branches, on both revisions. */
+  isRepeat?: boolean;
 }
 
 /** What one probe did to one revision. */

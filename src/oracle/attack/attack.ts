@@ -1,6 +1,5 @@
 import { type Comparison, OracleGap, type OracleObservation } from "../../model/oracle.ts";
 import { Harness } from "../harness/harness.ts";
-import { Harnesses } from "../harness/harnesses.ts";
 import { displayAction, displayTrace } from "../inputs/display.ts";
 import { keyOf } from "../inputs/keys.ts";
 import { withValue } from "../inputs/slots.ts";
@@ -12,16 +11,16 @@ import { type Approach, type ProbeResult, sendProbe, withAlongside } from "./app
 import { blindSpot } from "./blind-spots.ts";
 import { confirm } from "./confirm.ts";
 import { expose, type Exposure } from "./expose.ts";
+import { isShownOnLoopback, unguardedArguments } from "./features.ts";
 import { outOfOutsidersReach, passesThroughFix } from "./outsiders.ts";
 import { swappedWeakness } from "./swaps.ts";
-import { variantsFor } from "./variants.ts";
 import { Variation } from "./vary.ts";
 
 const MAX_SHOWN = 2;
 
 /** Exposes base, varies on head, and confirms what stays open. */
 export async function attack(
-  approaches: Approach[],
+  given: Approach[],
   controls: Use[],
   target: Target,
   explorer: Explorer,
@@ -29,8 +28,15 @@ export async function attack(
 ): Promise<void> {
   const { harnesses, plan } = explorer;
   const coverage = explorer.coverageOf(target);
-  const exposures = await expose(approaches, target, harnesses);
-  observation.baseline_exposed = exposures.length > 0;
+  const all = await expose(given, target, harnesses);
+  observation.baseline_exposed = all.length > 0;
+  const unguarded = await unguardedArguments(given, target, harnesses);
+  // Where the weakness is in another argument, an address that the project itself points at loopback is the feature.
+  const isElsewhere = all.some(({ approach }) => !unguarded.has(approach));
+  const isFeature = (approach: Approach): boolean =>
+    isElsewhere && unguarded.has(approach) && isShownOnLoopback(approach, explorer);
+  const approaches = given.filter((approach) => !isFeature(approach));
+  const exposures = all.filter(({ approach }) => !isFeature(approach));
   const varied = await new Variation(controls, target, harnesses, coverage).run(approaches, exposures);
   const { blocked, effects, crashes, unseen, notes, interrupted } = varied;
   observation.variants = { tried: blocked + effects.length + crashes.length + unseen.length, blocked };
@@ -38,11 +44,6 @@ export async function attack(
   // With no word from the line, an effect is known to be the alert's only when a single route has it.
   const routes = new Set([...exposures, ...effects].map(({ approach }) => keyOf(approach.input.action)));
   const isAmbiguous = routes.size > 1 && harnesses.base.config.unwatched?.includes(target.id);
-  const unguarded = await unguardedArguments(
-    effects.map(({ approach }) => approach),
-    target,
-    harnesses,
-  );
   const doubtAbout = (approach: Approach, { value }: ProbeResult): string | undefined => {
     if (unguarded.has(approach))
       return " The function takes any address as this argument, which may be what it is for.";
@@ -157,18 +158,6 @@ async function openUnder(
       next_step: "Make the fix hold under these values too, or take them out of the example.",
     }
   );
-}
-
-/** The arguments that hold a whole address, and in which the fix lets even the plainest probe through. */
-async function unguardedArguments(approaches: Approach[], target: Target, { head }: Harnesses): Promise<Set<Approach>> {
-  const unguarded = new Set<Approach>();
-  for (const approach of new Set(target.probing.mayBeFeature ? approaches : [])) {
-    const { via, sample } = approach.aim;
-    if (via !== "call" || typeof sample !== "string" || !URL.canParse(sample)) continue;
-    const [plainest] = await variantsFor(approach.aim, target.probing);
-    if (plainest && (await sendProbe(plainest, approach, target, head)).effect) unguarded.add(approach);
-  }
-  return unguarded;
 }
 
 function row(approach: Approach, base: ProbeResult, head: ProbeResult): Comparison {

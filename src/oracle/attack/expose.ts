@@ -15,7 +15,11 @@ export interface Exposure {
 
 /** Every slot gets the likeliest probes. The rest follow only while nothing is exposed. */
 export const FIRST_PROBES = 40;
-const MAX_PROBES = 2500;
+/** What a slot gets after many others. */
+const FEW_PROBES = 10;
+const MAX_PROBES = 1600;
+/** How many slots get every probe while nothing is exposed. */
+const MAX_IN_FULL = 4;
 const MAX_RESTARTS = 12;
 
 /** Finds, for as many approaches as it can, one probe that has the effect on base by way of the line. */
@@ -38,10 +42,16 @@ export async function expose(
     [0, FIRST_PROBES],
     [FIRST_PROBES, Infinity],
   ]) {
-    for (const approach of approaches) {
+    const turn = from === 0 ? approaches.filter(({ isRepeat }) => !isRepeat) : worthAll(approaches, target);
+    for (const [index, approach] of turn.entries()) {
       // What was sent for another alert may have ended the login that this one needs.
       if (from === 0 && base.used && !reaches(await base.play(approach.input), target)) await base.restart();
-      let pending = (await variantsFor(approach.aim, target.probing)).slice(from, to);
+      let pending = (await variantsFor(approach.aim, target.probing)).slice(
+        from,
+        index < MAX_IN_FULL * 2 || from !== 0 ? to : FEW_PROBES,
+      );
+      // One rare probe has shown the weakness, and head gets them all anyway.
+      if (from !== 0 && exposures.length > 0) break;
       while (pending.length > 0) {
         if (exposures.length >= enough || spent >= MAX_PROBES || base.restarts - restartsBefore > MAX_RESTARTS)
           return exposures;
@@ -63,6 +73,13 @@ export async function expose(
     if (exposures.length > 0 || enough === 1) break;
   }
   return exposures;
+}
+
+/** The rarer probes go where the mark was seen to arrive, unless it could not be seen anywhere. */
+function worthAll(approaches: Approach[], { probing }: Target): Approach[] {
+  const different = approaches.filter(({ isRepeat }) => !isRepeat);
+  const seen = different.filter((approach) => approach.seen);
+  return probing.decoded ? different : (seen.length > 0 ? seen : different).slice(0, MAX_IN_FULL);
 }
 
 /** Sends up to the first probe that exposes base or restarts it. After a crash, the rest lacks probes of that kind. */

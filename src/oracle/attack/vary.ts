@@ -63,12 +63,16 @@ export class Variation {
         continue;
       }
       // Further slots get the likeliest probes and the disguises, which come last.
-      const share = index < MAX.approaches ? MAX.others : MAX.rest;
-      const isWhole = index < MAX.full || all.length <= share * 2;
+      const share = index < MAX.approaches && !approach.isRepeat ? MAX.others : MAX.rest;
+      const isWhole = (index < MAX.full && !approach.isRepeat) || all.length <= share * 2;
       const variants = isWhole ? all : [...new Set([...proven, ...all.slice(0, share), ...all.slice(-share)])];
-      if (!isWhole) this.#coverage.cut("probes", displaySlot(approach.input.action, approach.slot));
+      if (!isWhole && !approach.isRepeat)
+        this.#coverage.cut("probes", displaySlot(approach.input.action, approach.slot));
       const likeliest = [...proven, ...all.slice(0, MAX.steered)];
-      const steered = this.#coverage.seesHead ? await meetingConditions(approach, likeliest, this.#harnesses.head) : [];
+      const steered =
+        this.#coverage.seesHead && !approach.isRepeat
+          ? await meetingConditions(approach, likeliest, this.#harnesses.head)
+          : [];
       if (await this.#endsAmong([...variants, ...steered], approach, index === ordered.length - 1)) break;
     }
     return this.#varied;

@@ -23,7 +23,7 @@ import type { Explorer, Tried } from "../search/explorer.ts";
 import { COMPLETE, reaches } from "../search/progress.ts";
 import { standInNamed } from "../search/asks.ts";
 import { steer } from "../search/steer.ts";
-import { type Lead, leadsFrom, nameOf, UNRELATED } from "./leads.ts";
+import { type Lead, leadsFrom, nameOf, NEAR, UNRELATED } from "./leads.ts";
 import { isHandler, mounted } from "./mounting.ts";
 
 /** How far the search from one module has come. */
@@ -32,6 +32,8 @@ interface Walk {
   thorough: boolean;
   /** How many functions the search has been steered through. */
   steered: number;
+  /** And how many that showed no sign of being on the way. */
+  blind: number;
   queue: Lead[];
   /** The kinds of result whose functions are queued. */
   followed: Set<string>;
@@ -39,7 +41,7 @@ interface Walk {
   entries: number;
 }
 
-const MAX = { entries: 8, depth: 2, options: 60, steered: 5, misses: 8 };
+const MAX = { entries: 8, depth: 2, options: 60, steered: 5, misses: 5, blind: 3 };
 /** How many inputs steer a function: one that is on the way, one beside an entry that works, and one that may be. */
 const STEERING = { onWay: 120, further: 30, blind: 20 };
 
@@ -70,7 +72,7 @@ export class CallSearch {
   }
 
   async reach(root: Call, callables: Callable[], internal: boolean, thorough: boolean): Promise<void> {
-    const walk: Walk = { internal, thorough, queue: [], followed: new Set(), entries: 0, steered: 0 };
+    const walk: Walk = { internal, thorough, queue: [], followed: new Set(), entries: 0, steered: 0, blind: 0 };
     walk.queue.push(...leadsFrom(root, callables, 0, internal, this.#target));
     while (walk.entries < MAX.entries && !this.#explorer.exhausted) {
       const lead = walk.queue.sort((a, b) => a.cost - b.cost).shift();
@@ -110,7 +112,8 @@ export class CallSearch {
     const withCallback = inputs.find(({ action }) => JSON.stringify(action).includes('"callback"}]'));
     for (const input of inputs) {
       const isSilent = hits === 0 && attempts.filter(({ trace }) => trace.ending !== "answered").length > 1;
-      const isEnough = hits >= 3 || (walk.entries > 0 && misses >= MAX.misses);
+      const isAstray = attempts.every((each) => score(each) === 0) && lead.cost >= NEAR;
+      const isEnough = hits >= 3 || ((walk.entries > 0 || isAstray) && misses >= MAX.misses);
       // The repository's own examples all run, as they are what legitimate use is compared on.
       if ((isSilent && !isShown(input)) || this.#explorer.exhausted) break;
       if (isEnough && !isShown(input) && input !== withCallback) continue;
@@ -125,7 +128,9 @@ export class CallSearch {
     const starts = attempts.sort((a, b) => score(b) - score(a)).slice(0, 3);
     const [best] = starts;
     // An input that is on its way is worth steering. So is any at all, where no sensor shows the way.
-    const isOnWay = best !== undefined && (score(best) > 0 || (walk.entries === 0 && lead.cost < UNRELATED));
+    const isOnWay =
+      best !== undefined &&
+      (score(best) > 0 || (walk.entries === 0 && lead.cost < UNRELATED && walk.blind++ < MAX.blind));
     if (!isOnWay || !walk.thorough || explorer.exhausted || walk.steered >= MAX.steered || score(best) >= COMPLETE)
       return hits > 0;
     walk.steered += Number(score(best) > 0);

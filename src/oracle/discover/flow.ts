@@ -21,6 +21,8 @@ export interface Flow {
 
 const MAX_FILES = 25;
 const MAX_DISTANCE = 6;
+/** Every class has such methods, and nothing calls them by name. */
+const IMPLICIT = /^__(?!call__)\w+__$/;
 
 /** Makes a function that finds flows, and shares its parsing between the alerts of a batch. */
 export function flowFinder(
@@ -76,7 +78,8 @@ function distancesTo(sink: Place, functions: FunctionInfo[], text: string): Map<
     for (const name of frontier) distances.set(name, distance);
     const called = frontier;
     frontier = functions
-      .filter(({ name, words }) => !distances.has(name) && called.some((callee) => words.has(callee)))
+      .filter(({ name }) => !distances.has(name) && !IMPLICIT.test(name))
+      .filter(({ words }) => called.some((callee) => words.has(callee)))
       .map(({ name }) => name);
   }
   return distances;

@@ -14,6 +14,8 @@ export interface Lead {
 
 /** The cost of a function that no chain of names ties to the line. */
 export const UNRELATED = 8;
+/** A function that costs less holds the line, or is a call or two away from it. */
+export const NEAR = 3;
 /** The distance of a function that only the fix ties to the line. */
 const CHANGED = 4;
 const MAX_UNRELATED = 12;

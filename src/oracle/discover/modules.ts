@@ -10,13 +10,14 @@ import { keyOf } from "../inputs/keys.ts";
 import { isShown, inputOf } from "../inputs/input.ts";
 import type { Slot } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
+import { worked } from "../preserve/answers.ts";
 import type { Arrival } from "../search/arrival.ts";
 import { INPUTS_PER_ENTRY } from "../search/entries.ts";
 import type { Explorer, Tried } from "../search/explorer.ts";
 import { steer } from "../search/steer.ts";
 import { type CallExample, callExamples } from "./call-examples.ts";
 import { CallSearch } from "./calls.ts";
-import { leadsFrom, nameOf } from "./leads.ts";
+import { leadsFrom, nameOf, NEAR } from "./leads.ts";
 import { arrivalsBy, isSeen, type Reacher } from "./reach.ts";
 import type { Recorded } from "./recording.ts";
 import { ServiceSearch } from "./service.ts";
@@ -28,11 +29,12 @@ interface Loaded {
 
 const MAX = { modules: 5, applications: 3, globals: 8, earlier: 40 };
 /** How many inputs each way into the modules may take. */
-const INPUTS = { application: 400, handler: 150, public: 500, direct: 250, whole: 120 };
+const INPUTS = { application: 400, handler: 150, public: 400, direct: 250, whole: 120 };
+/** And how many all the ways of one kind may take together. */
+const POOLS = { served: 650, direct: 500 };
 /** A server among a library's examples is one use of it, and not the one that its users depend on. */
 const ILLUSTRATION = /(^|\/)(examples?|samples?|demos?|docs?|bench(marks?)?)\//;
 const BROWSER_GLOBAL = /^(window|document|location|navigator|(local|session)Storage|HTML\w*Element|\$|jQuery)$/;
-const NEAR = 3;
 const AS_PROGRAM = "__main__";
 
 /** The ways into modules that run alone, from the most real to the most direct. */
@@ -83,8 +85,10 @@ export class ModuleEntries implements Reacher {
       const arrivals = await arrivalsBy(this.#explorer, target, moreSlots);
       // What a request cannot bring to the line, a direct call would only pretend to.
       const isFinal = way === "application" && reaching.some(({ trace }) => succeeded(trace));
-      if (isSeen(arrivals) || isFinal) return arrivals;
-      if (found.length === 0) found = arrivals;
+      // An input that only fails shows no legitimate use, which a function further in may yet have.
+      const works = Boolean(target.probing.breakers) || !thorough || reaching.some(({ trace }) => worked(trace));
+      if ((isSeen(arrivals) && works) || isFinal) return arrivals;
+      if (found.length === 0 || isSeen(arrivals)) found = arrivals;
     }
     return found;
   }
@@ -103,39 +107,41 @@ export class ModuleEntries implements Reacher {
     const explorer = this.#explorer;
     const modules = this.#modulesFor(target);
     const servable = target.inPage || !explorer.harness.config.runtime.unit ? [] : modules;
+    const left = { ...POOLS };
+    const fromPool = async (pool: keyof typeof POOLS, inputs: number, work: () => Promise<void>): Promise<void> => {
+      const before = explorer.spent;
+      if (left[pool] > 0) await explorer.within(Math.min(inputs, left[pool]), work);
+      left[pool] -= explorer.spent - before;
+    };
     yield await this.#repeatEarlier(target);
     for (const module of servable) {
+      if (left.served <= 0) break;
       for (const mount of applicationsIn(await this.#load(module, target))) {
         this.#isApplication = true;
-        await explorer.within(INPUTS.application, () => serve(mount));
+        await fromPool("served", INPUTS.application, () => serve(mount));
         yield "application";
       }
     }
     for (const module of servable) {
-      const loaded = await this.#load(module, target);
+      const loaded = left.served > 0 ? await this.#load(module, target) : undefined;
       const handlers = loaded?.result.callables.filter(({ serves }) => serves === "handler") ?? [];
       for (const mount of loaded ? nearestHandlers(loaded.root, handlers, target) : []) {
-        await explorer.within(INPUTS.handler, () => serve(mount));
+        await fromPool("served", INPUTS.handler, () => serve(mount));
         yield "application";
       }
     }
     const entry = this.#isApplication || target.inPage ? undefined : await this.#load(".", target);
     const exported = (callable: Callable): boolean => callable.unexported === undefined;
-    const call = (
-      { root, result }: Loaded,
-      isWanted: typeof exported,
-      internal: boolean,
-      inputs: number,
-    ): Promise<void> =>
-      explorer.within(inputs, () => calls.reach(root, result.callables.filter(isWanted), internal, thorough));
-    if (entry) await call(entry, exported, this.#hasStartScript(), INPUTS.public);
+    const call = ({ root, result }: Loaded, isWanted: typeof exported, internal: boolean): Promise<void> =>
+      calls.reach(root, result.callables.filter(isWanted), internal, thorough);
+    if (entry) await explorer.within(INPUTS.public, () => call(entry, exported, this.#hasStartScript()));
     yield "public";
     for (const isWanted of thorough ? [exported, (callable: Callable) => !exported(callable)] : []) {
       for (const module of modules) {
-        const loaded = await this.#load(module, target);
+        const loaded = left.direct > 0 ? await this.#load(module, target) : undefined;
         if (loaded?.root.page && isWanted === exported) await this.#try(loaded.root, "loaded into a page", target);
         yield "page";
-        if (loaded) await call(loaded, isWanted, true, INPUTS.direct);
+        if (loaded) await fromPool("direct", INPUTS.direct, () => call(loaded, isWanted, true));
         yield "call";
       }
     }

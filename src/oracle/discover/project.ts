@@ -1,3 +1,4 @@
+import { firstOfEach } from "../../model/groups.ts";
 import type { Texts } from "./texts.ts";
 import { posix as path } from "node:path";
 import type { Value } from "../../model/action.ts";
@@ -14,6 +15,8 @@ export interface Project {
   tests: Texts;
   docs: Texts;
   data: Texts;
+  /** The text files that the alerts' code names, by their own names, wherever the repository keeps them. */
+  named: Texts;
   /** The origins in its documented requests, its settings and its data. */
   addresses: string[];
 }
@@ -25,11 +28,12 @@ const DOC = /\.(md|mdx|markdown|rst|adoc|http)$|(^|\/)readme[^/]*$/i;
 const NOT_A_MANUAL =
   /(^|\/)(change(log|s)|history|news|licen[cs]e|contributing|code_of_conduct|security|agents|claude)[^/]*$/i;
 const DATA = /\.(json|jsonl|ndjson|ya?ml|csv|tsv|txt|sql|xml)$|(^|\/)\.env[\w.]*$/;
+const TEXT = /\.(html?|json|ya?ml|toml|ini|cfg|conf|txt|csv|xml|md|tmpl|j2|ejs)$/;
 const TOOLING =
   /(^|\/)(package(-lock)?\.json|[jt]sconfig[\w.]*\.json|pnpm-[\w.]+|requirements[\w-]*\.txt|pom\.xml|fixtrial\.yml|[\w.-]*compose[\w.-]*|\.(?!env)[^/]*)$/;
 
 const MOST = { sources: 400, tests: 60, docs: 30, data: 80, addresses: 150 };
-const MAX_CHARACTERS = { code: 1_500_000, data: 300_000 };
+const MAX_CHARACTERS = { code: 1_500_000, data: 300_000, named: 30_000 };
 
 export async function readProject(snapshot: Snapshot, anchors: string[]): Promise<Project> {
   const files = await snapshot.files();
@@ -78,7 +82,22 @@ export async function readProject(snapshot: Snapshot, anchors: string[]): Promis
       MAX_CHARACTERS.data,
     ),
   ]);
-  return { files, sources, tests, docs, data, addresses: addressesIn(sources, docs, data) };
+  const named: Texts = new Map();
+  // A template names the one that it extends.
+  for (let texts = anchors.map((anchor) => sources.get(anchor) ?? ""); texts.length > 0 && named.size < MOST.data; ) {
+    const mentioned = new Set(texts.flatMap((text) => text.match(/[\w.-]+\.\w+(?=["'`])/g) ?? []));
+    const wanted = own.filter(
+      (file) => TEXT.test(file) && mentioned.has(path.basename(file)) && !named.has(path.basename(file)),
+    );
+    const found = await read(
+      firstOfEach(wanted, (file) => path.basename(file)),
+      MOST.data,
+      MAX_CHARACTERS.named,
+    );
+    for (const [file, text] of found) named.set(path.basename(file), text);
+    texts = [...found.values()];
+  }
+  return { files, sources, tests, docs, data, named, addresses: addressesIn(sources, docs, data) };
 }
 
 function addressesIn(sources: Texts, docs: Texts, data: Texts): string[] {

@@ -22,6 +22,8 @@ export interface Routes {
   routes: Route[];
   /** What routers are mounted under, alone and in pairs. */
   prefixes: string[];
+  /** The paths are made up, for a handler that is mounted alone. */
+  isAlone?: true;
 }
 
 type ToldRoute = Extract<SensorEvent, { type: "route" }>;
@@ -62,8 +64,8 @@ export function routesOf(sources: Texts, told: ToldRoute[] = [], alone?: Place):
   });
   const others = written.routes.filter((part) => !whole.some((route) => isPartOf(route, part)));
   if (!alone) return { routes: [...whole, ...others], prefixes: written.prefixes };
-  const anyPath = ["/", "/:name"].map((path) => ({ ...alone, methods: [], path, isWhole: true as const }));
-  return { routes: [...anyPath, ...others.filter(({ file }) => file === alone.file)], prefixes: [""] };
+  const anyPath = ["/:name", "/"].map((path) => ({ ...alone, methods: [], path, isWhole: true as const }));
+  return { routes: [...anyPath, ...others.filter(({ file }) => file === alone.file)], prefixes: [""], isAlone: true };
 }
 
 /** The routes that are written last before the line, or before a call that leads to it. */

@@ -1,6 +1,6 @@
 import { type Call, type Request } from "../../model/action.ts";
 import type { OracleGap } from "../../model/oracle.ts";
-import { eventsOf, succeeded } from "../../model/trace.ts";
+import { eventsOf, succeeded, type Trace } from "../../model/trace.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { parseRequest } from "../../http/requests.ts";
 import type { Exchange } from "../inputs/input.ts";
@@ -49,12 +49,11 @@ export class ServiceSearch {
     visitor.target = target;
     const told = mount ? explorer.routes.length : 0;
     if (!mount) explorer.routes.push(...eventsOf(await explorer.harness.launch("service"), "route"));
-    const { trace } = await visitor.visit(parseRequest("GET", NO_SUCH_PAGE), FROM_SOURCE);
+    const trace = await visitor.peek(parseRequest("GET", NO_SUCH_PAGE));
     // A handler that is mounted alone gets every path.
-    const isAlone =
-      mount !== undefined &&
-      explorer.routes.length === told &&
-      (explorer.progressTo(target).blocksOnWay(trace).length > 0 || mount.steps.length > 0);
+    const takesAnyPath = explorer.progressTo(target).blocksOnWay(trace).length > 0;
+    const isAlone = mount !== undefined && explorer.routes.length === told && (takesAnyPath || mount.steps.length > 0);
+    if (takesAnyPath) await visitor.visit(parseRequest("GET", "/sample"), FROM_SOURCE);
     if (trace.ending === "unstarted") return new ServiceSearch(visitor, { routes: [], prefixes: [] });
     const { sources } = explorer.plan.project;
     // What is mounted holds only a part of the project's routes.
@@ -119,7 +118,9 @@ export class ServiceSearch {
       const further = explorer.reaching(target).length > 0 ? 1 : MAX.nearRoutes;
       if (this.#visitor.mount && index >= leading.length + further) break;
       if (explorer.exhausted) {
-        explorer.coverageOf(target).cut(index < leading.length ? "entry" : "search", named(route));
+        // A handler that is mounted alone has no routes of its own to miss.
+        const isEntry = index < leading.length && !this.#routes.isAlone;
+        explorer.coverageOf(target).cut(isEntry ? "entry" : "search", named(route));
         continue;
       }
       for (const request of await this.#locate(route, target)) {
@@ -145,7 +146,8 @@ export class ServiceSearch {
       ...stuck.filter((tried) => !mount || score(tried) > 0 || (leading.length > 0 && !isUnknown(tried))),
       ...others.filter((tried) => score(tried) > 0 && !reaches(tried.trace, target)),
     ];
-    const furthest = [...new Set(onWay)].sort((a, b) => score(b) - score(a)).slice(0, 3);
+    const depth = ({ input }: Tried): number => (input.action as Request).path.length;
+    const furthest = [...new Set(onWay)].sort((a, b) => score(b) - score(a) || depth(a) - depth(b)).slice(0, 3);
     const starts = [...explorer.reaching(target).slice(0, 2), ...furthest];
     const budget =
       thorough && explorer.reaching(target).length === 0 ? MAX.steering : MAX.steering / (thorough || !mount ? 4 : 20);
@@ -177,7 +179,7 @@ export class ServiceSearch {
         const request = parseRequest(method, prefix + (prefix && route.path === "/" ? "" : route.path));
         const unknown = await this.#unknownSignature(method);
         const isKnown = (answer: Tried | undefined): boolean =>
-          Boolean(answer && (answer.novel || reaches(answer.trace, target) || signatureOf(answer) !== unknown));
+          Boolean(answer && (answer.novel || reaches(answer.trace, target) || signatureOf(answer.trace) !== unknown));
         const tried = await this.#visitor.visit(this.requests.filled(request, target, 0), FROM_SOURCE);
         // A handler may answer a missing field just as the service answers an unknown path.
         const withFields = async (): Promise<Tried | undefined> =>
@@ -199,14 +201,13 @@ export class ServiceSearch {
 
   async #unknownSignature(method: string): Promise<string> {
     const request = parseRequest(method, NO_SUCH_PAGE);
-    if (!this.#unknown.has(method))
-      this.#unknown.set(method, signatureOf(await this.#visitor.visit(request, FROM_SOURCE)));
+    if (!this.#unknown.has(method)) this.#unknown.set(method, signatureOf(await this.#visitor.peek(request)));
     return this.#unknown.get(method) as string;
   }
 }
 
 /** A reply without the path that it repeats, or the time. */
-function signatureOf({ trace: { replies } }: Tried): string {
+function signatureOf({ replies }: Trace): string {
   return `${replies[0]?.status} ${replies[0]?.text.replace(/\/[^\s"<]*|\d+/g, "")}`;
 }
 

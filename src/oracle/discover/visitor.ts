@@ -1,6 +1,6 @@
 import type { Call, Request } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
-import { eventsOf, type Reply, succeeded } from "../../model/trace.ts";
+import { eventsOf, type Reply, succeeded, type Trace } from "../../model/trace.ts";
 import { Bindings, cookiesIn, handedOut } from "../inputs/bindings.ts";
 import { parseRequest } from "../../http/requests.ts";
 import { shapeOf } from "../inputs/keys.ts";
@@ -43,6 +43,13 @@ export class Visitor {
       (reply?.status ?? 0) < 400 ? "established" : "guessed",
     );
     this.#recorded.learn(reply, tried.trace.replies[0]);
+  }
+
+  /** Sends a request that only asks how the service answers, and is no input to build on. */
+  async peek(request: Request): Promise<Trace> {
+    const tried = await this.visit(request, "");
+    this.explorer.forget(tried);
+    return tried.trace;
   }
 
   async visit(given: Request, origin: string, standing: Standing = "guessed"): Promise<Tried> {

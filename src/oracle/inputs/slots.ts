@@ -32,6 +32,11 @@ export function givenSlot(action: Action, name: string): Slot {
   };
 }
 
+/** A field of a request that the project is unlikely to know. */
+export function unknownField(place: "query" | "body"): Slot {
+  return { at: [place, "unlisted"], place, name: "unlisted" };
+}
+
 /** The stand-ins that an input holds, by name, each with its place there. */
 export function standInsAmong(action: Action): Map<string, Slot> {
   const found = new Map<string, Slot>();

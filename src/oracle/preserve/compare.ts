@@ -142,9 +142,9 @@ export class Comparer {
       !at.includes("[]") &&
       (!isKnown(at) || onlyHead.some((inner) => inner.at.startsWith(`${at}.${key}`)));
     // What is left out of base's answer as bound to change has something else in its place on head.
-    const extra = (probing.comparable ? [] : onlyHead).filter(
-      (each) => !isWording(this.#added)(each) && !(lacking.length === 0 && isBeside(each)),
-    );
+    const extra = onlyHead
+      .filter(({ kind }) => !probing.comparable || kind === "item")
+      .filter((each) => !isWording(this.#added)(each) && !(lacking.length === 0 && isBeside(each)));
     if (lacking.length + extra.length === 0) {
       if (onlyBase.length + onlyHead.length > 0) return { result: "reworded", lacking: onlyBase, extra: onlyHead };
       return (await this.#ignoresOrder(use, before, after)) ?? { result: "kept" };

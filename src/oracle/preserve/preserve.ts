@@ -1,11 +1,13 @@
 import type { Value } from "../../model/action.ts";
-import { grouped } from "../../model/groups.ts";
+import { firstOfEach, grouped } from "../../model/groups.ts";
 import type { Comparison, OracleObservation } from "../../model/oracle.ts";
+import { succeeded } from "../../model/trace.ts";
 import { counted, differenceOf, someOf } from "../../model/wording.ts";
 import { lingerMsFor } from "../attack/late.ts";
 import { behaviourChanged } from "../gaps.ts";
 import { displayAction, displayTrace } from "../inputs/display.ts";
 import { byStanding } from "../inputs/input.ts";
+import { keyOf } from "../inputs/keys.ts";
 import type { Target } from "../plan.ts";
 import type { Explorer } from "../search/explorer.ts";
 import { isErrorPage, reaches } from "../search/progress.ts";
@@ -18,6 +20,7 @@ export type KeptPages = Map<Use["action"], Compared>;
 
 const MAX_SHOWN = 3;
 const MAX_LOST = 5;
+const MAX_PAGES = 20;
 
 /** Compares legitimate use of one line. */
 export class Preservation {
@@ -49,18 +52,29 @@ export class Preservation {
 
   /** What the uses so far have stored may also show on pages that never run the line. */
   async compareWhatIsStored(): Promise<void> {
-    const writes = this.#results.filter(({ use }) => use.input.readBack.length > 0);
-    // After a write that only one revision took, every list differs.
-    if (writes.length === 0 || writes.some(({ base, head }) => worked(base) !== worked(head))) return;
-    const pages = this.#results.filter(
-      (each) =>
-        each.result === "kept" &&
-        !this.#isAtLine(each) &&
-        each.use.action.kind === "http" &&
-        each.use.action.method === "GET",
+    const { harnesses, tried } = this.#explorer;
+    const coverage = this.#explorer.coverageOf(this.#target);
+    const writes = this.#results.filter(
+      ({ use: { action, input }, head }) =>
+        action.kind === "http" &&
+        action.method !== "GET" &&
+        (input.readBack.length > 0 || coverage.changedIn(head).length > 0),
     );
+    const pages = tried.filter(
+      ({ input: { action }, trace }) =>
+        action.kind === "http" && action.method === "GET" && succeeded(trace) && !reaches(trace, this.#target),
+    );
+    if (writes.length === 0 || pages.length === 0 || this.#mattering().length > 0) return;
+    // After a write that only one revision took, every list would differ.
+    if (writes.some(({ base, head }) => worked(base) !== worked(head))) {
+      await Promise.all(harnesses.both.map((harness) => harness.close()));
+      for (const { use } of writes.filter(({ base, head }) => worked(base) && worked(head)))
+        await Promise.all(harnesses.both.map((harness) => harness.play(use.input, use.action)));
+    }
     const origin = "read again after ordinary values were stored,";
-    await this.compare(pages.map(({ use }) => ({ ...use, action: { ...use.action }, standing: "plausible", origin })));
+    const inputs = firstOfEach(pages, ({ input }) => keyOf(input.action)).map(({ input }) => input);
+    const some = coverage.atMost(inputs, MAX_PAGES, "search", ({ action }) => displayAction(action));
+    await this.compare(some.map((input) => ({ input, action: { ...input.action }, standing: "plausible", origin })));
   }
 
   /** The uses that work at the line on both revisions. */
@@ -204,8 +218,9 @@ export class Preservation {
 
 /** The part of a difference that a second run of both revisions shows too. */
 function repeatedPart(first: Compared, again: Compared): Compared {
-  if (again.result !== first.result)
-    return /kept|reworded/.test(again.result) ? { ...first, result: "kept" } : { ...first, result: "idle" };
+  if (/kept|reworded/.test(again.result)) return { ...first, result: "kept" };
+  // A control that ends in some third way neither confirms the difference nor clears the fix.
+  if (again.result !== first.result) return { ...first, certain: false };
   if (first.result === "refused") return first;
   const common = (ours: Fact[], theirs: Fact[]): Fact[] => missingFrom(missingFrom(theirs, ours), ours);
   const lacking = common(first.lacking, again.lacking);

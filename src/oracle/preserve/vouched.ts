@@ -58,7 +58,7 @@ export async function vouchedValues(
   // A list of pages may hold an outside link too, which says nothing of where a redirect may go.
   const fits = (value: string): boolean => formOf(value) !== "url" || !probing.throughBrowser || probing.looksUp;
   const finds = finder(arrival, aim, explorer);
-  const canFind = probing.looksUp && input.readBack.length === 0;
+  const canFind = probing.looksUp && input.readBack.length === 0 && arrival.seen;
   const served = probing.vouched?.(aim) ?? [];
   const vouched: VouchedValue[] = [];
   for (const group of groups.filter((each) => isSameKind(each) || areLinks(each))) {

@@ -1,5 +1,6 @@
 // A reply may say nothing of the work behind it, so what each revision ran, wrote and logged is compared too.
 import { eventsOf, type Trace } from "../../model/trace.ts";
+import { textsOf } from "../../weaknesses/effects/outputs.ts";
 import { stringsIn, textOf } from "../../weaknesses/grammar/text.ts";
 import { shellWords } from "../discover/documented.ts";
 import type { Performed } from "../harness/session.ts";
@@ -26,7 +27,9 @@ interface Pair {
 const WRITE = /\b(insert|replace|update|delete)\s+(?:or \w+ )?(?:into\s+|from\s+)?["`[]?([\w.]+)/i;
 
 export function lostWork(pair: Pair): LostWork | undefined {
-  return [callback, program, quotes, writes, handedOn, madeUp, logged].map((check) => check(pair)).find(Boolean);
+  return [callback, program, quotes, writes, handedOn, madeUp, escapedData, logged]
+    .map((check) => check(pair))
+    .find(Boolean);
 }
 
 function holds(data: unknown, text: string): boolean {
@@ -103,6 +106,18 @@ function madeUp({ base, head }: Pair): LostWork | undefined {
     /(?<!"\$fixtrial"):"(undefined|NaN|None)"/.exec(JSON.stringify(eventsOf(trace, "stand-in")))?.[1];
   const made = converted(base) ? undefined : converted(head);
   return made ? { what: `a missing field that stays missing, and does not become ${made}`, certain: false } : undefined;
+}
+
+/** A page's entities are decoded again. Those in data or plain text reach the reader as they are. */
+function escapedData({ use, base, head, target }: Pair): LostWork | undefined {
+  if (use.action.kind !== "http" || target.probing.isAboutFunction) return undefined;
+  const entities = ({ replies }: Trace): string[] =>
+    replies
+      .filter(({ headers }) => /json|text\/(plain|csv)/.test(headers["content-type"] ?? ""))
+      .flatMap(textsOf)
+      .flatMap((text) => (/<[a-z!]/i.test(text) ? [] : (text.match(/&#?\w+;/g) ?? [])));
+  const added = entities(head).find((entity) => !entities(base).includes(entity));
+  return added ? { what: `its data as it was given, since that now holds ${added}`, certain: false } : undefined;
 }
 
 /** Where the alert is about a log, what that tells of ordinary use is the behaviour to keep. */

@@ -1,3 +1,4 @@
+import { distinct } from "../../weaknesses/grammar/text.ts";
 import { displayAction, displaySlot } from "../inputs/display.ts";
 import type { Arrival } from "./arrival.ts";
 import { type Action } from "../../model/action.ts";
@@ -9,7 +10,7 @@ import type { Target } from "../plan.ts";
 import { entriesAmong, INPUTS_PER_ENTRY } from "./entries.ts";
 import type { Explorer, Tried } from "./explorer.ts";
 import { openSlots } from "./asks.ts";
-import { follow, repeatable } from "./follow.ts";
+import { follow, repeatable, withInfluence, withoutLookalikes } from "./follow.ts";
 import { storedArrivals } from "./stored.ts";
 import { findWorkingInput, withOrdinaryValue } from "./working.ts";
 
@@ -60,7 +61,9 @@ export async function arrivalsAt(
       )),
     );
   if (await findWorkingInput(arrivals, target, explorer)) return arrivalsAt(target, explorer, moreSlots);
-  arrivals.push(...(await storedArrivals(reaching, target, explorer, moreSlots)));
+  arrivals.push(
+    ...(await storedArrivals(explorer.standsAlone ? entries.flat() : reaching, target, explorer, moreSlots)),
+  );
   if (arrivals.length > 0 && !target.probing.decoded) return arrivals;
   const others = unseen(({ action }) =>
     [...slotsOf(action), ...moreSlots(action)].filter(isCallers).slice(0, MAX.unseen),
@@ -94,8 +97,10 @@ async function arrivalsThrough(
     const arrived = new Set<string>();
     for (const [index, tried] of tries.slice(0, INPUTS_PER_ENTRY).entries()) {
       const input = asDocument(await repeatable(tried, explorer), tried.trace, target);
-      const absent = index === 0 ? [...openSlots(input.action, tried.trace), ...moreSlots(input.action)] : [];
-      const slots = [...slotsOf(input.action), ...absent].filter(isWanted);
+      const start = { ...tried, input };
+      const absent = index === 0 ? await absentSlots(start, moreSlots(input.action), target, explorer) : [];
+      const telling = await withInfluence(absent.filter(isWanted), start, target, explorer);
+      const slots = [...slotsOf(input.action).filter(isWanted), ...telling];
       for (const slot of coverage.atMost(slots, MAX.slots, "slot", (cut) => displaySlot(input.action, cut))) {
         // A function may treat a list otherwise than a text in the same place.
         const sample = valueAt(input.action, slot);
@@ -107,6 +112,12 @@ async function arrivalsThrough(
     }
   }
   return arrivals;
+}
+
+/** What the running code asked for and did not get, then what its source suggests. */
+async function absentSlots(tried: Tried, suggested: Slot[], target: Target, explorer: Explorer): Promise<Slot[]> {
+  const sought = openSlots(tried.input.action, tried.trace);
+  return distinct([...sought, ...(await withoutLookalikes(suggested, tried, target, explorer))]);
 }
 
 /** Where the line gets a request's body as one text, that text is the slot, whatever form it happened to have. */

@@ -22,6 +22,7 @@ export interface Branch {
 
 /** How many inputs are tried while a block that matters has not run, and otherwise. */
 const BUDGET = { wanted: 240, spare: 40 };
+const MOST_COST = 3;
 const MAX_STARTS = 4;
 
 /** The inputs that get to the line by other branches of either revision. Both play each, so their states stay alike. */
@@ -44,7 +45,8 @@ export async function branchesTo(
       explorer.try(input),
       coverage.seesHead ? explorer.harnesses.head.play(input, input.action, { detailed: true }) : undefined,
     ]);
-    spent += explorer.costOf(tried.trace);
+    // A block that decides the verdict is worth some slow inputs.
+    spent += Math.min(explorer.costOf(tried.trace), coverage.wantsMore ? MOST_COST : Infinity);
     if (!reaches(tried.trace, target)) return undefined;
     if (head) coverage.noteHead(head);
     const ofFix = head ? coverage.changedIn(head) : [];

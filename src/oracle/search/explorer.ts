@@ -63,6 +63,11 @@ export class Explorer {
     return this.harness.restarts > MAX_RESTARTS || this.#stalls >= MAX_STALLS;
   }
 
+  /** What the inputs so far have cost, counted in plain ones. */
+  get spent(): number {
+    return this.#spent;
+  }
+
   /** Whether the work under way has to stop. */
   get exhausted(): boolean {
     return this.isBroken || this.#spent >= this.#allowance;
@@ -150,7 +155,7 @@ export class Explorer {
       // A stand-in passes every check, and a value that does not is still the one to build on.
       if (score(next) < score(tried) && !eventsOf(tried.trace, "stand-in").some(({ name }) => name.includes(".")))
         break;
-      if (this.tried.includes(tried)) this.tried.splice(this.tried.indexOf(tried), 1);
+      this.forget(tried);
       tried = next;
     }
     return tried;
@@ -174,11 +179,18 @@ export class Explorer {
     return tried;
   }
 
+  forget(tried: Tried): void {
+    if (this.tried.includes(tried)) this.tried.splice(this.tried.indexOf(tried), 1);
+  }
+
   /** The inputs that ran the target's line: those that succeeded first, and of them those that the repository shows. */
   reaching(target: Target): Tried[] {
     const rank = ({ input, trace }: Tried): number =>
       Number(succeeded(trace)) * 2 + Number(isShown(input)) + this.progressTo(target).of(input.action, trace) / 1e4;
-    const found = this.tried.filter(({ trace }) => reaches(trace, target)).sort((a, b) => rank(b) - rank(a));
+    const all = this.tried.filter(({ trace }) => reaches(trace, target)).sort((a, b) => rank(b) - rank(a));
+    // Each use of an input that never ends would cost a deadline and a restart.
+    const ending = all.filter(({ trace }) => trace.ending !== "stalled");
+    const found = ending.length > 0 ? ending : all;
     // What the project keeps to itself is used only where nothing public works.
     return found.some(({ input, trace }) => !input.internal && succeeded(trace) && slotsOf(input.action).length > 0)
       ? found.filter(({ input }) => !input.internal || (input.action.kind === "call" && input.action.module !== "."))

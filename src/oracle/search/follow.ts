@@ -3,7 +3,7 @@ import { eventsOf, type Trace, succeeded } from "../../model/trace.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { displaySlot } from "../inputs/display.ts";
 import type { Input } from "../inputs/input.ts";
-import { mapStrings, realValueAt, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import { mapStrings, realValueAt, type Slot, slotsOf, unknownField, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "./arrival.ts";
 import { Explorer, type Tried } from "./explorer.ts";
@@ -57,14 +57,17 @@ export async function follow(
 ): Promise<Arrival[]> {
   const { mark } = target.scene;
   const token = mark + suffix;
-  for (const form of formsOf(realValueAt(input.action, slot), slot, token, target, explorer)) {
+  const sample = realValueAt(input.action, slot);
+  for (const form of formsOf(sample, slot, token, target, explorer)) {
     if (explorer.exhausted) {
       explorer.coverageOf(target).cut("slot", displaySlot(input.action, slot));
       break;
     }
     const marked = await explorer.play(input, withValue(input.action, slot, form));
-    const atLine = eventsOf(marked, "line").flatMap(({ id, values }) => (id === target.id ? values : []));
-    const readBack = atLine.length > 0 ? marked.replies.slice(1).map(({ text }) => text) : [];
+    const atLine = valuesAtLine(marked, target);
+    // A line that renders a page may hold only the rows' container, and then the page shows the mark.
+    const readBack =
+      atLine.length > 0 && target.probing.throughBrowser ? marked.replies.slice(1).map(({ text }) => text) : [];
     // A line that unpacks a whole archive holds none of its entries' names.
     const isUnpacked = asSpecial(form)?.$fixtrial === "archive" && reaches(marked, target);
     // A check that the file exists stops the mark short of the line, which the ordinary value in this slot does get to.
@@ -72,7 +75,11 @@ export async function follow(
       isUnpacked || isAtLine(ordinary, valueAt(input.action, slot), target)
         ? eventsOf(marked, "file").map(({ path }) => path)
         : [];
-    if (![...atLine, ...readBack, ...passed].some((text) => text.toLowerCase().includes(token))) continue;
+    if (![...atLine, ...readBack, ...passed].some((text) => text.toLowerCase().includes(token))) {
+      // The text was replaced and the line got just what it had, so no other form of it would get there.
+      if (typeof sample === "string" && form === token && isUnmoved(marked, ordinary, target)) break;
+      continue;
+    }
     const plain = mapStrings(form, (text) => text.replace(token, mark));
     return [
       {
@@ -88,9 +95,56 @@ export async function follow(
   return [];
 }
 
+/** Where the line gets a whole query or body, a field that no code knows stands for all that the source suggests. */
+export async function withoutLookalikes(
+  slots: Slot[],
+  tried: Tried,
+  target: Target,
+  explorer: Explorer,
+): Promise<Slot[]> {
+  let telling = slots;
+  for (const place of ["query", "body"] as const) {
+    if (slots.filter((slot) => slot.place === place).length <= 1) continue;
+    const unknown = unknownField(place);
+    const marked = await explorer.play(tried.input, withValue(tried.input.action, unknown, target.scene.mark));
+    if (valuesAtLine(marked, target).some((text) => text.includes(target.scene.mark)))
+      telling = [...telling.filter((slot) => slot.place !== place), unknown];
+  }
+  return telling;
+}
+
+/** The empty slots that change what the line gets. Most change nothing, so they are filled together, then by halves. */
+export async function withInfluence(slots: Slot[], tried: Tried, target: Target, explorer: Explorer): Promise<Slot[]> {
+  if (slots.length <= 2) return slots;
+  const forms = slots.map((slot) => formsOf(undefined, slot, target.scene.mark, target, explorer));
+  for (let round = 0; forms.some((some) => round < some.length); round++) {
+    const action = slots.reduce(
+      (draft, slot, index) => withValue(draft, slot, forms[index]?.[round] ?? target.scene.mark),
+      tried.input.action,
+    );
+    if (isUnmoved(await explorer.play(tried.input, action), tried.trace, target)) continue;
+    const half = slots.length >> 1;
+    return [
+      ...(await withInfluence(slots.slice(0, half), tried, target, explorer)),
+      ...(await withInfluence(slots.slice(half), tried, target, explorer)),
+    ];
+  }
+  return [];
+}
+
+function valuesAtLine(trace: Trace, { id }: Target): string[] {
+  return eventsOf(trace, "line").flatMap((event) => (event.id === id ? event.values : []));
+}
+
+/** Whether a changed input got to the line with the same values as the ordinary one, and ended alike. */
+function isUnmoved(changed: Trace, ordinary: Trace, target: Target): boolean {
+  const view = (trace: Trace): string => JSON.stringify([valuesAtLine(trace, target), trace.replies[0]?.status]);
+  return changed.replies.length === 1 && reaches(changed, target) && view(changed) === view(ordinary);
+}
+
 /** Whether the line got this value, or a path that the code had looked at. */
-function isAtLine(trace: Trace, sample: Value | undefined, { id }: Target): boolean {
-  const values = eventsOf(trace, "line").flatMap((event) => (event.id === id ? event.values : []));
+function isAtLine(trace: Trace, sample: Value | undefined, target: Target): boolean {
+  const values = valuesAtLine(trace, target);
   return (
     (typeof sample === "string" && values.some((text) => text.includes(sample))) ||
     eventsOf(trace, "file").some(({ path }) => values.includes(path))

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Action, Value } from "../../model/action.ts";
 import type { Trace } from "../../model/trace.ts";
 import type { Slot } from "../inputs/slots.ts";
@@ -16,6 +17,8 @@ export interface Material {
   obstacles(trace: Trace): string[];
   /** Where files may be supplied. */
   folders: string[];
+  /** What a file that is supplied at this path holds. */
+  contentOf(file: string): string;
   /** A text that matches a regular expression, given as `/source/flags`. */
   matching(pattern: string): string[];
 }
@@ -24,10 +27,15 @@ export async function materialFor(explorer: Explorer, target: Target, absent: Ma
   const { textsMatching } = await import("../../weaknesses/grammar/pumps.ts");
   return {
     target,
+    contentOf: (file) => explorer.plan.project.named.get(posix.basename(file)) ?? sampleText(posix.basename(file)),
     absent,
     guesses: (name) => guessesFor(name, target, explorer.groups),
     folders: [explorer.harness.config.root, explorer.harness.yard],
     obstacles: (trace) => (explorer.standsAlone ? explorer.progressTo(target).obstacles(trace) : []),
     matching: textsMatching,
   };
+}
+
+function sampleText(name: string): string {
+  return name.endsWith(".json") ? "{}\n" : `Text of ${name}\n`;
 }

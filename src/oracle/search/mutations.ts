@@ -7,10 +7,12 @@ import { answered, type Ask, asksOf, FAILURE, fieldsSought, isFailure, isOpen, n
 import { plainestOf } from "./guesses.ts";
 import type { Material } from "./material.ts";
 import { byOperands } from "./operands.ts";
+import { reaches } from "./progress.ts";
 import { WANTED_TEXTS } from "./repairs.ts";
-import { suppliesFor, withMissingFiles } from "./supplies.ts";
+import { suppliesFor, withFilesAsDocuments, withMissingFiles } from "./supplies.ts";
 
 const FUNCTION: Value = { $fixtrial: "callback" };
+const WANTED_FUNCTION: [RegExp, Value] = [/not (a function|callable)|of type function|prototype/, FUNCTION];
 const FIRST_CHOICES = 12;
 
 /** Likeliest first. What the code did last is nearest to where it stopped, so later events go before earlier ones. */
@@ -24,12 +26,16 @@ export function* mutationsOf(action: Action, trace: Trace, material: Material): 
   const sought = fieldsSought(action, trace);
   const absent = [...sought, ...material.absent(action)];
 
-  yield* withMissingFiles(action, trace, material.folders);
+  yield* withFilesAsDocuments(action, trace, material.target);
+  yield* withMissingFiles(action, trace, material);
   if (material.target.probing.breakers) yield* choose(asks.filter(({ kind }) => kind === "try"));
   yield sought.reduce((draft, slot) => withValue(draft, slot, firstGuess(slot.name)), action);
   yield answered(action, trace, firstGuess, true);
-  yield* byOperands(action, trace, absent, material);
+  // A stand-in has every optional member, and the code that these switch on may be what fails.
+  if (!succeeded(trace) && reaches(trace, material.target))
+    yield asksAfterLine(action, trace).reduce((draft, { slot }) => withValue(draft, slot, null), action);
   yield* byComplaint(action, trace, slots);
+  yield* byOperands(action, trace, absent, material);
   // A real program may yet work with another ordinary value.
   if (supplies.length > 0)
     yield* slots
@@ -66,6 +72,18 @@ export function* mutationsOf(action: Action, trace: Trace, material: Material): 
     yield* [true, {}, ["sample"], ""].map((value) => withValue(action, slot, value));
 }
 
+/** The members of the entry's own arguments that the code first read once it had run the line. */
+function asksAfterLine(action: Action, trace: Trace): Ask[] {
+  const before = trace.events.slice(
+    0,
+    trace.events.findIndex(({ type }) => type === "line"),
+  );
+  const isEarly = ({ slot }: Ask): boolean => before.some((event) => event.type === "ask" && event.name === slot.at[1]);
+  return asksOf(action, trace).filter(
+    (ask) => ask.slot.place === "argument" && ask.slot.at[0] === "given" && isOpen(action, ask) && !isEarly(ask),
+  );
+}
+
 function choicesFor({ kind, slot }: Ask, action: Action, { guesses }: Material): Value[] {
   const texts = guesses(slot.name)
     .filter((guess) => typeof guess === "string")
@@ -94,7 +112,9 @@ function* byComplaint(action: Action, trace: Trace, slots: Slot[]): Generator<Ac
   const said = succeeded(trace) ? "" : (trace.replies[0]?.text ?? "").slice(0, 1000) + trace.output.slice(-1000);
   const isNamed = (slot: Slot): number => Number(slot.name !== "" && said.includes(slot.name));
   const texts = slots.filter((slot) => typeof valueAt(action, slot) === "string").reverse();
-  for (const [, value] of WANTED_TEXTS.filter(([complaint]) => complaint.test(said)))
+  for (const [, value] of [...WANTED_TEXTS, ...(action.kind === "call" ? [WANTED_FUNCTION] : [])].filter(
+    ([complaint]) => complaint.test(said),
+  ))
     yield* texts
       .toSorted((a, b) => isNamed(b) - isNamed(a))
       .slice(0, 6)
@@ -112,8 +132,6 @@ export function* otherBranches(action: Action, traces: Trace[], material: Materi
     some.flatMap((slot) => values(slot).map((value) => withValue(action, slot, value)));
 
   for (const trace of traces) yield* byOperands(action, trace, absent, material);
-  yield* put(absent, ({ name }) => [plainestOf(material.guesses(name))]);
-  yield* slots.filter(({ at }) => at.length > 1).map((slot) => without(action, slot));
   yield* put(slots, (slot) => {
     const value = valueAt(action, slot) ?? null;
     if (typeof value === "boolean") return [!value];
@@ -123,6 +141,8 @@ export function* otherBranches(action: Action, traces: Trace[], material: Materi
         ? []
         : ["", [value]];
   });
+  yield* put(absent, ({ name }) => [plainestOf(material.guesses(name))]);
+  yield* slots.filter(({ at }) => at.length > 1).map((slot) => without(action, slot));
   yield* put(absent, () => [true, 1]);
   for (const trace of traces.slice(0, 1)) {
     const asks = asksOf(action, trace)

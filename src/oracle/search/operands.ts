@@ -1,4 +1,5 @@
 // Where a value of the input was compared with another, the input gets that other one.
+import { targetOf } from "../../http/wire.ts";
 import { type Action, isRecord, type Value } from "../../model/action.ts";
 import { grouped } from "../../model/groups.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
@@ -44,7 +45,9 @@ export function* byOperands(action: Action, trace: Trace, absent: Slot[], materi
         for (const slot of absent.slice(0, MOST_ABSENT))
           yield* others.slice(0, 1).map((text) => withValue(action, slot, text));
       } else if (side.texts.length === 1) {
-        yield* inRequestLine(own, others, action);
+        const requests = inRequestLine(own, others, action);
+        yield* requests;
+        if (requests.length > 0) continue;
         yield* slots.flatMap((slot) =>
           inPlaceOf(own, others, valueAt(action, slot)).map((next) => withValue(action, slot, next)),
         );
@@ -78,10 +81,12 @@ function withSoughtKey(
 
 function inRequestLine(own: string, others: string[], action: Action): Action[] {
   if (action.kind !== "http") return [];
-  const path = `/${action.path.map(textOf).join("/")}`;
+  const path = targetOf({ ...action, query: {} });
+  const [compared = ""] = own.split("?");
+  const isPath = compared === path || compared === `/${action.path.map(textOf).join("/")}`;
   const body = action.encoding === "none" && { encoding: "json" as const, body: {} };
   const methods = own === action.method ? others.filter((text) => METHOD.test(text)) : [];
-  const paths = (own.split("?")[0] === path ? others : [])
+  const paths = (isPath ? others : [])
     .filter((text) => text.startsWith("/"))
     .flatMap((text) => [text, `${text.replace(/\/?$/, "/")}sample`, path + text]);
   return [

@@ -7,6 +7,8 @@ import { programFails } from "./supplies.ts";
 
 /** An input that scores this much runs the line, succeeds, and lacks nothing on its way. */
 export const COMPLETE = 2000;
+/** One that scores more than this succeeds at the line, though with a caught error or a missing file. */
+export const WORKING = 1500;
 const AT_LINE = 1000;
 const PER_FAULT = 10;
 const MAX_OBSTACLES = 3;

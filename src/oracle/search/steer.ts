@@ -5,7 +5,7 @@ import type { Target } from "../plan.ts";
 import type { Explorer, Tried } from "./explorer.ts";
 import { materialFor } from "./material.ts";
 import { mutationsOf } from "./mutations.ts";
-import { COMPLETE } from "./progress.ts";
+import { COMPLETE, WORKING } from "./progress.ts";
 
 export interface Steering {
   /** How many inputs may be tried. Each step forward renews a part of it. */
@@ -23,6 +23,8 @@ interface Candidate {
 
 /** The most that renewals can add to a budget, as a multiple of it. */
 const MOST_RENEWED = 4;
+/** How many inputs may go into mending the faults of one that works at the line already. */
+const POLISHING = 30;
 
 /**
  * Changes the input that has got furthest, until one is complete. An input that gets no further is built on too when
@@ -47,7 +49,7 @@ export async function steer(
       trace,
     } = tried;
     const candidate = { tried, score: score(action, trace), mutations: mutationsOf(action, trace, material) };
-    const isNew = featuresOf(trace).filter((feature) => known.size < known.add(feature).size).length > 0;
+    const isNew = featuresOf(action, trace).filter((feature) => known.size < known.add(feature).size).length > 0;
     const isBest = !best || candidate.score > best.score;
     made.add(JSON.stringify(action));
     if (isBest) best = candidate;
@@ -56,7 +58,8 @@ export async function steer(
   };
 
   for (const start of starts) offer(start);
-  for (let [spent, sinceStep] = [0, 0]; sinceStep < budget && spent < budget * MOST_RENEWED; ) {
+  const patience = (): number => (best && best.score > WORKING ? Math.min(budget, POLISHING) : budget);
+  for (let [spent, sinceStep] = [0, 0]; sinceStep < patience() && spent < budget * MOST_RENEWED; ) {
     // Of equals, the newest and the oldest take turns: one goes deep, and the other leaves nothing out.
     const top = Math.max(...queue.map((candidate) => candidate.score));
     const parent = queue[spent % 2 === 0 ? "find" : "findLast"]((candidate) => candidate.score === top);
@@ -72,12 +75,14 @@ export async function steer(
 }
 
 /** Validation inside a package runs no block of the project's, but it does complain of something new. */
-function featuresOf(trace: Trace): string[] {
+function featuresOf(action: Action, trace: Trace): string[] {
   const [reply] = trace.replies;
+  const given = new Set(JSON.stringify(action).match(/[a-z]+/gi));
+  const complaint = (Number(reply?.status) >= 400 && reply?.text.slice(0, 2000).match(/[a-z]+/gi)) || [];
   return [
     ...eventsOf(trace, "block").map(({ id }) => `block ${id}`),
     ...eventsOf(trace, "ask").map(({ name }) => `ask ${name}`),
     ...eventsOf(trace, "operand").map(({ id, texts }) => `operand ${id} ${texts.length > 0}`),
-    `reply ${reply?.status} ${Number(reply?.status) >= 400 ? reply?.text.replace(/sample\S*|\d+/g, "").length : ""}`,
+    `reply ${reply?.status} ${complaint.filter((word) => !given.has(word)).length}`,
   ];
 }

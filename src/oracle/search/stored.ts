@@ -13,6 +13,7 @@ import { fieldsSought } from "./asks.ts";
 import { Explorer, type Tried } from "./explorer.ts";
 import { follow, repeatable } from "./follow.ts";
 import { reaches } from "./progress.ts";
+import { trimmed } from "./trim.ts";
 
 const MAX = { writes: 8, readers: 4, slots: 30 };
 
@@ -34,7 +35,7 @@ export async function storedArrivals(
   for (const write of readers.length > 0
     ? firstOfEach(writes, ({ input }) => keyOf(input.action)).slice(0, MAX.writes)
     : []) {
-    const stored = await repeatable(write, explorer);
+    const stored = await repeatable(await trimmed(write, explorer), explorer);
     // A reader that names what this write made is the likeliest to show it.
     const namesIt = ({ input }: Tried): number =>
       Number(

@@ -3,6 +3,10 @@ import { posix as path } from "node:path";
 import type { Action, Circumstances } from "../../model/action.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
 import { isWithin } from "../../model/paths.ts";
+import { textOf } from "../../weaknesses/grammar/text.ts";
+import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import type { Target } from "../plan.ts";
+import type { Material } from "./material.ts";
 
 const LISTS_FOLDER = /dir$/;
 const EMPTY_REPOSITORY = {
@@ -14,9 +18,9 @@ const EMPTY_REPOSITORY = {
 const INTERPRETER = /^(sh|bash|dash|node|python[\d.]*|env|cd|echo|test)$/;
 
 /** The input with the files that it missed: all of them, then each alone, then each as a folder. */
-export function withMissingFiles(action: Action, trace: Trace, within: string[]): Action[] {
+export function withMissingFiles(action: Action, trace: Trace, { folders, contentOf }: Material): Action[] {
   const missed = eventsOf(trace, "file").filter(
-    (file) => file.missing && !file.operation.startsWith("mk") && within.some((folder) => isWithin(file.path, folder)),
+    (file) => file.missing && !file.operation.startsWith("mk") && folders.some((folder) => isWithin(file.path, folder)),
   );
   const paths = [
     ...new Set(
@@ -35,8 +39,18 @@ export function withMissingFiles(action: Action, trace: Trace, within: string[])
   return (paths.length === 0 ? [] : [paths, ...paths.toReversed().map((file) => [file]), ...asFolders]).map(supplied);
 }
 
-function contentOf(file: string): string {
-  return file.endsWith(".json") ? "{}\n" : `Text of ${path.basename(file)}\n`;
+/** For a line that decodes a document: where a call names a missing file, it gets one with each sample in it. */
+export function withFilesAsDocuments(action: Action, trace: Trace, { probing, scene }: Target): Action[] {
+  if (!probing.decoded || action.kind !== "call") return [];
+  const missed = eventsOf(trace, "file").flatMap((file) =>
+    file.missing && !file.writes ? path.basename(file.path) : [],
+  );
+  return slotsOf(action).flatMap((slot) => {
+    const name = path.basename(textOf(valueAt(action, slot) ?? null));
+    return missed.includes(name) && slot.place === "argument"
+      ? probing.samples(scene).map((content) => withValue(action, slot, { $fixtrial: "file", name, content }))
+      : [];
+  });
 }
 
 /** What would let the programs work that an action failed at: a repository for git, or else stand-ins. */

@@ -2,7 +2,7 @@
 import type { Action } from "../../model/action.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
 import { isShown } from "../inputs/input.ts";
-import { type Slot, slotsOf, without } from "../inputs/slots.ts";
+import { type Slot, slotsOf, unknownField, without, withValue } from "../inputs/slots.ts";
 import type { Explorer, Tried } from "./explorer.ts";
 
 const trimmedOf = new WeakMap<Tried, Promise<Tried>>();
@@ -23,8 +23,10 @@ async function trim(tried: Tried, explorer: Explorer): Promise<Tried> {
   if (isShown(input) || !isAlone || (fields.length === 0 && input.action.kind === "call")) return tried;
 
   const play = (action: Action): Promise<Trace> => explorer.play(input, action, { detailed: true });
-  const again = await play(input.action);
-  // What differs from run to run, such as the time, cannot tell two inputs apart.
+  const again = await play(
+    input.action.kind === "http" ? withValue(input.action, unknownField("query"), "1") : input.action,
+  );
+  // What differs from run to run, such as the time, or repeats any field whatever, cannot tell two inputs apart.
   const view = [whole, course].find((look) => look(again) === look(tried.trace));
   if (!view) return tried;
   let best = tried;

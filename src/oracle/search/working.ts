@@ -8,6 +8,8 @@ import { reaches } from "./progress.ts";
 import { guessesFor, longShots } from "./guesses.ts";
 
 const MAX = { slots: 3, files: 60 };
+/** How many values are tried in a module that runs alone, where a failure is likelier a stand-in's doing. */
+const ALONE = { optional: 12, shipped: 40 };
 
 async function firstWorking(
   actions: Action[],
@@ -35,7 +37,9 @@ export async function withOrdinaryValue(arrival: Arrival, target: Target, explor
     ...(action.kind === "http" ? longShots(target, explorer.groups, []) : []),
   ];
   const actions = values.filter((value) => typeof value === "string").map((value) => withValue(action, slot, value));
-  const found = await firstWorking(actions, arrival, target, explorer);
+  const found = await explorer.within(explorer.standsAlone ? ALONE.optional : Infinity, () =>
+    firstWorking(actions, arrival, target, explorer),
+  );
   return found ? { ...arrival, input: found.input, ordinary: found.trace } : arrival;
 }
 
@@ -72,5 +76,8 @@ export async function findWorkingInput(arrivals: Arrival[], target: Target, expl
   );
   const values = longShots(target, explorer.groups, files).filter((value) => typeof value === "string");
   const alone = slots.flatMap((slot) => values.map((value) => withValue(first.input.action, slot, value)));
-  return (await firstWorking([...together, ...alone], first, target, explorer)) !== undefined;
+  const found = await explorer.within(explorer.standsAlone ? ALONE.shipped : Infinity, () =>
+    firstWorking([...together, ...alone], first, target, explorer),
+  );
+  return found !== undefined;
 }

@@ -27,7 +27,7 @@ def callables_of(root: object) -> list[dict[str, Any]]:
         if name_of_stand_in(value) or isinstance(inspect.getattr_static(type(value), "__class__", None), property):
             continue
         host = kind_of_host(value)
-        if host and not _is_own(value):
+        if host and not _is_own(value) and not inspect.isroutine(value):
             found.append({"steps": steps, "source": "", "isClass": False, "serves": host.serves})
         elif isinstance(value, re.Pattern):
             search = {"source": "", "isClass": False, "parameters": [{"name": "text", "hint": "str"}]}

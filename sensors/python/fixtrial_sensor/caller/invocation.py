@@ -71,7 +71,7 @@ class Invocation:
             return [result[0], *result.groups()]
         # The reply that a view made for its framework to send.
         for body in ("response", "_container", "body") if "Response" in type(result).__name__ else ():
-            if body in vars(result):
+            if body in getattr(result, "__dict__", {}):
                 return vars(result)[body]
         if result is not None:
             return result

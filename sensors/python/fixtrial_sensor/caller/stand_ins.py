@@ -15,7 +15,7 @@ from ..values import plain_value
 TEXT = "standin"
 MAX_NAME = 160
 # A loop that waits for a stand-in to run out would never end.
-MAX_USES = 20_000
+MAX_USES = 5000
 # What tools read to tell their own kinds of object from others.
 TYPE_TAGS = ("_is_coroutine", "_fields", "_pytestfixturefunction", "_partialmethod", "model_config", "model_fields")
 ABSENT = object()
@@ -39,12 +39,16 @@ def answer_to(name: str, use: str = "read") -> Any:
     """What the input gives under a name, or else a stand-in of that name."""
     if surroundings.loading:
         return StandIn(name)
-    if not may_report("stand-in use", MAX_USES):
-        raise RuntimeError("A stand-in was used without end")
-    given = ask(name, use, ABSENT)
+    given = _counted(ask(name, use, ABSENT))
     if use == "call" and is_failure(given):
         raise failure()
     return StandIn(name) if given is ABSENT else surroundings.revive(given)
+
+
+def _counted(answer: Any) -> Any:
+    if not surroundings.loading and not may_report("stand-in use", MAX_USES):
+        raise RuntimeError("A stand-in was used without end")
+    return answer
 
 
 def member_of(owner: str, name: str) -> Any:
@@ -175,7 +179,7 @@ _CONSTANT_ANSWERS = {
 }
 for _names, _answer in _CONSTANT_ANSWERS.items():
     for _name in _names.split():
-        setattr(StandIn, f"__{_name}__", lambda *_, answer=_answer: answer)
+        setattr(StandIn, f"__{_name}__", lambda *_, answer=_answer: _counted(answer))
 _ARITHMETIC = "sub rsub mul rmul rtruediv floordiv mod pow or ror and rand neg invert lshift rshift"
 for _name in _ARITHMETIC.split():
     setattr(StandIn, f"__{_name}__", lambda own, *_: own)

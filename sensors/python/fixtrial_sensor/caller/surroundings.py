@@ -45,6 +45,7 @@ def adapt_process() -> None:
     hook("werkzeug.wrappers.request:Request.get_json", lambda read, *args, **more: _telling(read(*args, **more)))
     wrap(json.JSONEncoder, "iterencode", _encode)
     when_imported("fastapi.encoders", lambda encoders: encoders.ENCODERS_BY_TYPE.update({StandIn: str}))
+    when_imported("flask.config", lambda config: setattr(config.Config, "__missing__", _flask_setting))
     when_imported("django.conf", _configure_django)
     when_imported("django.http", lambda http: _supply_members(http.HttpRequest))
     hook("django.urls:reverse", _reverse)
@@ -71,6 +72,13 @@ def _setting(read: Function, variables: object, name: str) -> object:
         if is_required:
             return TEXT
         raise
+
+
+def _flask_setting(_: object, name: str) -> object:
+    """The program that is not running here would have set it."""
+    if not is_own_file(sys._getframe(1).f_code.co_filename):
+        raise KeyError(name)
+    return answer_to(f"config.{name}")
 
 
 def _encode(encode: Function, encoder: Any, *args: object, **more: object) -> object:

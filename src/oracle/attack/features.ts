@@ -1,0 +1,31 @@
+import { stringsIn } from "../../weaknesses/grammar/text.js";
+import { Harnesses } from "../harness/harnesses.js";
+import { isShown } from "../inputs/input.js";
+import { valueAt } from "../inputs/slots.js";
+import type { Target } from "../plan.js";
+import { Explorer } from "../search/explorer.js";
+import { type Approach, sendProbe } from "./approach.js";
+
+// A library that calls whatever address it is given may be doing just what it is for.
+
+/** The arguments that hold a whole address, and in which the fix lets even the plainest probe through. */
+export async function unguardedArguments(
+  approaches: Approach[],
+  target: Target,
+  { head }: Harnesses,
+): Promise<Set<Approach>> {
+  const unguarded = new Set<Approach>();
+  for (const approach of new Set(target.probing.mayBeFeature ? approaches : [])) {
+    const { via, sample } = approach.aim;
+    if (via !== "call" || !stringsIn(sample).some((text) => URL.canParse(text))) continue;
+    const [plainest] = await target.probing.probes(approach.aim);
+    if (plainest && (await sendProbe(plainest, approach, target, head)).effect) unguarded.add(approach);
+  }
+  return unguarded;
+}
+
+/** Whether the docs or the tests put a loopback address in this slot. */
+export function isShownOnLoopback({ slot }: Approach, { tried }: Explorer): boolean {
+  const shown = tried.flatMap(({ input }) => (isShown(input) ? stringsIn(valueAt(input.action, slot)) : []));
+  return shown.some((text) => /^\w+:\/\/(localhost|127\.0\.0\.1)\b/.test(text));
+}
