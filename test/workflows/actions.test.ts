@@ -17,6 +17,7 @@ const sigstore = (version, inputs = {}) =>
   uses(`sigstore/gh-action-sigstore-python@${version}`, { "identity-token": PAT, ...inputs });
 const submission = (graph?) => uses("gradle/actions/dependency-submission@v4", { "dependency-graph": graph });
 const trivy = (inputs) => uses("aquasecurity/trivy-action@0.33.1", inputs);
+const release = (version) => uses(`softprops/action-gh-release@${version}`, {}, { GITHUB_TOKEN: PAT });
 const sbom = (inputs = {}) => uses("anchore/sbom-action@v0", inputs);
 
 describe("an action's inputs and the workflow's events decide a write scope", () => {
@@ -107,6 +108,14 @@ describe("an action's inputs and the workflow's events decide a write scope", ()
       uses("cachix/cachix-action@v16", { installCommand: "git push" }),
       NEEDED,
     ],
+    ["a release by the environment's personal token", "contents", release("v1"), SPARE],
+    ["a release that may ignore the environment", "contents", release("v2"), IN_DOUBT],
+    [
+      "a draft that is given two tokens",
+      "contents",
+      uses("release-drafter/release-drafter@v6", { token: PAT }, { GITHUB_TOKEN: TOKEN }),
+      IN_DOUBT,
+    ],
     ["an audit on a schedule", "issues", uses("rustsec/audit-check@v2"), IN_DOUBT, "schedule"],
     ["a test report in the summary", "checks", uses("dorny/test-reporter@v2"), ["accepted", "accepted"]],
     ["a test report as a check", "checks", uses("dorny/test-reporter@v1"), NEEDED],
@@ -129,6 +138,24 @@ test.each([
   const blocks = [`{${rest}}`, `{actions: read, ${rest}}`];
   const results = await Promise.all(blocks.map((block) => grant(block, [step], { on: "release" })));
   expect(results.map(({ result }) => result)).toEqual(IN_DOUBT);
+});
+
+const WITH_TOKEN = { NODE_AUTH_TOKEN: TOKEN };
+
+test.each([
+  ["pnpm's installer", "", "packages: read", uses("pnpm/action-setup@v4", { run_install: true }, WITH_TOKEN)],
+  ["Ruby's installer", "", "packages: read", uses("ruby/setup-ruby@v1", { "bundler-cache": true }, WITH_TOKEN)],
+  ["a check of pushed commits", "", "contents: read", uses("wagoid/commitlint-github-action@v6")],
+  ["locking threads", "issues: write, pull-requests: write,", "discussions: write", uses("dessant/lock-threads@v5")],
+])("%s is in doubt with {%s} until it has %s", async (_, rest, needed, step) => {
+  const results = await Promise.all([`{${rest}}`, `{${rest} ${needed}}`].map((block) => grant(block, [step])));
+  expect(results.map(({ result }) => result)).toEqual(IN_DOUBT);
+});
+
+test("mise's cache is a use for an OIDC token", async () => {
+  const steps = [true, false].map((wings_enabled) => uses("jdx/mise-action@v4", { wings_enabled }));
+  const results = await Promise.all(steps.map((step) => grant("{id-token: write}", [step])));
+  expect(results.map(({ result }) => result)).toEqual(SPARE);
 });
 
 test("a gem's tag is pushed with the job's token, though the checkout stored a personal one", async () => {
@@ -154,7 +181,12 @@ describe("the job's token in a place that no description accounts for is never t
       uses("docker/login-action@v3", { "registry-auth": `- password: ${TOKEN}` }),
       UNKNOWN,
     ],
-    ["an installer whose use of it is not known", uses("volta-cli/action@v4", { token: TOKEN }), UNKNOWN],
+    ["an installer whose use of it is not known", uses("aws-actions/setup-sam@v2", { token: TOKEN }), UNKNOWN],
+    [
+      "an installer that stores it for later steps",
+      uses("actions/setup-dotnet@v5", { "source-url": "https://feed.invalid" }, { NUGET_AUTH_TOKEN: TOKEN }),
+      UNKNOWN,
+    ],
     ["an unlisted action of a listed owner", uses("hashicorp/setup-anything@v1"), UNKNOWN],
   ])("%s", async (_, step, verdicts) => {
     const results = await Promise.all(

@@ -54,8 +54,10 @@ function useOf(input: ActionUse["input"], version: string, context: Context): Ac
     major: major === undefined ? undefined : Number(major),
     input,
     withToken: (needs, fallback) => {
-      const token = TOKEN_INPUTS.map(input).find(Boolean) ?? fallback;
-      return presenting(token ? credentialOf(token) : "job", needs);
+      const tokens = [TOKEN_INPUTS.map(input).find(Boolean), fallback];
+      const [credential = "job", other = credential] = tokens.flatMap((token) => (token ? credentialOf(token) : []));
+      // Which of two tokens wins differs between actions, and between an action's versions.
+      return presenting(credential === other ? credential : "maybe", needs);
     },
     when: (name, needs) => {
       if (/^(false|never|)$/i.test(input(name))) return [];

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { credentialOf } from "../expressions.ts";
+import { credentialOf, holdsJobToken } from "../expressions.ts";
 import { atMost, conceivable, likely, type Need, presenting, required } from "../need.ts";
 import { trustedPublishingNeeds } from "../registries.ts";
 import { scriptNeeds } from "../source.ts";
@@ -28,6 +28,13 @@ export const BUILDING: Descriptions = {
     context.job.npmRegistry = input("registry-url");
     return [];
   },
+  // It writes the token into NuGet's settings, where any later restore or push finds it.
+  "actions/setup-dotnet": ({ when, context }) =>
+    holdsJobToken(context.env.NUGET_AUTH_TOKEN ?? "") ? when("source-url", [{ unknown: "actions/setup-dotnet" }]) : [],
+  "pnpm/action-setup": ({ input, shell }) =>
+    /^(|false|null)$/.test(input("run_install")) ? [] : shell("pnpm install"),
+  "ruby/setup-ruby": async ({ when, shell }) => when("bundler-cache", await shell("bundle install")),
+  "jdx/mise-action": ({ when }) => when("wings_enabled", likely("id-token: write")),
   // It signs in to pub.dev whenever the job may ask for an OIDC token.
   "dart-lang/setup-dart": () => conceivable("id-token: write"),
   "graalvm/setup-graalvm": ({ when, withToken, context }) =>

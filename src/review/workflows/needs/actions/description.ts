@@ -7,7 +7,7 @@ export interface ActionUse {
   major: number | undefined;
   /** The input's value, or the empty string. */
   input: (name: string) => string;
-  /** These needs, unless the step gives the action another token in its inputs or else in `fallback`. */
+  /** These needs, unless the step gives the action another token in its inputs or in `fallback`. */
   withToken: (needs: Need[], fallback?: string) => Need[];
   /** These needs, if the input is set and not switched off. */
   when: (name: string, needs: Need[]) => Need[];

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { credentialOf } from "../expressions.ts";
+import { credentialOf, holdsOtherSecret } from "../expressions.ts";
 import { pushNeeds } from "../git.ts";
 import { atMost, conceivable, type Context, likely, type Need, optional, presenting, required } from "../need.ts";
 import { goreleaserNeeds, semanticReleaseNeeds } from "../releasers.ts";
@@ -43,11 +43,12 @@ export const RELEASING: Descriptions = {
     when("repo_token", withToken(onPullRequests(context, likely("pull-requests: write")))),
   "azure/k8s-deploy": calls(likely("actions: read")),
 
-  "softprops/action-gh-release": ({ withToken, when, context }) =>
-    withToken(
-      [...WRITE, ...when("discussion_category_name", required("discussions: write"))],
-      context.env.GITHUB_TOKEN,
-    ),
+  // During version 2 its input, which is the job's token unless set, came to outrank the environment.
+  "softprops/action-gh-release": ({ input, major, withToken, when, context: { env } }) => {
+    const needs = [...WRITE, ...when("discussion_category_name", required("discussions: write"))];
+    const mayIgnore = major !== 1 && !input("token") && holdsOtherSecret(env.GITHUB_TOKEN ?? "");
+    return mayIgnore ? atMost("likely", needs) : withToken(needs, env.GITHUB_TOKEN);
+  },
   "ncipollo/release-action": ({ withToken, when }) =>
     withToken([...WRITE, ...when("discussionCategory", likely("discussions: write"))]),
   "actions/create-release actions/upload-release-asset taiki-e/create-gh-release-action taiki-e/upload-rust-binary-action":

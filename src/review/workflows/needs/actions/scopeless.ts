@@ -6,15 +6,15 @@ import picomatch from "picomatch";
  */
 export const isInstaller = names(`
   actions/{cache,cache/restore,cache/save,upload-artifact,upload-artifact/merge,upload-pages-artifact,jekyll-build-pages}
-  actions/setup-{dotnet,go,java,python} actions/create-github-app-token tibdex/github-app-token
+  actions/setup-{go,java,python} actions/create-github-app-token tibdex/github-app-token
   github/codeql-action/{init,resolve-environment} gradle/{wrapper-validation-action,actions/wrapper-validation}
   docker/{setup-buildx-action,setup-qemu-action} snyk/actions/setup
 
-  ruby/setup-ruby astral-sh/{setup-uv,ruff-action} oven-sh/setup-bun denoland/setup-deno pnpm/action-setup
+  astral-sh/{setup-uv,ruff-action} oven-sh/setup-bun denoland/setup-deno volta-cli/action
   hashicorp/setup-terraform opentofu/setup-opentofu terraform-linters/setup-tflint azure/setup-helm msys2/setup-msys2
   erlef/setup-beam shivammathur/setup-php conda-incubator/setup-miniconda mamba-org/setup-micromamba prefix-dev/setup-pixi
   pdm-project/setup-pdm abatilo/actions-poetry biomejs/setup-biome subosito/flutter-action bazel-contrib/setup-bazel
-  jdx/mise-action bazelbuild/setup-bazelisk julia-actions/setup-julia haskell-actions/setup arduino/setup-{protoc,task}
+  bazelbuild/setup-bazelisk julia-actions/setup-julia haskell-actions/setup arduino/setup-{protoc,task}
   extractions/setup-just google-github-actions/setup-gcloud foundry-rs/foundry-toolchain
   r-lib/actions/setup-{manifest,pandoc,r,r-dependencies,renv,tinytex} actions-rust-lang/setup-rust-toolchain
   dtolnay/rust-toolchain actions-rs/toolchain swatinem/rust-cache taiki-e/install-action sigstore/cosign-installer
@@ -24,7 +24,7 @@ export const isInstaller = names(`
 
 /** Actions that get the job's token only if a step hands it to them. What they would do with it is not known. */
 export const isTokenless = names(`
-  superfly/flyctl-actions/setup-flyctl volta-cli/action azure/setup-kubectl helm/kind-action microsoft/setup-msbuild
+  superfly/flyctl-actions/setup-flyctl azure/setup-kubectl helm/kind-action microsoft/setup-msbuild
   nuget/setup-nuget ilammy/msvc-dev-cmd snok/install-poetry stcarolas/setup-maven swift-actions/setup-swift
   android-actions/setup-android maxim-lobanov/setup-xcode mlugg/setup-zig browser-actions/setup-chrome
   aws-actions/setup-sam mymindstorm/setup-emsdk lukka/get-cmake peaceiris/actions-mdbook awalsh128/cache-apt-pkgs-action

@@ -5,6 +5,7 @@ import {
   calls,
   callsWithEnvironment,
   type Descriptions,
+  onEvents,
   onPullRequests,
   PULL_REQUESTS,
   READ,
@@ -51,18 +52,19 @@ export const TRIAGING: Descriptions = {
   },
   "peter-evans/create-issue-from-file peter-evans/close-issue": calls(required("issues: write")),
   "jasonetco/create-an-issue": callsWithEnvironment(required("issues: write")),
-  "dessant/lock-threads": ({ whenIs, withToken }) =>
+  // From version 5 it locks discussions too, unless it is told what to lock.
+  "dessant/lock-threads": ({ major = 5, whenIs, withToken }) =>
     withToken([
       ...whenIs("process-only", /issue|^$/, likely("issues: write")),
       ...whenIs("process-only", /pr|^$/, likely("pull-requests: write")),
-      ...whenIs("process-only", /discussion/, likely("discussions: write")),
-      ...whenIs("process-only", /^$/, optional("discussions: write")),
+      ...(major < 5 ? [] : whenIs("process-only", /discussion|^$/, likely("discussions: write"))),
     ]),
 
   "peter-evans/find-comment": calls([{ anyOf: ["pull-requests: read", "issues: read"], strength: "required" }]),
   "dependabot/fetch-metadata": calls(READS_PULL_REQUESTS),
-  "dorny/paths-filter wagoid/commitlint-github-action": ({ withToken, context }) =>
-    withToken(onPullRequests(context, READS_PULL_REQUESTS)),
+  "dorny/paths-filter": ({ withToken, context }) => withToken(onPullRequests(context, READS_PULL_REQUESTS)),
+  "wagoid/commitlint-github-action": ({ withToken, context }) =>
+    withToken([...onPullRequests(context, READS_PULL_REQUESTS), ...onEvents(/^push$/, context, READ)]),
   // It asks GitHub when it is told to, or finds no clone.
   "tj-actions/changed-files": ({ input, withToken, context }) =>
     input("use_rest_api") === "true" || Object.keys(context.job.clones).length === 0
