@@ -79,7 +79,7 @@ async function jobIn(cells: Cells, source: Source, files: Job["files"]): Promise
     cwe,
     fixer: cells.text("fixer"),
     tier: cells.text("tier"),
-    pullRequest: cells.text("pull_request"),
+    pullRequest: cells.identifier("pull_request"),
   };
 }
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { InputError, messageOf } from "../model/errors.ts";
-import { readInputText } from "../process/input-file.ts";
+import { readInputText, withoutFence } from "../process/input-file.ts";
 import { GitHubAlert, scanOfGitHubAlerts } from "./github-alerts.ts";
 import { coverageOf } from "./sarif/coverage.ts";
 import { resultsOf } from "./sarif/results.ts";
@@ -13,7 +13,7 @@ const REMEDY = "Give a SARIF 2.1.0 log, or a saved reply of GitHub's code scanni
 
 /** Reads a SARIF log, or a saved reply of GitHub's code scanning alerts API. */
 export function readScan(file: string): Scan {
-  return parseScan(file, readInputText(file, "scan", MAX_SCAN_MEGABYTES));
+  return parseScan(file, withoutFence(readInputText(file, "scan", MAX_SCAN_MEGABYTES)));
 }
 
 /** `name` stands for the text in error messages. */

@@ -1,6 +1,11 @@
 import * as z from "zod";
 
-export const shellCommand = z.string().trim().min(1, "a command cannot be empty");
+export const shellCommand = z
+  .string()
+  .trim()
+  .min(1, "a command cannot be empty")
+  // A command that is copied from a page may have no-break spaces, at which a shell does not split words.
+  .overwrite((command) => command.replaceAll("\u00A0", " "));
 
 const requestLine = z
   .string()

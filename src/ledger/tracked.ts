@@ -179,8 +179,11 @@ export function alertOf({ repository, alert_id, attempt_id }: LedgerAttempt): st
 /** What people made of the fix. A merge by a person approves it; a word that is not known takes no side. */
 export function stanceOf({ decision, merge, automatic }: Tracked): "approved" | "rejected" | undefined {
   if (merge && !automatic) return "approved";
-  if (!decision) return undefined;
-  const word = decision.body.decision.normalize("NFKC");
+  return decision ? stanceOfWord(decision.body.decision) : undefined;
+}
+
+export function stanceOfWord(written: string): "approved" | "rejected" | undefined {
+  const word = written.normalize("NFKC");
   if (/^(approve|accept|merge)/i.test(word)) return "approved";
   return /^(reject|decline|close|changes.requested|request.changes)/i.test(word) ? "rejected" : undefined;
 }

@@ -91,3 +91,7 @@ test("any text is either read or refused in one line", async () => {
     { seed: 1, numRuns: 400 },
   );
 });
+
+test("a command that was copied from a page gets plain spaces", async () => {
+  expect((await read("commands:\n  test: make\u00A0check\n")).commands.test).toBe("make check");
+});

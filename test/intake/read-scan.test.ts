@@ -172,3 +172,9 @@ describe("bad input", () => {
     );
   });
 });
+
+test("a scan that was pasted with its code fence is read", () => {
+  const file = join(temporaryFolder(), "alerts.json");
+  writeFileSync(file, `\`\`\`json\n${JSON.stringify([gitHubAlert(1, "a.js", 1)])}\n\`\`\`\n`);
+  expect(readScan(file).results).toHaveLength(1);
+});

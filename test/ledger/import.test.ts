@@ -57,8 +57,8 @@ test.each([
 ])("%s gives the same attempt, and importing it again adds nothing", async (name, text) => {
   const ledger = await ledgerWith();
   const file = fileWith(text, name);
-  expect(await importAttempts(ledger, file)).toEqual({ rows: 1, added: 1, updated: 0, unchanged: 0 });
-  expect(await importAttempts(ledger, file)).toEqual({ rows: 1, added: 0, updated: 0, unchanged: 1 });
+  expect(await importAttempts(ledger, file)).toMatchObject({ rows: 1, added: 1, updated: 0, unchanged: 0 });
+  expect(await importAttempts(ledger, file)).toMatchObject({ rows: 1, added: 0, updated: 0, unchanged: 1 });
   expect(await rowsOf(ledger)).toEqual([{ ...ROW, created_at: expect.any(String) }]);
 });
 
@@ -170,4 +170,25 @@ test("the commands import and report outside any repository, and reading creates
     { key: "sql-injection", attempts: 3, fixed: 2 },
   ]);
   expect((await run("canary", "report")).stdout).toMatch(/Cross\\x1b\[2J Site +0\/1 +0\.0% +0\.0–97\.5%/);
+});
+
+test.each(["1200", "1200.0", '"1200,00"', "1.2E+03"])(
+  "the number %s names pull request and alert 1200",
+  async (cell) => {
+    const ledger = await ledgerWith();
+    await importAttempts(ledger, fileWith(`${HEADER},pull_request,alert_id\n${LINE},${cell},${cell}`, "a.csv"));
+    expect(await readAttempts(ledger)).toMatchObject([{ attempt: { pull_request: "1200", alert_id: "1200" } }]);
+  },
+);
+
+test("a pull request's number with grouped thousands is refused", async () => {
+  const file = fileWith(`${HEADER},pull_request\n${LINE},1.200`, "a.csv");
+  await expect(importAttempts(await ledgerWith(), file)).rejects.toThrow('a.csv:2: pull_request is "1.200"');
+});
+
+test("a decision that takes no side is named, so that no rejection is lost in silence", async () => {
+  const rows = ["Rejected.", "denied", "APPROVED"].map((word, id) => id + LINE.replace("rejected", word));
+  const file = fileWith([HEADER, ...rows].join("\n"), "a.csv");
+  const { stdout } = await fixtrial(["ledger", "import", file, "--ledger", `${temporaryFolder()}/ledger.db`]);
+  expect(stdout.replace(/\s+/g, " ")).toContain('A human_decision of "denied" counts for nothing');
 });

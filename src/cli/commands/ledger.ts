@@ -74,7 +74,9 @@ function registerTransfer(parent: Command): void {
       const { importAttempts } = await import("../../ledger/import/attempts.ts");
       const done = await usingLedger(flags, "write", (ledger) => importAttempts(ledger, file, flags.dateOrder));
       const counts = `${done.added} added, ${done.updated} updated, ${done.unchanged} already known`;
-      await show(flags, done, `Read ${counted(done.rows, "attempt")}: ${counts}.`);
+      const neutral = someOf(done.neutral_decisions.map((word) => JSON.stringify(word)));
+      const warning = neutral && ` A human_decision of ${neutral} counts for nothing. Write approved or rejected.`;
+      await show(flags, done, `Read ${counted(done.rows, "attempt")}: ${counts}.${warning}`);
     });
 
   ledgerCommand(parent, "export", {

@@ -6,7 +6,7 @@ import type { Entry } from "../event.ts";
 import { decision, escape, type LedgerAttempt, merge, observation } from "../events.ts";
 import type { Ledger } from "../ledger.ts";
 import { REVIEWER_CLASSES } from "../reviewer-classes.ts";
-import { readAttempts, type Tracked } from "../tracked.ts";
+import { readAttempts, stanceOfWord, type Tracked } from "../tracked.ts";
 import { attemptEntries } from "../trial-entries.ts";
 import { Cells } from "./cells.ts";
 import { type DateOrder, ordersOf } from "./dates.ts";
@@ -21,6 +21,8 @@ export interface Imported {
   /** Attempts that it had, and of which the file tells something later, such as a merge. */
   updated: number;
   unchanged: number;
+  /** Words under `human_decision` that count neither as an approval nor as a rejection. */
+  neutral_decisions: string[];
 }
 
 /** All of the file or none of it. A known attempt may gain later events, but its result cannot be rewritten. */
@@ -52,7 +54,18 @@ export async function importAttempts(ledger: Ledger, file: string, dateOrder?: D
   const fresh = new Set(await ledger.append(entries.flat()));
   const changed = entries.map((own) => own.find((entry) => fresh.has(entry))).filter((entry) => entry !== undefined);
   const added = changed.filter(({ type }) => type === "attempt").length;
-  return { rows: rows.length, added, updated: changed.length - added, unchanged: rows.length - changed.length };
+  const decisions = new Set(rows.flatMap((row) => decisionIn(new Cells(row)) || []));
+  return {
+    rows: rows.length,
+    added,
+    updated: changed.length - added,
+    unchanged: rows.length - changed.length,
+    neutral_decisions: [...decisions].filter((word) => !stanceOfWord(word)),
+  };
+}
+
+function decisionIn(cells: Cells): string | undefined {
+  return cells.text("human_decision", "outcome_human_decision")?.replace(/^none$/i, "");
 }
 
 function attemptIn(cells: Cells): LedgerAttempt {
@@ -87,13 +100,13 @@ function attemptIn(cells: Cells): LedgerAttempt {
     reason: cells.text("reason"),
     base_revision: cells.text("base_revision"),
     head_revision: cells.text("head_revision"),
-    alert_id: cells.text("alert_id"),
+    alert_id: cells.identifier("alert_id"),
     place: cells.text("place") ?? (file && `${file}:${cells.text("alert_line") ?? 1}`),
     repository: cells.text("repository", "repo"),
     tier: cells.text("tier", "repository_tier"),
     language: cells.text("language"),
     fixer: cells.text("fixer"),
-    pull_request: cells.text("pull_request"),
+    pull_request: cells.identifier("pull_request"),
     fix_id: cells.text("fix_id"),
     patch_lines: cells.number("patch_lines", "whole"),
     seconds: cells.number("seconds", "any"),
@@ -111,7 +124,7 @@ function classOfStages(outcome: LedgerAttempt["outcome"]): FailureClass | null {
 }
 
 function laterEntries(cells: Cells, attempt_id: string, known: Tracked | undefined): Entry[] {
-  const word = cells.text("human_decision", "outcome_human_decision")?.replace(/^none$/i, "");
+  const word = decisionIn(cells);
   const escaped =
     cells.flag("escaped_to_default_branch") || cells.choice("failure_class", FAILURE_CLASSES) === "post_merge_escape";
   const [mergedAt, observedAt] = [cells.date("merged_at"), cells.date("observed_at")];

@@ -56,6 +56,12 @@ export class Cells {
     throw this.unreadable([name], text, `a ${kind === "whole" ? "whole " : ""}number with no grouping of thousands`);
   }
 
+  /** A name, or a number that a spreadsheet may have written as `12.0`, which must not count as another than 12. */
+  identifier(name: string): string | undefined {
+    const text = this.text(name);
+    return text && /^\d+([.,\s]\d+)+(e[+-]?\d+)?$/i.test(text) ? String(this.number(name, "whole")) : text;
+  }
+
   date(name: string): string | undefined {
     const text = this.text(name);
     if (text === undefined) return undefined;
