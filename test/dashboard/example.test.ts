@@ -28,8 +28,8 @@ test.each([...WIDTHS, 800])("at %i px, no page cuts off, splits or overprints it
   }
 });
 
-test("every count that is a link opens a list of that many", async () => {
-  const page = await visit(url);
+test.each(WIDTHS)("at %i px, every count that is a link opens a list of that many", async (width) => {
+  const page = await visit(url, width);
   const links = await page.locator('main a[href^="./attempts"]').evaluateAll((all) =>
     all.map((link) => ({
       href: link.href,

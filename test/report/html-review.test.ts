@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { displayAction } from "../../src/oracle/inputs/display.ts";
 import { render } from "../../src/report/formats.ts";
 import { launchBrowser } from "../support/browser.ts";
 import { fixtrial } from "../support/cli.ts";
@@ -68,6 +69,24 @@ describe.each(WIDTHS)("at %i px", (width) => {
     expect(new Set(colours).size).toBe(marked.length > 0 ? 2 : 1);
   });
 
+  test("the diff marks the branch that decided, and the lines that no alert's inputs ran", async () => {
+    const lines = (line) => ({ file: "src/files.js", first: line, last: line });
+    const leaving = (...numbers) => ({
+      entries: 1,
+      slots: { probed: 1, seen: 1 },
+      environment: {},
+      left_out: numbers.map((line) => ({ kind: "refusal", what: "a", lines: { ...lines(line), revision: "head" } })),
+    });
+    const stillOpen = [{ ...comparison("GET /x", "read", "read"), decided_at: lines(17) }];
+    const alerts = [
+      seen({ oracle: oracle({ open: stillOpen, coverage: leaving(13, 17) }) }),
+      seen({ alert: alert({ id: "other", line: 17 }), oracle: oracle({ coverage: leaving(13) }) }),
+    ];
+    const page = await open(await render(patched({ alerts }), "html"), width);
+    expect(await page.locator(".diff .at-fault").allInnerTexts()).toEqual([expect.stringContaining("check(name)")]);
+    expect(await page.locator(".diff tr:has(.unrun)").allInnerTexts()).toEqual([expect.stringContaining("contain(")]);
+  });
+
   test("every line number says which revision it belongs to", async () => {
     const [attempt] = incomplete.attempts;
     const convention = {
@@ -90,6 +109,17 @@ describe.each(WIDTHS)("at %i px", (width) => {
       "src/files.js:14 on the fix",
     ]);
     expect(await page.locator(".diff th").allInnerTexts()).toEqual(["Base", "Fix"]);
+  });
+
+  test("a form post is shown as a form, and as a command to paste", async () => {
+    const blank = { kind: "http", query: {}, headers: {}, cookies: {} };
+    const replay = { ...blank, method: "POST", path: ["files"], encoding: "form", body: { name: "a b", count: 2 } };
+    const lost = [{ ...comparison(displayAction(replay), "200", "400"), replay }];
+    const page = await open(await render(patched({ alerts: [seen({ oracle: oracle({ lost }) })] }), "html"), width);
+    expect(await page.locator(".comparisons .failing").innerText()).toContain("POST /files name=a%20b&count=2");
+    const command = page.getByRole("region", { name: "To paste" }).locator("pre");
+    expect(await command.innerText()).toMatch(/^curl [^]*name=a(%20|\+)b&count=2/);
+    expect(await layoutFaults(page)).toEqual([]);
   });
 
   test("a status stays whole beside a long input, and why the input is legitimate needs no hover", async () => {
@@ -130,32 +160,49 @@ test("a reviewer who has only the page and a clone can replay the trial", async 
   const html = await pageOfTrial(project, "--patch", patchOf("incomplete"));
   expect(html).not.toContain(project.stateDir);
   for (const width of WIDTHS) {
-    const sized = await open(html, width);
-    expect(await layoutFaults(sized)).toEqual([]);
-    expect(await sized.getByRole("region", { name: "To paste" }).locator("pre").first().innerText()).toMatch(
+    const page = await open(html, width);
+    expect(await layoutFaults(page)).toEqual([]);
+    expect(await page.getByRole("region", { name: "To paste" }).locator("pre").first().innerText()).toMatch(
       /^curl .*"http:\/\/localhost:\$PORT"'\/manual\?name=\.\.\//,
     );
+    expect(await page.locator(".diff .at-fault").innerText()).toContain("startsWith(MANUALS)");
+    expect(await page.getByRole("region", { name: "Replay" }).innerText()).toContain("a clone of acme/shelf");
+    expect(await replayFrom(page, project)).toMatchObject({ code: 0 });
   }
-
-  const page = await open(html);
-  expect(await page.locator(".diff .at-fault").innerText()).toContain("startsWith(MANUALS)");
-  expect(await page.getByRole("region", { name: "Replay" }).innerText()).toContain("a clone of acme/shelf");
-  expect(await replayFrom(page, project)).toMatchObject({ code: 0 });
 });
 
-test("both commands on a withheld record's page work, and show what it withholds", async () => {
+test("the lines of a fix that never ran are marked, and no others", async () => {
   const project = exampleRepository();
-  const page = await open(
-    await pageOfTrial(project, "--patch", patchOf("incomplete"), "--counterexamples", "withhold"),
-  );
-  const carried = (await page.locator("a[download]").getAttribute("href")).split(",")[1];
-  expect((await page.content()) + atob(carried)).not.toContain("pictures.js");
-
-  const revealing = { stdout: expect.stringContaining("pictures.js") };
-  expect(await replayFrom(page, project)).toMatchObject({ code: 0, ...revealing });
-  const again = await page.locator("pre", { hasText: "fixtrial verify" }).innerText();
-  expect(await project.run(again.split(" ").slice(1))).toMatchObject({ code: 1, ...revealing });
+  const onWindows = '  if (path.sep !== "/") {\n    name = name.replaceAll("/", path.sep);\n  }\n$&';
+  project.branch("fix", { "src/manuals.js": SOUND["src/manuals.js"].replace("  const file", onWindows) });
+  const html = await pageOfTrial(project, "--head", "fix");
+  for (const width of WIDTHS) {
+    const page = await open(html, width);
+    const marked = (await page.locator(".diff tr:has(.unrun:visible)").allInnerTexts()).join("\n");
+    expect(marked).toMatch(/name\.replaceAll.*\s*in a branch that never ran/);
+    expect(marked).not.toContain("startsWith");
+    expect(await layoutFaults(page)).toEqual([]);
+  }
 });
+
+test.each(WIDTHS)(
+  "at %i px, both commands on a withheld record's page work, and show what it withholds",
+  async (width) => {
+    const project = exampleRepository();
+    const page = await open(
+      await pageOfTrial(project, "--patch", patchOf("incomplete"), "--counterexamples", "withhold"),
+      width,
+    );
+    expect(await layoutFaults(page)).toEqual([]);
+    const carried = (await page.locator("a[download]").getAttribute("href")).split(",")[1];
+    expect((await page.content()) + atob(carried)).not.toContain("pictures.js");
+
+    const revealing = { stdout: expect.stringContaining("pictures.js") };
+    expect(await replayFrom(page, project)).toMatchObject({ code: 0, ...revealing });
+    const again = await page.locator("pre", { hasText: "fixtrial verify" }).innerText();
+    expect(await project.run(again.split(" ").slice(1))).toMatchObject({ code: 1, ...revealing });
+  },
+);
 
 test("an answer in another form is shown with the difference", async () => {
   const server = (greeting) =>
@@ -168,8 +215,12 @@ test("an answer in another form is shown with the difference", async () => {
     "README.md": `${APP["README.md"]}\n\`\`\`sh\ncurl http://localhost:3000/about\n\`\`\`\n`,
   });
   project.branch("fix", { ...SOUND, "src/server.js": server("Greetings") });
-  const page = await open(await pageOfTrial(project, "--head", "fix"));
-  expect(await page.locator("pre", { hasText: "only on base" }).innerText()).toMatch(
-    /only on base: +Welcome\nonly on the fix: Greetings/,
-  );
+  const html = await pageOfTrial(project, "--head", "fix");
+  for (const width of WIDTHS) {
+    const page = await open(html, width);
+    expect(await page.locator("pre", { hasText: "only on base" }).innerText()).toMatch(
+      /only on base: +Welcome\nonly on the fix: Greetings/,
+    );
+    expect(await layoutFaults(page)).toEqual([]);
+  }
 });
