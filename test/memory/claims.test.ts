@@ -20,6 +20,7 @@ const app = (...lines: string[]) => ({ "app.js": `${lines.join("\n")}\n` });
 const route = (body: string) => `app.get("/a", (req, res) => ${body});`;
 const handler = (body: string) => `export default function handler(req, res) { ${body} }\n`;
 const SIGNED_IN = handler("getSession(req);");
+const GUARD = "function signedIn(req, res, next) { return req.who ? next() : res.sendStatus(401); }";
 const GATEKEEPER = `import os
 class Gatekeeper:
     def allows(self, path):
@@ -51,6 +52,7 @@ const CLAIMS: Record<string, [Record<string, string>, string][]> = {
   "Never log tokens": [
     [app('console.log("token refreshed", token.length, hasToken);'), "holds"],
     [app("logger.info({ accessToken });"), "partial app.js:1"],
+    [{ "a.go": 'package a\nfunc f() { logger.Info("in", zap.String("t", accessToken)) }\n' }, "partial a.go:2"],
     [app("logger.info(req.headers);"), "unverifiable"],
     [{ ...app("logger.info({ accessToken });"), "logger.js": 'pino({ redact: ["accessToken"] });' }, "unverifiable"],
   ],
@@ -59,6 +61,7 @@ const CLAIMS: Record<string, [Record<string, string>, string][]> = {
     [app("console.log(user.email);"), "partial app.js:1"],
     [app("console.log(user);"), "unverifiable"],
   ],
+  "Never log tokens or email addresses": [[app("console.log(user.email);"), "partial app.js:1"]],
   "Do not log sensitive data": [
     [app('console.error("failed", error);'), "holds"],
     [app("console.log(order.total);"), "unverifiable"],
@@ -79,6 +82,9 @@ const CLAIMS: Record<string, [Record<string, string>, string][]> = {
   "Do not store tokens in `localStorage`": [
     [app('localStorage.setItem("theme", "dark");'), "holds"],
     [app('localStorage.setItem("auth_token", value);'), "partial app.js:1"],
+    [app('localStorage.setItem("colour_token", value);'), "unverifiable"],
+    [app('localStorage.setItem("theme", "dark");', "localStorage.token = value;"), "unverifiable"],
+    [app("create(persist(() => ({ token })));"), "unverifiable"],
     [app("const save = (key, value) => localStorage.setItem(key, value);"), "unverifiable"],
   ],
   "Never use `eval()`": [
@@ -114,6 +120,7 @@ const CLAIMS: Record<string, [Record<string, string>, string][]> = {
   "Every route uses the `requireLogin` middleware": [
     [app("app.use(requireLogin);", route("res.end()")), "holds"],
     [app('app.get("/b", requireLogin, show);', route("res.end()")), "partial app.js:2"],
+    [app('app.get("/b", requireLogin, show);', 'app.post("/login", enter);'), "unverifiable"],
     [app('app.use("/a", requireLogin);', 'app.get("/b", requireLogin, show);', route("res.end()")), "unverifiable"],
   ],
   "All endpoints must have the `@login_required` decorator": [
@@ -139,6 +146,10 @@ const CLAIMS: Record<string, [Record<string, string>, string][]> = {
   ],
   "All API routes must verify the session": [
     [{ "api/a.js": SIGNED_IN, "api/b.js": SIGNED_IN, "api/c.js": handler("") }, "partial api/c.js:1"],
+    [
+      { "api/a.js": SIGNED_IN, "api/b.js": SIGNED_IN, "api/c.js": handler(""), "api/d.js": handler("") },
+      "partial api/c.js:1 api/d.js:1",
+    ],
     [{ "api/a.js": SIGNED_IN, "api/b.js": SIGNED_IN, "api/health.js": handler("") }, "unverifiable"],
     [
       { "api/a.js": SIGNED_IN, "api/b.js": SIGNED_IN, "api/c.js": handler(""), "middleware.js": 'auth("/api");' },
@@ -180,7 +191,60 @@ const CLAIMS: Record<string, [Record<string, string>, string][]> = {
   "Security headers come via Helmet": [
     [{ ...app('require("helmet");'), "package.json": '{ "dependencies": { "helmet": "8.0.0" } }' }, "holds"],
   ],
-  "Secrets: `MAIL_KEY`, `QUEUE_KEY`": [[app("process.env.MAIL_KEY;"), "stale"]],
+  "Secrets: `MAIL_KEY`, `QUEUE_KEY`": [[app("process.env.MAIL_KEY;"), "unverifiable"]],
+  "`src/login.js` — rate limiting and hashing": [
+    [{ "src/login.js": "rateLimit(hash(password));" }, "holds"],
+    [{ "src/login.js": "hash(password);" }, "unverifiable"],
+  ],
+  "`src/session.js`: 加密每个会话": [[{ "src/session.js": "" }, "unverifiable"]],
+  "Never use `run(command, shell=True)`": [
+    [{ "a.py": "run(line, shell=True)\n" }, "unverifiable"],
+    [{ "a.py": "start()\n" }, "holds"],
+  ],
+  "Never use `eval()`. The only exception is the console.": [[app("eval(text);"), "unverifiable"]],
+  "Hash passwords with argon2, not bcrypt": [[app("bcrypt.hash(password, 12);"), "unverifiable"]],
+  "Always document the secrets in `.env.example`": [[app("start();"), "unverifiable"]],
+  "CORS: never use `*` for methods": [[app('cors({ origin: "*" });'), "unverifiable"]],
+  "CORS: never allow `*`": [
+    [{ "a.py": 'allowed_origins = env("SITES", "*")\nuse(allow_origins=allowed_origins)\n' }, "unverifiable"],
+  ],
+  "Keep notes (secrets, not in git) apart": [[app('const secret = "change-me-now";'), "unverifiable"]],
+  "Never commit `.env` files": [
+    [{ ".env.example": "A=\n" }, "holds"],
+    [{ ".env.production": "A=1\n" }, "unverifiable"],
+  ],
+  "`*.pem` and `.env` are gitignored": [
+    [{ ".gitignore": "*.pem\n.env\n" }, "holds"],
+    [{ ".gitignore": ".env\n" }, "unverifiable"],
+    [{ "tls/key.pem": "" }, "partial tls/key.pem:1"],
+  ],
+  "`X-Frame-Options: DENY`": [
+    [{ "vercel.json": '[{\n"key": "X-Frame-Options",\n"value": "DENY"\n}]' }, "holds"],
+    [app('res.setHeader("x-frame-options", "SAMEORIGIN");'), "partial app.js:1"],
+    [app('res.setHeader("X-Frame-Options", framing);'), "unverifiable"],
+    [app("app.use(helmet());"), "unverifiable"],
+  ],
+  "Never send stack traces to clients": [
+    [app("console.error(error.stack);"), "holds"],
+    [app("res.json({ trace: isLocal && error.stack });"), "unverifiable"],
+  ],
+  "Implement rate limiting on login endpoints": [
+    [app('app.post("/login", (req, res) => res.end());'), "refuted"],
+    [app(route("res.end()")), "unverifiable"],
+  ],
+  "All requests that change data require a valid CSRF token": [[app(route("res.end()")), "refuted"]],
+  "Use the `signedIn` function in each route file": [
+    [app(route("signedIn(req)"), 'app.get("/b", show);'), "unverifiable"],
+  ],
+  "Protected routes use `signedIn`": [
+    [app(GUARD, 'app.get("/a", signedIn, show);', 'app.get("/b", show);'), "holds"],
+    [app(GUARD, 'app.get("/a", signedIn, show);', 'app.get("/b", jwt.authenticate(), show);'), "unverifiable"],
+  ],
+  "Authenticated: `/orders`": [
+    [app(GUARD, 'app.use("/api/orders", [json, signedIn], orders);'), "holds"],
+    [app("function authLimiter() {}", 'app.use("/api/orders", authLimiter, orders);'), "unverifiable"],
+    [app(GUARD, 'app.use("/api/carts", signedIn, carts);'), "unverifiable"],
+  ],
   "Never hardcode secrets. The vault takes a week to set up for a new team.": [[app("start();"), "unverifiable"]],
 };
 
@@ -202,6 +266,42 @@ test.each([
   });
   repository.commit(removal, "Tidy up");
   expect((await audit(repository)).facts).toMatchObject([{ status: "stale" }]);
+});
+
+test("what was gone before a passage was written, or is only in another file, does not make it stale", async () => {
+  const repository = makeRepository({ "src/old.js": "", "src/a.js": "", "src/b.js": "const { Pool } = pg;\n" });
+  repository.commit({ "src/old.js": null }, "Tidy up");
+  repository.commit(instructions("We dropped `src/old.js`", "`src/a.js` is built on `pg.Pool`"), "Instruct");
+  expect((await audit(repository)).facts.map(({ status }) => status)).toEqual(["unverifiable", "unverifiable"]);
+});
+
+test.each([
+  ["Do not use:\n\n- `eval()`", "partial"],
+  ["- **Never log:**\n  - passwords", "partial"],
+  ["Do not use:\n\n- `setup()`\n\nHelpers:\n\n- `eval()`", "holds"],
+])("the last item of %j is read with the line that leads into it", async (list, status) => {
+  const files = { "AGENTS.md": `## Security\n\n${list}\n`, ...app("console.log(eval(password), password);") };
+  expect((await audit(makeRepository(files))).facts.at(-1)).toMatchObject({ status });
+});
+
+test("a table of routes is compared with the middleware of the mounted routers", async () => {
+  const rows = [
+    "`GET /api/cart/:id` | Yes",
+    "`POST /api/cart` | Yes",
+    "`POST /api/cart` | No",
+    "`GET /api/cart/{id}` | No",
+  ];
+  const repository = makeRepository({
+    "AGENTS.md": `## Security\n\n| Route | Auth |\n|---|---|\n${rows.map((row) => `| ${row} |\n`).join("")}`,
+    ...app('import cart from "./cart.js";', 'app.use("/api/cart", cart);'),
+    "cart.js": `${GUARD}\nrouter.get("/:number", signedIn, show);\nrouter.post("/", (req, res) => res.end());\n`,
+  });
+  expect((await audit(repository)).facts.slice(1)).toMatchObject([
+    { status: "holds" },
+    { status: "partial", exceptions: [{ file: "cart.js", line: 3 }] },
+    { status: "holds" },
+    { status: "unverifiable" },
+  ]);
 });
 
 test("no-break spaces read as spaces", async () => {

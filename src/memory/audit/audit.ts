@@ -6,6 +6,7 @@ import { placeOf, type Use } from "../../review/conventions/coverage.ts";
 import { codeOf, wordsOf } from "../../syntax/tokens.ts";
 import { type Branch, type MemoryOptions, openBranch } from "../branch.ts";
 import type { Breach } from "../checks/check.ts";
+import { EXEMPTS } from "../facts/clauses.ts";
 import type { Fact } from "../facts/fact.ts";
 import { isSecurityFact } from "../facts/instructions.ts";
 import { lastName } from "../facts/names.ts";
@@ -97,7 +98,7 @@ async function auditFact(branch: Branch, fact: Fact, { probe, confirm }: Oracles
   const support = isTied ? await supportOf(branch, tie) : [];
   const finding = tie
     ? {
-        ...byCode(tie, oracle),
+        ...byCode(fact, tie, oracle),
         followed: tie.coverage.followed.map(placeOf),
         exceptions: await confirm(tie.coverage.exceptions.map((use) => breachAt(use, tie))),
         unclear: tie.coverage.unclear.map(placeOf),
@@ -152,10 +153,12 @@ async function byLedger(branch: Branch, tie: Tie | undefined): Promise<Ruling | 
   return undefined;
 }
 
-function byCode(tie: Tie, oracle: Probed | null): Ruling {
+function byCode({ text }: Fact, tie: Tie, oracle: Probed | null): Ruling {
   if (oracle?.result === "bypassed") return { status: "refuted", reason: `Its guard has a bypass. ${oracle.detail}` };
   const { followed, exceptions, unclear, complete } = tie.coverage;
   const places = `${followed.length} of ${counted(followed.length + exceptions.length + unclear.length, "place")}`;
+  if (exceptions.length > 0 && EXEMPTS.test(text))
+    return { status: "unverifiable", reason: `It is true in ${places}, and may exempt the others.` };
   if (exceptions.length > 0) return { status: "partial", reason: `It is true in ${places} that input was traced to.` };
   if (unclear.length > 0 || followed.length === 0 || !complete) {
     return {

@@ -8,7 +8,7 @@ import type { Branch } from "../branch.ts";
 import { CHECKS } from "../checks/catalogue.ts";
 import type { Claim, Survey } from "../checks/check.ts";
 import { Product } from "../checks/product.ts";
-import { clausesOf, isProcedure, measuresIn, speaksOfCode, withoutLabel } from "../facts/clauses.ts";
+import { clausesOf, EXEMPTS, isProcedure, measuresIn, speaksOfCode, withoutLabel } from "../facts/clauses.ts";
 import type { Fact } from "../facts/fact.ts";
 import type { Confirm } from "./confirm.ts";
 import { type Finding, NO_PLACES, unchecked } from "./finding.ts";
@@ -19,7 +19,6 @@ import { statedScopeOf } from "./tie.ts";
 const WORST_FIRST = ["refuted", "stale", "partial", "unverifiable", "holds"];
 /** The patterns that read a clause slow down with its length. */
 const MAX_LENGTH = 3000;
-const EXEMPTS = /\b(except|unless|other than|apart from|(where|when|if) possible|in production)\b/i;
 
 /** Undefined when no clause makes a claim about code. */
 export async function ruleOnClauses(branch: Branch, fact: Fact, confirm: Confirm): Promise<Finding | undefined> {
@@ -29,7 +28,7 @@ export async function ruleOnClauses(branch: Branch, fact: Fact, confirm: Confirm
   const findings: Finding[] = [];
   const passedOver: string[] = [];
   for (const text of clausesOf(fact)) {
-    const found = await ruleOnClause({ text, topic, branch, own, whole }, fact, confirm);
+    const found = await ruleOnClause({ text, topic, lead: fact.lead ?? "", branch, own, whole }, fact, confirm);
     findings.push(...found);
     if (found.length === 0 && !isProcedure(text)) passedOver.push(text);
   }
@@ -55,7 +54,7 @@ async function ruleOnClause(claim: Claim, fact: Fact, confirm: Confirm): Promise
   const said = withoutLabel(claim.text);
   let unanswered = [...measuresIn(said), ...Array.from(said.matchAll(/`([^`]+)`/g), ([, code = ""]) => code)];
   const read = new Set<string>();
-  for (const check of CHECKS) {
+  for (const check of isProcedure(claim.text) ? [] : CHECKS) {
     const survey = await check.survey(claim);
     if (!survey || survey.read?.some((code) => read.has(code))) continue;
     for (const code of survey.read ?? []) read.add(code);
@@ -78,13 +77,13 @@ function unread(words: string[]): Finding {
   return unchecked(`No check reads ${someOf(words.map((word) => `"${word.trim()}"`))}.`);
 }
 
-async function bySurvey({ text, own }: Claim, survey: Survey, confirm: Confirm): Promise<Finding> {
+async function bySurvey({ text, topic, own }: Claim, survey: Survey, confirm: Confirm): Promise<Finding> {
   const { followed, breaches, suspects, support, refutation } = survey;
   if (refutation) return { status: "refuted", reason: refutation, ...NO_PLACES };
   // A folder may be where a rule applies, or only where its helper lives. What lies outside it is then in doubt.
   const scope = statedScopeOf(text).filter((glob) => own.files.some((file) => picomatch.isMatch(file, glob)));
   const counts = ({ file }: Place): boolean =>
-    !EXEMPTS.test(text) && (scope.length === 0 || picomatch.isMatch(file, scope));
+    !EXEMPTS.test(topic) && (scope.length === 0 || picomatch.isMatch(file, scope));
   const certain = breaches.filter(counts);
   const tried = await confirm([...certain, ...suspects.filter(counts)]);
   const exceptions = tried.filter((place, index) => place.confirmed || index < certain.length);

@@ -2,11 +2,10 @@
 import type { Place } from "../../model/alert.ts";
 import { languageOf } from "../../model/language.ts";
 import { at, someOf } from "../../model/wording.ts";
-import { isDocument } from "../../review/file-kinds.ts";
 import type { Claim } from "../checks/check.ts";
 import { packageKey, packagesOf } from "./packages.ts";
 import { filesAt, isIgnored, lossOf, placeOfReference, writerOf } from "./whereabouts.ts";
-import { isListing, isPointer } from "../facts/clauses.ts";
+import { isPointer } from "../facts/clauses.ts";
 import type { Fact } from "../facts/fact.ts";
 import { type Reference, referencesIn, titlesIn } from "../facts/references.ts";
 import { briefly } from "../past.ts";
@@ -27,22 +26,12 @@ export async function ruleOnReferences(claim: Claim, fact: Fact): Promise<Findin
   if (loss) return { status: "stale", reason: loss, ...NO_PLACES };
   const followed = [...written.places, ...titled.places];
   const missing = [...written.missing, ...titled.missing];
-  // Beside names that are there, a setting that no file has is no example and no library's.
-  const unknown = written.places.length > 0 && isListing(claim.text) ? written.missing.filter(isSetting) : [];
-  for (const name of unknown) {
-    if ((await claim.branch.snapshot.grep([name])).every(isDocument))
-      return { status: "stale", reason: `${name} is in no file but documents.`, ...NO_PLACES };
-  }
   if (missing.length > 0) return { ...unchecked(`${someOf(missing)} was not found where it says.`), followed };
   if (followed.length === 0) return undefined;
   const found = `What it names is there (${someOf([...new Set(followed.map(at))])})`;
   return isPointer(claim.text, references)
     ? { ...NO_PLACES, status: "holds", reason: `${found}. It only describes, so no more was checked.`, followed }
     : { ...unchecked(`${found}, but no check reads what it says of that.`), followed };
-}
-
-function isSetting(name: string): boolean {
-  return /^[A-Z]+(_[A-Z\d]+)+$/.test(name);
 }
 
 /** A name that stands beside a source file is looked for in that file. */

@@ -56,9 +56,14 @@ export async function lossOf(branch: Branch, fact: Fact, reference: Reference): 
   const { repository, snapshot } = branch;
   const { text, kind } = reference;
   if (kind === "name" && (await snapshot.grep([text])).some((file) => !isDocument(file))) return undefined;
+  if (await placeOfReference(snapshot, reference)) return undefined;
   const writer = await writerOf(branch, fact);
-  if (writer && (await placeOfReference(repository.snapshot(writer.hash), reference)))
-    return `${text} was there when this was written, in ${briefly(writer)}, and is gone.`;
+  // Whoever wrote of it after it was gone may be saying just that.
+  if (writer)
+    return (
+      (await placeOfReference(repository.snapshot(writer.hash), reference)) &&
+      `${text} was there when this was written, in ${briefly(writer)}, and is gone.`
+    );
   if (kind !== "path" || !text.includes("/") || text.includes("..")) return undefined;
   const range = ["--max-count=1", snapshot.revision, "--", text.replace(/^\.?\//, "")];
   const [removal] = await unlessIncomplete(readLog(repository, range, { env: { GIT_LITERAL_PATHSPECS: "1" } }));

@@ -11,6 +11,8 @@ export interface Claim {
   text: string;
   /** The whole fact, with its heading. */
   topic: string;
+  /** The line that leads into its list, or its table's header. */
+  lead: string;
   branch: Branch;
   /** What is in the fact's scope. */
   own: Product;

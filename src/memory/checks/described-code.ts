@@ -16,12 +16,17 @@ const WORK = [
   { prose: /^verif/i, trace: /verif/i },
   { prose: /^encrypt/i, trace: /encrypt|cipher/i },
   { prose: /^redact/i, trace: /redact/i },
+  { prose: /^hash/i, trace: /hash/i },
+  { prose: /^injection/i, trace: /injection/i },
+  { prose: /^rate/i, trace: /rate.?limit|throttl/i },
+  { prose: /^csrf/i, trace: /[cx]srf/i },
+  { prose: /^cors/i, trace: /cors|allow.origin/i },
 ];
 /** The name of a library, a format or a standard. */
 const TECHNICAL = /\b[A-Za-z]+[A-Z\d]\w*/g;
 
 export const describedCode: Check = {
-  covers: /^(validat|saniti|authenticat|authoriz|verif|encrypt|redact)/i,
+  covers: new RegExp(WORK.map(({ prose }) => prose.source).join("|"), "i"),
   survey(claim) {
     const { text, topic } = claim;
     const measures = measuresIn(text);

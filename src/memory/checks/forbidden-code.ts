@@ -33,6 +33,9 @@ export const forbiddenCode: Check = {
           if (isCertain && OUTRIGHT.test(rest)) survey.breaches.push({ ...place, detail: `uses ${code}` });
           else survey.unclear.push(place);
         }
+        // The arguments in a ban are an example, so a call with others may be meant too.
+        const callee = /^[^(]+\((?=[^)])/.exec(code)?.[0];
+        if (callee) survey.unclear.push(...occurrences(source, `${callee})`).map((call) => placeIn(source, call)));
       }
     }
     const support = `${banned.join(", ")} is nowhere in the code of ${counted(sources.length, "file")}.`;

@@ -7,10 +7,12 @@ import type { Source } from "../../syntax/source.ts";
 import { codeOf } from "../../syntax/tokens.ts";
 import { helpersIn, lastName, withoutWarnings } from "../facts/names.ts";
 import { blankSurvey, type Check, type Claim, linesMatching, placeIn, type Survey } from "./check.ts";
+import { demandsLogin, type Endpoint, endpointsOf, REFUSES_STRANGERS } from "./endpoints.ts";
 import { securityHeaders } from "./measures.ts";
-import { ALL_ROUTES, type Route, routesIn } from "./routes.ts";
+import { ALL_ROUTES, OPEN_BY_NATURE, type Route, routesIn } from "./routes.ts";
 
 const ROUTES = /\b(routes?|endpoints?|handlers?)\b/i;
+const PROTECTED = /\b(protected|authenticated) (routes|endpoints)\b/i;
 const HEADER = /\b(X(-[A-Z]\w*)+|Content-Security-Policy|Strict-Transport-Security)\b/g;
 
 export const guardedRoutes: Check = {
@@ -29,15 +31,24 @@ export const guardedRoutes: Check = {
       ALL_ROUTES.test(text) &&
       !isAppliedElsewhere(claim, routes, guards) &&
       !(await isSetElsewhere(claim, routes, headers));
+    const endpoints = PROTECTED.test(text) ? endpointsOf(claim.branch.codebase) : [];
+    // A rule for protected routes says nothing of one that has no protection.
+    const isOpen = ({ source, line }: Route): boolean => {
+      const ways = endpoints.filter((each) => each.source === source && each.line === line);
+      const isFree = ({ code, middleware }: Endpoint): boolean =>
+        !REFUSES_STRANGERS.test(code) && !middleware.some((each) => demandsLogin(claim.branch.codebase, each));
+      return ways.length > 0 && ways.every(isFree);
+    };
     for (const route of routes) {
       const place = placeIn(route.source, route);
       const present = guards.filter((name) => isBehind(route, name)).length;
       if (present >= (isEither ? 1 : guards.length)) survey.followed.push(place);
       else if (isCertain && present === 0 && isMeant(route, text))
         survey.breaches.push({ ...place, detail: `${route.path} lacks ${guards.join(", ")}` });
-      else survey.unclear.push(place);
+      else if (!isOpen(route)) survey.unclear.push(place);
     }
-    const support = `Every route that was found (${counted(routes.length, "route")}) has ${guards.join(isEither ? " or " : " and ")}.`;
+    const which = endpoints.length > 0 ? "shows a login" : "was found";
+    const support = `Every route that ${which} (${counted(survey.followed.length, "route")}) has ${guards.join(isEither ? " or " : " and ")}.`;
     return {
       ...survey,
       read: guards,
@@ -59,8 +70,9 @@ function unusedGuard({ text, branch: { codebase } }: Claim, names: string[]): Su
     : { ...blankSurvey(), refutation: `${unused} is defined, and nothing uses it.` };
 }
 
-/** "Every API route" leaves out the pages. */
+/** "Every API route" leaves out the pages, and a rule about logins the route that gives one. */
 function isMeant({ source, path }: Route, text: string): boolean {
+  if (/auth|login|session/i.test(text) && OPEN_BY_NATURE.test(path)) return false;
   return !/\bapi (route|endpoint)/i.test(text) || /\bapi\b/.test(`${source.file} ${path}`);
 }
 

@@ -5,22 +5,21 @@ import { all, callAt, fieldOf, partsOf } from "../../syntax/outline.ts";
 import { kindOf, type SyntaxNode } from "../../syntax/parse.ts";
 import { clearTextLogging } from "../../weaknesses/clear-text-logging.ts";
 import { FORBIDS } from "../facts/clauses.ts";
-import { isNamedAsSecret, lastWordsOf, speaksOfSecrets } from "../facts/secret-names.ts";
+import { isNamedAsSecret, isSurelySecret, lastWordsOf, speaksOfSecrets } from "../facts/secret-names.ts";
 import { blankSurvey, type Check, placeIn } from "./check.ts";
 
 const LOGGING = /\blog(s|ged|ging)?\b(?! ?(in|out)\b)/i;
-const LOGS =
+export const LOGS =
   /(console|log|logger|logging)(\(\))?\.(log|trace|debug|info|warn|error|exception|critical|fatal|print)\w*$|^(log|debug)$/i;
 /** What a program prints may be its answer to its user, such as a token that it was asked to make. */
 const PRINTS = /^(print|fmt\.Print\w*|System\.(out|err)\.print\w*)$/;
+/** These write their arguments out, as a structured logger's fields do. */
+const SHOWS = /(^|\.)(stringify|dumps|repr)$|^(zap|slog)\./;
 /** Logged whole, these may bring a secret along. */
 const CONTAINER = /(^|\.)(headers|cookies|env|environ|credentials|creds|secrets|tokens)$|^req(uest)?\.body$/;
-/** Parsers, versions and language models have tokens too. */
-const LOGIN_TOKEN = /(access|auth|api|bearer|bot|id|jwt|refresh|reset|session) token$/;
-const HAS_LOGINS = /auth(?!or\b)|bearer|jwt|secret|password|api.?key/i;
 /** What is sensitive is for people to say, so only a log of nothing but errors, ids and counts is free of it. */
 const HARMLESS = /(^| )(e|err|error|exc|message|stack|id|status|code|count|length|method|ms|port)$/;
-const SPEAKS_OF_PEOPLE = /\b(pii|personal)\b/i;
+const SPEAKS_OF_PEOPLE = /\b(pii|personal|e-?mails?|phone)\b/i;
 const PERSONAL = /(^| )(email|phone( number)?|ssn)$/;
 const MAY_BE_PERSONAL =
   /\b(email|phone|address|ip|birth\w*|(user|first|last|display) ?name)\b|^name$|(^| )(user|customer|profile|account|to|recipient|body|data|payload|row|record|params|query|req|request)s?$/;
@@ -63,17 +62,12 @@ export const loggedSecrets: Check = {
   },
 };
 
-function isSurelySecret(expression: string, file: string): boolean {
-  const words = lastWordsOf(expression);
-  return !words.endsWith("token") || (words === "token" ? HAS_LOGINS.test(file) : LOGIN_TOKEN.test(words));
-}
-
 /** The variables and fields that an expression shows in full. What a test or an unknown function makes of one is not it. */
 function valuesIn(node: SyntaxNode): string[] {
   const kind = kindOf(node);
   const call = callAt(node);
   if (call) {
-    const shows = CARRIES_ARGUMENTS.test(call.callee) || /^(stringify|dumps|repr)$/.test(call.name);
+    const shows = CARRIES_ARGUMENTS.test(call.callee) || SHOWS.test(call.callee);
     return shows ? call.arguments.flatMap(valuesIn) : [];
   }
   if (kind.endsWith("identifier") || PART_OF_VALUE.test(kind)) return [node.text()];

@@ -8,7 +8,7 @@ export interface Measure {
   /** In its code, settings or dependencies. */
   trace: RegExp;
   /** Whether the project has anything that the measure could protect. */
-  isNeededBy(product: Product): boolean | Promise<boolean>;
+  isNeededBy(product: Product, rule: string): boolean | Promise<boolean>;
 }
 
 export const securityHeaders: Measure = {
@@ -25,20 +25,20 @@ export const ROUTE_MEASURES: readonly Measure[] = [
     name: "authentication",
     prose: /\bauthenticat(ion|ed?)\b|\b(verify|check|require)s? (\w+ ){0,2}(session|auth|login)\b/i,
     trace: /auth(?!ors?\b)|session|log.?in\b|sign.?in\b|jwt|bearer|passw|secret|signature|api.?key|current.?user/i,
-    isNeededBy: isService,
+    isNeededBy: hasRoutes,
   },
   {
     name: "CSRF protection",
     prose: /\bcsrf\b/i,
     // These frameworks check a request's origin unasked.
     trace: /[cx]srf|starter-security|"(next|astro|react-router|@remix-run\/\w+|@sveltejs\/kit)"/i,
-    isNeededBy: isService,
+    isNeededBy: hasRoutes,
   },
   {
     name: "rate limiting",
     prose: /\brate.?limit/i,
     trace: /rate.?limit|throttl|limiter|limit_req|slowapi|\b429\b/i,
-    isNeededBy: isService,
+    isNeededBy: hasRoutes,
   },
 ];
 
@@ -57,9 +57,17 @@ export const MEASURES: readonly Measure[] = [
 export const HEDGES =
   /\b(if|when|where|consider|optional|planned|future|todo|roadmap|production|handle[sd]|built-in|gateway|proxy|cdn|cloudflare|dashboard)\b/i;
 
-function isService({ files, sources }: Product): boolean {
-  const hasPages = files.some((file) => /(^|\/)(routes\/|app\/(.*\/)?page\.)/.test(file));
-  return hasPages || sources.some((source) => routesIn(source).length > 0);
+function isService(product: Product): boolean {
+  return product.files.some((file) => /(^|\/)(routes\/|app\/(.*\/)?page\.)/.test(file)) || hasRoutes(product, "");
+}
+
+/** A rule for "login endpoints" is not broken where there is none. */
+function hasRoutes({ sources }: Product, rule: string): boolean {
+  const kind =
+    /\b(?!(?:all|every|each|api|the|on|for|to|public)\b)(\w{1,4})\w* (?:routes?|endpoints?)\b/i.exec(rule)?.[1] ?? "";
+  return sources
+    .flatMap(routesIn)
+    .some(({ source, path }) => (source.file + path).toLowerCase().includes(kind.toLowerCase()));
 }
 
 /** Without its migrations, a database may have been set up by hand. */

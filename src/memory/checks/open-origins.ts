@@ -6,7 +6,7 @@ import { blankSurvey, type Check, linesMatching } from "./check.ts";
 
 const RESTRICTS = /\b(restrict\w*|only|specific|explicit|allow-?list\w*|white-?list\w*)\b/i;
 const WILDCARD = /wildcard|(?<![\w/.])\*(?![\w/.])/i;
-const SETS_ORIGIN = /allow.?origin|allow_all_origins|origin_allow_all|\borigins?["']?\s*[:=]|\bcors\(/i;
+const SETS_ORIGIN = /allow.?origin|allow_all_origins|origin_allow_all|origins?["']?\s*[:=]|\bcors\(/i;
 const ANY_ORIGIN =
   /origins?["'\]]*\s*[:=,(]\s*[[{]?["']\*["']|\borigin:\s*true|(all_origins|allow_all)\s*=\s*True|\(cors\(\)\)|\bCORS\(\w+\)/i;
 const SENDS_CREDENTIALS = /credentials["'\]]*\s*[:=,(]\s*["']?true/i;
@@ -14,7 +14,7 @@ const SENDS_CREDENTIALS = /credentials["'\]]*\s*[:=,(]\s*["']?true/i;
 export const openOrigins: Check = {
   covers: /cors|^\*$|origin|allow-?list|white-?list/i,
   async survey({ text, topic, own }) {
-    const isBan = FORBIDS.test(text) && WILDCARD.test(text);
+    const isBan = FORBIDS.test(text) && WILDCARD.test(text) && (/origin/i.test(text) || !/methods|headers/i.test(text));
     if (!/\bcors\b/i.test(isBan ? topic : text) || !(isBan || RESTRICTS.test(text))) return undefined;
     const survey = blankSurvey();
     const onlyWithCredentials = isBan && /\bwith credentials/i.test(text);

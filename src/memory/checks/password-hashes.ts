@@ -3,6 +3,7 @@ import { counted } from "../../model/wording.ts";
 import { sinksIn } from "../../review/flow/sinks.ts";
 import { all, routinesAround } from "../../syntax/outline.ts";
 import { weakHash } from "../../weaknesses/weak-hash.ts";
+import { withoutWarnings } from "../facts/names.ts";
 import { blankSurvey, type Check, placeIn } from "./check.ts";
 
 const SLOW_HASH = /bcrypt|argon2|scrypt|pbkdf2|generate_password_hash|make_password/gi;
@@ -10,7 +11,7 @@ const SLOW_HASH = /bcrypt|argon2|scrypt|pbkdf2|generate_password_hash|make_passw
 export const passwordHashes: Check = {
   covers: /hash|^(bcrypt|argon2|scrypt)/i,
   survey({ text, own: { sources, isAllParsed } }) {
-    const named = text.toLowerCase().match(SLOW_HASH) ?? [];
+    const named = withoutWarnings(text).toLowerCase().match(SLOW_HASH) ?? [];
     if (!/password/i.test(text) || (named.length === 0 && !/\bhash/i.test(text))) return undefined;
     const isWanted = (callee: string): boolean =>
       (callee.toLowerCase().match(SLOW_HASH) ?? []).some(

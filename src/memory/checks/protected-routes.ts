@@ -4,15 +4,12 @@ import type { Source } from "../../syntax/source.ts";
 import { FORBIDS } from "../facts/clauses.ts";
 import { blankSurvey, type Check, type Claim, linesMatching, placeIn } from "./check.ts";
 import { HEDGES, type Measure, ROUTE_MEASURES } from "./measures.ts";
-import { ALL_ROUTES, MIDDLEWARE_FILE, routesIn } from "./routes.ts";
-
-/** Nobody means these by "every route". */
-const OPEN_BY_NATURE = /auth|log.?in|sign.?(in|up)|register|health|webhook|public/i;
+import { ALL_ROUTES, MIDDLEWARE_FILE, OPEN_BY_NATURE, routesIn } from "./routes.ts";
 
 export const protectedRoutes: Check = {
   covers: /auth|verif|csrf|rate.?limit/i,
   survey(claim) {
-    const { text, topic, own, branch } = claim;
+    const { text, topic, own, whole, branch } = claim;
     const measure = ROUTE_MEASURES.find(({ prose }) => prose.test(text));
     if (!measure || !ALL_ROUTES.test(text) || FORBIDS.test(text) || HEDGES.test(topic)) return undefined;
     // Only a file that is a route holds all of that route's code.
@@ -21,8 +18,9 @@ export const protectedRoutes: Check = {
     const traced = new Set(linesMatching(branch.codebase.sources, measure.trace).map(({ source }) => source));
     const having = routes.filter(({ source }) => traced.has(source));
     const survey = { ...blankSurvey(), followed: having.map((route) => placeIn(route.source, route)) };
-    // Where most routes see to it themselves, nothing before them does.
-    const isUpToRoutes = survey.followed.length * 2 > routes.length;
+    // Where most routes see to it themselves, or some do and there is no middleware, nothing before them does.
+    const hasMiddleware = whole.files.some((file) => MIDDLEWARE_FILE.test(file));
+    const isUpToRoutes = having.length > (hasMiddleware ? routes.length / 2 : 1);
     for (const route of routes.filter((each) => !having.includes(each))) {
       const { source } = route;
       const isDoubtful =

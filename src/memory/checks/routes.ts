@@ -1,6 +1,6 @@
 // The routes of a service as they are written. Most projects that are audited cannot be started and asked.
-import { all, type Span, spanOf } from "../../syntax/outline.ts";
-import { kindOf } from "../../syntax/parse.ts";
+import { all, partsOf, type Span, spanOf } from "../../syntax/outline.ts";
+import { kindOf, type SyntaxNode } from "../../syntax/parse.ts";
 import type { Source } from "../../syntax/source.ts";
 
 export interface Route extends Span {
@@ -8,11 +8,17 @@ export interface Route extends Span {
   path: string;
   /** The application or router that it is added to. Null for a file that is a route by where it lies. */
   owner: string | null;
+  /** In lower case, as the call that adds it is named. */
+  method: string;
+  /** Its own middleware, decorators and dependencies. */
+  names: string[];
 }
 
 /** "All admin routes" and "protected routes" leave it to the reader which those are. */
 export const ALL_ROUTES =
-  /\b(all|every|each) (new |api )?(routes?|endpoints?)\b(?! (that|which|with|under|in|for|\w+ing)\b)/i;
+  /\b(all|every|each) (new |api )?(routes?|endpoints?)\b(?! (that|which|with|under|in|for|files?|modules?|groups?|\w+ing)\b)/i;
+/** Nobody means these by "every route". */
+export const OPEN_BY_NATURE = /auth|log.?in|sign.?(in|up)|register|health|webhook|public/i;
 const ADDS_ROUTE = /^(get|post|put|patch|delete|all|route)$/i;
 const ROUTER = /app|router|routes|server|fastify|^(r|e|mux)$/i;
 /** As Next.js, SvelteKit, Netlify and Vercel place them. */
@@ -27,7 +33,9 @@ export const MIDDLEWARE_FILE = /(^|\/)(_?middleware|hooks\.server)\.\w+$|(^|(^|\
 export function routesIn(source: Source): Route[] {
   const added = /\.(get|post|put|patch|delete|all|route)\(\s*["'`]/i.test(source.text) ? addedIn(source) : [];
   const tree = added.length === 0 && ROUTE_FILE.test(source.file) && EXPORTS_HANDLER.test(source.text) && source.tree();
-  return tree ? [{ ...spanOf(tree), line: 1, source, path: "the route", owner: null }] : added;
+  return tree
+    ? [{ ...spanOf(tree), line: 1, source, path: "the route", owner: null, method: "all", names: [] }]
+    : added;
 }
 
 /** By a call or a decorator that takes the path. */
@@ -39,6 +47,17 @@ function addedIn(source: Source): Route[] {
     const parent = call.node.parent();
     const decorated = parent && kindOf(parent) === "decorator" ? parent.parent() : null;
     if (!decorated && (call.arguments.length < 2 || !ROUTER.test(owner))) return [];
-    return { ...spanOf(decorated ?? call.node), line: call.line, source, path: path || "/", owner };
+    const names = decorated
+      ? (decorated.text().match(/(?<=^\s*@|Depends\()[\w.]+/gm) ?? [])
+      : middlewareIn(call.arguments.slice(1, -1));
+    const method = call.name.toLowerCase();
+    return { ...spanOf(decorated ?? call.node), line: call.line, source, path: path || "/", owner, method, names };
   });
+}
+
+/** `guard`, `guard(option)` and a list of such. */
+export function middlewareIn(values: SyntaxNode[]): string[] {
+  return values.flatMap((value) =>
+    kindOf(value) === "array" ? middlewareIn(partsOf(value)) : (/^[\w$.]+/.exec(value.text()) ?? []),
+  );
 }

@@ -1,5 +1,4 @@
 // "Never commit secrets", and "take credentials from the environment".
-import { isTestFile } from "../../model/language.ts";
 import { counted } from "../../model/wording.ts";
 import { secretsIn } from "../../review/secrets.ts";
 import { literalValue } from "../../syntax/literals.ts";
@@ -9,15 +8,13 @@ import type { Source } from "../../syntax/source.ts";
 import { FORBIDS } from "../facts/clauses.ts";
 import { wordsOfName } from "../facts/names.ts";
 import { isNamedAsSecret, lastWordsOf, speaksOfSecrets } from "../facts/secret-names.ts";
-import { blankSurvey, type Check, placeIn, type Survey } from "./check.ts";
+import { blankSurvey, type Check, placeIn } from "./check.ts";
+import { speaksOfFilesAlone, TEMPLATE } from "./committed-files.ts";
 
 const WRITING =
   /\bcommit(s|ted|ting)?\b|hard-?cod|\bcheck(ed)? in|\b(secret|credential|password|key)s?\b.*\b(in|into|to|out of) (the )?(source|code|repo|version control|git)/i;
 const FROM_ENVIRONMENT =
-  /\b(use|load|store|keep|read|prefer|via|must|always)\b.*(environment variables|env vars|(?<!\w)\.env\b)/i;
-/** "Never commit `.env`: it holds secrets" says nothing of other files. */
-const ONE_FILE = /\bcommit `?(\.env[\w.]*\w|\.env)`?(?![\w.`])(?!( files?)?(,| or| and))/;
-const TEMPLATE = /[._-](example|sample|template|dist)\b/;
+  /\b(use|prefer|via|(load|store|keep|read|must|always)\b.* (in|from|through)) (\S+ ){0,2}`?(environment variables|env vars|\.env\b(?!\.example))/i;
 const ENV_FILE = /(^|\/)\.env(\.\w+)?$/;
 const SETTINGS_FILE = /\.(ya?ml|toml|ini|cfg|properties|sh)$|(^|\/)Dockerfile/;
 const SETTING = /^\s*(?:export |ENV |- )?([\w.-]+)\s*[:=]\s*["']?([^"'\s]+)["']?\s*(#.*)?$/;
@@ -34,13 +31,17 @@ interface Assigned {
 
 export const writtenSecrets: Check = {
   covers: /expos|hard-?cod|^\.env/i,
-  async survey({ text, topic, own, branch }) {
-    const isBan = FORBIDS.test(text) && (ONE_FILE.test(text) || (WRITING.test(text) && speaksOfSecrets(text)));
+  async survey({ text, topic, own }) {
+    // "Never commit `.env`: it holds secrets" says nothing of other files.
+    // Nor do words in brackets, as in "local.md (secrets, not in git)".
+    const isBan =
+      FORBIDS.test(text) &&
+      WRITING.test(text.replace(/\([^()]*\)/g, "")) &&
+      speaksOfSecrets(text) &&
+      !speaksOfFilesAlone(text);
     // Under a heading on security, "use environment variables" is about secrets.
     const isAboutSecrets = speaksOfSecrets(topic) || /^[^.]*secur/i.test(topic);
     if (!isBan && !(FROM_ENVIRONMENT.test(text) && isAboutSecrets && !FORBIDS.test(text))) return undefined;
-    const [, only] = ONE_FILE.exec(text) ?? [];
-    if (only) return surveyOfFile(await branch.snapshot.files(), only);
     const { read, unread } = await own.texts();
     const sources = read.filter(({ file }) => !TEMPLATE.test(file));
     const survey = { ...blankSurvey(), unclear: unread.map((file) => ({ file, line: 1 })) };
@@ -63,12 +64,6 @@ export const writtenSecrets: Check = {
     return { ...survey, support: sources.length > 0 ? support : undefined };
   },
 };
-
-function surveyOfFile(files: string[], name: string): Survey {
-  const committed = files.filter((file) => `/${file}`.endsWith(`/${name}`) && !isTestFile(file));
-  const breaches = committed.map((file) => ({ file, line: 1, detail: "is committed" }));
-  return { ...blankSurvey(), breaches, support: `No ${name} is committed. History was not searched.` };
-}
 
 /** By line, the fixed values that a secret's name gets: outright, as a field, or as the default of a variable. */
 function assignedSecrets(source: Source, text: string): Map<number, Assigned> {

@@ -7,7 +7,10 @@ import { speaksOfSecrets } from "./secret-names.ts";
 
 export const FORBIDS = /\b(never|not|no|don['’]t|avoid|without|keep\b.*\bout of)\b/i;
 const HEADS_BANS =
-  /\b(never|not) do\W*$|^\W*(never|do not|don['’]ts?|forbidden|prohibited)( (patterns|practices))?\W*$/i;
+  /\b(never|not) do\W*$|^\W*(never|do not|don['’]ts?|avoid|forbidden|prohibited|anti-?patterns)( (patterns|practices))?\W*$/i;
+/** An exemption anywhere in a passage may cover any place that breaks its rule. */
+export const EXEMPTS =
+  /\b(except(ions?\b(?= (is|are|for)\b|:))?|unless|other than|apart from|(where|when|if) possible|in (production|development)|new (code|routes?|endpoints?))\b/i;
 /** A semicolon, the end of a table's cell that holds a sentence, or a dash or an "and" before a further rule. */
 const JOINT = /(?:; |\. \| |(?: [—–]|,? and|,? but) (?=(?:never|always|must|do not)\b))(?=(?:[^`]*`[^`]*`)*[^`]*$)/;
 /** A wish or a pointer in brackets. */
@@ -20,26 +23,37 @@ const MEASURES =
   /\b(validat|saniti[sz]|escap|encrypt|hash(?!er)|redact|reject|enforc|prevent|protect|verif|authenticat|authoriz|parameteri|hard-?cod|allow-?list|white-?list|expos(?=\w* (secret|sensitive|credential|api|token|internal|stack)))\w*|\b(csrf|cors|csp|rls|xss|ssrf|https|tls|pii|personal|ownership|injection|traversal|rate.?limit\w*|httponly|error messages?|responses?|client.side|stor(e|ing)(?= or | and )|(?<= or | and )store|expir\w+|rotat\w+|\d+)\b/gi;
 /** Work that people or agents do, which leaves no trace in the code. */
 const PROCEDURE =
-  /^(.*: |.* - |(when|if|before|after)\b.*, )?\W*(ask|run|review|report|read|consult|test|cover|update|document|install|consider|(when |if )?modifying)\b|\?/i;
+  /^(.*: |.* - |(when|if|before|after)\b.*, )?\W*(ask|run|review|report|read|consult|test|cover|update|document|install|consider|(when |if )?modifying)\b|\?|\bapproval\b/i;
 const REASON = /^(this|that|it|these|those) (prevents?|protects?|avoids?|stops?|is a .*risk)\b/i;
 /** The line before a list or a block of code, an entry in a list of status codes, or the label of an address. */
-const STATES_NOTHING = /:$|^[1-5]\d\d\b|: `?https?:\S+$/;
+const STATES_NOTHING = /:$|^[|` ]*[1-5]\d\d\b|: `?https?:\S+$/;
 const LOCATES =
   /\b(lives?|located|defined|stored|found|see|refer|contains|holds|exposes|exports|provides|handles|uses|via|based|built with|under)\b/i;
 const IS_THERE = /\b(exists?|present|lives?|located)\b/i;
 const ASSERTS =
   /\b(all|every|each|always|never|only|no|not|must|should|(by )?default(s to)?|required?|automatic\w*|safe(ly)?|securely|strips?|blocks?|ensures?|checks?|unused)\b/i;
 const COMMANDS = /^\W*(validate|saniti[sz]e|escape|encrypt|hash|redact|reject|enforce|prevent|protect|verify)\b/i;
+/** "`file.js` — what it is for", or the same as a table's row. */
+const ENTRY = /^[| ]*`[^`]+` *([|:—–]|- )/;
+/** Words in another script are not read, and may say anything. */
+const NOT_LATIN = /(?!\p{Script=Latin})\p{L}/u;
 const MOST_LABEL_WORDS = 8;
 const MOST_LISTING_WORDS = 3;
 
-/** An item under a heading such as "Never do" reads as the ban that it is. Reasons and fragments are left out. */
-export function clausesOf({ text, context, keptIn }: Fact): string[] {
-  const isBanned = keptIn === "instructions" && HEADS_BANS.test(context);
-  return sentencesOf(text)
+/** Reasons and fragments are left out. */
+export function clausesOf(fact: Fact): string[] {
+  return sentencesOf(fact.text)
     .flatMap((sentence) => sentence.replaceAll("**", "").replace(ASIDE, "").split(JOINT))
-    .map((clause, index) => (isBanned && index === 0 && !FORBIDS.test(clause) ? `Never ${clause}` : clause))
+    .map((clause, index) => (index === 0 && !FORBIDS.test(clause) ? banAbove(fact) + clause : clause))
     .filter((clause) => /\p{L}/u.test(clause) && !REASON.test(clause));
+}
+
+/** An item under "Never log:", or under a heading such as "Never do", reads as the ban that it is. */
+function banAbove({ context, keptIn, lead = "" }: Fact): string {
+  const opening = lead.startsWith("|") ? "" : (sentencesOf(lead).at(-1) ?? "").replace(/\*\*|:\**$/g, "");
+  if (HEADS_BANS.test(opening)) return "Never ";
+  if (FORBIDS.test(opening)) return `${opening} `;
+  return keptIn === "instructions" && HEADS_BANS.test(context) ? "Never " : "";
 }
 
 export function withoutLabel(clause: string): string {
@@ -71,7 +85,8 @@ export function speaksOfCode(clause: string): boolean {
 /** Whether a clause says what some code has or deals with, and promises no effect. */
 export function isDescription(clause: string): boolean {
   const prose = proseOf(clause);
-  return !ASSERTS.test(prose) && !FORBIDS.test(prose) && /\b(has|contains|handles|provides|implements)\b/i.test(prose);
+  const describes = ENTRY.test(clause) || /\b(has|contains|handles|provides|implements)\b/i.test(prose);
+  return describes && !ASSERTS.test(prose) && !FORBIDS.test(prose);
 }
 
 /** Whether a clause is little but the names that it lists, as a table's row is. */
@@ -87,6 +102,7 @@ function wordsIn(prose: string): number {
 /** Whether a clause only labels what it names, or says where it is or that the project has it. Finding it then bears the clause out. */
 export function isPointer(clause: string, references: Reference[]): boolean {
   const prose = proseOf(clause);
+  if (NOT_LATIN.test(prose)) return false;
   // A plain word, such as `password`, is in many files that the clause does not mean.
   if (ASSERTS.test(prose) || references.some(({ kind, text }) => kind === "other" || isPlainWord(text, clause)))
     return false;
@@ -98,7 +114,8 @@ export function isPointer(clause: string, references: Reference[]): boolean {
   const isLabel = words === 0 || (/[:|—–(]| - /.test(prose) && words <= MOST_LABEL_WORDS);
   // To use a function is a rule that other places can break. To use a file is only to look there.
   if (/\buse\b/i.test(prose)) return references.length > 0 && references.every(({ kind }) => kind === "path");
-  return isLabel || LOCATES.test(prose);
+  const isSetting = ENTRY.test(clause) && references.every(({ text }) => /^[A-Z]+(_[A-Z\d]+)+$/.test(text));
+  return isLabel || isSetting || LOCATES.test(prose);
 }
 
 function isPlainWord(name: string, clause: string): boolean {

@@ -12,6 +12,8 @@ export interface Fact {
   text: string;
   /** What stands around it: its subject and reason, or its heading. */
   context: string;
+  /** In an instruction file, the line that leads into its list, or its table's header. */
+  lead?: string;
   citations: Citation[];
   /** The globs that it applies to. Empty for the whole repository. */
   scope: string[];

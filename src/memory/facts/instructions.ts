@@ -27,7 +27,14 @@ export function factsInInstructions({ file, lines }: Text): Fact[] {
   const written = passagesOf(lines)
     .filter(({ line }) => !blocks.some(({ source }) => source.line <= line && line <= source.lastLine))
     .map(
-      ({ text, heading, ...span }): Fact => ({ ...shared, text, context: heading, scope, source: { file, ...span } }),
+      ({ text, heading, lead, ...span }): Fact => ({
+        ...shared,
+        text,
+        context: heading,
+        lead,
+        scope,
+        source: { file, ...span },
+      }),
     );
   return [...blocks, ...written].sort((a, b) => a.source.line - b.source.line);
 }

@@ -16,6 +16,9 @@ const ALL_KINDS = /\b(secrets|credentials|sensitive)\b/i;
 /** `hasToken`, `maskedPassword` and `nextPageToken` hold no secret. */
 const HOLDS_NONE =
   /\b(has|is|use|show|include|masked|redacted|hashed|page|next(?! public)|csrf|cancel\w*|continuation)\b/;
+/** Parsers, versions and language models have tokens too. */
+const LOGIN_TOKEN = /(access|auth|api|bearer|bot|id|jwt|refresh|reset|session) token$/;
+const HAS_LOGINS = /auth(?!or\b)|bearer|jwt|secret|password|api.?key/i;
 
 export function speaksOfSecrets(text: string): boolean {
   return ANY_KIND.test(text) || KINDS.some(({ prose }) => prose.test(text));
@@ -32,4 +35,10 @@ export function isNamedAsSecret(expression: string, text: string): boolean {
   const named = KINDS.filter(({ prose }) => prose.test(text));
   const isOfAll = named.length === 0 || ALL_KINDS.test(text) || (named.length === 1 && ANY_KIND.test(text));
   return !HOLDS_NONE.test(words) && (isOfAll ? KINDS : named).some(({ name }) => name.test(words));
+}
+
+/** For an expression that is named as a secret, in a file with this text. */
+export function isSurelySecret(expression: string, file: string): boolean {
+  const words = lastWordsOf(expression);
+  return !words.endsWith("token") || (words === "token" ? HAS_LOGINS.test(file) : LOGIN_TOKEN.test(words));
 }
