@@ -144,9 +144,9 @@ function isPassed({ outcome, verdict = "accepted" }: LedgerAttempt): boolean {
 
 /** What the trial demonstrated, then what a reviewer found, then what left the trial undecided, then an escape. */
 export function failureClassOf(tracked: Tracked): FailureClass | null {
-  return (
-    (isRejected(tracked.attempt) && tracked.attempt.failure_class) || reviewerClassOf(tracked) || trialClassOf(tracked)
-  );
+  const { attempt } = tracked;
+  if (attempt.failure_class && isRejected(attempt)) return attempt.failure_class;
+  return reviewerClassOf(tracked) ?? trialClassOf(tracked);
 }
 
 /** The class without regard to any review. */
@@ -183,6 +183,8 @@ export function stanceOf({ decision, merge, automatic }: Tracked): "approved" | 
 }
 
 export function stanceOfWord(written: string): "approved" | "rejected" | undefined {
+  // A report asks this several times for every attempt, and nearly all have one of the two words.
+  if (written === "approved" || written === "rejected") return written;
   const word = written.normalize("NFKC");
   if (/^(approve|accept|merge)/i.test(word)) return "approved";
   return /^(reject|decline|close|changes.requested|request.changes)/i.test(word) ? "rejected" : undefined;
