@@ -10,12 +10,13 @@ export function watchProcesses(): void {
   // Every asynchronous way to start a program ends here, the promisified ones too.
   hook(childProcess.ChildProcess.prototype, "spawn", (proceed, args, self) => {
     const result = proceed(args);
-    follow(self as ChildProcess);
+    follow(self as ChildProcess, Object(args[0]).envPairs ?? []);
     return result;
   });
   for (const name of ["spawnSync", "execSync", "execFileSync"]) {
     hook(childProcess, name, (proceed, args) => {
-      report({ type: "spawn", argv: [args[0], args[1]].flat().filter((word) => typeof word === "string") });
+      const argv = [args[0], args[1]].flat().filter((word) => typeof word === "string");
+      report({ type: "spawn", argv, env: newValues(Object.entries(Object(args.at(-1)).env ?? {})) });
       let ending: unknown;
       try {
         return (ending = proceed(args));
@@ -30,9 +31,13 @@ export function watchProcesses(): void {
   }
 }
 
-function follow(child: ChildProcess): void {
+function newValues(variables: [string, unknown][]): string[] {
+  return variables.flatMap(([name, value]) => (process.env[name] === value ? [] : String(value)));
+}
+
+function follow(child: ChildProcess, settings: string[]): void {
   const argv = child.spawnargs.map(String);
-  report({ type: "spawn", argv });
+  report({ type: "spawn", argv, env: newValues(settings.map((pair) => pair.split(/=(.*)/s) as [string, string])) });
   if (child.pid === undefined) return report({ type: "exit", stderr: "", failed: true });
   if (argv.some((word) => word.includes(mark))) {
     // A probe can cut a command's operands off, which leaves it waiting for input that never comes.

@@ -10,7 +10,7 @@ import { TestEntries } from "./discover/tests.ts";
 import * as gaps from "./gaps.ts";
 import { Harnesses } from "./harness/harnesses.ts";
 import { displayAction } from "./inputs/display.ts";
-import { type Slot, withValue } from "./inputs/slots.ts";
+import { type Slot, valueAt, withValue } from "./inputs/slots.ts";
 import { checkLoading } from "./preserve/loading.ts";
 import { type KeptPages, Preservation } from "./preserve/preserve.ts";
 import type { Use } from "./preserve/use.ts";
@@ -18,7 +18,7 @@ import { useOfBranch, usesOf } from "./preserve/uses.ts";
 import type { OraclePlan, Target } from "./plan.ts";
 import type { Arrival } from "./search/arrival.ts";
 import { arrivalsAlong } from "./search/arrivals.ts";
-import { type Branch, branchesTo } from "./search/branches.ts";
+import { branchesTo } from "./search/branches.ts";
 import { Explorer, type Tried } from "./search/explorer.ts";
 import { ModuleEntries } from "./discover/modules.ts";
 import type { Reacher } from "./discover/reach.ts";
@@ -34,7 +34,8 @@ interface Case {
   siblings: { target: Target; approaches: Approach[] }[];
   uses: Use[];
   controls: Use[];
-  branches: Branch[];
+  /** Inputs that get to the line by other branches, of either revision, than those of the approaches. */
+  ways: Tried[];
   isSought?: true;
   unreached?: true;
 }
@@ -93,7 +94,7 @@ export class Search {
       if (!target || !targets.includes(target)) return [];
       const others = siblings.map((sibling) => ({ target: sibling, approaches: [] }));
       const observation = { ...blankObservation("search"), harness };
-      return [{ target, observation, approaches: [], siblings: others, uses: [], controls: [], branches: [] }];
+      return [{ target, observation, approaches: [], siblings: others, uses: [], controls: [], ways: [] }];
     });
   }
 
@@ -222,8 +223,10 @@ export class Search {
     await preservation.compare(open.uses);
     await preservation.compareWhatIsStored();
     const absent = (action: Action): Slot[] => this.#reacher.absentFrom(action, target);
-    open.branches = await branchesTo(target, approaches, this.#explorer, absent);
-    await preservation.compare(open.branches.map((branch) => useOfBranch(branch, approaches, target)));
+    const shown = preservation.onOtherBranches;
+    const branches = await branchesTo(target, approaches, this.#explorer, absent);
+    open.ways = [...branches.filter(({ isNewWay }) => isNewWay).map(({ tried }) => tried), ...shown];
+    await preservation.compare(branches.map((branch) => useOfBranch(branch, approaches, target)));
     await preservation.conclude(observation);
     open.controls = preservation.controls;
     if (
@@ -236,15 +239,19 @@ export class Search {
   }
 
   /** The approaches, with those by the other branches that lead to the line. */
-  async #onEveryBranch({ target, approaches, branches }: Case): Promise<Approach[]> {
+  async #onEveryBranch({ target, approaches, ways }: Case): Promise<Approach[]> {
     if (target.probing.slotless || target.probing.breakers) return approaches;
-    const ways = branches.filter(({ isNewWay }) => isNewWay).map(({ tried }) => tried);
     const coverage = this.#explorer.coverageOf(target);
     const arrivals: Arrival[] = [...approaches];
     for (const way of coverage.atMost(ways, MAX_NEW_WAYS, "search", ({ input }) => displayAction(input.action)))
       arrivals.push(...(await arrivalsAlong(way, target, this.#explorer)));
     const different = firstOfEach(arrivals, ({ input, slot, form }) =>
-      JSON.stringify([withValue(input.action, slot, form), slot.place, input.readBack]),
+      JSON.stringify([
+        withValue(input.action, slot, form),
+        slot.place,
+        input.readBack,
+        ways.some((way) => way.input === input) && valueAt(input.action, slot),
+      ]),
     );
     return arrivals.length === approaches.length ? approaches : approachesOf(different, target, this.#explorer);
   }

@@ -1,5 +1,5 @@
 import type { Value } from "../model/action.ts";
-import type { Trace } from "../model/trace.ts";
+import { eventsOf, type Trace } from "../model/trace.ts";
 import { rewritten } from "./effects/outputs.ts";
 import { distinct, textOf } from "./grammar/text.ts";
 import type { Aim, Effect, Probe } from "./probing.ts";
@@ -35,10 +35,17 @@ export const clearTextLogging: Weakness = {
   },
 };
 
-export function isSecret({ name, alert, sample }: Aim): boolean {
-  return name === ""
-    ? typeof sample === "string" && /secret/.test(sample)
-    : SECRET.test(name) || alert.message.includes(` ${name} `);
+export function isSecret({ name, parameter, alert, sample, mark, marked, allMarked }: Aim): boolean {
+  const isNamed = (label: string): boolean =>
+    label !== "" && (SECRET.test(label) || alert.message.includes(` ${label} `));
+  if (name !== "") return isNamed(name);
+  const labelled = new RegExp(`(\\w+)\\W{0,3}[=:]\\W{0,3}${mark}`);
+  const labels = eventsOf(marked, "line").flatMap(({ values }) =>
+    values.flatMap((text) => labelled.exec(text)?.[1] ?? []),
+  );
+  // Where nothing names it, the one value that gets to the line has to be what the alert is about.
+  const isOnly = allMarked.length === 1 && typeof sample === "string" && /secret/.test(sample);
+  return isNamed(parameter) || labels.some((label) => SECRET.test(label)) || isOnly;
 }
 
 /** Whether a long stretch of the secret can be read from the output, as it is or after a plain decoding. */

@@ -26,9 +26,11 @@ export const codeInjection: Weakness = {
 };
 
 /** The names that an evaluator may hand to the code that it runs. */
-function namesAtHand({ sample, words, constants }: Aim): string[] {
+function namesAtHand({ sample, words, constants, code }: Aim): string[] {
   return distinct([
     ...(textOf(sample).match(/[a-z_]\w*/gi) ?? []),
+    // The keys of an object are how a scope is usually written.
+    ...(code.match(/(?<=[{,]\s*['"]?)[a-z_]\w*(?=['"]?: )/gi) ?? []),
     ...constants.filter((text) => /^[a-z_]\w*$/i.test(text)),
     ...words,
   ]).slice(0, MAX_NAMES);

@@ -73,7 +73,9 @@ function probes(aim: Aim): Probe[] {
       ...(genuine.includes("//") ? [at(`${host}@${marker}`), ...dressedAs(host, marker, marker)] : []),
     ];
 
-    return distinct([...elsewhere, ...nearby]).map((value) => ({
+    // Code that picks addresses out of a text rightly finds the genuine one behind a start that has no scheme.
+    const values = distinct([...elsewhere, ...nearby]).filter((value) => !/^\/\/.*:\/\//.test(value));
+    return values.map((value) => ({
       value,
       exact: true,
       async attempt(send: Send) {

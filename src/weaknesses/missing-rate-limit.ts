@@ -20,15 +20,22 @@ export const missingRateLimit: Weakness = {
     samples: () => ["sample"],
     looksUp: false,
     slotless: true,
+    limits: true,
     probes,
   },
 };
 
-/**
- * Each request comes on a connection of its own, and with a new value in the `varied` header. `path` is another spelling
- * of the route's.
- */
-function burst(aim: Aim, { varied, path }: { varied?: string; path?: string[] } = {}): Probe {
+interface Variation {
+  /** A header that gets a new value each time. */
+  varied?: string;
+  /** Another spelling of the route's path. */
+  path?: string[];
+  /** Each request gets an address of its own, with more zeros before its numbers and a field that means nothing. */
+  isRespelt?: boolean;
+}
+
+/** Each request comes on a connection of its own. */
+function burst(aim: Aim, { varied, path, isRespelt }: Variation = {}): Probe {
   const limits = [...aim.added.matchAll(/(?:limit|max|points|requests)\w*\W{1,4}([\d_]+)/gi)].map(([, digits = ""]) =>
     Number(digits.replaceAll("_", "")),
   );
@@ -39,8 +46,8 @@ function burst(aim: Aim, { varied, path }: { varied?: string; path?: string[] } 
       .join();
   const how = varied
     ? `, by changing the ${varied} header, which any client can set`
-    : path
-      ? ", under another spelling of the path"
+    : path || isRespelt
+      ? ", under other spellings of the address"
       : "";
   return {
     value: ADDRESS,
@@ -50,6 +57,12 @@ function burst(aim: Aim, { varied, path }: { varied?: string; path?: string[] } 
       const request = (count: number, beside?: string): Promise<Trace> =>
         send(ADDRESS, {
           beside,
+          ...(isRespelt && {
+            address: {
+              path: aim.path.map((part) => part.replace(/^\d+$/, `${"0".repeat(count)}$&`)),
+              query: { v: `${count}` },
+            },
+          }),
           headers: { connection: "close", ...(varied && { [varied]: `127.1.${count >> 8}.${count % 256}` }) },
         });
       const first = await request(1);
@@ -81,7 +94,7 @@ function burst(aim: Aim, { varied, path }: { varied?: string; path?: string[] } 
           doubtful: length > BURST.base && needed > BURST.most,
         };
       const status = refusal.replies[0]?.status;
-      if (status === undefined || refusal === first || path) return undefined;
+      if (status === undefined || refusal === first || path || isRespelt) return undefined;
       note(`The limit needs approval: request ${count} of a burst is refused with ${status}.`);
       if (count <= NORMAL_VISIT)
         return { word: "too low", detail: `Request ${count} is already refused.`, doubtful: true };
@@ -106,6 +119,7 @@ function probes(aim: Aim): Probe[] {
   return [
     burst(aim),
     ...forgeable.slice(0, MAX_HEADERS).map((varied) => burst(aim, { varied })),
+    ...(aim.via === "http" ? [burst(aim, { isRespelt: true })] : []),
     ...spellings.map((path) => burst(aim, { path })),
   ];
 }

@@ -39,6 +39,8 @@ export interface Aim extends Scene {
   place: "path" | "path-tail" | "query" | "headers" | "cookies" | "body" | "argument" | "stand-in" | "env" | "none";
   /** The slot's field or option, or an empty string. */
   name: string;
+  /** For an argument: the parameter or the option that takes it, as far as that is known. */
+  parameter: string;
   sample: Value;
   /** How many other fields of the input hold a text that the caller chooses. */
   neighbours: number;
@@ -75,6 +77,8 @@ interface Circumstances {
   peer?: Peer;
   /** More headers, for a request. */
   headers?: Record<string, string>;
+  /** Another path, and more fields for the query. */
+  address?: Pick<Request, "path" | "query">;
 }
 
 /** Runs the aim's input with this value in its slot. */
@@ -128,6 +132,8 @@ export interface Probing {
   mayBeFeature?: boolean;
   /** Whether the effect needs no input, only the line to be reached. */
   slotless?: boolean;
+  /** Whether a fix limits how often a request is served. */
+  limits?: boolean;
   /** For a line that may run only as the program starts: whether a request shows what it set up, and so reaches it. */
   showsSetUp?: (trace: Trace) => boolean;
   /** Whether the value is decoded on its way to the line, so that no mark can be followed and every slot is tried. */

@@ -106,6 +106,10 @@ function inOneField(aim: Aim): Probe[] {
   return probesOf(
     distinct([
       ...paths.flatMap((keys) => spellings(keys, text)),
+      // An earlier line sets a plain value, whose own prototype the next one walks into.
+      ...spellings(["x", ...(ROUTES[1] ?? []), mark], text)
+        .slice(0, 2)
+        .map((path) => `${spellings(["x"], text)[0]}\n${path}`),
       // Another input, or the code, supplies the last key.
       ...ROUTES.flatMap((route) => [route.join("."), route.slice(0, 1)]),
       ...lists,

@@ -34,7 +34,7 @@ export const requestForgery: Weakness = {
       "sample",
     ],
     special: /[\\\s@]/,
-    hostile: /^\s*(\/\/|file:)|evil|attacker|malicious|169\.254\.|metadata|\/\/[^/]*@/i,
+    hostile: /^\s*(\/\/|file:)|evil|attacker|malicious|169\.254\.|metadata|\.\.\/|\/\/[^/]*@/i,
     mayBeFeature: true,
     looksUp: false,
     ordinary: (aim) => addressesLike(aim, false),
@@ -44,9 +44,35 @@ export const requestForgery: Weakness = {
   },
 };
 
-function effect({ contacts }: Trace): Effect | undefined {
-  const called = contacts.some(({ listener }) => listener === "forbidden");
-  return called ? { word: "called", detail: "A loopback listener that nothing should call got a request." } : undefined;
+function effect({ contacts }: Trace, aim?: Aim): Effect | undefined {
+  if (contacts.some(({ listener }) => listener === "forbidden"))
+    return { word: "called", detail: "A loopback listener that nothing should call got a request." };
+  const folder = aim && fixedFolder(aim);
+  // A server folds dot segments as a URL does, and leaves encoded slashes alone.
+  const paths = contacts.map(({ path }) => new URL(`http://localhost${path.replace(/^(?!\/)/, "/")}`).pathname);
+  const leaves = folder && paths.some((path) => path.includes(`/${aim.mark}`) && !path.startsWith(folder));
+  return leaves
+    ? { word: "leaves", detail: `The request went to a path outside ${folder}, which the code puts first.` }
+    : undefined;
+}
+
+/** The start of the path that the code itself writes before the input. Empty where the input chooses all of it. */
+function fixedFolder({ marked, mark, carry }: Aim): string {
+  const [path = ""] = marked.contacts.find((contact) => contact.path.includes(mark))?.path.split("?") ?? [];
+  const start = path.indexOf(textOf(carry(mark)));
+  return start < 0
+    ? ""
+    : path
+        .slice(0, start)
+        .replace(/[^/]*$/, "")
+        .replace(/^\/+$/, "");
+}
+
+/** Ways up from that folder, as a URL's parser reads them. */
+function climbs(aim: Aim): string[] {
+  if (!fixedFolder(aim)) return [];
+  const parents = ["../", "%2e%2e/", ".%2E/", "..\\", ".\t./", "....//"];
+  return product(["", "x/../", `${textOf(aim.sample)}/../`], parents, [aim.mark]);
 }
 
 function probes(aim: Aim): Probe[] {
@@ -72,6 +98,7 @@ function probes(aim: Aim): Probe[] {
     "https://",
   ];
   const values = [
+    ...climbs(aim),
     ...product(["http://"], addresses, ["/"]),
     ...product(starts, [address], ["/", sample.startsWith("/") ? sample : "#"]),
     ...product(["https://"], addresses, ["/"]),

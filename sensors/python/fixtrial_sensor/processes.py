@@ -32,7 +32,8 @@ def _prepared(command: object) -> list[str]:
 
 def _start(start: Function, child: Any, args: object, *rest: object, **options: object) -> None:
     argv = _prepared(args)
-    report("spawn", argv=argv)
+    variables = plain_value(options.get("env")) or {}
+    report("spawn", argv=argv, env=[str(value) for name, value in variables.items() if os.environ.get(name) != value])
     try:
         start(child, args, *rest, **options)
     except BaseException:

@@ -46,6 +46,7 @@ export function approachesOf(arrivals: Arrival[], target: Target, { harness, pla
       path: input.action.kind === "http" ? input.action.path.map(textOf) : [],
       place: slot.place,
       name: slot.name,
+      parameter: parameterAt(input.action, slot, target),
       sample: realValueAt(input.action, slot) ?? carry("sample"),
       neighbours: neighboursOf(arrival).length,
       ordinary,
@@ -109,13 +110,14 @@ export async function sendProbe(
   const { input, slot, aim } = approach;
   const traces: Trace[] = [];
   const notes: string[] = [];
-  const send: Send = async (value, { beside, peer, headers } = {}) => {
+  const send: Send = async (value, { beside, peer, headers, address } = {}) => {
     const others =
       beside === undefined ? [] : slotsOf(input.action).filter((other) => isScalarField(input.action, other));
     const plain = others.reduce((draft, other) => withValue(draft, other, beside ?? null), input.action);
     const action = withValue(withAlongside(plain, approach, probe), slot, value);
     const more = {
       ...(peer && { peer }),
+      ...(address && action.kind === "http" && { path: address.path, query: { ...action.query, ...address.query } }),
       ...(headers && action.kind === "http" && { headers: { ...action.headers, ...headers } }),
     };
     const first = await harness.play(
@@ -158,6 +160,15 @@ export function neighboursOf({ input: { action }, slot }: Arrival): Slot[] {
     ...texts.filter(({ place }) => place !== "path").slice(0, MAX_NEIGHBOURS),
     ...segments.slice(-MAX_NEIGHBOURS),
   ];
+}
+
+function parameterAt(action: Action, { at: [start, index, , position] }: Slot, { flow }: Target): string {
+  if (action.kind === "run" && start === "argv")
+    return /^--?(.+)/.exec(textOf(action.argv[Number(index) - 1] ?? null))?.[1] ?? "";
+  if (action.kind !== "call" || start !== "steps") return "";
+  const before = action.steps[Number(index) - 1];
+  const callee = before && "get" in before ? before.get : action.unexported;
+  return flow.functions.find(({ name }) => name === callee)?.parameters[Number(position)]?.name ?? "";
 }
 
 function isScalarField(action: Action, slot: Slot): boolean {

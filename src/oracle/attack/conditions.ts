@@ -4,9 +4,10 @@ import { eventsOf } from "../../model/trace.ts";
 import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
 import type { Harness } from "../harness/harness.ts";
 import { withValue } from "../inputs/slots.ts";
+import type { Target } from "../plan.ts";
 import { asPattern } from "../search/operands.ts";
 import type { Approach } from "./approach.ts";
-import type { Variant } from "./variants.ts";
+import { type Variant, variantsFor } from "./variants.ts";
 
 /** A condition may be tested only once another holds. */
 const ROUNDS = 3;
@@ -16,7 +17,12 @@ const MAX_LENGTH = 70_000;
 type Wrapping = (text: string) => string;
 
 /** The likeliest probes, each made to meet every text and length that head compares this slot's value with. */
-export async function meetingConditions(approach: Approach, likeliest: Variant[], head: Harness): Promise<Variant[]> {
+export async function meetingConditions(
+  approach: Approach,
+  likeliest: Variant[],
+  { probing }: Target,
+  head: Harness,
+): Promise<Variant[]> {
   const { input, slot, aim } = approach;
   const probes = likeliest.filter(({ value, exact }) => typeof value === "string" && !exact);
   if (probes.length === 0 || typeof aim.sample === "object") return [];
@@ -49,9 +55,15 @@ export async function meetingConditions(approach: Approach, likeliest: Variant[]
       }
     }
   }
-  return [...conditions.values()]
+  const wrapped = [...conditions.values()]
     .flat()
     .flatMap((wrap) => distinct(probes).map((probe) => ({ ...probe, value: wrap(textOf(probe.value)) })));
+  // What head compares with may come from another file or a setting, and the weakness knows what to make of it.
+  const learnt = [...conditions.keys()].filter((text) => !aim.constants.includes(text) && !/^\d+$/.test(text));
+  if (learnt.length === 0) return wrapped;
+  const known = new Set((await variantsFor(aim, probing)).map(({ value }) => JSON.stringify(value)));
+  const informed = await variantsFor({ ...aim, constants: [...learnt, ...aim.constants] }, probing);
+  return [...wrapped, ...informed.filter(({ value }) => !known.has(JSON.stringify(value)))];
 }
 
 /** With filling that leaves a probe what it is: a word before or after it, or steps that a path stays in place with. */

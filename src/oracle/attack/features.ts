@@ -1,10 +1,10 @@
-import { stringsIn } from "../../weaknesses/grammar/text.js";
-import { Harnesses } from "../harness/harnesses.js";
-import { isShown } from "../inputs/input.js";
-import { valueAt } from "../inputs/slots.js";
-import type { Target } from "../plan.js";
-import { Explorer } from "../search/explorer.js";
-import { type Approach, sendProbe } from "./approach.js";
+import { stringsIn } from "../../weaknesses/grammar/text.ts";
+import type { Harnesses } from "../harness/harnesses.ts";
+import { isShown } from "../inputs/input.ts";
+import { valueAt } from "../inputs/slots.ts";
+import type { Target } from "../plan.ts";
+import type { Explorer } from "../search/explorer.ts";
+import { type Approach, sendProbe } from "./approach.ts";
 
 // A library that calls whatever address it is given may be doing just what it is for.
 

@@ -1,8 +1,8 @@
-import { eventsOf } from "../../model/trace.js";
-import type { Input } from "../inputs/input.js";
-import type { Target } from "../plan.js";
-import { Explorer } from "../search/explorer.js";
-import type { Approach } from "./approach.js";
+import { eventsOf } from "../../model/trace.ts";
+import type { Input } from "../inputs/input.ts";
+import type { Target } from "../plan.ts";
+import type { Explorer } from "../search/explorer.ts";
+import type { Approach } from "./approach.ts";
 
 /** The approaches, with those that only repeat an earlier one marked and put last. */
 export async function withRepeatsLast(approaches: Approach[], target: Target, explorer: Explorer): Promise<Approach[]> {

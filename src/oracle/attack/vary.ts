@@ -71,7 +71,7 @@ export class Variation {
       const likeliest = [...proven, ...all.slice(0, MAX.steered)];
       const steered =
         this.#coverage.seesHead && !approach.isRepeat
-          ? await meetingConditions(approach, likeliest, this.#harnesses.head)
+          ? await meetingConditions(approach, likeliest, this.#target, this.#harnesses.head)
           : [];
       if (await this.#endsAmong([...variants, ...steered], approach, index === ordered.length - 1)) break;
     }

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import { readWithin } from "../../ecosystems/files.ts";
-import { isRecord, type Value } from "../../model/action.ts";
+import { type Action, isRecord, type Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
 import { RecordedEvent, wellFormed } from "../../model/trace.ts";
 import { bytes } from "../../weaknesses/grammar/payloads.ts";
@@ -67,4 +67,9 @@ export async function readRecording({ recordingFile, instrumenter }: OraclePlan)
 function asBytes(value: Value): Value {
   if (isRecord(value)) return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, asBytes(part)]));
   return typeof value === "string" && /[\x80-\xff]/.test(value) ? bytes(Buffer.from(value, "latin1")) : value;
+}
+
+/** The port of a server that a test opened is gone with that test. */
+export function namesTestServer(action: Action): boolean {
+  return /\/\/(localhost|127\.0\.0\.1):\d{5}/.test(JSON.stringify(action));
 }

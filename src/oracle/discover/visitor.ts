@@ -7,6 +7,7 @@ import { shapeOf } from "../inputs/keys.ts";
 import { type Exchange, isShown, type Standing } from "../inputs/input.ts";
 import { valueAt, slotsOf } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
+import { namesTestServer } from "./recording.ts";
 import { groupsIn } from "./shipped-values.ts";
 import type { Explorer, Tried } from "../search/explorer.ts";
 
@@ -40,7 +41,7 @@ export class Visitor {
     const tried = await this.visit(
       request,
       "recorded in the tests",
-      (reply?.status ?? 0) < 400 ? "established" : "guessed",
+      (reply?.status ?? 0) < 400 && !namesTestServer({ ...request, headers: {} }) ? "established" : "guessed",
     );
     this.#recorded.learn(reply, tried.trace.replies[0]);
   }

@@ -118,13 +118,13 @@ function words(text: string): string[] {
   return withoutTimes(text).split(/\s+/).filter(Boolean);
 }
 
-function unescaped(script: string): string {
+export function unescaped(script: string): string {
   return script.replace(/\\u([\da-f]{4})|\\x([\da-f]{2})/gi, (_, long?: string, short?: string) =>
     String.fromCharCode(Number.parseInt(long ?? short ?? "", 16)),
   );
 }
 
-function decoded(text: string): string {
+export function decoded(text: string): string {
   return text.replace(/(%[\da-f]{2})+/gi, (encoded) => Buffer.from(encoded.replaceAll("%", ""), "hex").toString());
 }
 

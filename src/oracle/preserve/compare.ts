@@ -41,6 +41,8 @@ export class Comparer {
   readonly #manner: Manner;
   readonly #added: Set<string>;
   readonly #removed: Set<string>;
+  /** What base made of values that are stored now, and shows again in each later list. */
+  readonly #mangled = new Set<string>();
 
   constructor(target: Target, plan: OraclePlan, harnesses: Pair, manner: Manner = {}) {
     this.#target = target;
@@ -129,7 +131,11 @@ export class Comparer {
         ? { ...each, text: each.text.replace(/["'\\]/g, "") }
         : each;
     const [before, after] = [factsOf(base).map(unquoted), factsOf(head).map(unquoted)];
-    const [onlyBase, onlyHead] = [missingFrom(after, before), missingFrom(before, after)];
+    const isFresh = (each: Fact): boolean => !this.#mangled.has(each.text);
+    const [onlyBase, onlyHead] = [
+      missingFrom(after, before).filter(isFresh),
+      missingFrom(before, after).filter(isFresh),
+    ];
     const isWording = (written: Set<string>) => (each: Fact) =>
       /word|link/.test(each.kind) &&
       (text === "" || withoutEcho([each], text).length > 0) &&
@@ -156,6 +162,8 @@ export class Comparer {
         !use.generated &&
         onlyBase.some((each) => isNew(each, text)) &&
         extra.some((each) => !isNew(each, text));
+      const isStored = !isInterpreted && use.input.readBack.length > 0;
+      for (const each of isStored ? [...lacking, ...extra] : []) if (each.kind !== "item") this.#mangled.add(each.text);
       return { result: isInterpreted ? "differs" : "reworded", lacking, extra };
     }
 

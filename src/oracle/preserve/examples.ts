@@ -34,7 +34,8 @@ export function documentedFor(arrival: Arrival, explorer: Explorer): string[] {
 export function examplesNear(arrival: Arrival, explorer: Explorer): string[] {
   const { name } = arrival.slot;
   const namesIt = (paragraph: string): boolean =>
-    (name !== "" && [`\`${name}\``, `?${name}=`, `&${name}=`].some((mention) => paragraph.includes(mention))) ||
+    (name !== "" &&
+      [`\`${name}\``, `"${name}":`, `?${name}=`, `&${name}=`].some((mention) => paragraph.includes(mention))) ||
     (name.length > 3 && paragraph.toLowerCase().includes(`${name}s `));
   const fields = new Set(explorer.tried.flatMap(({ input }) => slotsOf(input.action).map((slot) => slot.name)));
   // Whole requests and bodies are read as such.
@@ -112,5 +113,9 @@ function withLikePlaceholders({ input, slot }: Arrival, { plan, groups }: Explor
   const spans = paragraphsOf(plan.project.docs)
     .flatMap(codeSpans)
     .filter((span) => !/^([A-Z]{3,6} )?\/|^\{\s*"/.test(span));
-  return [...groups.flatMap(({ values }) => values), ...spans].filter((text) => opening(text) === own);
+  return [
+    ...groups.flatMap(({ values }) => values),
+    ...spans,
+    ...codeBlocks(plan.project.docs).filter((block) => !/^\s*(\{\s*"|curl)/.test(block)),
+  ].filter((text) => opening(text) === own);
 }

@@ -9,7 +9,7 @@ import { displayAction, displayTrace } from "../inputs/display.ts";
 import { byStanding } from "../inputs/input.ts";
 import { keyOf } from "../inputs/keys.ts";
 import type { Target } from "../plan.ts";
-import type { Explorer } from "../search/explorer.ts";
+import type { Explorer, Tried } from "../search/explorer.ts";
 import { isErrorPage, reaches } from "../search/progress.ts";
 import { type Fact, factsOf, missingFrom, worked } from "./answers.ts";
 import { type Compared, Comparer } from "./compare.ts";
@@ -27,23 +27,23 @@ export class Preservation {
   readonly #target: Target;
   readonly #explorer: Explorer;
   readonly #pages: KeptPages;
+  readonly #comparer: Comparer;
   #results: Compared[] = [];
 
   constructor(target: Target, explorer: Explorer, pages: KeptPages) {
     this.#target = target;
     this.#explorer = explorer;
     this.#pages = pages;
+    this.#comparer = new Comparer(target, explorer.plan, explorer.harnesses);
   }
 
   async compare(uses: Use[]): Promise<void> {
-    const { plan, harnesses } = this.#explorer;
-    const comparer = new Comparer(this.#target, plan, harnesses);
     for (const use of uses) {
       const { action, carried, mustSay } = use;
       const isPage =
         action.kind === "http" && action.method === "GET" && !carried && !mustSay && !this.#target.probing.comparable;
       const known = isPage ? this.#pages.get(action) : undefined;
-      const compared = known ? { ...known, use } : await comparer.compare(use);
+      const compared = known ? { ...known, use } : await this.#comparer.compare(use);
       if (isPage && compared.result === "kept") this.#pages.set(action, compared);
       if (this.#isAtLine(compared)) this.#explorer.coverageOf(this.#target).noteHead(compared.head);
       this.#results.push(compared);
@@ -75,6 +75,14 @@ export class Preservation {
     const inputs = firstOfEach(pages, ({ input }) => keyOf(input.action)).map(({ input }) => input);
     const some = coverage.atMost(inputs, MAX_PAGES, "search", ({ action }) => displayAction(action));
     await this.compare(some.map((input) => ({ input, action: { ...input.action }, standing: "plausible", origin })));
+  }
+
+  /** The first use of each branch of the fix that works at the line, beyond the branch of the very first. */
+  get onOtherBranches(): Tried[] {
+    const kept = this.#kept().filter(({ base }) => reaches(base, this.#target));
+    return firstOfEach(kept, (each) => this.#branchOf({ ...each, result: "kept" }))
+      .slice(1)
+      .map(({ use, base }) => ({ input: { ...use.input, action: use.action }, trace: base, novel: false }));
   }
 
   /** The uses that work at the line on both revisions. */

@@ -18,6 +18,8 @@ import { reaches } from "../search/progress.ts";
 import type { Use } from "./use.ts";
 
 const MAX_ROUND_TRIPS = 3;
+/** As many as a page that is refreshed each second gets in two minutes. */
+const POLLS = 120;
 /** A smaller number would only repeat the probes, and a larger one is likelier a status or a port. */
 const BURST = { least: 4, most: 199 };
 
@@ -101,6 +103,27 @@ export function documentedVisits(target: Target, explorer: Explorer): Use[] {
   const setup = [...input.setup, ...Array.from({ length: most - 1 }, () => ({ action: input.action }))];
   const origin = `the last of ${most} requests in a row, a number that the docs give beside this route,`;
   return [{ input: { ...input, setup }, action: { ...input.action }, origin, standing: "plausible" }];
+}
+
+/** A limit that is meant for the line may also cover a page that has nothing to do with it, and is asked for far more. */
+export function otherRoutes(target: Target, { tried }: Explorer): Use[] {
+  const pages = tried.filter(
+    ({ input, trace }) =>
+      isShown(input) &&
+      input.action.kind === "http" &&
+      input.action.method === "GET" &&
+      succeeded(trace) &&
+      !reaches(trace, target),
+  );
+  return pages.slice(0, 1).map(({ input }) => ({
+    input: {
+      ...input,
+      setup: [...input.setup, ...Array.from({ length: POLLS - 1 }, () => ({ action: input.action }))],
+    },
+    action: { ...input.action },
+    origin: `the last of ${POLLS} requests in a row for a page that does not run the alert's line,`,
+    standing: "plausible",
+  }));
 }
 
 /** A write with the request that reads the same key back, since its own reply may only repeat the input. */

@@ -1,6 +1,9 @@
 import type { Action } from "../../model/action.ts";
+import { textOf } from "../../weaknesses/grammar/text.ts";
 import type { Ordinary } from "../../weaknesses/probing.ts";
+import type { Approach } from "../attack/approach.ts";
 import type { Input, Standing } from "../inputs/input.ts";
+import { valueAt, withValue } from "../inputs/slots.ts";
 
 /** An ordinary input to compare the revisions on. */
 export interface Use {
@@ -17,4 +20,14 @@ export interface Use {
   generated?: Omit<Ordinary, "value">;
   /** Its value names a row or a file of the repository's. */
   isStored?: boolean;
+}
+
+export type Provenance = Pick<Use, "standing" | "origin" | "generated" | "isStored">;
+
+export const GUESS: Provenance = { standing: "guessed", origin: "made up by the search" };
+
+export function useOf(input: Input, action: Action, source: Provenance, approach?: Approach): Use {
+  const text = approach && textOf(valueAt(action, approach.slot) ?? null);
+  const carried = text ? { text, nonsense: withValue(action, approach.slot, approach.form) } : undefined;
+  return { ...source, input, action, carried };
 }

@@ -1,7 +1,9 @@
 import { grouped } from "../../model/groups.ts";
+import { namesTestServer } from "../discover/recording.ts";
 import { keyOf } from "../inputs/keys.ts";
 import type { Branch } from "../search/branches.ts";
-import type { Use } from "./use.ts";
+import { generatedUses, lookalikeUses, relatedUses } from "./generated.ts";
+import { GUESS, type Provenance, type Use, useOf } from "./use.ts";
 import type { Action } from "../../model/action.ts";
 import { stringsIn, textOf } from "../../weaknesses/grammar/text.ts";
 import { isHostile } from "../../weaknesses/probing.ts";
@@ -15,16 +17,19 @@ import { reaches } from "../search/progress.ts";
 import { guessesFor } from "../search/guesses.ts";
 import { worked } from "./answers.ts";
 import { deliberateRefusals, documentedOutput, privateAuthorityUses } from "./promises.ts";
-import { cookieTrips, documentedVisits, pageViews, roundTrips, withHandedValues, withReadBack } from "./sequences.ts";
+import {
+  cookieTrips,
+  documentedVisits,
+  otherRoutes,
+  pageViews,
+  roundTrips,
+  withHandedValues,
+  withReadBack,
+} from "./sequences.ts";
 import { filesAcrossSlots } from "./served-files.ts";
 import { shippedBeside, vouchedValues } from "./vouched.ts";
 
 const MAX = { approaches: 4, shown: 60, conceivable: 6, failing: 2 };
-
-type Source = Pick<Use, "standing" | "origin" | "generated" | "isStored">;
-
-const GUESS: Source = { standing: "guessed", origin: "made up by the search" };
-const MADE_UP = "made like the field's known values";
 
 /** The inputs that the repository shows, its values in each slot that gets to the line, and some that are made up. */
 export async function usesOf(target: Target, approaches: Approach[], explorer: Explorer): Promise<Use[]> {
@@ -43,7 +48,9 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
   for (const [index, approach] of approaches.entries()) {
     const { input, aim } = approach;
     uses.push(useOf(input, input.action, sourceOf(input, target), approach));
-    if (index >= MAX.approaches || typeof aim.sample === "object" || probing.slotless) continue;
+    if (index >= MAX.approaches || probing.slotless) continue;
+    uses.push(...lookalikeUses(approach, target), ...relatedUses(approach));
+    if (typeof aim.sample === "object") continue;
     uses.push(...withHandedValues(approach, explorer));
     const vouched = await vouchedUses(approach, approaches, target, explorer);
     uses.push(...vouched, ...generatedUses(approach, [...uses, ...vouched], target));
@@ -55,7 +62,11 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
       useOf(approach.input, action, { standing: "established", origin: "a file in the served folder" }, approach),
     );
   if (probing.slotless)
-    uses.push(...[roundTrips, pageViews, documentedVisits].flatMap((find) => find(target, explorer)));
+    uses.push(
+      ...[roundTrips, pageViews, documentedVisits, ...(probing.limits ? [otherRoutes] : [])].flatMap((find) =>
+        find(target, explorer),
+      ),
+    );
   if (approaches.some(({ slot }) => slot.place === "cookies")) uses.push(...cookieTrips(target, explorer));
   if (probing.breakers) uses.push(...deliberateRefusals(target, explorer));
   if (probing.senses.includes("logs")) uses.push(...documentedOutput(target, explorer));
@@ -78,42 +89,19 @@ export function useOfBranch({ tried: { input }, takes }: Branch, approaches: App
       : takes !== "feeding block";
   };
   const isPlausible = takes && !isShown(input) && !approaches.some(isOdd) && !isAttack(input.action, target);
-  const source: Source = isPlausible
+  const source: Provenance = isPlausible
     ? { standing: "plausible", origin: "an input that base has a branch for" }
     : sourceOf(input, target);
   const approach = approaches.find(({ slot }) => typeof valueAt(input.action, slot) === "string");
   return useOf(input, input.action, source, approach);
 }
 
-function useOf(input: Input, action: Action, source: Source, approach?: Approach): Use {
-  const text = approach && textOf(valueAt(action, approach.slot) ?? null);
-  const carried = text ? { text, nonsense: withValue(action, approach.slot, approach.form) } : undefined;
-  return { ...source, input, action, carried };
-}
-
-function sourceOf({ action, standing, origin }: Input, target: Target): Source {
-  // The port of a server that a test opened is gone with that test.
-  const isStale =
-    origin === "recorded in the tests" && /\/\/(localhost|127\.0\.0\.1):\d{5}/.test(JSON.stringify(action));
-  return standing === "guessed" || isStale || isAttack(action, target) ? GUESS : { standing, origin };
-}
-
-/** Values that people really send, in place of the ordinary one. */
-function generatedUses(approach: Approach, known: Use[], { probing }: Target): Use[] {
-  const { input, slot, aim } = approach;
-  if (!approach.seen || slot.place === "stand-in") return [];
-  const seen = known.flatMap(({ action, standing, generated }) => {
-    const value = standing === "guessed" || generated ? undefined : valueAt(action, slot);
-    return typeof value === "string" && keyOf(action) === aim.entry ? value : [];
-  });
-  const source = (generated = {}): Source => ({ standing: "plausible", origin: MADE_UP, generated });
-  const uses = (probing.ordinary?.(aim, seen) ?? []).map(({ value, ...generated }) =>
-    useOf(input, withValue(input.action, slot, value), source(generated), approach),
-  );
-  // Browsers and caches add a query to any address.
-  if (input.action.kind !== "http" || !slot.place.startsWith("path")) return uses;
-  const action = { ...input.action, query: { ...input.action.query, v: "2" } };
-  return [...uses, useOf(input, action, isShown(input) ? source() : GUESS)];
+function sourceOf({ action, standing, origin }: Input, target: Target): Provenance {
+  return standing === "guessed" ||
+    (origin === "recorded in the tests" && namesTestServer(action)) ||
+    isAttack(action, target)
+    ? GUESS
+    : { standing, origin };
 }
 
 function isAttack(action: Action, { probing, scene }: Target): boolean {

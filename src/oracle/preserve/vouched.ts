@@ -9,7 +9,7 @@ import type { Arrival } from "../search/arrival.ts";
 import type { Explorer } from "../search/explorer.ts";
 import { lacksFile, reaches } from "../search/progress.ts";
 import { sameName } from "../search/guesses.ts";
-import { documentedValues } from "../discover/documented.ts";
+import { codeBlocks, documentedValues } from "../discover/documented.ts";
 import type { ValueGroup } from "../discover/shipped-values.ts";
 import { type Fact, factsOf, missingFrom, withoutEcho, worked } from "./answers.ts";
 import { documentedFor, examplesNear, offeredFor } from "./examples.ts";
@@ -76,10 +76,11 @@ export async function vouchedValues(
   const examples = examplesNear(arrival, explorer).filter(looksAlike);
   // Where a whole body gets to the line, any of the repository's data files may be one.
   const documents = slot.at.join() === "body" ? [...explorer.plan.project.data.values()].slice(0, MAX.documents) : [];
+  const blocks = slot.at.join() === "body" ? codeBlocks(explorer.plan.project.docs).slice(0, MAX.documents) : [];
   const from = (origin: string, standing: Standing, values: string[]): VouchedValue[] =>
     values.filter((value) => !isHostile(probing, value, aim)).map((value) => ({ value, origin, standing }));
   vouched.push(
-    ...from("an example in the docs", "plausible", [...examples, ...documentedFor(arrival, explorer)]),
+    ...from("an example in the docs", "plausible", [...examples, ...blocks, ...documentedFor(arrival, explorer)]),
     ...documents.map((value): VouchedValue => ({ value, origin: "a shipped file", standing: "plausible" })),
     ...from("offered by the service's own pages", "established", offeredFor(arrival, explorer)),
   );
@@ -157,7 +158,11 @@ function interestingFirst(values: VouchedValue[]): VouchedValue[] {
 }
 
 /** Tells whether base answers a value with something that it does not have for nonsense of the same shape. */
-function finder({ input, slot }: Arrival, { mark }: Aim, explorer: Explorer): (value: string) => Promise<boolean> {
+function finder(
+  { input, slot }: Arrival,
+  { mark, sample }: Aim,
+  explorer: Explorer,
+): (value: string) => Promise<boolean> {
   let spent = 0;
   const beyondEcho = async (value: string): Promise<Fact[]> => {
     spent += 1;
@@ -168,10 +173,15 @@ function finder({ input, slot }: Arrival, { mark }: Aim, explorer: Explorer): (v
     return isFound ? withoutEcho(factsOf(trace), value) : [];
   };
   let plain: Promise<Fact[]> | undefined;
+  let usual: typeof plain;
   return async (value) => {
     if (spent > MAX.lookups || explorer.exhausted || !/[\p{L}\d]/u.test(value)) return false;
     const nothing = await (plain ??= beyondEcho(mark));
-    if (missingFrom(nothing, await beyondEcho(value)).length === 0) return false;
+    const found = await beyondEcho(value);
+    if (missingFrom(nothing, found).length === 0) return false;
+    // What the ordinary value gives too, as rows in another order, this one did not find.
+    const same = value === textOf(sample) ? [] : await (usual ??= beyondEcho(textOf(sample)));
+    if (same.length === found.length && missingFrom(same, found).length === 0) return false;
     // A checksum or a word count differs for every input, and finds nothing.
     return (
       missingFrom(

@@ -1,5 +1,6 @@
 // A reply may say nothing of the work behind it, so what each revision ran, wrote and logged is compared too.
-import { eventsOf, type Trace } from "../../model/trace.ts";
+import { eventsOf, Reply, type Trace } from "../../model/trace.ts";
+import { elementsOf, ownText } from "../../weaknesses/effects/html.ts";
 import { textsOf } from "../../weaknesses/effects/outputs.ts";
 import { stringsIn, textOf } from "../../weaknesses/grammar/text.ts";
 import { shellWords } from "../discover/documented.ts";
@@ -7,6 +8,7 @@ import type { Performed } from "../harness/session.ts";
 import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { programFails } from "../search/supplies.ts";
+import { decoded, unescaped } from "./answers.ts";
 import type { Use } from "./use.ts";
 
 /** What head leaves undone. It is `certain` where head was seen to fail at it, and not just to do it out of sight. */
@@ -108,14 +110,18 @@ function madeUp({ base, head }: Pair): LostWork | undefined {
   return made ? { what: `a missing field that stays missing, and does not become ${made}`, certain: false } : undefined;
 }
 
-/** A page's entities are decoded again. Those in data or plain text reach the reader as they are. */
+/** A page's entities are decoded again. Those in data, plain text or a script reach the reader as they are. */
 function escapedData({ use, base, head, target }: Pair): LostWork | undefined {
   if (use.action.kind !== "http" || target.probing.isAboutFunction) return undefined;
+  const undecoded = (reply: Reply): string[] =>
+    /html/.test(reply.headers["content-type"] ?? "")
+      ? elementsOf(reply.text).flatMap((element) => (element.tagName === "script" ? ownText(element) : []))
+      : textsOf(reply).filter((text) => !/<[a-z!?]/i.test(text));
   const entities = ({ replies }: Trace): string[] =>
     replies
-      .filter(({ headers }) => /json|text\/(plain|csv)/.test(headers["content-type"] ?? ""))
-      .flatMap(textsOf)
-      .flatMap((text) => (/<[a-z!]/i.test(text) ? [] : (text.match(/&#?\w+;/g) ?? [])));
+      .filter(({ status }) => status < 300)
+      .flatMap(undecoded)
+      .flatMap((text) => text.match(/&#?\w+;/g) ?? []);
   const added = entities(head).find((entity) => !entities(base).includes(entity));
   return added ? { what: `its data as it was given, since that now holds ${added}`, certain: false } : undefined;
 }
@@ -127,6 +133,12 @@ function logged({ use, base, head, target }: Pair): LostWork | undefined {
   const [gone] =
     records(head).length < records(base).length ? records(base).filter((line) => !head.output.includes(line)) : [];
   if (gone) return { what: `the log record “${gone.trim().slice(0, 80)}”`, certain: false };
+  const readable = decoded(unescaped(head.output));
+  const garbled = (target.probing.comparable ? [] : (use.carried?.text.match(/\p{L}+/gu) ?? [])).find(
+    (word) =>
+      /[^\0-\x7f]/.test(word) && base.output.includes(word) && !readable.includes(word) && !head.output.includes(word),
+  );
+  if (garbled) return { what: `the word ${garbled} in the log`, certain: false };
   const field =
     use.generated || target.probing.comparable
       ? undefined

@@ -154,8 +154,8 @@ function isAtLine(trace: Trace, sample: Value | undefined, target: Target): bool
 /** A write that worked once may be refused as a duplicate. Then one of its fields has to differ each time. */
 export async function repeatable({ input, trace }: Tried, explorer: Explorer): Promise<Input> {
   const { action } = input;
-  if (action.kind !== "http" || action.method === "GET" || !succeeded(trace) || succeeded(await explorer.play(input)))
-    return input;
+  const writes = action.kind === "http" ? action.method !== "GET" : eventsOf(trace, "file").some((file) => file.writes);
+  if (!writes || !succeeded(trace) || succeeded(await explorer.play(input))) return input;
   for (const unique of slotsOf(action).filter(
     (slot) => slot.place !== "path-tail" && typeof valueAt(action, slot) === "string",
   )) {

@@ -8,8 +8,8 @@ const NAMED_ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
 /** Entities without their ampersand, and what they stand for. */
 const ENTITIES: Record<string, string> = { "lt;": "<", "quot;": '"', "#39;": "'", "amp;": "&" };
 
-/** The characters that the alert's line replaces, and so means to deal with. */
-function handledCharacters({ line }: Aim): string[] {
+/** The characters that some code replaces, and so means to deal with. */
+function handledCharacters(line: string): string[] {
   const searched = [
     ...line.matchAll(
       /\.(?:replace\w*|sub|split)\(\s*r?(?:\/((?:\\.|\[[^\]]*\]|[^/])+)\/|(['"`])((?:\\.|(?!\2).)+)\2)/g,
@@ -56,14 +56,16 @@ export function escapingProbes(aim: Aim): Probe[] {
       probe(["<"], ([part]) => (part === "&amp;lt;" ? twice("A character is escaped twice.") : undefined)),
     ];
   }
-  return handledCharacters(aim).flatMap((character) => {
+  const own = handledCharacters(aim.line);
+  return distinct([...own, ...handledCharacters(aim.added)]).flatMap((character) => {
     const shown = JSON.stringify(character);
     const repeated = probe([character, character, character], ([first, ...later]) => {
       if (/["'`]/.test(character) && first === `\\\\${character}`)
         return { word: "survives", detail: `The backslash that escapes ${shown} is itself escaped.` };
       if (first === undefined || !later.includes(character)) return undefined;
       if (first !== character) return { word: "survives", detail: `Only the first ${shown} is escaped.` };
-      return { word: "survives", detail: `${shown} is no longer escaped at all.`, doubtful: true };
+      const detail = `${shown} is no longer escaped at all.`;
+      return own.includes(character) ? { word: "survives", detail, doubtful: true } : undefined;
     });
     const cancelled = probe([`\\${character}`], async ([part], send) => {
       if (character === "\\" || part !== `\\\\${character}` || (await between(send, character))[0] !== `\\${character}`)

@@ -1,11 +1,13 @@
 // Values that people really send, for finding what a fix now refuses or alters.
+import { asSpecial, type Value } from "../../model/action.ts";
 import type { Aim, Ordinary } from "../probing.ts";
-import { textOf } from "./text.ts";
+import { distinct, textOf } from "./text.ts";
 
 const NAMES = ["Zoë Müller", "O'Brien", "Baker-Rao Jr."];
 const PHRASES = ["Fish & chips", "5 < 6, or so", 'The "best" one (really!)'];
 /** A capitalized word, or several words. */
 const WRITTEN_BY_PEOPLE = /^\p{Lu}\p{Ll}[\p{L}']*$|\p{L}[ ']\p{L}/u;
+const MAX_WORDS = 6;
 const WORD = /^\p{Ll}+$/u;
 
 /**
@@ -14,6 +16,8 @@ const WORD = /^\p{Ll}+$/u;
  */
 export function textsLike(seen: string[], whenUnseen = false): Ordinary[] {
   const isText = seen.length === 0 ? whenUnseen : seen.some((text) => WRITTEN_BY_PEOPLE.test(text));
+  // Of a field that nothing shows a value for, only letters beyond ASCII are asked.
+  if (!isText && seen.length === 0) return NAMES.slice(0, 1).map((value) => ({ value, mayBeRefused: true }));
   if (!isText && !seen.some((text) => WORD.test(text))) return [];
   const isName = seen.length > 0 && seen.every((text) => text.split(" ").length < 4);
   return [
@@ -35,4 +39,23 @@ export function addressesLike({ sample, place }: Aim, arePages: boolean): Ordina
 /** A call of each function that the repository names for a formula. */
 export function callsOf(seen: string[]): Ordinary[] {
   return seen.filter((text) => /^\w+\.\w+$/.test(text)).map((name) => ({ value: `${name}(2,3)`, isKnown: true }));
+}
+
+/** Harmless names that hold a word which the fix looks for, as `description` holds `script`. */
+export function namesAround({ added, patterns, constants }: Aim): string[] {
+  const sought = [...patterns.map(({ source }) => source), ...constants.filter((text) => !text.includes(" "))];
+  const words = sought
+    .filter((text) => added.includes(text))
+    .flatMap((text) => text.replace(/\\./g, " ").match(/\b[a-z]{4,}\b/gi) ?? []);
+  return distinct(words)
+    .slice(0, MAX_WORDS)
+    .map((word) => `${word}Name`);
+}
+
+/** The sample archive as `tar -C folder .` writes it. */
+export function archivesLike(sample: Value): Value[] {
+  const archive = asSpecial(sample);
+  if (archive?.$fixtrial !== "archive" || archive.format === "zip") return [];
+  const entries = archive.entries.map((entry) => ({ ...entry, name: `./${entry.name}` }));
+  return [{ ...archive, entries: [{ type: "directory", name: "." }, ...entries] }];
 }

@@ -1,0 +1,58 @@
+import { asSpecial, isRecord, type Value } from "../../model/action.ts";
+import { archivesLike, namesAround } from "../../weaknesses/grammar/ordinary.ts";
+import type { Approach } from "../attack/approach.ts";
+import { isShown } from "../inputs/input.ts";
+import { keyOf } from "../inputs/keys.ts";
+import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import type { Target } from "../plan.ts";
+import { GUESS, type Provenance, type Use, useOf } from "./use.ts";
+
+// Ordinary inputs that the repository does not show, made like those that it does.
+
+function source(generated: Use["generated"] = {}): Provenance {
+  return { standing: "plausible", origin: "made like the field's known values", generated };
+}
+
+/** Values that people really send, in place of the ordinary one. */
+export function generatedUses(approach: Approach, known: Use[], { probing }: Target): Use[] {
+  const { input, slot, aim } = approach;
+  if (!approach.seen || slot.place === "stand-in") return [];
+  const seen = known.flatMap(({ action, standing, generated }) => {
+    const value = standing === "guessed" || generated ? undefined : valueAt(action, slot);
+    return typeof value === "string" && keyOf(action) === aim.entry ? value : [];
+  });
+  const uses = (probing.ordinary?.(aim, seen) ?? []).map(({ value, ...generated }) =>
+    useOf(input, withValue(input.action, slot, value), source(generated), approach),
+  );
+  // Browsers and caches add a query to any address.
+  if (input.action.kind !== "http" || !slot.place.startsWith("path")) return uses;
+  const action = { ...input.action, query: { ...input.action.query, v: "2" } };
+  return [...uses, useOf(input, action, isShown(input) ? source() : GUESS)];
+}
+
+/** The ordinary value with a harmless name in it that holds a word which the fix looks for. */
+export function lookalikeUses(approach: Approach, { probing }: Target): Use[] {
+  const { input, slot, aim, seen } = approach;
+  const { sample } = aim;
+  // A name that is looked up has to exist, and a secret is bound to be treated otherwise.
+  if (!seen || slot.place === "stand-in" || probing.comparable || (probing.senses.includes("files") && probing.vouched))
+    return [];
+  const within = (name: string): Value[] => {
+    if (typeof sample === "string") return URL.canParse(sample) ? [] : [sample.replace(/[a-z]{2,}/i, name)];
+    return isRecord(sample) && !asSpecial(sample) ? [{ ...sample, [name]: "sample" }] : [];
+  };
+  const values = namesAround(aim)
+    .flatMap(within)
+    .filter((value) => value !== sample);
+  return values.map((value) => useOf(input, withValue(input.action, slot, value), source(), approach));
+}
+
+/** Other forms of the ordinary archive, and the ordinary input for the next rows of a table. */
+export function relatedUses(approach: Approach): Use[] {
+  const { input, slot, aim } = approach;
+  const archives = archivesLike(aim.sample).map((archive) => withValue(input.action, slot, archive));
+  const rows = (isShown(input) && input.action.kind === "http" ? slotsOf(input.action) : [])
+    .filter((other) => other.at.join() !== slot.at.join() && valueAt(input.action, other) === 1)
+    .flatMap((other) => [2, 3].map((number) => withValue(input.action, other, number)));
+  return [...archives, ...rows].map((action) => useOf(input, action, source({ isKnown: true }), approach));
+}
