@@ -35,35 +35,53 @@ export const Config = z.strictObject({
     .array(glob)
     .default(CI_AND_CODE_OWNERS)
     .describe(
-      "Globs, from the repository's root, of the files that no fix may change. A list replaces the default: CI and code owners.",
+      "Globs, from the repository's root, of the files that no fix may change. A folder means all in it, and there is no negation. A list replaces the default: CI and code owners.",
     ),
   scanner: shellCommand
     .optional()
     .describe(
-      "A shell command that prints SARIF. It runs in the sandbox on both revisions, to see whether the alert closed and new ones opened.",
+      "A shell command that prints SARIF. It runs offline on both revisions, to see whether the alert closed and new ones opened. Its exit code is ignored.",
     ),
   commands: z
     .strictObject({
-      install: shellCommand.optional().describe("Installs the dependencies."),
+      install: shellCommand
+        .optional()
+        .describe(
+          "Installs the dependencies. It has the network, so it runs once, on base, and the folders that it adds serve both revisions.",
+        ),
       build: shellCommand.optional().describe("Builds the project."),
       test: shellCommand.optional().describe("Runs the tests."),
     })
     .default({})
-    .describe("Shell commands that replace the detected ones."),
+    .describe(
+      "Shell commands that replace the detected ones. They run in the repository's root, and can use the programs that they name from your PATH.",
+    ),
   services: z
     .array(ServiceName)
     .optional()
-    .describe("Throw-away servers for the tests and the service. By default, those that the dependencies call for."),
+    .describe(
+      "Throw-away servers for the tests and the service. By default, those that the dependencies call for; an empty list starts none.",
+    ),
   service: Recipe.default({}).describe("How to prepare, start and use the project's service."),
   oracle: z
     .union([OwnOracle, z.array(OwnOracle)])
     .optional()
-    .describe("Commands of your own that say whether the weakness is open and whether ordinary use works."),
+    .describe(
+      "Commands of your own that say whether the weakness is open and whether ordinary use works. Each has five minutes.",
+    ),
   intended_changes: z
     .array(z.string().min(1))
     .default([])
-    .describe("Inputs, as a report writes them, that a fix may refuse or answer otherwise."),
-  access_policy: z.string().min(1).optional().describe("The access policy's path, from the repository's root."),
+    .describe(
+      "Inputs, as a report writes them, that a fix may refuse or answer otherwise. Each covers every input that takes the same branch of the fix.",
+    ),
+  access_policy: z
+    .string()
+    .min(1)
+    .optional()
+    .describe(
+      "The access policy's path, from the repository's root. By default, the one nearest to the alert with policy, access or matrix in its name.",
+    ),
   pure_function: z
     .string()
     .regex(/.:[^:]+$/, "write FILE:NAME, as in src/access.py:can_read")
@@ -84,7 +102,9 @@ export const Config = z.strictObject({
   action_scopes: z
     .record(z.string(), z.record(z.string(), z.enum(["read", "write"])))
     .default({})
-    .describe("The token scopes that an action needs, by the action's name, for actions that Fixtrial does not know."),
+    .describe(
+      "The token scopes that an action needs, by the action's name, or by a remote workflow's or a script's path. An empty map means none. It outranks what is built in.",
+    ),
 });
 export type Config = z.infer<typeof Config>;
 
