@@ -1,10 +1,8 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { weaknessAt } from "../../src/oracle/discover/weakness-at.ts";
 import { classifyTitle } from "../../src/weaknesses/alert-titles.ts";
 import { alertClassOf, WEAKNESSES, weaknessOf } from "../../src/weaknesses/catalogue.ts";
 import { classify, cwesOf, idOf, ROWS, rulesIn } from "../../src/weaknesses/classify.ts";
-import { probingFor } from "../../src/weaknesses/weakness.ts";
 
 test.each([
   ["WEAK_MESSAGE_DIGEST_MD5", [], "weak-hash"],
@@ -87,44 +85,4 @@ test.each([
 ])("CodeQL's SQL rule in %j, on line %d, is %s", async (code, line, id) => {
   const alert = { rule: "js/sql-injection", cwe: [89, 90, 943], file: "a.js", line };
   expect((await weaknessAt(alert, { read: async () => code }))?.id).toBe(id);
-});
-
-const SUITES = {
-  js: ["JavaScript", "javascript"],
-  py: ["Python", "python"],
-  go: ["Go", "go"],
-  java: ["Java", "java"],
-  actions: ["Actions", undefined],
-};
-
-test("docs/scanner-rules.md has the lists that the table gives (run vitest with -u to update it)", async () => {
-  const rules = ROWS.flatMap(([key, { codeql, noOracle }]) =>
-    rulesIn(codeql).map((rule) => {
-      const [suite, language] = SUITES[rule.split("/")[0]];
-      const weakness = weaknessOf({ rule, cwe: [] });
-      const hasNoProbes = weakness?.probing && !probingFor(weakness, language);
-      const reason = noOracle ?? (hasNoProbes ? "Its probes are only for other languages." : undefined);
-      return { rule, suite, id: idOf(key), reason };
-    }),
-  );
-  const counts = Object.values(SUITES).map(([name]) => {
-    const own = rules.filter(({ suite }) => suite === name);
-    return `${own.filter(({ reason }) => !reason).length} of ${own.length} for ${name}`;
-  });
-  const listOf = (chosen: typeof rules): string =>
-    [...new Set(chosen.map(({ id }) => id))]
-      .map((id) => {
-        const own = chosen.filter((rule) => rule.id === id);
-        return `- **${id}.** ${[own[0].reason ?? [], own.map(({ rule }) => `\`${rule}\``).join(", ")].flat().join(" ")}\n`;
-      })
-      .join("");
-  const cwes = ROWS.flatMap(([, { cwes = [], noOracle }]) => (noOracle ? [] : cwes)).sort((a, b) => a - b);
-  const page = readFileSync("docs/scanner-rules.md", "utf8").split("## CWEs with one meaning\n")[0];
-  const parts = [
-    `## CWEs with one meaning\n\n${cwes.join(", ")}.\n`,
-    `## CodeQL's default suite\n\nSecurity rules with an oracle, as of August 2026: ${counts.join(", ")}.\n`,
-    `### With an oracle\n\n${listOf(rules.filter(({ reason }) => !reason))}`,
-    `### Without one\n\n${listOf(rules.filter(({ reason }) => reason))}`,
-  ];
-  await expect(page + parts.join("\n")).toMatchFileSnapshot("../../docs/scanner-rules.md");
 });

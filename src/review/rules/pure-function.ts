@@ -14,7 +14,7 @@ interface Found {
 export const pureFunction: Rule = {
   id: "pure-function",
   rationale:
-    "Applies only to `fixtrial fix` under a [pure-function policy](agents.md#one-pure-function). The fix may change the body of the named function and nothing else, and that body may only compute a value from its parameters.",
+    "Applies only to `fixtrial fix` under a pure-function policy. The fix may change the body of the named function and nothing else, and that body may only compute a value from its parameters.",
   remedy: "Rewrite the body without imports, calls, attribute access or loops, and undo every other change.",
   consequence: "rejects",
   rejectsAs: "scope_violation",
