@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { ALERTS, exampleRepository, patchOf } from "../support/example.ts";
 import { blocksOf } from "./pages.ts";
 
-const PAGE = "docs/first-verdict.md";
+const PAGE = "docs/verify.md";
 const RECORD = /\S+\/records\/\w+\.json/;
 
 test("the page's commands, on the example's incomplete fix, give the verdict that it shows", async () => {

@@ -22,8 +22,8 @@ function leadsSomewhere(page: string, href: string) {
   return existsSync(file) && (anchor === undefined || anchorsOf(file).includes(anchor));
 }
 
-test.each(PAGES)("every link and anchor in %s leads somewhere", (page) => {
-  const links = tokensOf(page, "link").map(({ href }) => href);
+test.each([...PAGES, "CHANGELOG.md"])("every link and anchor in %s leads somewhere", (page) => {
+  const links = [...tokensOf(page, "link"), ...tokensOf(page, "image")].map(({ href }) => href);
   expect(links.filter((href) => !/^https?:/.test(href) && !leadsSomewhere(page, href))).toEqual([]);
 });
 

@@ -18,7 +18,7 @@ function readPolicyBlock(page: string, text: string) {
 }
 
 function readBlock(page: string, text: string) {
-  if (page === "docs/access-matrices.md") return readPolicyBlock(page, text);
+  if (page === "docs/access.md") return readPolicyBlock(page, text);
   return parseYaml(page, text, "repositories" in parse(text) ? PlanFile : Config);
 }
 

@@ -10,7 +10,7 @@ import { INCOMPLETE } from "./project.ts";
 import { ROOT } from "./runner.ts";
 
 test("the documented GitLab job rejects a fix in a public project, and leaves no attack in a log or a file", () => {
-  const [, job] = /```yaml\n(fixtrial:[^]*?)```/.exec(readFileSync(join(ROOT, "docs/github.md"), "utf8"));
+  const [, job] = /```yaml\n(fixtrial:[^]*?)```/.exec(readFileSync(join(ROOT, "docs/ci.md"), "utf8"));
   const project = exampleRepository({ "base.sarif": readFileSync(ALERTS) });
   const bin = temporaryFolder();
   symlinkSync(CLI, join(bin, "fixtrial"));

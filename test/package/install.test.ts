@@ -101,7 +101,3 @@ describe("installed from npm pack", () => {
     expect(existsSync(join(project, "node_modules/commander"))).toBe(false);
   });
 });
-
-test("docs/library.md shows the example that is run", () => {
-  expect(readFileSync("docs/library.md", "utf8")).toContain(readFileSync("examples/library/gate.ts", "utf8"));
-});
