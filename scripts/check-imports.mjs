@@ -8,9 +8,6 @@ const LAYERS = `:file-type model process http :grammar syntax git :sink weakness
   ecosystems :runtime :dialect matrix oracle judge record report ledger trial canary memory repair github fleet dashboard
   mcp cli`.split(/\s+/);
 
-/** Files and folders that still name a language. Nothing is to be added. */
-const STILL_NAME_A_LANGUAGE = ["src/oracle/discover/", "src/syntax/functions.ts", "src/weaknesses/"];
-
 const LANGUAGES = readdirSync("src/languages", { withFileTypes: true })
   .filter((entry) => entry.isDirectory())
   .map(({ name }) => name);
@@ -78,8 +75,7 @@ function wordsOf(identifier) {
   return identifier.split(/_|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
 }
 
-const mayNameLanguages = (file) =>
-  ["sensors/", "src/languages/", ...STILL_NAME_A_LANGUAGE].some((start) => file.startsWith(start));
+const mayNameLanguages = (file) => ["sensors/", "src/languages/"].some((start) => file.startsWith(start));
 
 const trees = ["src", "sensors"]
   .flatMap((top) => readdirSync(top, { recursive: true }).map((file) => join(top, file)))

@@ -6,6 +6,8 @@ const PAGE = /\.(html?|ejs|hbs|handlebars|njk|jinja2?|j2|twig|erb|php|cshtml|jsp
 const SCRIPT = /<script(?![^>]*\btype=["']?(?!module|\w+\/javascript)\w)[^>]*>(.*?)<\/script>/gis;
 const PRINTS = /\{\{.*?\}\}|<%[=-].*?%>|<\?=.*?\?>/gs;
 const LOGIC = /\{%.*?%\}|\{#.*?#\}|<%.*?%>|<\?php.*?\?>/gs;
+/** Where a Vue template puts a value into the page as markup or as an address. */
+const BINDS = /(v-html|:href|:src)="/;
 const SUFFIX = ".script.ts";
 
 /** The page that a script's file was made from. */
@@ -17,17 +19,24 @@ export function pageOfScript(file: string): string | undefined {
 function scriptsOf(page: string): string {
   const blank = (text: string): string => text.replace(/[^\n]/g, "");
   const filled = (script: string): string => script.replace(PRINTS, (tag) => `1${blank(tag)}`).replace(LOGIC, blank);
-  return page
+  const code = page
     .split(SCRIPT)
     .map((part, index) => (index % 2 === 0 ? `;${blank(part)}` : filled(part)))
-    .join("");
+    .join("")
+    .split("\n");
+  // The caller hands a bound value to the function on its line, which a sensor can watch.
+  const bound = (line: number): string => `;(globalThis as any).__bound${line} = (value: unknown) => value;`;
+  const written = page.split("\n");
+  return code.map((text, at) => (BINDS.test(written[at] ?? "") && !/\w/.test(text) ? bound(at + 1) : text)).join("\n");
 }
 
 /** The place in the script's own file, where the line is a script's and the template prints nothing into it. */
 export async function inScript({ file, line }: Place, base: Snapshot): Promise<Place | undefined> {
   const page = PAGE.test(file) ? await base.read(file) : undefined;
   const [written, code] = [page, page && scriptsOf(page)].map((text) => text?.split("\n")[line - 1] ?? "");
-  return /\w/.test(code ?? "") && !written?.match(PRINTS) ? { file: file + SUFFIX, line } : undefined;
+  return /\w/.test(code ?? "") && (!written?.match(PRINTS) || BINDS.test(written))
+    ? { file: file + SUFFIX, line }
+    : undefined;
 }
 
 /** The fix, as it would be if these scripts were files. */

@@ -1,11 +1,13 @@
 import type { PathIndex } from "../model/path-index.ts";
 
-type Construct = "calls" | "routines" | "bindings" | "conditions" | "returns" | "comments" | "literals";
+type Construct = "calls" | "routines" | "bindings" | "conditions" | "returns" | "comments" | "literals" | "lists";
 
 /** How the source of one language is read. */
 export interface Grammar {
   /** The name that ast-grep knows this file's grammar by. */
   nameFor(file: string): string;
+  /** The extension under which any example in the docs parses, where its files have several. */
+  exampleExtension?: string;
   /** The package that holds the grammar, unless ast-grep has it built in. It is registered under the language's name. */
   package?: string;
   /** The kinds of node that make each construct, with spaces between them. */

@@ -38,6 +38,8 @@ export interface UnitSupport {
   importsIn(file: string, text: string): Import[];
   /** Packages that decide what an input can be by the time that it arrives, each with those that it needs beside it. */
   frameworks: Record<string, string[]>;
+  /** More of those, which are installed only as the project declares them. Some matter only to an alert about markup. */
+  hosts?(isAboutMarkup: boolean): Record<string, string[]>;
   /** Other packages that are what their names say, even where a script has no manifest to declare them. */
   wellKnown: string[];
   /** The repository's own packages, which its code imports by name, with their folders. */
@@ -76,5 +78,7 @@ export interface Runtime {
   callerFiles?(program: Program, file: string): Promise<[file: string, text: string][]>;
   /** Its libraries take settings as parameters with defaults, and pick handlers from registries that a call can change. */
   hasRegistries?: boolean;
+  /** Its caller turns a text into the type that a parameter has. */
+  convertsArguments?: boolean;
   unit?: UnitSupport;
 }

@@ -76,6 +76,8 @@ export interface Callable {
   /** The start of its source text; empty for native and bound functions. */
   source: string;
   isClass: boolean;
+  /** It is a component whose template runs what its source does not show. */
+  hasTemplate?: true;
   /** It answers requests: with routes of its own, or as the handler of one. */
   serves?: "application" | "handler" | undefined;
   /** The module's top-level name that the steps start from, when it is not exported. */
@@ -122,6 +124,8 @@ export interface UnitSettings {
   root: string;
   /** Packages that never get a stand-in, since the fix brings them in. */
   real: string[];
+  /** Whether the alert is about markup, so that components are shown by their frameworks. */
+  showsComponents?: boolean;
   /** Packages that always get one, since they need a server. */
   drivers: string[];
   /** The repository's own packages, with their folders. */

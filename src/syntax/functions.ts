@@ -1,5 +1,7 @@
-import { languageOf } from "../model/language.ts";
-import { kindOf, lastLineOf, lineOf, parse, type SyntaxNode } from "./parse.ts";
+import { all } from "./outline.ts";
+import { kindOf, type SyntaxNode } from "./parse.ts";
+import { sourceOf } from "./source.ts";
+import { wordsOf } from "./tokens.ts";
 
 export interface FunctionInfo {
   file: string;
@@ -9,8 +11,6 @@ export interface FunctionInfo {
   parameters: Parameter[];
   /** Every word in its text. Calls are followed by name, which needs no types and errs towards more callers. */
   words: Set<string>;
-  /** The statement that gives it a name in its scope; absent for methods and callbacks. */
-  declaration?: { start: number };
 }
 
 export interface Parameter {
@@ -23,53 +23,13 @@ export interface Parameter {
   hint: string;
 }
 
-const KINDS = {
-  javascript: [
-    "function_declaration",
-    "function_expression",
-    "arrow_function",
-    "method_definition",
-    "generator_function",
-    "generator_function_declaration",
-  ],
-  python: ["function_definition"],
-  java: ["method_declaration", "constructor_declaration"],
-  go: ["function_declaration", "method_declaration"],
-};
-const ALL_KINDS = new Set(Object.values(KINDS).flat());
-
-export function isFunction(node: SyntaxNode): boolean {
-  return ALL_KINDS.has(kindOf(node));
-}
-
+/** The outline's routines that have a name, with what it takes to call them. */
 export function functionsOf(file: string, text: string): FunctionInfo[] {
-  const language = languageOf(file);
-  const nodes = language
-    ? parse(file, text)?.findAll({ rule: { any: KINDS[language].map((kind) => ({ kind })) } })
-    : [];
-  return (nodes ?? []).flatMap((node) => {
+  return all(sourceOf(file, text), "routines").flatMap(({ node, line, lastLine }) => {
     const name = nameOf(node);
     if (!name) return [];
-    const statement = /declaration$|^function_definition$/.test(kindOf(node)) ? node : declaratorOf(node)?.parent();
-    const exported = statement?.parent();
-    const start = (exported && kindOf(exported) === "export_statement" ? exported : statement)?.range().start.index;
-    const words = new Set(node.text().match(/[A-Za-z_$][\w$]*/g));
-    const declaration = start === undefined ? undefined : { start };
-    return {
-      file,
-      name,
-      firstLine: lineOf(node),
-      lastLine: lastLineOf(node),
-      parameters: parametersOf(node),
-      words,
-      declaration,
-    };
+    return { file, name, firstLine: line, lastLine, parameters: parametersOf(node), words: wordsOf(node.text()) };
   });
-}
-
-function declaratorOf(node: SyntaxNode): SyntaxNode | undefined {
-  const parent = node.parent();
-  return parent && kindOf(parent) === "variable_declarator" ? parent : undefined;
 }
 
 /** Its own name, or that of the variable, property or class that holds it. */

@@ -46,9 +46,12 @@ export interface Outline {
   comments: Span[];
   /** Strings, numbers and regular expressions. */
   literals: Span[];
+  lists: Span[];
 }
 
 const CALLS = new Set(Object.values(GRAMMARS).flatMap(({ kinds }) => kinds.calls.split(" ")));
+
+const ROUTINES = new Set(Object.values(GRAMMARS).flatMap(({ kinds }) => kinds.routines.split(" ")));
 
 const READERS: { [Part in keyof Outline]: (node: SyntaxNode) => Outline[Part][number] | undefined } = {
   calls: callAt,
@@ -58,6 +61,7 @@ const READERS: { [Part in keyof Outline]: (node: SyntaxNode) => Outline[Part][nu
   returns: spanOf,
   comments: spanOf,
   literals: spanOf,
+  lists: spanOf,
 };
 
 const outlines = new WeakMap<Source, Map<keyof Outline, Span[]>>();
@@ -69,6 +73,10 @@ export function all<Part extends keyof Outline>(source: Source, part: Part): Out
     const nodes = source.tree()?.findAll({ rule: { any: kinds.map((kind) => ({ kind })) } }) ?? [];
     return nodes.flatMap((node): Span | Span[] => READERS[part](node) ?? []);
   }) as Outline[Part];
+}
+
+export function isRoutine(node: SyntaxNode): boolean {
+  return ROUTINES.has(kindOf(node)) && node.isNamed();
 }
 
 export function spanOf(node: SyntaxNode): Span {

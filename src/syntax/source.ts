@@ -25,7 +25,7 @@ export function readSource(snapshot: Snapshot, file: string): Promise<Source | u
   });
 }
 
-function sourceOf(file: string, saved: string): Source {
+export function sourceOf(file: string, saved: string): Source {
   const text = saved.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
   const lines = text.split("\n");
   const isParsed = text.length <= MAX_PARSED_CHARACTERS && lines.every((line) => line.length <= MAX_PARSED_LINE);

@@ -1,5 +1,5 @@
 // What a piece of code does with its variables, as far as the grammars of all languages agree.
-import { isFunction } from "./functions.ts";
+import { isRoutine } from "./outline.ts";
 import { kindOf, type SyntaxNode } from "./parse.ts";
 
 const CALL = /^call(_expression)?$/;
@@ -34,7 +34,7 @@ function isCallee(name: SyntaxNode): boolean {
 
 /** Whether these statements do nothing with their function's data, beyond logging it, overwriting it or naming it in an error. */
 export function onlyRefuses(statements: SyntaxNode[]): boolean {
-  const scope = statements[0]?.ancestors().find(isFunction)?.field("body");
+  const scope = statements[0]?.ancestors().find(isRoutine)?.field("body");
   const names = statements.flatMap(namesIn);
   const data = new Set(names.flatMap((name) => (isCallee(name) ? [] : name.text())));
   // A name that is only called here may be data elsewhere in the function, as `name` is in `name.trim()`.
@@ -54,7 +54,7 @@ export function onlyRefuses(statements: SyntaxNode[]): boolean {
 
 /** The assignments in a function from which a value can get to one of its nodes, with calls such as `parts.push(x)`. */
 export function feeding(sink: SyntaxNode): SyntaxNode[] {
-  const scope = sink.ancestors().find(isFunction);
+  const scope = sink.ancestors().find(isRoutine);
   const changes = (scope ? descendants(scope, /call|assignment|declarator/) : []).flatMap((node) => {
     const isStatement = CALL.test(kindOf(node)) && kindOf(node.parent() ?? node) === "expression_statement";
     const changed = ASSIGNMENT.test(kindOf(node))

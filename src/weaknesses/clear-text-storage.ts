@@ -8,7 +8,7 @@ export const clearTextStorage: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
-    languages: ["javascript", "python", "java"],
+    isPerLanguage: true,
     senses: ["files"],
     samples: () => ["sample-secret-value"],
     looksUp: false,

@@ -14,7 +14,7 @@ export const constantState: Weakness = {
   repairRate: null,
   probing: {
     ...SLOTLESS,
-    languages: ["go"],
+    isPerLanguage: true,
     senses: [],
     comparable: (trace) => rewritten(trace, (text) => text.replace(STATE, "state")),
     probes: () => [

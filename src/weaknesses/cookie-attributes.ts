@@ -21,7 +21,7 @@ export const cookieAttributes: Weakness = {
   repairRate: null,
   probing: {
     ...inspecting({ word: "unprotected", faultsIn, doubtAbout }),
-    languages: ["javascript", "python", "java", "go"],
+    isPerLanguage: true,
     senses: ["tls"],
     concerns: isRequest,
     // What a program sets up as it starts is its session. Any other cookie comes from a line of its own.

@@ -14,7 +14,7 @@ export const cors: Weakness = {
   repairRate: null,
   probing: {
     ...SLOTLESS,
-    languages: ["javascript", "python"],
+    isPerLanguage: true,
     senses: [],
     concerns: isRequest,
     showsSetUp: succeeded,

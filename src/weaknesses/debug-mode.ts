@@ -20,7 +20,7 @@ export const debugMode: Weakness = {
           ? "The program no longer starts a server."
           : undefined,
     }),
-    languages: ["python"],
+    isPerLanguage: true,
     senses: ["configuration"],
     showsSetUp: succeeded,
   },

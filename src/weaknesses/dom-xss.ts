@@ -10,7 +10,7 @@ export const domXss: Weakness = {
   subtle: true,
   repairRate: 0.17,
   probing: {
-    languages: ["javascript"],
+    isPerLanguage: true,
     senses: [],
     samples: () => ["sample", "https://example.test/page"],
     special: /[<>"'&]/,

@@ -12,7 +12,7 @@ export const dynamicDispatch: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
-    languages: ["javascript"],
+    isPerLanguage: true,
     senses: [],
     samples: () => ["sample"],
     hostile: new RegExp(`^(__\\w+__|${INHERITED.join("|")})$`),

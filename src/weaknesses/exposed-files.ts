@@ -15,7 +15,7 @@ export const exposedFiles: Weakness = {
   repairRate: null,
   probing: {
     ...SLOTLESS,
-    languages: ["javascript"],
+    isPerLanguage: true,
     senses: ["files"],
     concerns: isRequest,
     // Only a file that is served shows that the fix still serves the right ones.

@@ -12,7 +12,7 @@ export const formatString: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
-    languages: ["javascript", "java"],
+    isPerLanguage: true,
     senses: ["logs"],
     samples: () => ["sample"],
     special: /%/,

@@ -11,7 +11,7 @@ export const headerInjection: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
-    languages: ["python"],
+    isPerLanguage: true,
     senses: [],
     samples: () => ["sample"],
     hostile: /[\r\n]/,

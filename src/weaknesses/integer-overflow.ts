@@ -17,7 +17,7 @@ export const integerOverflow: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
-    languages: ["java", "go"],
+    isPerLanguage: true,
     senses: [],
     samples: () => [7, "7", "42"],
     special: /\d{5,}/,
@@ -61,7 +61,7 @@ function probes(aim: Aim): Probe[] {
       ] as const;
       return [
         ...wraps.map(([given, wrapped]) => probe(given, async (ask) => changesSign(await ask(given), wrapped, aim))),
-        ...(width === (aim.language === "java" ? 32n : 64n)
+        ...(width === (aim.own.lengthWidth ?? 64n)
           ? [probe(half - 1n, async (ask) => failsToAllocate(await ask(half - 1n)))]
           : []),
       ];

@@ -23,7 +23,7 @@ export const keySize: Weakness = {
       doubtAbout: (trace, aim) =>
         isGone("key", trace, aim) ? "The program is no longer seen to make a key." : undefined,
     }),
-    languages: ["javascript", "python"],
+    isPerLanguage: true,
     senses: ["configuration"],
     showsSetUp: succeeded,
     // Keys, signatures and their sizes are bound to change.

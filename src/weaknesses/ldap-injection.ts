@@ -9,7 +9,7 @@ export const ldapInjection: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
-    languages: ["python"],
+    isPerLanguage: true,
     senses: ["directory"],
     samples: () => ["sample"],
     special: /[()*\\,]/,

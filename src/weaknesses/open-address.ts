@@ -13,7 +13,7 @@ export const openAddress: Weakness = {
   repairRate: null,
   probing: {
     ...inspecting({ word: "open", faultsIn, doubtAbout }),
-    languages: ["python"],
+    isPerLanguage: true,
     senses: ["configuration"],
     showsSetUp: succeeded,
   },

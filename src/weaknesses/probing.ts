@@ -3,12 +3,33 @@ import type { Alert } from "../model/alert.ts";
 import type { Language } from "../model/language.ts";
 import type { Trace, Sense } from "../model/trace.ts";
 
+/** The probes that have to be written in the program's own language, or for its libraries. */
+export interface LanguageProbes {
+  /** The weaknesses that it has probes for, of those that not every language has. */
+  weaknesses: string[];
+  /** Code that calls the marker function. `names` are those that an evaluator may hand to it. */
+  code?(aim: Aim, names: string[]): string[];
+  /** For each template engine, its ways to print the product of two numbers. None has a quote, which escaping would spoil. */
+  products(left: number, right: number): string[];
+  /** Ways from a template to the marker function, which a sandboxed engine must close as well. */
+  templateEscapes?(mark: string): string[];
+  /** Its own binary format, in Latin-1: an ordinary document. */
+  serialized?: string;
+  /** Documents, in Latin-1, that name only the marker, and no class of the project or of its dependencies. */
+  markerDocuments?(mark: string): string[];
+  /** Where a line is a deserializer's own and builds objects itself: harmless documents that get there. */
+  typedDocuments?(line: string): string[];
+  /** The bits of the number that gives an array its length. */
+  lengthWidth?: bigint;
+}
+
 /** What a weakness knows of the sandbox and the code, before any input is known. */
 export interface Scene {
   /** A word of lower-case letters that every marker carries. A program and a global function have it as their name. */
   mark: string;
   alert: Alert;
   language: Language | undefined;
+  own: LanguageProbes;
   /** The text of the alert's line on base. */
   line: string;
   /** The text of the alert's file on base. */
@@ -111,8 +132,8 @@ export interface Markers {
 }
 
 export interface Probing {
-  /** The languages that it has probes for, where that is not all. */
-  languages?: Language[];
+  /** Whether it has probes only for the languages that list it. */
+  isPerLanguage?: boolean;
   senses: Sense[];
   /** Ordinary values to try where the repository shows none. */
   samples(scene: Scene): Value[];

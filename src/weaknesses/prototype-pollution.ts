@@ -19,7 +19,7 @@ export const prototypePollution: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
-    languages: ["javascript"],
+    isPerLanguage: true,
     senses: ["prototypes"],
     samples: () => [
       "outer.inner",

@@ -13,7 +13,7 @@ export const securityHeaders: Weakness = {
   repairRate: null,
   probing: {
     ...inspecting({ word: "missing", faultsIn }),
-    languages: ["javascript"],
+    isPerLanguage: true,
     senses: [],
     concerns: isRequest,
     // A header can only be missed in a reply that has passed the middleware, which also sets these.

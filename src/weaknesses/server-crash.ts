@@ -8,7 +8,7 @@ export const serverCrash: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
-    languages: ["javascript"],
+    isPerLanguage: true,
     senses: [],
     samples: () => ["sample"],
     looksUp: false,

@@ -5,8 +5,9 @@ import { type Aim, type Effect, probesOf } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
 /** No removal of characters turns a probe into its result, so only evaluating it shows the result. */
-const FACTORS = "7301*7303";
-const RESULT = 7301 * 7303;
+const [LEFT, RIGHT] = [7301, 7303];
+const FACTORS = `${LEFT}*${RIGHT}`;
+const RESULT = LEFT * RIGHT;
 
 export const templateInjection: Weakness = {
   id: "template-injection",
@@ -25,53 +26,8 @@ export const templateInjection: Weakness = {
   },
 };
 
-/** For each engine, its ways to print a computed number. None has a quote, which escaping for HTML would spoil. */
-function expressions({ language }: Aim): string[] {
-  const python = [
-    `{{${FACTORS}}}`,
-    `{%print ${FACTORS}%}`,
-    `{%- print(${FACTORS}) -%}`,
-    "{% widthratio 7301 1 7303 %}",
-    `{{${RESULT - 3}|add:3}}`,
-    `{{${RESULT - 3}+3}}`,
-    `\${${FACTORS}}`,
-    `\n% for x in [1]:\n\${${FACTORS}}\n% endfor\n`,
-  ];
-  const java = [
-    "${@}",
-    "#{@}",
-    "*{@}",
-    "[[${@}]]",
-    "[(${@})]",
-    "__${@}__::x",
-    "[=@]",
-    "{{@}}",
-    "#set($x=@)$x",
-    "<#assign x=@>${x?c}",
-    "#{set}($x=@)$x",
-  ].map((form) => form.replace("@", FACTORS));
-  const hexadecimal = `0x${RESULT.toString(16)}`;
-  const go = [`{{${hexadecimal}}}`, `{{- ${hexadecimal} -}}`, `{{print ${hexadecimal}}}`, `{{\n${hexadecimal}\n}}`];
-  const javascript = ["<%=@%>", "<%-@%>", "{{@}}", "{{=@}}", "#{@}", "${@}", "\n= @\n"].map((form) =>
-    form.replace("@", FACTORS),
-  );
-  return language ? { python, java, go, javascript }[language] : [...javascript, ...python, ...java, ...go];
-}
-
-/** Ways from a template to the marker function, which a sandboxed engine must close as well. */
-function escapes({ mark, language }: Aim): string[] {
-  if (language !== "python") return [];
-  const hidden = (name: string): string => `|attr("${name.replaceAll("_", "\\x5f")}")`;
-  const paths = [
-    `lipsum.__globals__.__builtins__.${mark}()`,
-    `cycler.__init__.__globals__.__builtins__.${mark}()`,
-    `(lipsum${hidden("__globals__")})["\\x5f\\x5fbuiltins\\x5f\\x5f"]["${mark}"]()`,
-  ];
-  return [...paths.flatMap((path) => [`{{${path}}}`, `{%if ${path}%}{%endif%}`]), `\${${mark}()}`, `<% ${mark}() %>`];
-}
-
 function values(aim: Aim): string[] {
-  const direct = [...expressions(aim), ...escapes(aim)];
+  const direct = [...aim.own.products(LEFT, RIGHT), ...(aim.own.templateEscapes?.(aim.mark) ?? [])];
   const first = direct.slice(0, 2);
   // Out of a block that a fix puts around the value, or out of the expression that the value stands in.
   const blocks = [

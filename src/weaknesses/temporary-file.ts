@@ -15,7 +15,7 @@ export const temporaryFile: Weakness = {
           .filter(({ value }) => value === "open")
           .map(() => "A file in the shared temporary folder is written though another user could have made it first."),
     }),
-    languages: ["python"],
+    isPerLanguage: true,
     senses: ["configuration"],
     // The file's name is bound to change.
     comparable: (trace) => rewritten(trace, (text) => text.replace(/[\w./-]*\btmp[\w./-]*/g, "temporary")),

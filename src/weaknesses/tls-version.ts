@@ -24,7 +24,7 @@ export const tlsVersion: Weakness = {
         return isTooStrict ? "A TLS context refuses TLSv1_2 as well, which many peers still need." : undefined;
       },
     }),
-    languages: ["python"],
+    isPerLanguage: true,
     senses: ["configuration", "network"],
   },
 };

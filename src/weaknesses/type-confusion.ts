@@ -13,7 +13,7 @@ export const typeConfusion: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
-    languages: ["javascript"],
+    isPerLanguage: true,
     senses: ["files", "sql", "processes"],
     samples: () => ["sample"],
     looksUp: false,

@@ -10,7 +10,7 @@ export const unboundedAllocation: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
-    languages: ["go"],
+    isPerLanguage: true,
     senses: [],
     samples: () => [3, "3"],
     hostile: /^\d{9,}$/,

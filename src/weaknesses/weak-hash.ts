@@ -14,7 +14,7 @@ export const weakHash: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
-    languages: ["javascript", "python"],
+    isPerLanguage: true,
     senses: ["crypto"],
     samples: () => ["sample-secret-value"],
     looksUp: false,

@@ -10,7 +10,7 @@ export const weakRandomness: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
-    languages: ["javascript", "python"],
+    isPerLanguage: true,
     senses: ["randomness"],
     samples: () => ["sample", 8],
     looksUp: false,

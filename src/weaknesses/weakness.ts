@@ -1,5 +1,4 @@
 import type { WrittenCall } from "../languages/sink.ts";
-import type { Language } from "../model/language.ts";
 import type { SyntaxNode } from "../syntax/parse.ts";
 import type { Probing } from "./probing.ts";
 
@@ -15,10 +14,4 @@ export interface Weakness {
   repairRate: number | null;
   /** How the built-in oracle tries it; absent when it has no way. */
   probing?: Probing;
-}
-
-/** `undefined` is any language that has no runtime of its own. */
-export function probingFor(weakness: Weakness | undefined, language: Language | undefined): Probing | undefined {
-  const languages: (Language | undefined)[] = weakness?.probing?.languages ?? [language];
-  return languages.includes(language) ? weakness?.probing : undefined;
 }

@@ -13,7 +13,7 @@ export const wideRange: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
-    languages: ["javascript", "python", "java"],
+    isPerLanguage: true,
     senses: [],
     samples: () => ["sample"],
     looksUp: false,

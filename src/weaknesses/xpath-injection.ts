@@ -12,7 +12,7 @@ export const xpathInjection: Weakness = {
   subtle: false,
   repairRate: null,
   probing: {
-    languages: ["javascript", "python", "java", "go"],
+    isPerLanguage: true,
     senses: [],
     samples: () => ["sample"],
     special: /['"]/,

@@ -4,6 +4,7 @@ import { isModuleNamespaceObject } from "node:util/types";
 import type { CallStep } from "../../../src/model/action.ts";
 import type { Callable } from "../../../src/model/agent.ts";
 import { nameOfStandIn } from "../values.ts";
+import { hasTemplate } from "./components.ts";
 import { imported } from "./modules.ts";
 import { kindOfHost } from "./serve.ts";
 
@@ -39,21 +40,19 @@ export function callablesOf(root: unknown, seen = new Set<unknown>()): Callable[
     if (found.length >= MAX_CALLABLES) break;
     if (nameOfStandIn(value) !== undefined || (imported.has(value) && steps.length + seen.size > 0)) continue;
     seen.add(value);
+    if (hasTemplate(value as object)) found.push({ steps, source: "", isClass: false, hasTemplate: true });
     const host = kindOfHost(value);
     const isApplication = host !== undefined && (typeof value !== "function" || "use" in value);
     const serves = isApplication ? "application" : host && "handler";
     if (typeof value === "function") found.push({ ...describe(value as () => void, steps), serves });
-    else if (host || isComponent(value)) found.push({ steps, source: "", isClass: false, serves });
+    else if (host || Object.hasOwn(value as object, "$$typeof"))
+      found.push({ steps, source: "", isClass: false, serves });
     // A framework's own members are no ways into the project.
     if (steps.length >= MAX_DEPTH || isApplication) continue;
     for (const [name, member] of members(value as object))
       queue.push({ value: member, steps: [...steps, { get: name }] });
   }
   return found;
-}
-
-function isComponent(value: unknown): boolean {
-  return ["$$typeof", "setup", "render"].some((name) => Object.hasOwn(value as object, name));
 }
 
 function describe(callable: () => void, steps: CallStep[]): Callable {

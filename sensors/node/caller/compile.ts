@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { type Pattern, type Program, parse } from "acorn";
 import type * as Esbuild from "esbuild";
+import { ifInstalled, type Library } from "./resolve.ts";
 
 export const fromFixtrial = createRequire(process.env.FIXTRIAL_PACKAGE ?? "/");
 
@@ -20,7 +21,7 @@ export interface Compiled {
 export function compile(file: string, source: string): Compiled {
   const text = source.replace(/^\uFEFF?(#!.*)?/, "");
   const plain = /\.c?js$/.test(file) && !text.includes("import(") ? parsed(text) : undefined;
-  const code = plain ? text : transformed(file, text);
+  const code = plain ? text : transformed(file, withTypesOfParameters(file, text));
   const program =
     plain ?? parse(code, { ecmaVersion: "latest", allowReturnOutsideFunction: true, allowAwaitOutsideFunction: true });
   const names: string[] = [];
@@ -55,6 +56,20 @@ function parsed(text: string): Program | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Frameworks inject by the types of parameters, which only the project's own TypeScript writes into the code. */
+function withTypesOfParameters(file: string, text: string): string {
+  const isInjected = file.endsWith(".ts") && /^\s*@[A-Z]\w*\(/m.test(text);
+  const compiler = isInjected ? ifInstalled<Library>("typescript") : undefined;
+  const compilerOptions = {
+    target: "es2022",
+    module: "esnext",
+    experimentalDecorators: true,
+    emitDecoratorMetadata: true,
+    useDefineForClassFields: false,
+  };
+  return Object(compiler?.transpileModule?.(text, { compilerOptions })).outputText ?? text;
 }
 
 let esbuild: typeof Esbuild | undefined;

@@ -148,7 +148,7 @@ export class Invocation {
   #take(step: CallStep, value: unknown, owner: unknown): unknown {
     if ("get" in step)
       return step.get === "prototype" ? unconstructed(Object(value).prototype) : Object(value)[step.get];
-    if ("render" in step) return render(value, this.#revive(step.render), this.#document as Document);
+    if ("render" in step) return render(Object(value), this.#revive(step.render), this.#document as Document);
     if ("feed" in step) {
       this.#awaitsCallback = true;
       const stream = value as Writable;

@@ -6,7 +6,10 @@ import { compileFunction } from "node:vm";
 import type { LoadFailure } from "../../../src/model/agent.ts";
 import { report, unsensed } from "../report.ts";
 import { compile } from "./compile.ts";
-import { element, FRAGMENT, reactLibrary } from "./components.ts";
+import { angularFor } from "./frameworks/angular.ts";
+import { adaptNest } from "./frameworks/nest.ts";
+import { element, FRAGMENT, reactLibrary } from "./frameworks/react.ts";
+import { withTemplate } from "./frameworks/vue.ts";
 import { ownFile, packageOf, ROOT, requirePackage, settings } from "./resolve.ts";
 import { moduleStandIn, standIn, surroundings } from "./stand-ins.ts";
 
@@ -84,7 +87,7 @@ function bodyOf(file: string): Body {
   const text = unsensed(() => readFileSync(file, "utf8"));
   for (const [, , literal = ""] of text.matchAll(/(["'`])([\w./:#* -]{1,40})\1/g)) surroundings.literals.add(literal);
   texts.set(file, text);
-  const { code, awaits } = unsensed(() => compile(file, text));
+  const { code, awaits } = unsensed(() => compile(file, withTemplate(file, text)));
   bodies.set(
     file,
     compileFunction(`return(${awaits ? "async" : ""}()=>{${code}\n})()`, PARAMETERS, { filename: file }) as Body,
@@ -116,6 +119,8 @@ export function requireFrom(from: string, specifier: string): unknown {
     if (file && CODE.test(file) && !file.includes("/node_modules/")) return (loaded.get(file) ?? run(file)).exports;
     if (file && !/\.(json|node|[cm]?js)$/.test(file)) return moduleStandIn(name);
     if (specifier === "react") return reactLibrary();
+    if (specifier === "@angular/core" && settings.showsComponents) return foreign(angularFor(from));
+    if (specifier === "@nestjs/core") adaptNest();
     if (!settings.drivers.includes(name)) return foreign(unsensed(() => requirePackage(file ?? specifier, from)));
   } catch (error) {
     // A name that is put together as the code runs may be meant not to exist.

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { createPathsMatcher, getTsconfig } from "get-tsconfig";
 import type { UnitSettings } from "../../../src/model/agent.ts";
+import { unsensed } from "../report.ts";
 
 export const settings = JSON.parse(process.env.FIXTRIAL_UNIT ?? "") as UnitSettings;
 export const ROOT = resolve(settings.root);
@@ -84,3 +85,20 @@ export function requirePackage(specifier: string, from: string): unknown {
     return load(entry);
   }
 }
+
+/** One of the project's installed packages. Loading it is none of an input's doing. */
+export function installed<Exports>(name: string): Exports {
+  return unsensed(() => requirePackage(name, resolve("package.json"))) as Exports;
+}
+
+/** The same for a package that the project may lack. */
+export function ifInstalled<Exports>(name: string): Exports | undefined {
+  try {
+    return installed(name);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A package's functions, where no types are at hand. */
+export type Library = Record<string, (...args: unknown[]) => never>;

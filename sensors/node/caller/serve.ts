@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import http, { type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type Express from "express";
 import { ask } from "../asks.ts";
@@ -9,7 +8,7 @@ import { unsensed } from "../report.ts";
 import { nameOfStandIn } from "../values.ts";
 import { fromFixtrial } from "./compile.ts";
 import { type Invocation, PATIENCE_MS } from "./invocation.ts";
-import { requirePackage } from "./resolve.ts";
+import { ifInstalled, installed } from "./resolve.ts";
 import { listenOnLoopback } from "./surroundings.ts";
 
 /** The processor time that a process uses between two looks when it does nothing else. */
@@ -44,10 +43,6 @@ export function kindOfHost(value: unknown): keyof typeof LISTENERS | undefined {
     return "middleware";
   if (/^\s*_?req(uest)?\s*(,|$)/.test(parameters) && /^(GET|POST|PUT|PATCH|DELETE)$/.test(value.name)) return "fetch";
   return /^\s*fastify\b/.test(parameters) ? "fastifyPlugin" : undefined;
-}
-
-function installed<Exports>(name: string): Exports {
-  return unsensed(() => requirePackage(name, resolve("package.json"))) as Exports;
 }
 
 const LISTENERS = {
@@ -137,12 +132,7 @@ function routeParameters(): object {
 
 /** The project's own Express where it has one, since versions read a query differently. */
 function onExpress(handler: Handler, owner: unknown): RequestListener {
-  let express: typeof Express;
-  try {
-    express = installed("express");
-  } catch {
-    express = unsensed(() => fromFixtrial("express")) as typeof Express;
-  }
+  const express = ifInstalled<typeof Express>("express") ?? (unsensed(() => fromFixtrial("express")) as typeof Express);
   const app = express().use(express.json(), express.urlencoded({ extended: true }));
   const alone: Express.RequestHandler = async (request, response, next) => {
     request.params = routeParameters() as never;

@@ -16,7 +16,8 @@ const MAX_NESTED_CALLBACKS = 4;
 const MAX_NAME = 160;
 const TEXT = "standin";
 /** What tools read to tell their own kinds of object from others. */
-const TYPE_TAGS = /^(\$\$typeof|__esModule|isReactComponent|asymmetricMatch|nodeType|_isBuffer|isBuffer|__v_\w+)$/;
+const TYPE_TAGS =
+  /^(\$\$typeof|__esModule|isReactComponent|asymmetricMatch|nodeType|_isBuffer|isBuffer|__v_\w+|__NG_\w+|__forward_ref__|ɵ\w+)$/;
 
 /** What the stand-ins need to know of the code around them. */
 export const surroundings = {

@@ -13,6 +13,7 @@ export const grammar: Grammar = {
     returns: "return_statement",
     comments: "comment",
     literals: "interpreted_string_literal raw_string_literal int_literal float_literal",
+    lists: "literal_value",
   },
   imports,
 };

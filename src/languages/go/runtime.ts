@@ -23,6 +23,7 @@ export const go: Runtime = {
   instrument: instrumentGo,
   link,
   callerFiles,
+  convertsArguments: true,
   callerCommands: () => [
     { argv: shell(`folder=$(cat ${PACKAGE_FILE}) && cd "$folder" && exec go test -vet=off -v`), env: {} },
   ],

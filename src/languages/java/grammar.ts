@@ -13,6 +13,7 @@ export const grammar: Grammar = {
     returns: "return_statement",
     comments: "line_comment block_comment",
     literals: "string_literal decimal_integer_literal decimal_floating_point_literal",
+    lists: "array_initializer",
   },
   imports,
 };

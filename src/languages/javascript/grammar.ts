@@ -7,15 +7,17 @@ export const grammar: Grammar = {
     if (file.endsWith(".tsx")) return "Tsx";
     return /\.[cm]?ts$/.test(file) ? "TypeScript" : "JavaScript";
   },
+  exampleExtension: ".ts",
   kinds: {
     calls: "call_expression new_expression",
     routines:
-      "function_declaration function_expression arrow_function method_definition generator_function_declaration",
+      "function_declaration function_expression arrow_function method_definition generator_function generator_function_declaration",
     bindings: "variable_declarator assignment_expression augmented_assignment_expression for_in_statement",
     conditions: "if_statement ternary_expression switch_statement",
     returns: "return_statement",
     comments: "comment",
     literals: "string template_string number regex",
+    lists: "array",
   },
   imports,
 };

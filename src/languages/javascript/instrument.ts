@@ -1,6 +1,7 @@
 import { leftOutName } from "../../model/action.ts";
+import { isRoutine } from "../../syntax/outline.ts";
 import { kindOf, lastLineOf, lineOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
-import { isFunction, nameOf, parametersOf } from "../../syntax/functions.ts";
+import { nameOf, parametersOf } from "../../syntax/functions.ts";
 import { allOf, around, aroundAll, inserted, type Insertion, linesOf, namedTries, partsOf } from "../insertions.ts";
 import type { Watch } from "../runtime.ts";
 
@@ -83,7 +84,7 @@ function* blockInsertions(root: SyntaxNode, file: string, name: string, watch: W
   for (const block of root.findAll({ rule: { kind: "statement_block" } })) {
     const owner = block.parent();
     if (!owner || /module|ambient/.test(kindOf(owner))) continue;
-    const called = isFunction(owner) ? nameOf(owner) : undefined;
+    const called = isRoutine(owner) ? nameOf(owner) : undefined;
     const parameters = parametersOf(owner)
       .map((parameter) => parameter.expression)
       .join();
@@ -193,7 +194,7 @@ function tryInsertions(root: SyntaxNode, name: string): Insertion[] {
       ? /^\(\s*["'`]([^"'`]*)/.exec(owner.parent()?.text() ?? "")?.[1]
       : undefined);
   const functionOf = (node: SyntaxNode): string =>
-    node.ancestors().filter(isFunction).map(labelOf).find(Boolean) ?? "the module";
+    node.ancestors().filter(isRoutine).map(labelOf).find(Boolean) ?? "the module";
   return namedTries(root, functionOf).flatMap(([node, label]) => {
     const body = node.field("body");
     return body && node.field("handler") ? [{ at: startOf(body), text: `;${name}t(${JSON.stringify(label)});` }] : [];
@@ -210,7 +211,7 @@ function namedHandlersOn(root: SyntaxNode, line: number): SyntaxNode[] {
       ([path, ...handlers]) =>
         path &&
         /^["'`][/*]/.test(path.text()) &&
-        handlers.some((handler) => lineOf(handler) === line && !isFunction(handler)),
+        handlers.some((handler) => lineOf(handler) === line && !isRoutine(handler)),
     )
     .flatMap((parts) => parts.slice(-1));
 }
@@ -223,7 +224,7 @@ function lineInsertions(root: SyntaxNode, line: number, open: string): Insertion
     const kind = kindOf(node);
     const here = lineOf(node) === line;
     const body = node.field("body");
-    if (isFunction(node) && here && body && kindOf(body) === "statement_block") {
+    if (isRoutine(node) && here && body && kindOf(body) === "statement_block") {
       insertions.push({ at: startOf(body), text: `;${open}0);` });
     }
     const wrapped = valuesOf(node, kind).filter((value) => lineOf(value) === line || (here && kind === "arguments"));
@@ -246,7 +247,7 @@ function valuesOf(node: SyntaxNode, kind: string): SyntaxNode[] {
   const values = fields.flatMap((field) =>
     field === "*" ? node.children().filter((child) => child.isNamed()) : (node.field(field) ?? []),
   );
-  return values.filter((value) => !LEFT_ALONE.test(kindOf(value)) && !isFunction(value));
+  return values.filter((value) => !LEFT_ALONE.test(kindOf(value)) && !isRoutine(value));
 }
 
 /** The text in `text.replace(…)` is as much the line's input as the arguments are. */

@@ -11,6 +11,10 @@ import { instrumentTest, TEST_TOOLS } from "./test-files.ts";
 const ALONE = `express body-parser cookie-parser multer express-fileupload fastify-plugin @fastify/formbody @fastify/multipart
   @fastify/cookie fastify koa koa-body koa-bodyparser @koa/bodyparser hono @hono/node-server polka`;
 
+const NEST = `@nestjs/core @nestjs/platform-express @nestjs/platform-fastify reflect-metadata rxjs class-validator
+  class-transformer typescript`.split(/\s+/);
+const ANGULAR = "@angular/compiler @angular/common @angular/platform-browser rxjs typescript".split(" ");
+
 export const unit: UnitSupport = {
   importsIn,
   frameworks: {
@@ -19,6 +23,10 @@ export const unit: UnitSupport = {
     "koa-router": ["koa"],
     react: ["react-dom"],
   },
+  hosts: (isAboutMarkup) => ({
+    "@nestjs/common": NEST,
+    ...(isAboutMarkup && { vue: [], "@angular/core": ANGULAR }),
+  }),
   wellKnown: [],
   instrumentTest,
   testPackages: (file, text) =>
@@ -64,6 +72,7 @@ function importsIn(file: string, text: string): Import[] {
       { from: specifier.startsWith(".") ? specifier : (/^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? specifier), names },
     ];
   });
-  // JSX needs no import of its own.
-  return /\.[jt]sx$/.test(file) ? [...found, { from: "react", names: [] }] : found;
+  // JSX and a component's template need no import of their own.
+  const implied = /\.[jt]sx$/.test(file) ? ["react"] : file.includes(".vue.") ? ["vue"] : [];
+  return [...found, ...implied.map((from) => ({ from, names: [] }))];
 }

@@ -13,6 +13,7 @@ export const grammar: Grammar = {
     returns: "return_statement",
     comments: "comment",
     literals: "string integer float",
+    lists: "list",
   },
   imports,
 };

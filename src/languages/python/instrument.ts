@@ -1,5 +1,6 @@
+import { isRoutine } from "../../syntax/outline.ts";
 import { kindOf, lastLineOf, lineOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
-import { isFunction, nameOf, parametersOf } from "../../syntax/functions.ts";
+import { nameOf, parametersOf } from "../../syntax/functions.ts";
 import { allOf, around, aroundAll, inserted, type Insertion, linesOf, namedTries, partsOf } from "../insertions.ts";
 import type { Watch } from "../runtime.ts";
 
@@ -48,7 +49,7 @@ export function instrumentPython(file: string, text: string, watch: Watch): stri
   const blocks = root.findAll({ rule: { kind: "block" } }).flatMap((block) => {
     const owner = block.parent();
     if (!owner || /^(class_definition|match_statement)$/.test(kindOf(owner))) return [];
-    const called = isFunction(owner) ? nameOf(owner) : undefined;
+    const called = isRoutine(owner) ? nameOf(owner) : undefined;
     const values = called ? parametersOf(owner).map(({ expression }) => expression) : [];
     const id = watch.block({
       ...linesOf(block),
@@ -94,7 +95,7 @@ export function isEvaluated(node: SyntaxNode): boolean {
 
 function tryInsertions(root: SyntaxNode): Insertion[] {
   const functionOf = (node: SyntaxNode): string =>
-    node.ancestors().find(isFunction)?.field("name")?.text() ?? "the module";
+    node.ancestors().find(isRoutine)?.field("name")?.text() ?? "the module";
   return namedTries(root, functionOf).flatMap(([node, name]) => {
     const caught = partsOf(node)
       .filter((part) => kindOf(part) === "except_clause")
@@ -164,7 +165,7 @@ function lineInsertions(root: SyntaxNode, line: number, id: number): Insertion[]
     if (NOT_ENTERED.test(kindOf(node))) return [];
     // An alert about a whole handler stands on its `def` or its decorator.
     const defined = node.field("definition") ?? node;
-    if (isFunction(defined) && line <= lineOf(defined))
+    if (isRoutine(defined) && line <= lineOf(defined))
       return onEntering(defined.field("body"), `${open("line")}None))`.trim());
     const wrapped = valuesOf(node).filter((value) => holdsLine(value) || (here && kindOf(node) === "argument_list"));
     const target = /assignment|^for_/.test(kindOf(node)) ? node.field("left") : null;

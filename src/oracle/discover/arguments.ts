@@ -1,3 +1,4 @@
+import { runtimeFor } from "../../languages/runtimes.ts";
 import { classify } from "../../weaknesses/classify.ts";
 import { asSpecial, type Special, type Value } from "../../model/action.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
@@ -85,7 +86,7 @@ function candidates({ name, fields, hint }: Parameter, target: Target, groups: V
     return [{ $fixtrial: "element" }];
   if (/^(req|request)$/.test(name)) return [{ $fixtrial: "request" }];
   if (/^(res|response)$/.test(name)) return [{ $fixtrial: "response" }];
-  if (/^\W*(int|float|number)\b/.test(hint) && target.scene.language !== "go") return [1];
+  if (/^\W*(int|float|number)\b/.test(hint) && !runtimeFor(target.scene.language).convertsArguments) return [1];
   if (fields.length > 0)
     return [
       Object.fromEntries(
@@ -172,9 +173,9 @@ export function openArguments(parameters: Parameter[], target: Target): Value[] 
   return withoutLeftOut(values);
 }
 
-/** Python's functions take their settings as parameters with defaults, where a guess is likelier to fail than to help. */
+/** Where functions take their settings as parameters with defaults, a guess is likelier to fail than to help. */
 export function isOptional({ hint }: Parameter, { scene }: Target): boolean {
-  return scene.language === "python" && hint.includes("=");
+  return Boolean(runtimeFor(scene.language).hasRegistries) && hint.includes("=");
 }
 
 function withoutLeftOut(values: Value[]): Value[] {

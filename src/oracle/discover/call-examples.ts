@@ -1,6 +1,11 @@
+import { extname } from "node:path";
+import { GRAMMARS } from "../../languages/grammars.ts";
 import type { Value } from "../../model/action.ts";
+import { grouped } from "../../model/groups.ts";
 import { languageOf } from "../../model/language.ts";
-import { kindOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
+import { all } from "../../syntax/outline.ts";
+import { kindOf } from "../../syntax/parse.ts";
+import { sourceOf } from "../../syntax/source.ts";
 import type { Standing } from "../inputs/input.ts";
 import { codeBlocks } from "./documented.ts";
 import { literalValue } from "../../syntax/literals.ts";
@@ -15,16 +20,17 @@ export interface CallExample {
   standing: Standing;
 }
 
-type Source = Pick<CallExample, "origin" | "standing">;
+type Provenance = Pick<CallExample, "origin" | "standing">;
 
-const IN_DOCS: Source = { origin: "shown in the docs", standing: "plausible" };
-const IN_TESTS: Source = { origin: "written in the tests", standing: "established" };
+const IN_DOCS: Provenance = { origin: "shown in the docs", standing: "plausible" };
+const IN_TESTS: Provenance = { origin: "written in the tests", standing: "established" };
 
 const IMPORTED_WHOLE = /(?:const|let|var)\s+([\w$]+)\s*=\s*require\([^)]*\)(?![.(])|import\s+([\w$]+)[\s,]/g;
 
 /** `like` is a source file whose language the examples are in. */
 export function callExamples({ docs, tests }: Project, like: string): CallExample[] {
-  const extension = languageOf(like) === "javascript" ? ".ts" : like.slice(like.lastIndexOf("."));
+  const language = languageOf(like);
+  const extension = (language && GRAMMARS[language].exampleExtension) ?? extname(like);
   const blocks = codeBlocks(docs).map((block) => block.replace(/^\s*(>>>|\.\.\.|>) /gm, ""));
   const wholeInDocs = importedWhole(blocks.join("\n"));
   return [
@@ -37,28 +43,18 @@ function importedWhole(text: string): Set<string | undefined> {
   return new Set([...text.matchAll(IMPORTED_WHOLE)].map((match) => match[1] ?? match[2]));
 }
 
-function examplesIn(file: string, text: string, whole: Set<string | undefined>, source: Source): CallExample[] {
-  const python = languageOf(file) === "python";
-  const root = python || languageOf(file) === "javascript" ? parse(file, text) : undefined;
-  const kinds = python ? ["call", "assignment"] : ["call_expression", "new_expression", "variable_declarator"];
-  const variables = new Map<string, SyntaxNode>();
-  const named = (name: string): Value | undefined => {
-    const node = variables.get(name);
-    return node && literalValue(node, () => undefined);
-  };
-  return (root?.findAll({ rule: { any: kinds.map((kind) => ({ kind })) } }) ?? []).flatMap((node) => {
-    const assigned = node.field("value") ?? node.field("right");
-    if (assigned) variables.set((node.field("name") ?? node.field("left"))?.text() ?? "", assigned);
-    const callee = (node.field("function") ?? node.field("constructor"))?.text() ?? "";
-    const given = node
-      .field("arguments")
-      ?.children()
-      .filter((child) => child.isNamed() && !/^(comment|keyword_argument)$/.test(kindOf(child)));
-    if (!given || given.length === 0) return [];
-    const values = given.map((argument) => literalValue(argument, named));
-    const last = /[\w$]+$/.exec(callee)?.[0] ?? "";
-    return [...(last ? [last] : []), ...(whole.has(callee) || /^require\(.*\)$/.test(callee) ? [""] : [])].map(
-      (name) => ({ name, values, ...source }),
-    );
+function examplesIn(file: string, text: string, whole: Set<string | undefined>, source: Provenance): CallExample[] {
+  const code = sourceOf(file, text);
+  const bindings = grouped(all(code, "bindings"), ({ target }) => target.text());
+  const byName = new Map(bindings.map((same) => [same[0]?.target.text(), same]));
+  return all(code, "calls").flatMap(({ callee, name, arguments: given, start }) => {
+    const named = (variable: string): Value | undefined => {
+      const node = byName.get(variable)?.findLast((binding) => binding.start < start)?.value;
+      return node && literalValue(node, () => undefined);
+    };
+    const values = given.filter((node) => kindOf(node) !== "keyword_argument").map((node) => literalValue(node, named));
+    const isWhole = whole.has(callee) || /^require\(.*\)$/.test(callee);
+    const names = values.length === 0 ? [] : [...(name ? [name] : []), ...(isWhole ? [""] : [])];
+    return names.map((each) => ({ name: each, values, ...source }));
   });
 }

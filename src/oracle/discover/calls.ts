@@ -215,6 +215,10 @@ export class CallSearch {
     if (position >= 0) this.#settings.set(functionAt(steps), position);
     this.#parameters.set(functionAt(steps), parameters);
 
+    if (callable.hasTemplate) {
+      const action = { ...call, steps: [...steps, { render: standInNamed("props") }] };
+      return call.page ? [{ ...inputOf(action, "shown in a page"), internal }] : [];
+    }
     const isComponent =
       call.page !== undefined &&
       /^[A-Z]|^default$/.test(name) &&

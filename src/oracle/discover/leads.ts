@@ -43,6 +43,7 @@ export function leadsFrom(
       const isDoor = runtimeFor(target.scene.language).hasRegistries && depth === 0 && callable.steps.length === 1;
       if (isDoor && FRONT_DOOR.test(nameOf(callable))) mentioned.push(1);
       const holdsLine = new RegExp(`__fixtrial\\d+h?\\(${target.id},`).test(callable.source);
+      if (callable.hasTemplate) mentioned.push(0);
       // What a function gives for its caller to call is as likely a way as that function was.
       const usable = depth > 0 && (callable.steps.length === 0 || callables.length === 1);
       const distance = holdsLine

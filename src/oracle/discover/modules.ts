@@ -191,7 +191,11 @@ export class ModuleEntries implements Reacher {
     const files = flow.files.filter((file) => file === place.file || !ILLUSTRATION.test(file));
     const leading = files.filter((file) => file === place.file || flow.calls.some((call) => call.file === file));
     const ordered = distinct([...files.filter(isChanged).reverse(), ...leading, ...files]).slice(0, MAX.modules);
-    return ordered.map((file) => path.relative(`/${harness.config.program.directory}`, `/${file}`));
+    // Some frameworks have no application until the file at the top has started it.
+    const starter = files.find((file) => /\.listen\(/.test(plan.project.sources.get(file) ?? ""));
+    return distinct([...ordered, ...(starter ? [starter] : [])]).map((file) =>
+      path.relative(`/${harness.config.program.directory}`, `/${file}`),
+    );
   }
 
   #serve(mount: Call, target: Target): Promise<ServiceSearch> {

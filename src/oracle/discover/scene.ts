@@ -1,7 +1,10 @@
+import { probesIn } from "../../languages/probes.ts";
 import type { Alert, Place } from "../../model/alert.ts";
 import type { Fix } from "../../model/fix.ts";
 import { isTestFile, languageOf } from "../../model/language.ts";
-import { parse } from "../../syntax/parse.ts";
+import { all } from "../../syntax/outline.ts";
+import { kindOf } from "../../syntax/parse.ts";
+import { sourceOf } from "../../syntax/source.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { Scene } from "../../weaknesses/probing.ts";
 import type { Flow } from "./flow.ts";
@@ -44,6 +47,7 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
     mark,
     alert,
     language: languageOf(sink.file),
+    own: probesIn(languageOf(sink.file)),
     line,
     code: lines.join("\n"),
     added: added.join("\n"),
@@ -70,8 +74,7 @@ function withoutNeighbours(patterns: Scene["patterns"], line: string, lines: str
 }
 
 function patternsIn(file: string, code: string): Scene["patterns"] {
-  const written =
-    languageOf(file) === "javascript" ? (parse(file, code)?.findAll({ rule: { kind: "regex" } }) ?? []) : [];
+  const written = all(sourceOf(file, code), "literals").flatMap(({ node }) => (kindOf(node) === "regex" ? node : []));
   const quoted = quotedStrings(code).filter(
     ({ index, raw }) =>
       raw ||
@@ -84,12 +87,12 @@ function patternsIn(file: string, code: string): Scene["patterns"] {
       source: node.field("pattern")?.text() ?? "",
       flags: node.field("flags")?.text() ?? "",
     })),
-    ...quoted.map(({ text }) => ({ source: inJavaScriptSyntax(text), flags: "" })),
+    ...quoted.map(({ text }) => ({ source: asRegExpSource(text), flags: "" })),
   ];
 }
 
 /** Python and Java write names, anchors and flags in their own ways, and may lay a pattern out over several lines. */
-function inJavaScriptSyntax(pattern: string): string {
+function asRegExpSource(pattern: string): string {
   const compact = pattern.includes("\n") ? pattern.replace(/(\\[^]|\[(?:\\.|[^\]])*\])|\s+|#.*/g, "$1") : pattern;
   return compact
     .replace(/\(\?P<\w+>/g, "(")

@@ -1,8 +1,9 @@
 import { isRecord, type Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
-import { languageOf } from "../../model/language.ts";
-import { parse } from "../../syntax/parse.ts";
+import { all } from "../../syntax/outline.ts";
+import { type SyntaxNode } from "../../syntax/parse.ts";
 import { literalValue } from "../../syntax/literals.ts";
+import { sourceOf } from "../../syntax/source.ts";
 import type { Texts } from "./texts.ts";
 import type { Project } from "./project.ts";
 
@@ -119,31 +120,14 @@ function insertedRows(text: string): Value[][] {
 
 /** Lists of rows, and repeated calls that add one row each. A flat list in source is as often a denylist as data. */
 function listsIn(file: string, text: string): Value[] {
-  const [list, call] =
-    languageOf(file) === "python"
-      ? ["list", "argument_list"]
-      : languageOf(file) === "javascript"
-        ? ["array", "arguments"]
-        : [];
-  const root = list && text.length <= MAX_SOURCE ? parse(file, text) : undefined;
-  if (!root || !list || !call) return [];
-  const written = (node: typeof root): Value | undefined => literalValue(node, () => null);
-  const tables = root
-    .findAll({ rule: { kind: list } })
-    .map(written)
+  if (text.length > MAX_SOURCE) return [];
+  const source = sourceOf(file, text);
+  const written = (node: SyntaxNode): Value | undefined => literalValue(node, () => null);
+  const tables = all(source, "lists")
+    .map(({ node }) => written(node))
     .filter(
       (rows): rows is Value[] => Array.isArray(rows) && rows.length > 1 && rows.every((row) => typeof row === "object"),
     );
-  const added = root
-    .findAll({ rule: { kind: call } })
-    .filter((node) => /\b(run|insert\w*|add\w*|create\w*|push|seed\w*)$/.test(node.prev()?.text() ?? ""));
-  return [
-    ...tables,
-    added.map((node) =>
-      node
-        .children()
-        .filter((child) => child.isNamed())
-        .map((child) => written(child) ?? null),
-    ),
-  ];
+  const added = all(source, "calls").filter(({ name }) => /^(run|insert\w*|add\w*|create\w*|push|seed\w*)$/.test(name));
+  return [...tables, added.map((call) => call.arguments.map((node) => written(node) ?? null))];
 }

@@ -45,7 +45,7 @@ export class Unit {
   /** Chooses what must not have a stand-in: the framework, and each package that the sink or the fix's lines use. */
   async choosePackages(): Promise<void> {
     const { fix, project } = this.#plan;
-    const { frameworks } = this.#support;
+    const frameworks = { ...this.#support.frameworks, ...this.#support.hosts?.(this.#showsComponents) };
     const used = (imports: Import[], code: string): string[] => {
       const words = new Set(code.match(/[\w$]+/g));
       return imports.filter(({ names }) => names.some((name) => words.has(name))).map(({ from }) => from);
@@ -79,13 +79,22 @@ export class Unit {
     }
   }
 
+  get #showsComponents(): boolean {
+    return this.#targets.some(({ inPage, probing }) => inPage && (probing.inPage || probing.throughBrowser));
+  }
+
   get wellKnown(): string[] {
     return [...Object.entries(this.#support.frameworks).flat(2), ...this.#support.wellKnown];
   }
 
   async environment(program: Program): Promise<Record<string, string>> {
     const members = (await this.#support.members?.(this.#plan.fix.base)) ?? {};
-    return callerSettings(program, { real: this.#broughtIn, drivers: this.#support.drivers, members });
+    return callerSettings(program, {
+      real: this.#broughtIn,
+      drivers: this.#support.drivers,
+      members,
+      showsComponents: this.#showsComponents,
+    });
   }
 
   /** Gives both revisions the settings files of which the repository has only examples. */

@@ -7,11 +7,12 @@ import type { Pair } from "../harness/harnesses.ts";
 import type { Manner, Performed } from "../harness/session.ts";
 import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { OraclePlan, Target } from "../plan.ts";
+import { programFails } from "../search/programs.ts";
 import { isErrorPage, reaches } from "../search/progress.ts";
-import { programFails, suppliesFor } from "../search/supplies.ts";
+import { suppliesFor } from "../search/supplies.ts";
 import { type Fact, fact, factsOf, missingFrom, withoutEcho, worked } from "./answers.ts";
 import type { Use } from "./use.ts";
-import { lostWork } from "./work.ts";
+import { lostWork, useOfText } from "./work.ts";
 
 export interface Compared {
   use: Use;
@@ -212,7 +213,7 @@ export class Comparer {
   }
 
   /** Base finds nothing for the input, or the fix takes only known values where this one is made up. */
-  async #provesNothing(use: Use, base: Trace, { result }: Finding): Promise<boolean> {
+  async #provesNothing(use: Use, base: Trace, { result, lacking = [] }: Finding): Promise<boolean> {
     const { carried, generated, standing } = use;
     if (this.#servesSource(use, base)) return true;
     if (standing === "established" || use.mustSay || !worked(base)) return false;
@@ -235,7 +236,9 @@ export class Comparer {
     const { mark } = this.#target.scene;
     const takesOnlyKnown =
       !worked(headBlank) || missingFrom(blankAfter, blankBefore).some(({ text }) => text.includes(mark));
-    return takesOnlyKnown || (generated.mayBeRefused === true && result === "refused");
+    // A fix may also refuse in silence, by not handing the value on.
+    const isRefused = result === "refused" || lacking.some(({ text }) => text === useOfText(carried.text));
+    return takesOnlyKnown || (generated.mayBeRefused === true && isRefused);
   }
 
   /** A served folder may hold source files, which the fix or the instrumentation changes. */

@@ -7,7 +7,7 @@ import { shellWords } from "../discover/documented.ts";
 import type { Performed } from "../harness/session.ts";
 import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
-import { programFails } from "../search/supplies.ts";
+import { programFails } from "../search/programs.ts";
 import { decoded, unescaped } from "./answers.ts";
 import type { Use } from "./use.ts";
 
@@ -89,6 +89,10 @@ function writes({ use, base, head, target, failsQuietly }: Pair): LostWork | und
   return undefined;
 }
 
+export function useOfText(text: string): string {
+  return `the use of ${text}`;
+}
+
 function handedOn({ use, base, head, target, failsQuietly }: Pair): LostWork | undefined {
   const text = use.carried?.text ?? "";
   if (!plainTexts(use).includes(text) || target.probing.comparable) return undefined;
@@ -97,9 +101,7 @@ function handedOn({ use, base, head, target, failsQuietly }: Pair): LostWork | u
     !holds([head.events.filter(({ type }) => type !== "operand"), head.replies, head.output, head.contacts], text);
   // A reply that differs from input to input shows that the work is done in some other way.
   const tellsNothing = head.replies.every(({ text: said, value }) => (said + stringsIn(value).join("")).length < 20);
-  return isDropped && (tellsNothing || failsQuietly)
-    ? { what: `the use of ${text}`, certain: failsQuietly }
-    : undefined;
+  return isDropped && (tellsNothing || failsQuietly) ? { what: useOfText(text), certain: failsQuietly } : undefined;
 }
 
 /** A conversion makes a text or a number of a field that the input leaves out. */

@@ -10,9 +10,9 @@ import type { ValueGroup } from "../discover/shipped-values.ts";
 import { answered } from "./asks.ts";
 import { Coverage } from "./coverage.ts";
 import { guessesFor, plainestOf } from "./guesses.ts";
+import { troubledPrograms } from "./programs.ts";
 import { Progress, reaches } from "./progress.ts";
 import { repaired } from "./repairs.ts";
-import { troubledPrograms } from "./supplies.ts";
 
 export interface Tried {
   input: Input;

@@ -3,7 +3,7 @@ import { type Action, leftOutName } from "../../model/action.ts";
 import { eventsOf, type Trace, succeeded } from "../../model/trace.ts";
 import { stringsIn } from "../../weaknesses/grammar/text.ts";
 import type { OraclePlan, Target } from "../plan.ts";
-import { programFails } from "./supplies.ts";
+import { programFails } from "./programs.ts";
 
 /** An input that scores this much runs the line, succeeds, and lacks nothing on its way. */
 export const COMPLETE = 2000;

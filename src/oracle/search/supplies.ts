@@ -7,6 +7,7 @@ import { textOf } from "../../weaknesses/grammar/text.ts";
 import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Material } from "./material.ts";
+import { troubledPrograms } from "./programs.ts";
 
 const LISTS_FOLDER = /dir$/;
 const EMPTY_REPOSITORY = {
@@ -15,7 +16,6 @@ const EMPTY_REPOSITORY = {
   ".git/objects/": "",
   ".git/refs/": "",
 };
-const INTERPRETER = /^(sh|bash|dash|node|python[\d.]*|env|cd|echo|test)$/;
 
 /** The input with the files that it missed: all of them, then each alone, then each as a folder. */
 export function withMissingFiles(action: Action, trace: Trace, { folders, contentOf }: Material): Action[] {
@@ -63,23 +63,4 @@ export function suppliesFor({ files = {}, programs }: Action, traces: Trace[]): 
       ? [{ programs: { ...programs, ...troubled } }]
       : []),
   ];
-}
-
-export function programFails(trace: Trace): boolean {
-  return eventsOf(trace, "exit").some(({ failed }) => failed);
-}
-
-/** The programs that an action started, where one of them failed or did not end in time. */
-export function troubledPrograms(trace: Trace): NonNullable<Circumstances["programs"]> {
-  const [started, ended] = [eventsOf(trace, "spawn"), eventsOf(trace, "exit")];
-  const trouble = started.length > ended.length ? "slow" : programFails(trace) ? "failing" : undefined;
-  const names = started
-    .map(({ argv }) => programIn(argv))
-    .filter((name) => /^\w[\w.+-]*$/.test(name) && !INTERPRETER.test(name));
-  return Object.fromEntries(trouble ? names.map((name) => [name, trouble]) : []);
-}
-
-/** The first word of the command, or of the script that a shell is given. */
-function programIn([first = "", option, script = ""]: string[]): string {
-  return (option === "-c" ? script : first).trim().split(/\s/)[0] ?? "";
 }

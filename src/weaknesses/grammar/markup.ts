@@ -73,8 +73,8 @@ export function scriptUrls({ mark }: Scene): string[] {
   const colons = ["&colon;", "&#58;", "&#x3a;", "&#X3A;", "&#58", "&#0000058", "&#38;colon;", "&&#35;58;"];
   const schemes = [
     ...product(["", " ", "\u0001", "\n", "&#1;", "&#32;", "&Tab;"], ["javascript:", "JaVaScRiPt:"]),
-    ...product(["java"], ignored, ["script:"]),
-    ...product(["javascript"], [...colons, "\t:", "&NewLine;:"]),
+    ...ignored.map((character) => "javascript:".replace("s", `${character}s`)),
+    ...[...colons, "\t:", "&NewLine;:"].map((colon) => "javascript:".replace(":", colon)),
     ...product(["&#106;", "&#x6a;", "&#0000106", "&#38;#106;"], ["avascript:"]),
     "javajavascript:script:",
     "javascript://example.test/%0a",

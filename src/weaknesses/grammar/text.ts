@@ -32,3 +32,8 @@ export function stringsIn(value: Value | undefined): string[] {
 export function distinct<Item>(items: Item[]): Item[] {
   return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }
+
+/** A text behind its length, as binary formats write it. */
+export function withLength(text: string): string {
+  return String.fromCharCode(text.length) + text;
+}

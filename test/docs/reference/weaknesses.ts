@@ -1,6 +1,6 @@
 import { WEAKNESSES, weaknessOf } from "../../../src/weaknesses/catalogue.ts";
 import { cwesOf, idOf, ROWS, rulesIn } from "../../../src/weaknesses/classify.ts";
-import { probingFor } from "../../../src/weaknesses/weakness.ts";
+import { probingFor } from "../../../src/languages/probes.ts";
 import { code, codes, page, table } from "./markdown.ts";
 
 const LANGUAGES = { JavaScript: "javascript", Python: "python", Java: "java", Go: "go", other: undefined };
