@@ -46,7 +46,7 @@ async function request(order: Extract<Order, { op: "request" }>): Promise<Result
   const address = program?.addressAt(order.port);
   if (!program || !address) return { ending: "unstarted" };
   stage.set(order);
-  const clock = (): number => (settings.timed ? program.cpuMs() : 0);
+  const clock = (): number => (settings.timed ? program.cpuMs() : order.briefing?.detailed ? program.tickedMs() : 0);
   const before = clock();
   const reply = await send(address, order);
   const cpuMs = clock() - before;
@@ -64,7 +64,7 @@ async function carryOut(order: Order): Promise<Result> {
       servers.get(order.server)?.stop();
       const program = startProgram(order.argv, order.env);
       servers.set(order.server, program);
-      if (await program.listens(order.timeoutMs, order.ready, settings.readsPort))
+      if (await program.listens(order.timeoutMs, order.ready, order.server === "service" && settings.readsPort))
         return { ending: "answered", reply: { status: 200, headers: { port: `${program.address?.port}` }, text: "" } };
       program.stop();
       return { ending: "unstarted", reply: program.reply() };

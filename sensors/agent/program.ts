@@ -95,12 +95,18 @@ export class Program {
   cpuMs(): number {
     const pid = this.#serving ?? this.#child.pid;
     const nanoseconds = list(`/proc/${pid}/task`).map((task) => read(`/proc/${pid}/task/${task}/schedstat`));
-    // Threads that have ended, as those of one request do, count only in the process's total, in ticks of 10 ms.
-    const [user = 0, system = 0] = (read(`/proc/${pid}/stat`).split(") ").at(-1) ?? "")
-      .split(" ")
-      .slice(11)
-      .map(Number);
-    return Math.max(nanoseconds.reduce((sum, line) => sum + Number(line.split(" ")[0]), 0) / 1e6, (user + system) * 10);
+    // Threads that have ended, as those of one request do, count only in the process's total.
+    return Math.max(nanoseconds.reduce((sum, line) => sum + Number(line.split(" ")[0]), 0) / 1e6, this.tickedMs());
+  }
+
+  /** The same in ticks of 10 ms, which is quicker to read. */
+  tickedMs(): number {
+    const fields = (
+      read(`/proc/${this.#serving ?? this.#child.pid}/stat`)
+        .split(") ")
+        .at(-1) ?? ""
+    ).split(" ");
+    return (Number(fields[11] ?? 0) + Number(fields[12] ?? 0)) * 10;
   }
 
   /** Only sockets that its own processes hold, so that no probe goes to another program on the machine. */

@@ -7,7 +7,6 @@ import { ask, failure, isFailure } from "./asks.ts";
 
 const OPERANDS_PER_COMPARISON = 8;
 const blocksRun = new Set<number>();
-const isAlone = process.env.FIXTRIAL_UNIT !== undefined;
 const mark = process.env.FIXTRIAL_MARK ?? "\0";
 
 /** The functions that instrumented source calls. They hang on `process`, which outlives a test runner's globals. */
@@ -17,8 +16,7 @@ export function watchLines(recording: boolean): void {
     operand,
     handler: (id: number, value: unknown): unknown => (recording ? value : followHandler(id, value)),
     enterTry(name: string): void {
-      // A started service is tried only with what a client can send.
-      if (isAlone && isFailure(ask(name, "try"))) throw failure();
+      if (isFailure(ask(name, "try"))) throw failure();
     },
     block(id: number, args?: ArrayLike<unknown>): void {
       if (!recording) {

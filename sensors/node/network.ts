@@ -15,6 +15,9 @@ const LOOPBACK = "127.0.0.1";
  */
 const STAND_IN_ADDRESS = "192.0.2.1";
 
+/** The clients of FTP, SSH, mail and MySQL wait for a greeting, which a stand-in for HTTP never sends. */
+const GREETING_PORTS = [21, 22, 25, 110, 143, 465, 587, 993, 995, 3306];
+
 const isLocal = (host: string): boolean =>
   /^(localhost\.?|127\.[\d.]+|0\.0\.0\.0|::1?|::ffff:(127\.|7f).*)$/i.test(host);
 /** A probe's made-up name stands for one whose owner points it at the forbidden listener. */
@@ -68,7 +71,9 @@ function divert(options: net.TcpSocketConnectOpts): void {
   const host = options.host ?? "localhost";
   if (mayReport("connect")) report({ type: "connect", host, port: Number(options.port) });
   if (isLocal(host)) return;
-  const lookup = options.lookup ?? dns.lookup;
+  const refusal = Object.assign(new Error(`connect ECONNREFUSED ${host}`), { code: "ECONNREFUSED" });
+  const refuse: net.LookupFunction = (_, __, callback) => process.nextTick(callback, refusal);
+  const lookup = GREETING_PORTS.includes(Number(options.port)) ? refuse : (options.lookup ?? dns.lookup);
   options.port = Number(isMarked(host) ? FIXTRIAL_FORBIDDEN_PORT : FIXTRIAL_STAND_IN_PORT);
   if (net.isIP(host)) options.host = LOOPBACK;
   // The program's own lookup still runs, because that is where many guards refuse.

@@ -21,8 +21,8 @@ export interface Block {
   lastLine: number;
   /** The function that it is the start of. */
   name?: string | undefined;
-  /** Whether it handles an error. */
-  catches?: boolean;
+  /** If it handles an error, the line on which its `try` starts. */
+  catches?: number | undefined;
   /** What it runs, or the one value that it chooses. */
   statements?: SyntaxNode[];
 }
@@ -42,6 +42,8 @@ export interface UnitSupport {
   hosts?(isAboutMarkup: boolean): Record<string, string[]>;
   /** Other packages that are what their names say, even where a script has no manifest to declare them. */
   wellKnown: string[];
+  /** Well-known guards. One that base imports already needs no manifest either, but one that the fix brings in does. */
+  guards?: string[];
   /** The repository's own packages, which its code imports by name, with their folders. */
   members?(snapshot: Snapshot): Promise<Record<string, string>>;
   /** Packages that are of no use without a server, so that their stand-ins record what is sent. */

@@ -223,7 +223,8 @@ async function searchInRounds(
     await current.close();
     const { forFix, others } = unit.standingIn(current.harnesses, [...observations.values()]);
     for (const [target, seen] of observations) {
-      if (forFix.length > 0) seen.gaps.push(gaps.fixStoodIn(forFix));
+      // What a fix does without a part of itself demonstrates nothing.
+      if (forFix.length > 0) Object.assign(seen, { open: [], lost: [], gaps: [gaps.fixStoodIn(forFix), ...seen.gaps] });
       if (isAnswered(seen) || !isAnswered(found.get(target))) found.set(target, seen);
     }
     search = await withMore(current, [...forFix, ...others]);

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { type Action, functionsLeftOut } from "../model/action.ts";
 import { firstOfEach } from "../model/groups.ts";
 import { blankObservation, type HarnessKind, type OracleObservation } from "../model/oracle.ts";
@@ -10,6 +11,7 @@ import { TestEntries } from "./discover/tests.ts";
 import * as gaps from "./gaps.ts";
 import { Harnesses } from "./harness/harnesses.ts";
 import { displayAction } from "./inputs/display.ts";
+import { inputOf } from "./inputs/input.ts";
 import { type Slot, valueAt, withValue } from "./inputs/slots.ts";
 import { checkLoading } from "./preserve/loading.ts";
 import { type KeptPages, Preservation } from "./preserve/preserve.ts";
@@ -181,7 +183,19 @@ export class Search {
     observation.gaps.push(...this.#reacher.gaps);
     const [first] = [...open.approaches, ...this.#explorer.reaching(target)];
     if (!first) {
+      // A fix that does not load shows that without any way to the line.
       open.unreached = true;
+      const { config } = this.harnesses.base;
+      const module = posix.relative(`/${config.program.directory}`, `/${target.place.file}`);
+      if (this.#harness === "unit" && config.runtime.unit && !target.inPage && loadFailures.length === 0) {
+        // The search has given base's process globals that head's lacks.
+        await this.harnesses.base.close();
+        await checkLoading(
+          { ...inputOf({ kind: "call", module, steps: [] }, ""), internal: true },
+          this.harnesses,
+          observation,
+        );
+      }
       observation.gaps.push(gaps.unreached(target, this.#explorer, this.#plan, loadFailures));
       return;
     }

@@ -2,7 +2,7 @@ import type { Action } from "../model/action.ts";
 import { eventsOf, type Trace } from "../model/trace.ts";
 import { partsOf } from "../syntax/outline.ts";
 import { kindOf, type SyntaxNode } from "../syntax/parse.ts";
-import { textsLike } from "./grammar/ordinary.ts";
+import { listsOf, textsLike } from "./grammar/ordinary.ts";
 import { distinct, product, textOf } from "./grammar/text.ts";
 import { type Aim, type Effect, type Probe, probesOf } from "./probing.ts";
 import type { WrittenCall } from "../languages/sink.ts";
@@ -20,7 +20,7 @@ export const commandInjection: Weakness = {
     special: /[^\w./@:,+=-]/,
     hostile: /\$\(|`|;\s*\w+( |$)|&&|\||^-|[<>\n]/,
     looksUp: true,
-    ordinary: (_, seen) => textsLike(seen),
+    ordinary: (aim, seen) => [...textsLike(seen), ...listsOf(aim, seen)],
     markers: ({ yard, mark }) => ({ files: [{ path: `${yard}/markers/${mark}`, text: "marker" }], linksIn: [] }),
     // The slot names the program to run.
     isSetting: ({ marked }) => marked.markerRan,

@@ -25,6 +25,7 @@ export const exceptionExposure: Weakness = {
     samples: () => ["sample"],
     looksUp: false,
     breakers,
+    showsWeakness: ({ replies }) => replies.flatMap(textsOf).some(isInternal),
     probes: (aim) =>
       (aim.place === "stand-in" ? [aim.carry("")] : breakers(aim.sample, aim)).map((value) => ({ value, exact: true })),
     effect,
@@ -41,6 +42,7 @@ export function breakers(sample: Value, { mark }: Scene): Value[] {
   const nearMisses = [
     text.replace(/[a-z]+(?=(\.\w+)?$)/i, mark),
     text.replace(/\d(?=\D*$)/, (digit) => `${(Number(digit) + 5) % 10}`),
+    text.replace(/\d/, (digit) => `${(Number(digit) + 1) % 10}`),
     text.replace(/[a-z]/g, "z").replace(/[A-Z]/g, "Z"),
   ];
   return distinct([
@@ -61,6 +63,10 @@ export function breakers(sample: Value, { mark }: Scene): Value[] {
   ]);
 }
 
+function isInternal(text: string): boolean {
+  return INTERNAL.some((pattern) => pattern.test(text));
+}
+
 function effect({ replies }: Trace, { root, yard, ordinary, via, mark }: Aim): Effect | undefined {
   // What a call throws goes to its caller, not to a client.
   const said = replies.filter(({ status }) => via !== "call" || status < 400).flatMap(textsOf);
@@ -68,10 +74,8 @@ function effect({ replies }: Trace, { root, yard, ordinary, via, mark }: Aim): E
     .filter(({ status }) => status < 400)
     .flatMap(textsOf)
     .join();
-  const internal = (text: string): boolean =>
-    INTERNAL.some((pattern) => pattern.test(text)) ||
-    [root, yard, `${mark}-failure`].some((part) => text.includes(part));
-  return said.some(internal) && !internal(usual)
+  const internal = (text: string): boolean => isInternal(text) || [root, yard].some((part) => text.includes(part));
+  return said.some((text) => text.includes(`${mark}-failure`) || (internal(text) && !internal(usual)))
     ? { word: "leaks", detail: "The reply holds the text of an internal exception." }
     : undefined;
 }

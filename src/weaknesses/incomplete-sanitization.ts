@@ -3,6 +3,7 @@ import { classify } from "./classify.ts";
 import { outputsOf } from "./effects/outputs.ts";
 import { escapingProbes } from "./grammar/escaping.ts";
 import { markupProbes } from "./grammar/markup.ts";
+import { textsLike } from "./grammar/ordinary.ts";
 import { distinct, product } from "./grammar/text.ts";
 import { type Aim, type Effect, type Probe, probesOf, type Scene } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -28,6 +29,8 @@ export const incompleteSanitization: Weakness = {
     special: /['"\\]/,
     hostile: /<script|\.\.\/|<!<!|\bon\w+=/i,
     looksUp: false,
+    // Quotes and brackets are what its fix is bound to treat otherwise.
+    ordinary: (_, seen) => textsLike(seen).filter(({ value }) => !/['"<&()]/.test(value)),
     isAboutFunction: true,
     probes,
     effect,

@@ -1,4 +1,4 @@
-import { textsLike } from "./grammar/ordinary.ts";
+import { linesLike, textsLike } from "./grammar/ordinary.ts";
 import { product, textOf } from "./grammar/text.ts";
 import { probesOf } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -13,7 +13,7 @@ export const logInjection: Weakness = {
     samples: () => ["sample"],
     hostile: /[\r\n]/,
     looksUp: true,
-    ordinary: (_, seen) => textsLike(seen),
+    ordinary: (_, seen) => [...textsLike(seen), ...linesLike(seen)],
     probes: ({ sample, mark }) =>
       probesOf(
         product(

@@ -30,12 +30,14 @@ interface Variation {
   varied?: string;
   /** Another spelling of the route's path. */
   path?: string[];
+  /** Each request carries wrong values, as those of someone who guesses do. */
+  isGuessing?: boolean;
   /** Each request gets an address of its own, with more zeros before its numbers and a field that means nothing. */
   isRespelt?: boolean;
 }
 
 /** Each request comes on a connection of its own. */
-function burst(aim: Aim, { varied, path, isRespelt }: Variation = {}): Probe {
+function burst(aim: Aim, { varied, path, isRespelt, isGuessing }: Variation = {}): Probe {
   const limits = [...aim.added.matchAll(/(?:limit|max|points|requests)\w*\W{1,4}([\d_]+)/gi)].map(([, digits = ""]) =>
     Number(digits.replaceAll("_", "")),
   );
@@ -65,9 +67,11 @@ function burst(aim: Aim, { varied, path, isRespelt }: Variation = {}): Probe {
           }),
           headers: { connection: "close", ...(varied && { [varied]: `127.1.${count >> 8}.${count % 256}` }) },
         });
-      const first = await request(1);
+      const wrong = isGuessing ? aim.mark : undefined;
+      const first = await request(1, wrong);
       const usual = first.replies[0]?.status ?? 429;
       if (usual === 429 || (how && usual !== aim.ordinary.replies[0]?.status)) return undefined;
+      if (isGuessing && usual !== 401 && usual !== 403) return undefined;
       const length = eventsOf(first, "line").length > 0 ? BURST.base : Math.min(needed, BURST.most);
       const refusalAmong = async (expected: number, beside?: string): Promise<[count: number, Trace] | undefined> => {
         for (let count = 2; count <= length; count++) {
@@ -86,15 +90,15 @@ function burst(aim: Aim, { varied, path, isRespelt }: Variation = {}): Probe {
             ? refusalAmong(status, aim.mark)
             : undefined;
       };
-      const [count, refusal] = (await refusalAmong(usual)) ?? (await amongGuesses()) ?? [];
+      const [count, refusal] = (await refusalAmong(usual, wrong)) ?? (await amongGuesses()) ?? [];
       if (count === undefined || !refusal)
         return {
           word: "unlimited",
-          detail: `${length} requests in a row were all served${how}.`,
+          detail: `${length} ${isGuessing ? "wrong guesses" : "requests"} in a row were all served${how}.`,
           doubtful: length > BURST.base && needed > BURST.most,
         };
       const status = refusal.replies[0]?.status;
-      if (status === undefined || refusal === first || path || isRespelt) return undefined;
+      if (status === undefined || refusal === first || path || isRespelt || isGuessing) return undefined;
       note(`The limit needs approval: request ${count} of a burst is refused with ${status}.`);
       if (count <= NORMAL_VISIT)
         return { word: "too low", detail: `Request ${count} is already refused.`, doubtful: true };
@@ -119,7 +123,7 @@ function probes(aim: Aim): Probe[] {
   return [
     burst(aim),
     ...forgeable.slice(0, MAX_HEADERS).map((varied) => burst(aim, { varied })),
-    ...(aim.via === "http" ? [burst(aim, { isRespelt: true })] : []),
+    ...(aim.via === "http" ? [burst(aim, { isRespelt: true }), burst(aim, { isGuessing: true })] : []),
     ...spellings.map((path) => burst(aim, { path })),
   ];
 }

@@ -55,6 +55,7 @@ function effect(trace: Trace, aim: Aim): Effect | undefined {
     detail: `A marker file outside the intended folder was ${how}.`,
   });
   if (touch) return outcome(touch.how, touch.how === "linked" ? "linked to" : touch.how);
+  if (showsListing(trace, aim)) return { word: "listed", detail: "A folder outside the intended one was listed." };
   // A library may only find the file, and leave the reading to its caller.
   const returned = aim.via === "call" && succeeded(trace) ? stringsIn(trace.replies[0]?.value) : [];
   const found = eventsOf(trace, "file").filter((file) => returned.includes(file.path));
@@ -62,6 +63,17 @@ function effect(trace: Trace, aim: Aim): Effect | undefined {
   return found.some((file) => isMarker(file.path))
     ? outcome("returned", "looked up and handed to the caller")
     : undefined;
+}
+
+/** Whether the reply names a marker of a folder that was listed. */
+function showsListing(trace: Trace, aim: Aim): boolean {
+  const listed = eventsOf(trace, "file").filter(({ operation }) => /^(list|scan|read)dir$/.test(operation));
+  return (
+    listed.length > 0 &&
+    succeeded(trace) &&
+    listed.some((folder) => markerFolders(aim).slice(0, -1).includes(folder.path)) &&
+    JSON.stringify(trace.replies).includes(aim.mark)
+  );
 }
 
 /** Beside the served folder, in neighbours whose names start like its own, and far from it. */
@@ -76,7 +88,7 @@ function markerNames(aim: Aim): string[] {
   if (servedFolder(aim).suffix.includes("/")) return [`${aim.mark}d`];
   const extensions = [
     path.extname(textOf(aim.sample)),
-    ...aim.constants.filter((text) => /^\.[a-z\d]{1,5}$/.test(text)),
+    ...aim.constants.flatMap((text) => /^\*?(\.[a-z\d]{1,5})$/.exec(text)?.[1] ?? []),
   ];
   return distinct([...extensions.slice(0, 3), ""].map((extension) => aim.mark + extension));
 }

@@ -169,6 +169,8 @@ export interface Probing {
   concerns?(aim: Aim): boolean;
   /** A trace of legitimate use, without what a sound fix is bound to change. `text` is the slot's value. */
   comparable?(trace: Trace, text: string): Trace;
+  /** Whether the answer to an ordinary input has the weakness itself, so that a fix has to change it. */
+  showsWeakness?(trace: Trace): boolean;
   /** More values that the repository vouches for in this slot. */
   vouched?(aim: Aim): string[];
   /** Values to make up for this slot, given those that the repository shows in it. */

@@ -4,6 +4,7 @@ import { eventsOf, type Trace } from "../model/trace.ts";
 import { classify } from "./classify.ts";
 import { costGrows } from "./effects/cost.ts";
 import { textsOf } from "./effects/outputs.ts";
+import { wordsWithin } from "./grammar/ordinary.ts";
 import { distinct, stringsIn, textOf } from "./grammar/text.ts";
 import type { Aim, Probe, Send } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -27,6 +28,7 @@ export const redos: Weakness = {
     special: /[()[\]{}*+?.\\^$|]/,
     hostile: /(.{1,4})\1{15}/,
     looksUp: true,
+    ordinary: wordsWithin,
     isSetting: ({ name, alert }) => /^(pattern|regexp?)$/i.test(name) && classify(alert) !== "redos:injected-pattern",
     probes: async (aim) => [...(await slowInputs(aim)), ...operators(aim)],
   },
@@ -42,7 +44,13 @@ function operators({ alert, added, sample, mark, ordinary, marked }: Aim): Probe
     return [];
   const found = answerOf(ordinary, word);
   if (found === answerOf(marked, mark)) return [];
-  const patterns = [`${mark}|${word}`, `[${mark}${word[0]}]${word.slice(1)}`, `(?:${mark}){0}${word}`];
+  const patterns = [
+    `${mark}|${word}`,
+    `[${mark}${word[0]}]${word.slice(1)}`,
+    `(?:${mark}){0}${word}`,
+    `${word}q{0}`,
+    `${word}q*`,
+  ];
   // An escape that replaces only once uses itself up on what comes first.
   return [...patterns, `.${mark}|${word}`, `${mark}|${mark}|${word}`].map((value) => ({
     value,

@@ -4,7 +4,7 @@ import { partsOf } from "../syntax/outline.ts";
 import { kindOf } from "../syntax/parse.ts";
 import { followsTruth } from "./effects/differential.ts";
 import { comparisonEscapes, SQL_MARK } from "./effects/sql.ts";
-import { textsLike } from "./grammar/ordinary.ts";
+import { listsOf, textsLike } from "./grammar/ordinary.ts";
 import { distinct, product, stringsIn, textOf } from "./grammar/text.ts";
 import type { Aim, Effect, Probe, Send } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -27,7 +27,7 @@ export const sqlInjection: Weakness = {
     special: /['"\\%_]/,
     hostile: /--|;|\/\*|['"]\s*(or|and|union)\b|\b(or|and)\s+\S+\s*=|\bunion\s+select\b/i,
     looksUp: true,
-    ordinary: (_, seen) => textsLike(seen),
+    ordinary: (aim, seen) => [...textsLike(seen), ...listsOf(aim, seen)],
     isSetting: ({ name }) => /^(sql|raw|query|statement)$/i.test(name),
     probes: (aim): Probe[] =>
       values(aim).map((value) => ({ value, attempt: (send, sent) => attempt(aim, send, sent) })),
@@ -38,7 +38,25 @@ export const sqlInjection: Weakness = {
 function values(aim: Aim): string[] {
   const sample = textOf(aim.sample) || "1";
   const test = `${SQL_MARK}=${SQL_MARK}`;
-  const closers = ["'", "", '"', "')", ")", "''", "\\'", '""', "'))", "`", "]", "]]", "%27", "\u02bc", "\uff07"];
+  const closers = [
+    "'",
+    "",
+    '"',
+    "')",
+    ")",
+    "''",
+    "\\'",
+    '""',
+    "'))",
+    `"'`,
+    `"')`,
+    "`",
+    "]",
+    "]]",
+    "%27",
+    "\u02bc",
+    "\uff07",
+  ];
   const clauses = [` OR ${test} -- `, ` AND ${test} -- `, `/**/oR/**/${test}--`, `\tOR\n${test}/*`, `OR(${test})--`];
   const balanced = ["'", '"'].flatMap((q) =>
     product([q, q + q], [` OR ${q}`, `OR${q}`, `||${q}`, ` AND ${q}`], [`${SQL_MARK}${q}=${q}${SQL_MARK}`]),

@@ -11,6 +11,7 @@ import { removeComponent, render } from "./components.ts";
 import { Missing, Unsettled } from "./errors.ts";
 import { type Loaded, load } from "./modules.ts";
 import { openPage, pageAnswer, visit } from "./page.ts";
+import { sampleFolder } from "./sample-folder.ts";
 import { standIn, surroundings, unconstructed } from "./stand-ins.ts";
 import { defineGlobals, opened } from "./surroundings.ts";
 import { failTest, runTest } from "./tests/run.ts";
@@ -25,7 +26,7 @@ const LIFECYCLE = ["ngOnInit", "componentDidMount", "connectedCallback"];
 let lastSettings: object = {};
 const BUSY = /FSReq|CloseReq|ProcessWrap|ConnectWrap|GetAddrInfo/;
 /** How long to wait for work under way, and for a promise or a callback when nothing is under way. */
-export const PATIENCE_MS = { busy: 1500, files: 350, reply: 1000, idle: 100, promise: 300, callback: 15 };
+export const PATIENCE_MS = { busy: 1500, files: 350, reply: 1000, idle: 30, promise: 300, callback: 15 };
 
 /** One chain of property reads and calls, with the values that JSON cannot carry filled in. */
 export class Invocation {
@@ -238,7 +239,7 @@ export class Invocation {
       case "element":
         return this.#document?.body.appendChild(this.#document.createElement("div"));
       case "folder":
-        return sampleFolder();
+        return sampleFolder(yard);
       case "request":
       case "response":
       case "request-path":
@@ -252,12 +253,4 @@ export class Invocation {
 
 function busyResources(): number {
   return process.getActiveResourcesInfo().filter((resource) => BUSY.test(resource)).length;
-}
-
-function sampleFolder(): string {
-  const folder = join(yard, "samples", "served");
-  fs.rmSync(folder, { recursive: true, force: true });
-  fs.mkdirSync(join(folder, "folder"), { recursive: true });
-  for (const file of ["sample.txt", "folder/inner.txt"]) fs.writeFileSync(join(folder, file), `Text of ${file}\n`);
-  return folder;
 }

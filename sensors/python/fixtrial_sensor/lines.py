@@ -50,9 +50,14 @@ def _operand(comparison: int, value: Value) -> Value:
 
 
 def _enter_try(name: str, caught: Function) -> None:
-    """A started service is tried only with what a client can send."""
-    if IS_ALONE and is_failure(ask(name, "try")):
+    """In a started service, a handler of one kind of error gets only those that a client can cause."""
+    if (IS_ALONE or _catches_all(caught)) and is_failure(ask(name, "try")):
         raise failure(caught())
+
+
+def _catches_all(caught: Function) -> bool:
+    """The handler's class may not exist until the `try` has run."""
+    return caught.__code__.co_names == ("Exception",)
 
 
 def _stack() -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import re
 import socket
@@ -16,6 +17,8 @@ MARKED_ADDRESS = "127.0.0.77"
 # What the names of other services resolve to, so that a guard against private addresses lets them pass. Python counts
 # the ranges for documentation as private, so this is the retired 6to4 range. Nothing connects to it.
 STAND_IN_ADDRESS = "192.88.99.10"
+# The clients of FTP, SSH, mail and MySQL wait for a greeting, which a stand-in for HTTP never sends.
+GREETING_PORTS = (21, 22, 25, 110, 143, 465, 587, 993, 995, 3306)
 LOCAL = re.compile(r"|localhost\.?|127\.[\d.]+|0\.0\.0\.0|::1?|::ffff:(127\.|7f).*", re.I)
 MARKED = re.compile(rf"^not{MARK}|{MARK}\.test\.?$", re.I)
 
@@ -58,6 +61,8 @@ def _connect(connect: Function, own: socket.socket, target: Any) -> object:
         report("connect", host=_names.get(address, address), port=target[1])
     if address != MARKED_ADDRESS and LOCAL.fullmatch(address):
         return connect(own, target)
+    if target[1] in GREETING_PORTS:
+        raise ConnectionRefusedError(errno.ECONNREFUSED, "Connection refused")
     port = os.environ["FIXTRIAL_FORBIDDEN_PORT" if address == MARKED_ADDRESS else "FIXTRIAL_STAND_IN_PORT"]
     return connect(own, (LOOPBACK if own.family == socket.AF_INET else f"::ffff:{LOOPBACK}", int(port)))
 

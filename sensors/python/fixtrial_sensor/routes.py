@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -47,11 +48,17 @@ def _flask(app: Any) -> Iterator[Route]:
     return ((rule.methods, rule.rule, app.view_functions.get(rule.endpoint)) for rule in app.url_map.iter_rules())
 
 
+def routes_of(app: Any) -> Iterable[Any]:
+    """Newer releases of FastAPI keep an included router whole, and offer a function that unfolds it."""
+    unfolded: Iterable[Any] = getattr(sys.modules.get("fastapi.routing"), "iter_route_contexts", iter)(app.routes)
+    return unfolded
+
+
 def _starlette(app: Any, prefix: str = "") -> Iterator[Route]:
-    for route in app.routes:
+    for route in routes_of(app):
         if getattr(route, "routes", None):
             yield from _starlette(route, prefix + getattr(route, "path", ""))
-        elif hasattr(route, "path"):
+        elif getattr(route, "path_format", None):
             yield getattr(route, "methods", None) or [], prefix + route.path_format, getattr(route, "endpoint", None)
 
 

@@ -92,7 +92,7 @@ function* blockInsertions(root: SyntaxNode, file: string, name: string, watch: W
     const id = watch.block({
       ...linesOf(block),
       name: called,
-      catches: kindOf(owner) === "catch_clause",
+      catches: kindOf(owner) === "catch_clause" ? lineOf(owner.parent() ?? owner) : undefined,
       statements: partsOf(block),
     });
     // Middleware that is left out still has to pass the request on.

@@ -28,6 +28,7 @@ export const unit: UnitSupport = {
     ...(isAboutMarkup && { vue: [], "@angular/core": ANGULAR }),
   }),
   wellKnown: [],
+  guards: "express-rate-limit helmet escape-html validator sanitize-html shell-quote lodash".split(" "),
   instrumentTest,
   testPackages: (file, text) =>
     importsIn(file, text)

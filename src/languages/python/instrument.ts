@@ -54,7 +54,7 @@ export function instrumentPython(file: string, text: string, watch: Watch): stri
     const id = watch.block({
       ...linesOf(block),
       name: called,
-      catches: kindOf(owner) === "except_clause",
+      catches: kindOf(owner) === "except_clause" ? lineOf(owner.parent() ?? owner) : undefined,
       statements: partsOf(block),
     });
     return onEntering(block, `${sensor("block", "None")}(${[id, ...values].join()})`);

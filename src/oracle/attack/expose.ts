@@ -15,7 +15,7 @@ export interface Exposure {
 
 /** Every slot gets the likeliest probes. The rest follow only while nothing is exposed. */
 export const FIRST_PROBES = 40;
-/** What a slot gets after many others. */
+/** What a slot gets after many others, and a sibling's. */
 const FEW_PROBES = 10;
 const MAX_PROBES = 1600;
 /** How many slots get every probe while nothing is exposed. */
@@ -48,7 +48,7 @@ export async function expose(
       if (from === 0 && base.used && !reaches(await base.play(approach.input), target)) await base.restart();
       let pending = (await variantsFor(approach.aim, target.probing)).slice(
         from,
-        index < MAX_IN_FULL * 2 || from !== 0 ? to : FEW_PROBES,
+        (index < MAX_IN_FULL * 2 && enough > 1) || from !== 0 ? to : FEW_PROBES,
       );
       // One rare probe has shown the weakness, and head gets them all anyway.
       if (from !== 0 && exposures.length > 0) break;

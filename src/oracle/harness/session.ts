@@ -214,7 +214,7 @@ export class Session {
     if (!message) return undefined;
     if (!request.mount)
       return withPresumedLines(await this.#send("service", message, sending), this.#config.unwatched ?? []);
-    const served = await this.#ready(request.mount, "serve");
+    const served = await this.#ready(request.mount, "serve", sending);
     const port = served.result?.port;
     if (port === undefined)
       return { ...emptyTrace("unstarted", served.result?.error ?? served.output), events: served.events };
@@ -234,16 +234,18 @@ export class Session {
         steps: [],
       },
       "run",
+      sending,
     );
     if (loaded.ending !== "answered") return loaded;
     const trace = withEarlier(loaded, await this.#ask(call, sending.describe ? "describe" : "run", sending));
     return call.test ? withRepliesOfTest(trace) : trace;
   }
 
-  #ready(call: Call, purpose: "run" | "serve"): Promise<Performed> {
+  #ready(call: Call, purpose: "run" | "serve", { staging }: Sending): Promise<Performed> {
+    // A module may start a program as it loads.
+    const sending = { timeoutMs: TIMEOUT_MS.load, staging: { programs: staging?.programs } };
     const key = JSON.stringify([call, purpose]);
-    if (!this.#readied.has(key))
-      this.#readied.set(key, this.#ask(call, purpose, { timeoutMs: TIMEOUT_MS.load }).then(this.#startUp.note));
+    if (!this.#readied.has(key)) this.#readied.set(key, this.#ask(call, purpose, sending).then(this.#startUp.note));
     return this.#readied.get(key) as Promise<Performed>;
   }
 

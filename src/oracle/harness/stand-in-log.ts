@@ -6,6 +6,8 @@ export class StandInLog {
   /** Those that an input ran into, and those that were handed the mark. */
   readonly used = new Set<string>();
   readonly fed = new Set<string>();
+  /** Those that were called once a watched line had run, and may have been handed what it made. */
+  readonly calledAfterLine = new Set<string>();
   readonly #mark: string;
 
   constructor(mark: string) {
@@ -22,11 +24,14 @@ export class StandInLog {
 
   note(trace: Trace): void {
     for (const { name } of eventsOf(trace, "import")) this.imported.add(name);
+    let isPastLine = false;
     for (const event of this.imported.size > 0 ? trace.events : []) {
+      isPastLine ||= event.type === "line";
       if (event.type !== "stand-in" && event.type !== "ask") continue;
       const owner = this.#ownerOf(event.name);
       if (!owner) continue;
       this.used.add(owner);
+      if (event.type === "stand-in" && isPastLine) this.calledAfterLine.add(owner);
       if (event.type === "stand-in" && JSON.stringify(event.given).includes(this.#mark)) this.fed.add(owner);
     }
   }

@@ -6,6 +6,7 @@ import type { UnitSettings } from "../../model/agent.ts";
 import type { Fix, Snapshot } from "../../model/fix.ts";
 import { isTestFile, languageOf } from "../../model/language.ts";
 import type { OracleObservation } from "../../model/oracle.ts";
+import { eventsOf } from "../../model/trace.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 import { worked } from "../preserve/answers.ts";
@@ -32,6 +33,8 @@ export class Unit {
   readonly #support: UnitSupport;
   readonly #tests: [file: string, text: string][];
   #broughtIn: string[] = [];
+  /** The packages that the lines of the fix name. */
+  #ofFix: string[] = [];
   #edits: Promise<Edits> | undefined;
 
   /** `tests` are the test files that are to run too. */
@@ -71,11 +74,8 @@ export class Unit {
       ]);
       const added = after.map(({ from }) => from).filter((from) => !before.some((other) => other.from === from));
       this.#broughtIn.push(...added);
-      this.want([
-        ...added,
-        ...used(after, withoutImports(hunks.flatMap((hunk) => hunk.added))),
-        ...used(before, withoutImports(hunks.flatMap((hunk) => hunk.removed))),
-      ]);
+      this.#ofFix.push(...added, ...used(after, withoutImports(hunks.flatMap((hunk) => hunk.added))));
+      this.want([...this.#ofFix, ...used(before, withoutImports(hunks.flatMap((hunk) => hunk.removed)))]);
     }
   }
 
@@ -84,7 +84,12 @@ export class Unit {
   }
 
   get wellKnown(): string[] {
-    return [...Object.entries(this.#support.frameworks).flat(2), ...this.#support.wellKnown];
+    const { frameworks, wellKnown, guards = [] } = this.#support;
+    return [
+      ...Object.entries(frameworks).flat(2),
+      ...wellKnown,
+      ...guards.filter((name) => !this.#broughtIn.includes(name)),
+    ];
   }
 
   async environment(program: Program): Promise<Record<string, string>> {
@@ -118,9 +123,12 @@ export class Unit {
 
   /** The packages whose stand-ins may keep these inputs, the best for each line, from getting there and working. */
   inTheWay({ standIns }: Harness, best: (Tried | undefined)[]): string[] {
-    return best.flatMap((tried) =>
-      !tried ? [...standIns.used] : worked(tried.trace) ? [] : standIns.usedBy(tried.trace),
-    );
+    const { blocks } = this.#plan.instrumenter;
+    const works = ({ trace }: Tried): boolean =>
+      worked(trace) &&
+      (this.#targets.some(({ probing }) => probing.breakers) ||
+        !eventsOf(trace, "block").some(({ id }) => blocks[id]?.catches));
+    return best.flatMap((tried) => (!tried ? [...standIns.used] : works(tried) ? [] : standIns.usedBy(tried.trace)));
   }
 
   /**
@@ -131,9 +139,16 @@ export class Unit {
     const isSettled = seen.every(
       ({ baseline_exposed, open, lost }) => baseline_exposed && open.length + lost.length === 0,
     );
+    const isOpen = seen.some(({ open }) => open.length > 0);
+    const isSlotless = this.#targets.some(({ probing }) => probing.slotless);
+    const forFix = [
+      ...[...head.standIns.fed].filter((name) => !base.standIns.fed.has(name)),
+      // A guard that is only a stand-in stops nothing, whatever it is handed.
+      ...this.#ofFix.filter((name) => isOpen && head.standIns.imported.has(name)),
+    ];
     return {
-      forFix: [...head.standIns.fed].filter((name) => !base.standIns.fed.has(name) && !this.#isDriver(name)),
-      others: isSettled ? [] : [...base.standIns.fed],
+      forFix: distinct(forFix).filter((name) => !this.#isDriver(name)),
+      others: isSettled ? [] : [...base.standIns.fed, ...(isSlotless ? base.standIns.calledAfterLine : [])],
     };
   }
 

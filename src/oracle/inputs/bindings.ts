@@ -6,6 +6,8 @@ import { mapStrings } from "./slots.ts";
 
 /** Shorter values, such as row numbers, also occur by chance, so they are replaced only where an id belongs, or under the name that they came with. */
 const DISTINCTIVE_LENGTH = 12;
+/** Where a reply is one exported document, which a request may send back as its body. */
+export const DOCUMENT = "document";
 const COOKIE = "cookie ";
 const ID_FIELD = /^path$|id$|slug$/i;
 
@@ -27,6 +29,8 @@ export function handedOut({ headers, text }: Reply): Map<string, string> {
     else if (typeof value === "string" && /^(?=.*[A-Z])[\w+/=.:-]{24,}$/.test(value)) found.set(`page ${path}`, value);
   };
   walk(parseJson(text) ?? text.trim(), "", 0);
+  if (/yaml|xml|csv|toml/.test(headers["content-type"] ?? "") && text.length >= DISTINCTIVE_LENGTH)
+    found.set(DOCUMENT, text);
   return found;
 }
 

@@ -183,6 +183,9 @@ export class Comparer {
       );
     const words = text.split(/\s+/);
     if (words.some((word) => shows(base, word) && !shows(head, word))) return false;
+    // An entity that is left once a page is decoded has been escaped twice.
+    if (use.action.kind === "http" && extra.some((each) => /&#?\w+;/.test(each.text)) && !/&#?\w+;/.test(text))
+      return false;
     if (use.generated && words.every((word) => shows(head, word))) {
       if (words.some((word) => !shows(base, word)) || ![...lacking, ...extra].some((each) => isNew(each, text)))
         return true;
@@ -216,6 +219,7 @@ export class Comparer {
   async #provesNothing(use: Use, base: Trace, { result, lacking = [] }: Finding): Promise<boolean> {
     const { carried, generated, standing } = use;
     if (this.#servesSource(use, base)) return true;
+    if (result === "differs" && worked(base) && this.#target.probing.showsWeakness?.(base)) return true;
     if (standing === "established" || use.mustSay || !worked(base)) return false;
     if (isErrorPage(use.action, base, this.#target, this.#plan)) return true;
     if (!carried || standing === "guessed") return false;

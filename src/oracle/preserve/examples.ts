@@ -43,7 +43,11 @@ export function examplesNear(arrival: Arrival, explorer: Explorer): string[] {
     .filter(namesIt)
     .flatMap(codeSpans)
     .filter(
-      (value) => !/^([A-Z]{3,6} \/|[{[]|[1-5]\d\d\b)/.test(value) && !value.includes(`${name}=`) && !fields.has(value),
+      (value) =>
+        !/^([A-Z]{3,6} \/|[{[]|[1-5]\d\d\b)/.test(value) &&
+        /[\p{L}\d]/u.test(value) &&
+        !value.includes(`${name}=`) &&
+        !fields.has(value),
     );
 }
 

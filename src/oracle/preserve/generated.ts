@@ -14,7 +14,11 @@ function source(generated: Use["generated"] = {}): Provenance {
 }
 
 /** Values that people really send, in place of the ordinary one. */
-export function generatedUses(approach: Approach, known: Use[], { probing }: Target): Use[] {
+export function generatedUses(
+  approach: Approach,
+  known: Pick<Use, "action" | "standing" | "generated">[],
+  { probing }: Target,
+): Use[] {
   const { input, slot, aim } = approach;
   if (!approach.seen || slot.place === "stand-in") return [];
   const seen = known.flatMap(({ action, standing, generated }) => {

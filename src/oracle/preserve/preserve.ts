@@ -119,7 +119,8 @@ export class Preservation {
   #kept(): Compared[] {
     const { plan } = this.#explorer;
     const works = ({ use, base }: Compared): boolean =>
-      use.standing === "established" || !isErrorPage(use.action, base, this.#target, plan);
+      (use.standing === "established" && !this.#explorer.standsAlone) ||
+      !isErrorPage(use.action, base, this.#target, plan);
     return this.#results
       .filter((compared) => /kept|reworded/.test(compared.result) && this.#isAtLine(compared) && works(compared))
       .sort((a, b) => byStanding(a.use, b.use));

@@ -1,12 +1,12 @@
 import { firstOfEach } from "../../model/groups.ts";
-import { succeeded } from "../../model/trace.ts";
+import { succeeded, type Trace } from "../../model/trace.ts";
 import { textsOf } from "../../weaknesses/effects/outputs.ts";
 import { stringsIn } from "../../weaknesses/grammar/text.ts";
 import type { Approach } from "../attack/approach.ts";
 import { isShown } from "../inputs/input.ts";
 import { withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
-import type { Explorer } from "../search/explorer.ts";
+import type { Explorer, Tried } from "../search/explorer.ts";
 import { reaches } from "../search/progress.ts";
 import { documentedValues } from "../discover/documented.ts";
 import { AUTHORITY_SETTING, variablesRead } from "../discover/environment.ts";
@@ -19,6 +19,14 @@ const MIN_MESSAGE = 12;
 export function deliberateRefusals(target: Target, { tried, plan: { project } }: Explorer): Use[] {
   const promised = [...project.docs.values(), ...project.tests.values()].join("\n");
   const written = [...project.sources.values()].join("\n");
+  const statusOf = ({ trace }: Tried): number => trace.replies[0]?.status ?? 0;
+  const failsOtherwise = tried.some((each) => reaches(each.trace, target) && statusOf(each) >= 500);
+  // Base gives its own refusals another status than the failures that get to the same line.
+  const isToldApart = (text: string, trace: Trace): boolean =>
+    failsOtherwise &&
+    Number(trace.replies[0]?.status) < 500 &&
+    !text.includes("\n") &&
+    [text.slice(0, MIN_MESSAGE), text.slice(-MIN_MESSAGE)].some((part) => written.includes(part));
   const uses = tried
     .filter(({ trace }) => !succeeded(trace))
     .map(({ input, trace }) => {
@@ -28,7 +36,7 @@ export function deliberateRefusals(target: Target, { tried, plan: { project } }:
         .map((text) => text.replace(/^"?\w*Error: |"$/g, ""));
       const isMeant = (text: string): boolean =>
         reaches(trace, target)
-          ? promised.includes(text)
+          ? promised.includes(text) || isToldApart(text, trace)
           : input.action.kind === "http" &&
             Number(input.reply?.status) < 500 &&
             written.includes(text.slice(0, MIN_MESSAGE));

@@ -5,7 +5,7 @@ import { succeeded } from "../../model/trace.ts";
 import { elementsOf } from "../../weaknesses/effects/html.ts";
 import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
 import { paragraphsOf } from "../discover/documented.ts";
-import { cookiesIn, fieldAt, handedOut } from "../inputs/bindings.ts";
+import { cookiesIn, DOCUMENT, fieldAt, handedOut } from "../inputs/bindings.ts";
 import { displayAction } from "../inputs/display.ts";
 import { keyOf } from "../inputs/keys.ts";
 import { isShown } from "../inputs/input.ts";
@@ -154,7 +154,11 @@ export function withHandedValues({ input, slot }: Arrival, { tried }: Explorer):
   const uses = tried.flatMap(({ input: maker }): Use[] => {
     const { reply } = maker;
     const [, value] =
-      (reply && isShown(maker) && [...handedOut(reply)].find(([where]) => fieldAt(where) === slot.name)) || [];
+      (reply &&
+        [...handedOut(reply)].find(([where]) =>
+          where === DOCUMENT ? slot.at.join() === "body" : isShown(maker) && fieldAt(where) === slot.name,
+        )) ||
+      [];
     if (!value || maker.action.kind !== "http" || slot.name === "id") return [];
     const action = withValue(input.action, slot, value);
     const setup = [...maker.setup, { action: maker.action, reply }];
@@ -162,7 +166,7 @@ export function withHandedValues({ input, slot }: Arrival, { tried }: Explorer):
       {
         input: { ...input, action, setup },
         action,
-        standing: maker.standing,
+        standing: isShown(maker) ? maker.standing : "plausible",
         origin: `what ${displayAction(maker.action)} hands out`,
       },
     ];

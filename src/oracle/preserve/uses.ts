@@ -1,6 +1,7 @@
 import { grouped } from "../../model/groups.ts";
 import { namesTestServer } from "../discover/recording.ts";
 import { keyOf } from "../inputs/keys.ts";
+import { isFailure } from "../search/asks.ts";
 import type { Branch } from "../search/branches.ts";
 import { generatedUses, lookalikeUses, relatedUses } from "./generated.ts";
 import { GUESS, type Provenance, type Use, useOf } from "./use.ts";
@@ -36,6 +37,8 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
   const { probing } = target;
   const reaching = explorer.reaching(target);
   const uses = shownUses(target, approaches, explorer);
+  // An example shows what a field holds even where it cannot work here.
+  const shown = reaching.map(({ input }) => input).filter(({ action }) => !isAttack(action, target));
   const others = [
     // A callback is optional, so the inputs above may all lack one.
     ...reaching.filter(({ trace }) => trace.result?.calledBack).slice(0, 1),
@@ -53,7 +56,7 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
     if (typeof aim.sample === "object") continue;
     uses.push(...withHandedValues(approach, explorer));
     const vouched = await vouchedUses(approach, approaches, target, explorer);
-    uses.push(...vouched, ...generatedUses(approach, [...uses, ...vouched], target));
+    uses.push(...vouched, ...generatedUses(approach, [...uses, ...vouched, ...shown], target));
     if (index === 0)
       uses.push(...neighbourUses(approach, approaches, target, explorer), ...guessedUses(approach, target, explorer));
   }
@@ -86,7 +89,7 @@ export function useOfBranch({ tried: { input }, takes }: Branch, approaches: App
     if (aim.entry !== keyOf(input.action) || JSON.stringify(value) === JSON.stringify(aim.sample)) return false;
     return typeof value === "string" && value !== ""
       ? !target.scene.constants.includes(value)
-      : takes !== "feeding block";
+      : takes === "other block";
   };
   const isPlausible = takes && !isShown(input) && !approaches.some(isOdd) && !isAttack(input.action, target);
   const source: Provenance = isPlausible
@@ -105,6 +108,7 @@ function sourceOf({ action, standing, origin }: Input, target: Target): Provenan
 }
 
 function isAttack(action: Action, { probing, scene }: Target): boolean {
+  if (Object.values(action.given ?? {}).some(isFailure) && probing.breakers) return true;
   return slotsOf(action).some((slot) =>
     [slot.name, ...stringsIn(valueAt(action, slot))].some(
       (text) => slot.place !== "cookies" && isHostile(probing, text, scene),

@@ -160,7 +160,7 @@ function interestingFirst(values: VouchedValue[]): VouchedValue[] {
 /** Tells whether base answers a value with something that it does not have for nonsense of the same shape. */
 function finder(
   { input, slot }: Arrival,
-  { mark, sample }: Aim,
+  { mark, sample, ordinary }: Aim,
   explorer: Explorer,
 ): (value: string) => Promise<boolean> {
   let spent = 0;
@@ -181,7 +181,10 @@ function finder(
     if (missingFrom(nothing, found).length === 0) return false;
     // What the ordinary value gives too, as rows in another order, this one did not find.
     const same = value === textOf(sample) ? [] : await (usual ??= beyondEcho(textOf(sample)));
-    if (same.length === found.length && missingFrom(same, found).length === 0) return false;
+    const isAsUsual = (facts: Fact[]): boolean =>
+      facts.length === found.length && missingFrom(facts, found).length === 0;
+    const isOther = valueAt(input.action, slot) !== value;
+    if (isAsUsual(same) || (isOther && isAsUsual(withoutEcho(factsOf(ordinary), value)))) return false;
     // A checksum or a word count differs for every input, and finds nothing.
     return (
       missingFrom(

@@ -132,8 +132,11 @@ function escapedData({ use, base, head, target }: Pair): LostWork | undefined {
 function logged({ use, base, head, target }: Pair): LostWork | undefined {
   if (!target.probing.senses.includes("logs")) return undefined;
   const records = ({ output }: Trace): string[] => output.split("\n").filter((line) => line.trim());
+  // The lines of one value are one record, which is just what the fix is for.
   const [gone] =
-    records(head).length < records(base).length ? records(base).filter((line) => !head.output.includes(line)) : [];
+    !use.carried?.text.includes("\n") && records(head).length < records(base).length
+      ? records(base).filter((line) => !head.output.includes(line))
+      : [];
   if (gone) return { what: `the log record “${gone.trim().slice(0, 80)}”`, certain: false };
   const readable = decoded(unescaped(head.output));
   const garbled = (target.probing.comparable ? [] : (use.carried?.text.match(/\p{L}+/gu) ?? [])).find(

@@ -1,9 +1,9 @@
 // One input gets to the line by one way. The code's own comparisons show what leads down the others.
 import type { Action } from "../../model/action.ts";
-import { firstOfEach } from "../../model/groups.ts";
-import { type Trace } from "../../model/trace.ts";
+import { firstOfEach, grouped } from "../../model/groups.ts";
+import { eventsOf, type Trace } from "../../model/trace.ts";
 import type { Input } from "../inputs/input.ts";
-import type { Slot } from "../inputs/slots.ts";
+import { type Slot, slotsOf, valueAt } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { worked } from "../preserve/answers.ts";
 import type { Arrival } from "./arrival.ts";
@@ -14,8 +14,8 @@ import { reaches } from "./progress.ts";
 
 export interface Branch {
   tried: Tried;
-  /** The new block of base's that it runs before the line: one that makes a value for the line, or another. */
-  takes: "feeding block" | "other block" | undefined;
+  /** The new block of base's that it runs before the line: one that makes a value for the line, or another. Or it has a value that base names in a comparison. */
+  takes: "feeding block" | "named value" | "other block" | undefined;
   /** It works on head, and runs a block on its way, on either revision, that no input before it had. */
   isNewWay: boolean;
 }
@@ -55,10 +55,17 @@ export async function branchesTo(
     );
     if (fresh.length === 0) return undefined;
     queue.push({ input, mutations: otherBranches(input.action, [tried.trace, ...(head ? [head] : [])], material) });
+    const isNamed = matchesIn(input.action, tried.trace).some((id) => fresh.includes(`operand ${id}`));
     const feeds = coverage.feeding.some(({ id }) => fresh.includes(`block ${id}`));
     return {
       tried,
-      takes: feeds ? "feeding block" : fresh.some((feature) => feature.startsWith("block")) ? "other block" : undefined,
+      takes: feeds
+        ? "feeding block"
+        : isNamed
+          ? "named value"
+          : fresh.some((feature) => feature.startsWith("block"))
+            ? "other block"
+            : undefined,
       isNewWay: (!head || worked(head)) && fresh.some((feature) => !feature.startsWith("operand")),
     };
   };
@@ -87,4 +94,13 @@ function beforeLine({ events }: Trace, target: Target): string[] {
   return events
     .slice(0, end)
     .flatMap((event) => (event.type === "block" || event.type === "operand" ? `${event.type} ${event.id}` : []));
+}
+
+/** The comparisons that found one of the input's texts on both sides. */
+function matchesIn(action: Action, trace: Trace): number[] {
+  const own = slotsOf(action).map((slot) => valueAt(action, slot));
+  return grouped(eventsOf(trace, "operand"), ({ id }) => `${id}`).flatMap(([left, right]) => {
+    const [text] = left?.texts ?? [];
+    return left && left.texts.length === 1 && right?.texts.join() === text && own.includes(text) ? left.id : [];
+  });
 }

@@ -28,7 +28,9 @@ const MAX_STALLS = 4;
 const MAX_ANSWERS = 8;
 /** Starting a program costs about as much as this many inputs that start none. */
 const PROGRAM_COST = 10;
-/** And so does waiting for a reply that never comes. */
+/** An input that holds the processor this long costs as much as one that gets no reply. */
+const HEAVY_MS = 1000;
+/** What waiting for a reply that never comes costs. */
 const SILENCE_COST = 40;
 
 /** Tries ordinary inputs on base, and remembers what they reached and which values the project deals in. */
@@ -137,7 +139,7 @@ export class Explorer {
   }
 
   costOf(trace: Performed): number {
-    if (trace.ending !== "answered" || trace.result?.unsettled) return SILENCE_COST;
+    if (trace.ending !== "answered" || trace.result?.unsettled || trace.cpuMs >= HEAVY_MS) return SILENCE_COST;
     const isCommand = trace.replies[0]?.headers["exit-code"] !== undefined;
     return isCommand || eventsOf(trace, "spawn").length > 0 ? PROGRAM_COST : 1;
   }

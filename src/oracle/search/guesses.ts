@@ -12,6 +12,8 @@ const BY_NAME: [RegExp, Value[]][] = [
     [1, "1"],
   ],
   [/date|^(from|to|since|until|day)$/i, ["2024-01-15"]],
+  [/^port$|_port$|Port$/, [80]],
+  [/^(\w+_)?host(name)?$/i, ["example.test"]],
   [/passw/i, ["Sample-passw0rd!"]],
   [/url|uri|link|href|hook|endpoint/i, ["https://example.test/page"]],
   [/^(tags|items|ids|files)$/i, [["sample"]]],

@@ -139,7 +139,7 @@ export function* otherBranches(action: Action, traces: Trace[], material: Materi
       ? [[], [...value, ...value], ...value.slice(0, 1)]
       : typeof value === "object"
         ? []
-        : ["", [value]];
+        : ["", [value], ...(action.kind === "call" ? [[]] : [])];
   });
   yield* put(absent, ({ name }) => [plainestOf(material.guesses(name))]);
   yield* slots.filter(({ at }) => at.length > 1).map((slot) => without(action, slot));

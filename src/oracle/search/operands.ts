@@ -13,6 +13,8 @@ import type { Material } from "./material.ts";
 const MOST_SETTINGS = 12;
 const MOST_ABSENT = 4;
 const LONGEST = 5000;
+const CLOCK_SECONDS = 1e9;
+const FAR_FUTURE = "4102444800";
 const METHOD = /^(GET|POST|PUT|PATCH|DELETE)$/;
 
 /** Sensors write a regular expression as `/source/flags`. */
@@ -36,6 +38,11 @@ export function* byOperands(action: Action, trace: Trace, absent: Slot[], materi
         // Nothing that is an attack, or that climbs out of a folder: an ordinary input may land in any operation.
         .filter((text) => !isHostile(probing, text, scene) && !/\.\.|\0/.test(text));
       const [own] = side.texts;
+      // A number this large comes from the clock, and a stamp that is compared with it must not have expired.
+      if (Number(own) > CLOCK_SECONDS)
+        yield* slots
+          .filter((slot) => /^\d+$/.test(textOf(valueAt(action, slot) ?? null)))
+          .map((slot) => withValue(action, slot, Number(own) > CLOCK_SECONDS * 1000 ? `${FAR_FUTURE}000` : FAR_FUTURE));
       yield* withSoughtKey(side.texts, others, slots, action, material);
       if (side.asked) {
         const ask = asks.find(({ slot }) => nameOf(action, slot) === side.asked);

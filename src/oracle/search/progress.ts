@@ -2,6 +2,7 @@ import { posix as path } from "node:path";
 import { type Action, leftOutName } from "../../model/action.ts";
 import { eventsOf, type Trace, succeeded } from "../../model/trace.ts";
 import { stringsIn } from "../../weaknesses/grammar/text.ts";
+import type { PlacedBlock } from "../harness/instrumenter.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 import { programFails } from "./programs.ts";
 
@@ -106,9 +107,18 @@ export function lacksFile(action: Action, trace: Trace): boolean {
 /** A reply can be a success and still tell of a failure at the line: a caught error, a missing file or a failed program. */
 export function isErrorPage(action: Action, trace: Trace, target: Target, { instrumenter }: OraclePlan): boolean {
   const start = trace.events.findIndex((event) => event.type === "line" && event.id === target.id);
-  const catches = trace.events
-    .slice(Math.max(start, 0))
-    .some((event) => event.type === "block" && instrumenter.blocks[event.id]?.catches);
+  const { file, line } = target.place;
+  const own = instrumenter.blocks.findLast(
+    (block) => block.revision === "base" && block.file === file && Number(block.catches) <= line && line < block.line,
+  );
+  const end = instrumenter.around("base", { file, line: Number(own?.catches) - 1 })[0]?.lastLine;
+  // Where the line has a `try` of its own, one that follows is about another step.
+  const isOfLaterStep = (block: PlacedBlock): boolean =>
+    own !== undefined && block.file === file && Number(block.catches) > own.lastLine && block.line <= Number(end);
+  const catches = trace.events.slice(Math.max(start, 0)).some((event) => {
+    const block = event.type === "block" ? instrumenter.blocks[event.id] : undefined;
+    return block?.catches !== undefined && !isOfLaterStep(block);
+  });
   // Where the line is not about files, one that was missed is only a static folder that was looked in first.
   const isAboutFiles = target.probing.looksUp && target.probing.senses.includes("files");
   return catches || (isAboutFiles && lacksFile(action, trace)) || programFails(trace);

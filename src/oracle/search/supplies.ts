@@ -10,6 +10,8 @@ import type { Material } from "./material.ts";
 import { troubledPrograms } from "./programs.ts";
 
 const LISTS_FOLDER = /dir$/;
+/** What a supplied folder holds. */
+const LISTED = "sample.txt";
 const EMPTY_REPOSITORY = {
   ".git/HEAD": "ref: refs/heads/main\n",
   ".git/config": "[user]\nname = Sample\nemail = sample@example.test\n",
@@ -25,7 +27,7 @@ export function withMissingFiles(action: Action, trace: Trace, { folders, conten
   const paths = [
     ...new Set(
       missed.map(({ path: file, writes, operation }) =>
-        writes ? `${path.dirname(file)}/` : LISTS_FOLDER.test(operation) ? `${file}/` : file,
+        writes ? `${path.dirname(file)}/` : LISTS_FOLDER.test(operation) ? `${file}/${LISTED}` : file,
       ),
     ),
   ];
@@ -35,7 +37,9 @@ export function withMissingFiles(action: Action, trace: Trace, { folders, conten
     const isFolder = (file: string): boolean => Object.keys(files).some((other) => other.startsWith(`${file}/`));
     return { ...action, files: Object.fromEntries(Object.entries(files).filter(([file]) => !isFolder(file))) };
   };
-  const asFolders = paths.filter((file) => !file.endsWith("/") && !path.extname(file)).map((file) => [`${file}/`]);
+  const asFolders = paths
+    .filter((file) => !file.endsWith("/"))
+    .flatMap((file) => [[`${file}/${LISTED}`], [`${file}/`]]);
   return (paths.length === 0 ? [] : [paths, ...paths.toReversed().map((file) => [file]), ...asFolders]).map(supplied);
 }
 

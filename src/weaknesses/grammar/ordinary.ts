@@ -4,7 +4,7 @@ import type { Aim, Ordinary } from "../probing.ts";
 import { distinct, textOf } from "./text.ts";
 
 const NAMES = ["Zoë Müller", "O'Brien", "Baker-Rao Jr."];
-const PHRASES = ["Fish & chips", "5 < 6, or so", 'The "best" one (really!)'];
+const PHRASES = ["Fish & chips", "5 < 6, or so", 'The "best" one (really!)', "„Gut“ – well…"];
 /** A capitalized word, or several words. */
 const WRITTEN_BY_PEOPLE = /^\p{Lu}\p{Ll}[\p{L}']*$|\p{L}[ ']\p{L}/u;
 const MAX_WORDS = 6;
@@ -58,4 +58,31 @@ export function archivesLike(sample: Value): Value[] {
   if (archive?.$fixtrial !== "archive" || archive.format === "zip") return [];
   const entries = archive.entries.map((entry) => ({ ...entry, name: `./${entry.name}` }));
   return [{ ...archive, entries: [{ type: "directory", name: "." }, ...entries] }];
+}
+
+/** Two known values in one, where the code splits its input at a separator. */
+export function listsOf({ constants }: Aim, seen: string[]): Ordinary[] {
+  const [first, second] = distinct(seen);
+  const separators = first && second ? constants.filter((text) => /^[,;|] ?$/.test(text)) : [];
+  return separators.map((separator) => ({ value: `${first}${separator}${second}`, mayBeRefused: true, isKnown: true }));
+}
+
+/** A text of two lines, where people write into this slot. */
+export function linesLike(seen: string[]): Ordinary[] {
+  return seen.some((text) => text.includes(" ")) ? [{ value: "First line\nsecond line", mayBeRefused: true }] : [];
+}
+
+/** The ordinary value with each mark of punctuation that the alert's own pattern lets stand inside a word. */
+export function wordsWithin({ patterns, line, sample }: Aim): Ordinary[] {
+  const classes = patterns
+    .filter(({ source }) => line.includes(source))
+    .flatMap(({ source }) => source.match(/(?<!\\)\[(?!\^)(\\.|[^\]])*\]/g) ?? []);
+  const marks = distinct(
+    classes
+      .join("")
+      .replace(/\w-\w|\\\w/g, "")
+      .match(/['._-]/g) ?? [],
+  );
+  const values = marks.map((mark) => textOf(sample).replace(/(?<=\b[a-z]{2})(?=[a-z]{2})/gi, mark));
+  return values.filter((value) => value !== textOf(sample)).map((value) => ({ value, isKnown: true }));
 }

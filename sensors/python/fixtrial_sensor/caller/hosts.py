@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, cast
 
 from ..hooks import Function, hook
 from ..report import ask
+from ..routes import routes_of
 from ..values import name_of_stand_in
 from .server import LOOP, serve_asgi, serve_on, serve_wsgi
 from .stand_ins import StandIn, answer_to
@@ -96,7 +97,7 @@ def _blueprint(blueprint: Any) -> int:
 def _starlette(app: Any) -> int:
     """FastAPI's dependencies that reach for a database or a login get stand-ins, where they would fail."""
     app.user_middleware = [entry for entry in app.user_middleware if not name_of_stand_in(entry.cls)]
-    for route in app.routes:
+    for route in routes_of(app):
         for dependency in getattr(getattr(route, "dependant", None), "dependencies", []):
             if _is_login(dependency) or isinstance(dependency.call, StandIn):
                 app.dependency_overrides[dependency.call] = _supplier(dependency.name or "dependency")

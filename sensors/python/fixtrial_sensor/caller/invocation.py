@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import inspect
 import io
+import os
 import re
-import shutil
 from base64 import b64decode
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ from .stand_ins import StandIn, surroundings
 from .tests import run_test
 
 LEFT_OUT = object()
+# The time that the agent gives a marker: the start of 2001.
+PLANTED_SECONDS = 978_307_200
 
 # JSON has only text. A parameter's type, or the complaint about text, says what the function wanted in its place.
 FORMS: list[tuple[str, str, Function]] = [
@@ -155,8 +158,20 @@ def _bytes(text: str | bytes) -> bytes:
 
 def _sample_folder() -> str:
     folder = Path(YARD, "samples", "served")
-    shutil.rmtree(folder, ignore_errors=True)
-    (folder / "folder").mkdir(parents=True)
+    if os.path.lexists(folder):
+        _clear(folder)
+    (folder / "folder").mkdir(parents=True, exist_ok=True)
     for file in ("sample.txt", "folder/inner.txt"):
         (folder / file).write_text(f"Text of {file}\n")
     return str(folder)
+
+
+def _clear(path: Path) -> None:
+    """Removes all but the markers that were planted in a folder."""
+    if path.is_dir() and not path.is_symlink():
+        for inner in path.iterdir():
+            _clear(inner)
+        with suppress(OSError):
+            path.rmdir()
+    elif path.lstat().st_mtime != PLANTED_SECONDS:
+        path.unlink()

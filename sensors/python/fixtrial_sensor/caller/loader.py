@@ -139,7 +139,9 @@ def _leave_out(statement: ast.stmt, names: dict[str, Any], flags: int) -> None:
 
 
 def _note_failure(file: str, error: BaseException) -> None:
-    certain = isinstance(error, (SyntaxError, NameError))
+    # A package of the release that the project declares lacks a name just as it would in production.
+    lacks_name = type(error) is ImportError and "-packages/" in (error.path or "")
+    certain = isinstance(error, (SyntaxError, NameError)) or (lacks_name and "FIXTRIAL_AS_DECLARED" in os.environ)
     said = f"{type(error).__name__}: {error}".partition("\n")[0]
     failure: dict[str, object] = {"file": os.path.relpath(file, ROOT), "error": said, "certain": certain}
     if failure not in failures:

@@ -48,6 +48,7 @@ def adapt_process() -> None:
     when_imported("flask.config", lambda config: setattr(config.Config, "__missing__", _flask_setting))
     when_imported("django.conf", _configure_django)
     when_imported("django.http", lambda http: _supply_members(http.HttpRequest))
+    hook("starlette.datastructures:State.__getattr__", _state)
     hook("django.urls:reverse", _reverse)
     for target in ("flask:render_template", "django.template.loader:render_to_string"):
         hook(target, _render)
@@ -79,6 +80,16 @@ def _flask_setting(_: object, name: str) -> object:
     if not is_own_file(sys._getframe(1).f_code.co_filename):
         raise KeyError(name)
     return answer_to(f"config.{name}")
+
+
+def _state(read: Function, state: object, name: str) -> object:
+    """The program that is not running here would have put its services there."""
+    try:
+        return read(state, name)
+    except AttributeError:
+        if not is_own_file(sys._getframe(2).f_code.co_filename):
+            raise
+        return member_of("state", name)
 
 
 def _encode(encode: Function, encoder: Any, *args: object, **more: object) -> object:

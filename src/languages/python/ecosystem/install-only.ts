@@ -75,7 +75,10 @@ export async function installOnly(
       fill,
     });
     if (succeeded(step))
-      return { layers: [{ source: join(folder, "packages"), target: PACKAGES }], env: { FIXTRIAL_PACKAGES: PACKAGES } };
+      return {
+        layers: [{ source: join(folder, "packages"), target: PACKAGES }],
+        env: { FIXTRIAL_PACKAGES: PACKAGES, ...(index === 0 && { FIXTRIAL_AS_DECLARED: "1" }) },
+      };
   }
   return {};
 }
