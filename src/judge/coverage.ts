@@ -14,6 +14,7 @@ const KINDS: Record<LeftOut["kind"], { name: string; remedy: string; blocks: boo
   refusal: { name: "a refusal", remedy: `${RUN_IT}.`, blocks: false },
   other_code: { name: "changed code off the alert's flow", remedy: `${RUN_IT}.`, blocks: false },
   probes: { name: "the unlikelier probes", remedy: "An oracle of your own in fixtrial.yml.", blocks: false },
+  ordinary: { name: "further ordinary inputs", remedy: "A test for each that matters.", blocks: false },
   search: { name: "further ways in", remedy: "List their requests in fixtrial.yml.", blocks: false },
 };
 

@@ -71,6 +71,8 @@ export const LeftOut = z.object({
     "probes",
     /** Places in which the search did not look for more entries. */
     "search",
+    /** Ordinary inputs that were not compared. */
+    "ordinary",
   ]),
   what: z.string(),
   lines: Lines.extend({ revision: z.enum(["base", "head"]) }).optional(),

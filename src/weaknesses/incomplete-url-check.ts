@@ -79,12 +79,11 @@ function probes(aim: Aim): Probe[] {
       value,
       exact: true,
       async attempt(send: Send) {
+        const given = await answerTo(send, value);
+        const neutral = await answerTo(send, value.replace(new RegExp(host, "g"), "neutral.test"));
+        if ([...given].every((word) => neutral.has(word))) return undefined;
         const foreign = await answerTo(send, at(marker));
         const trust = [...(await answerTo(send, genuine))].filter((word) => !foreign.has(word));
-        const [given, neutral] = [
-          await answerTo(send, value),
-          await answerTo(send, value.replace(new RegExp(host, "g"), "neutral.test")),
-        ];
         const earned = trust.filter((word) => given.has(word) && !neutral.has(word));
         // Where any sibling passes, the parent domain is trusted on purpose.
         const siblings = sibling && value === nearby[0] ? await answerTo(send, sibling) : new Set();

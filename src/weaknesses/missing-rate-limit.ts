@@ -59,6 +59,7 @@ function burst(aim: Aim, { varied, path, isRespelt, isGuessing }: Variation = {}
       const request = (count: number, beside?: string): Promise<Trace> =>
         send(ADDRESS, {
           beside,
+          anew: isGuessing && count === 0,
           ...(isRespelt && {
             address: {
               path: aim.path.map((part) => part.replace(/^\d+$/, `${"0".repeat(count)}$&`)),
@@ -68,7 +69,8 @@ function burst(aim: Aim, { varied, path, isRespelt, isGuessing }: Variation = {}
           headers: { connection: "close", ...(varied && { [varied]: `127.1.${count >> 8}.${count % 256}` }) },
         });
       const wrong = isGuessing ? aim.mark : undefined;
-      const first = await request(1, wrong);
+      // Earlier bursts have used the limit up, so guesses start with a fresh process.
+      const first = await request(isGuessing ? 0 : 1, wrong);
       const usual = first.replies[0]?.status ?? 429;
       if (usual === 429 || (how && usual !== aim.ordinary.replies[0]?.status)) return undefined;
       if (isGuessing && usual !== 401 && usual !== 403) return undefined;
@@ -123,7 +125,8 @@ function probes(aim: Aim): Probe[] {
   return [
     burst(aim),
     ...forgeable.slice(0, MAX_HEADERS).map((varied) => burst(aim, { varied })),
-    ...(aim.via === "http" ? [burst(aim, { isRespelt: true }), burst(aim, { isGuessing: true })] : []),
+    ...(aim.via === "http" ? [burst(aim, { isRespelt: true })] : []),
     ...spellings.map((path) => burst(aim, { path })),
+    ...(aim.neighbours > 0 ? [burst(aim, { isGuessing: true })] : []),
   ];
 }

@@ -96,6 +96,8 @@ interface Circumstances {
   /** A value for each of the input's other fields, to lead it into a failure. */
   beside?: Value;
   peer?: Peer;
+  /** It is the first input of a fresh process. */
+  anew?: boolean;
   /** More headers, for a request. */
   headers?: Record<string, string>;
   /** Another path, and more fields for the query. */

@@ -110,7 +110,8 @@ export async function sendProbe(
   const { input, slot, aim } = approach;
   const traces: Trace[] = [];
   const notes: string[] = [];
-  const send: Send = async (value, { beside, peer, headers, address } = {}) => {
+  const send: Send = async (value, { beside, peer, headers, address, anew } = {}) => {
+    if (anew) await harness.reset();
     const others =
       beside === undefined ? [] : slotsOf(input.action).filter((other) => isScalarField(input.action, other));
     const plain = others.reduce((draft, other) => withValue(draft, other, beside ?? null), input.action);

@@ -185,12 +185,15 @@ export class ModuleEntries implements Reacher {
   }
 
   /** An input has to pass through the fix, so the files that it changes come first, outermost first. */
-  #modulesFor({ flow, place }: Target): string[] {
+  #modulesFor(target: Target): string[] {
+    const { flow, place } = target;
     const { plan, harness } = this.#explorer;
     const isChanged = (file: string): boolean => plan.fix.changes.some(({ basePath }) => basePath === file);
     const files = flow.files.filter((file) => file === place.file || !ILLUSTRATION.test(file));
     const leading = files.filter((file) => file === place.file || flow.calls.some((call) => call.file === file));
-    const ordered = distinct([...files.filter(isChanged).reverse(), ...leading, ...files]).slice(0, MAX.modules);
+    const likely = distinct([...files.filter(isChanged).reverse(), ...leading]);
+    const taken = this.#explorer.coverageOf(target).atMost(likely, MAX.modules, "search", (file) => file);
+    const ordered = distinct([...taken, ...files]).slice(0, MAX.modules);
     // Some frameworks have no application until the file at the top has started it.
     const starter = files.find((file) => /\.listen\(/.test(plan.project.sources.get(file) ?? ""));
     return distinct([...ordered, ...(starter ? [starter] : [])]).map((file) =>

@@ -15,6 +15,8 @@ import { Turns } from "./turns.ts";
 /** `NODE_DEBUG=fixtrial` prints each input and what came of it. */
 const log = debuglog("fixtrial");
 
+const RESETS_BEFORE_SPARE = 2;
+
 /** The state of one session, which a restart throws away. */
 interface Bench {
   session: Session;
@@ -37,6 +39,8 @@ export class Harness {
   /** Markers, stand-ins and supplied files, which every new session gets again. */
   #preparations = new Map<string, Order>();
   #bench: Promise<Bench> | undefined;
+  /** A copy of the service that starts while this one works, so that a reset does not wait for a boot. */
+  #spare: Promise<Session> | undefined;
 
   readonly #turns: Turns | undefined;
   readonly #name: string;
@@ -74,17 +78,23 @@ export class Harness {
 
   async restart(): Promise<void> {
     if (this.#bench) this.restarts += 1;
-    await this.close();
+    await this.reset();
   }
 
-  /** Ends the session without counting it against the program. */
-  async close(): Promise<void> {
+  /** Ends the session without counting it against the program. The next input gets a fresh one. */
+  async reset(): Promise<void> {
     const closing = this.#bench;
     this.#bench = undefined;
     this.used = false;
     const bench = await closing;
     if (bench) bench.isClosed = true;
     await bench?.session.close();
+  }
+
+  async close(): Promise<void> {
+    const spare = this.#spare;
+    this.#spare = undefined;
+    await Promise.all([this.reset(), spare?.then((session) => session.close())]);
   }
 
   /** Runs an input's set-up if this session has not, then the action, then what reads it back. */
@@ -133,10 +143,24 @@ export class Harness {
 
   /** Plays that overlap each wait for what the earlier ones set up. */
   #ready(setup: Exchange[] = []): Promise<Bench> {
-    this.#bench ??= Session.open(this.config).then((session) => {
+    this.#bench ??= this.#takeSession().then((session) => {
       return { session, bindings: new Bindings(), played: new Set(), prepared: new Map(), plays: 0 };
     });
     return (this.#bench = this.#bench.then((bench) => this.#setUp(bench, setup)));
+  }
+
+  /** A service that has been reset twice will be again. Each copy needs a network of its own, and nothing written first. */
+  #takeSession(): Promise<Session> {
+    const taken = this.#spare ?? Session.open(this.config);
+    const isPlain = [...this.#preparations.values()].every(({ op }) => op === "plant");
+    const mayStartAhead =
+      this.config.program.startCommands.length > 0 &&
+      !("FIXTRIAL_UNIT" in this.config.environment) &&
+      !this.#turns &&
+      isPlain;
+    this.#spare = mayStartAhead && this.restarts >= RESETS_BEFORE_SPARE ? Session.open(this.config) : undefined;
+    void this.#spare?.then((session) => session.launch("service"));
+    return taken;
   }
 
   async #setUp(bench: Bench, setup: Exchange[]): Promise<Bench> {

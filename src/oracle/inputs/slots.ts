@@ -1,4 +1,5 @@
 import { type Action, asSpecial, isRecord, type Value } from "../../model/action.ts";
+import { grouped } from "../../model/groups.ts";
 import type { Aim } from "../../weaknesses/probing.ts";
 
 /** A place in an action where a value can go. It need not hold one yet. */
@@ -8,8 +9,8 @@ export interface Slot {
   name: string;
 }
 
-const MAX_DEPTH = 4;
-const MAX_ITEMS = 3;
+/** So many items of one shape stand for the others of their list. */
+const LIKE_ITEMS = 3;
 const TRANSPORT_HEADER = /^(content-type|accept|authorization|x-(csrf|xsrf)-token)$/;
 
 export function slotsOf(action: Action): Slot[] {
@@ -92,14 +93,19 @@ function ownSlots(action: Action): Slot[] {
 }
 
 /** The slot itself and those nested in its value. */
-function within(value: Value, slot: Slot, depth = 0): Slot[] {
+function within(value: Value, slot: Slot): Slot[] {
   const inner = (key: string | number, item: Value): Slot[] =>
-    within(item, { ...slot, at: [...slot.at, key], name: typeof key === "string" ? key : slot.name }, depth + 1);
+    within(item, { ...slot, at: [...slot.at, key], name: typeof key === "string" ? key : slot.name });
   const special = asSpecial(value);
-  if (special?.$fixtrial === "file") return [...inner("content", special.content), ...inner("name", special.name)];
+  // An upload's name is its sender's choice. A file that is given as an argument is one that the harness has written.
+  if (special?.$fixtrial === "file")
+    return [...inner("content", special.content), ...(slot.place === "argument" ? [] : inner("name", special.name))];
   if (special) return special.$fixtrial === "archive" || special.$fixtrial === "bytes" ? [slot] : [];
-  if (depth >= MAX_DEPTH || typeof value !== "object" || value === null) return [slot];
-  const entries = Array.isArray(value) ? [...value.slice(0, MAX_ITEMS).entries()] : Object.entries(value);
+  if (typeof value !== "object" || value === null) return [slot];
+  const shapeOf = ([, item]: [number, Value]): string => (isRecord(item) ? Object.keys(item).join() : typeof item);
+  const entries = Array.isArray(value)
+    ? grouped([...value.entries()], shapeOf).flatMap((like) => like.slice(0, LIKE_ITEMS))
+    : Object.entries(value);
   return [...entries.flatMap(([key, item]) => inner(key, item)), slot];
 }
 

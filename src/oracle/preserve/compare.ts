@@ -239,7 +239,8 @@ export class Comparer {
     const [blankBefore, blankAfter] = [factsOf(baseBlank), factsOf(headBlank)];
     const { mark } = this.#target.scene;
     const takesOnlyKnown =
-      !worked(headBlank) || missingFrom(blankAfter, blankBefore).some(({ text }) => text.includes(mark));
+      (worked(baseBlank) && !worked(headBlank)) ||
+      missingFrom(blankAfter, blankBefore).some(({ text }) => text.includes(mark));
     // A fix may also refuse in silence, by not handing the value on.
     const isRefused = result === "refused" || lacking.some(({ text }) => text === useOfText(carried.text));
     return takesOnlyKnown || (generated.mayBeRefused === true && isRefused);

@@ -1,5 +1,6 @@
 import { grouped } from "../../model/groups.ts";
 import { namesTestServer } from "../discover/recording.ts";
+import { displayAction, displaySlot } from "../inputs/display.ts";
 import { keyOf } from "../inputs/keys.ts";
 import { isFailure } from "../search/asks.ts";
 import type { Branch } from "../search/branches.ts";
@@ -51,7 +52,12 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
   for (const [index, approach] of approaches.entries()) {
     const { input, aim } = approach;
     uses.push(useOf(input, input.action, sourceOf(input, target), approach));
-    if (index >= MAX.approaches || probing.slotless) continue;
+    if (probing.slotless) continue;
+    if (index >= MAX.approaches) {
+      if (approach.seen)
+        explorer.coverageOf(target).cut("ordinary", `other values in ${displaySlot(input.action, approach.slot)}`);
+      continue;
+    }
     uses.push(...lookalikeUses(approach, target), ...relatedUses(approach));
     if (typeof aim.sample === "object") continue;
     uses.push(...withHandedValues(approach, explorer));
@@ -116,8 +122,8 @@ function isAttack(action: Action, { probing, scene }: Target): boolean {
   );
 }
 
-function shownUses(target: Target, approaches: Approach[], { tried }: Explorer): Use[] {
-  const shown = tried
+function shownUses(target: Target, approaches: Approach[], explorer: Explorer): Use[] {
+  const shown = explorer.tried
     .filter(({ input, trace }) => isShown(input) && worked(trace) && !isAttack(input.action, target))
     // Elsewhere in a service, a page that the fix broke counts too. Other writes would only change the state.
     .filter(
@@ -125,7 +131,10 @@ function shownUses(target: Target, approaches: Approach[], { tried }: Explorer):
         reaches(trace, target) || target.probing.breakers || (action.kind === "http" && action.method === "GET"),
     )
     .sort((a, b) => Number(reaches(b.trace, target)) - Number(reaches(a.trace, target)));
-  return shown.slice(0, MAX.shown).map(({ input, trace }) => {
+  const some = explorer
+    .coverageOf(target)
+    .atMost(shown, MAX.shown, "ordinary", ({ input }) => displayAction(input.action));
+  return some.map(({ input, trace }) => {
     const texts = reaches(trace, target)
       ? approaches.filter(({ slot }) => typeof valueAt(input.action, slot) === "string")
       : [];

@@ -2,6 +2,7 @@ import type { Value } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
 import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
 import { type Aim, isHostile } from "../../weaknesses/probing.ts";
+import { displaySlot } from "../inputs/display.ts";
 import { byStanding, isShown, type Standing } from "../inputs/input.ts";
 import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
@@ -118,7 +119,9 @@ export async function vouchedValues(
     );
   }
   const best = firstOfEach(vouched.toSorted(byStanding), ({ value }) => value);
-  return interestingFirst(best).slice(0, MAX.values);
+  return explorer
+    .coverageOf(target)
+    .atMost(interestingFirst(best), MAX.values, "ordinary", () => `more values in ${displaySlot(input.action, slot)}`);
 }
 
 /** The values that are shipped or listed in one column with this one. */

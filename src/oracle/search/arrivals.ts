@@ -66,7 +66,11 @@ export async function arrivalsAt(
   );
   if (arrivals.length > 0 && !target.probing.decoded) return arrivals;
   const others = unseen(({ action }) =>
-    [...slotsOf(action), ...moreSlots(action)].filter(isCallers).slice(0, MAX.unseen),
+    explorer
+      .coverageOf(target)
+      .atMost([...slotsOf(action), ...moreSlots(action)].filter(isCallers), MAX.unseen, "search", (slot) =>
+        displaySlot(action, slot),
+      ),
   );
   return [
     ...arrivals,

@@ -33,6 +33,10 @@ const HEAVY_MS = 1000;
 /** What waiting for a reply that never comes costs. */
 const SILENCE_COST = 40;
 
+export function isHeavy({ cpuMs }: Trace): boolean {
+  return cpuMs >= HEAVY_MS;
+}
+
 /** Tries ordinary inputs on base, and remembers what they reached and which values the project deals in. */
 export class Explorer {
   readonly plan: OraclePlan;
@@ -139,7 +143,7 @@ export class Explorer {
   }
 
   costOf(trace: Performed): number {
-    if (trace.ending !== "answered" || trace.result?.unsettled || trace.cpuMs >= HEAVY_MS) return SILENCE_COST;
+    if (trace.ending !== "answered" || trace.result?.unsettled || isHeavy(trace)) return SILENCE_COST;
     const isCommand = trace.replies[0]?.headers["exit-code"] !== undefined;
     return isCommand || eventsOf(trace, "spawn").length > 0 ? PROGRAM_COST : 1;
   }

@@ -1,7 +1,6 @@
 import { firstOfEach, grouped } from "../../model/groups.ts";
 import { eventsOf, type Trace, succeeded } from "../../model/trace.ts";
 import type { Action } from "../../model/action.ts";
-import { distinct } from "../../weaknesses/grammar/text.ts";
 import { keyOf } from "../inputs/keys.ts";
 import { asksOf, FAILURE, isFailure } from "./asks.ts";
 import { entriesAmong } from "./entries.ts";
@@ -67,8 +66,10 @@ async function madeToFail(target: Target, explorer: Explorer): Promise<Arrival[]
   const progress = explorer.progressTo(target);
   const arrivals: Arrival[] = [];
   const entries = await entriesAmong(explorer.reaching(target), target, explorer);
-  for (const [first] of firstOfEach(entries, ([tried]) => (tried ? keyOf(tried.input.action) : ""))) {
-    if (!first) continue;
+  // A line that success runs too may have been reached first without any failure.
+  const failing = explorer.reaching(target).filter(({ input }) => failuresIn(input.action).length > 0);
+  const firsts = [...failing.slice(0, 1), ...entries.flatMap((tries) => tries.slice(0, 1))];
+  for (const first of firstOfEach(firsts, ({ input }) => keyOf(input.action))) {
     const plain = failuresIn(first.input.action).reduce(without, first.input.action);
     const start = await explorer.settle({ ...first.input, action: plain }, target);
     const score = (action: Action, trace: Trace): number =>
@@ -79,13 +80,18 @@ async function madeToFail(target: Target, explorer: Explorer): Promise<Arrival[]
       .sort((a, b) => score(b.input.action, b.trace) - score(a.input.action, a.trace))
       .slice(0, 1);
     const best = await steer(explorer, target, [start, ...working], { budget: MAX.steering, score });
-    const { input, trace: ordinary } = await trimmed(best ?? start, explorer);
-    const asked = asksOf(input.action, ordinary)
-      .filter(({ kind }) => kind === "try")
-      .map(({ slot }) => slot);
-    for (const slot of distinct([...failuresIn(first.input.action), ...asked])) {
-      const marked = await explorer.play(input, withValue(input.action, slot, FAILURE));
-      if (reaches(marked, target)) arrivals.push({ input, slot, form: FAILURE, marked, ordinary, seen: true });
+    // The input that works best may stay clear of a `try` that the first one enters.
+    const tried = new Set<string>();
+    for (const candidate of new Set([best ?? start, start])) {
+      const { input, trace: ordinary } = await trimmed(candidate, explorer);
+      const asked = asksOf(input.action, ordinary)
+        .filter(({ kind }) => kind === "try")
+        .map(({ slot }) => slot);
+      for (const slot of [...failuresIn(first.input.action), ...asked]) {
+        if (tried.size === tried.add(slot.at.join()).size) continue;
+        const marked = await explorer.play(input, withValue(input.action, slot, FAILURE));
+        if (reaches(marked, target)) arrivals.push({ input, slot, form: FAILURE, marked, ordinary, seen: true });
+      }
     }
   }
   return arrivals;

@@ -2,6 +2,7 @@
 import { type Action, type Value } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
 import { type Trace, succeeded } from "../../model/trace.ts";
+import { encloses } from "../discover/flow.ts";
 import { type Slot, slotsOf, valueAt, without, withValue } from "../inputs/slots.ts";
 import { answered, type Ask, asksOf, FAILURE, fieldsSought, isFailure, isOpen, nameOf, standInNamed } from "./asks.ts";
 import { plainestOf } from "./guesses.ts";
@@ -34,6 +35,11 @@ export function* mutationsOf(action: Action, trace: Trace, material: Material): 
   // A stand-in has every optional member, and the code that these switch on may be what fails.
   if (!succeeded(trace) && reaches(trace, material.target))
     yield asksAfterLine(action, trace).reduce((draft, { slot }) => withValue(draft, slot, null), action);
+  // One field may keep the code from looking at another.
+  const { flow, place } = material.target;
+  const own = flow.functions.findLast((info) => encloses(info, place))?.words;
+  if (action.kind === "http" && !reaches(trace, material.target))
+    yield* slots.filter(({ name }) => own?.has(name)).map((slot) => without(action, slot));
   yield* byComplaint(action, trace, slots);
   yield* byOperands(action, trace, absent, material);
   // A real program may yet work with another ordinary value.

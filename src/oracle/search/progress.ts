@@ -108,7 +108,7 @@ export function lacksFile(action: Action, trace: Trace): boolean {
 export function isErrorPage(action: Action, trace: Trace, target: Target, { instrumenter }: OraclePlan): boolean {
   const start = trace.events.findIndex((event) => event.type === "line" && event.id === target.id);
   const { file, line } = target.place;
-  const own = instrumenter.blocks.findLast(
+  const own = instrumenter.blocks.find(
     (block) => block.revision === "base" && block.file === file && Number(block.catches) <= line && line < block.line,
   );
   const end = instrumenter.around("base", { file, line: Number(own?.catches) - 1 })[0]?.lastLine;

@@ -4,13 +4,13 @@ import { succeeded } from "../../model/trace.ts";
 import { targetOf } from "../../http/wire.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { numbered } from "../harness/harness.ts";
-import { displaySlot } from "../inputs/display.ts";
+import { displayAction, displaySlot } from "../inputs/display.ts";
 import { keyOf } from "../inputs/keys.ts";
 import { type Slot, slotsOf } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "./arrival.ts";
 import { fieldsSought } from "./asks.ts";
-import { Explorer, type Tried } from "./explorer.ts";
+import { Explorer, isHeavy, type Tried } from "./explorer.ts";
 import { follow, repeatable } from "./follow.ts";
 import { reaches } from "./progress.ts";
 import { trimmed } from "./trim.ts";
@@ -28,12 +28,17 @@ export async function storedArrivals(
     action.kind === "http" && /^(POST|PUT|PATCH)$/.test(action.method);
   const readers = reaching.filter(({ input }) => input.action.kind === "http");
   const writes = explorer.tried.filter(
-    (tried) => isWrite(tried) && succeeded(tried.trace) && !reaches(tried.trace, target),
+    (tried) => isWrite(tried) && !isHeavy(tried.trace) && succeeded(tried.trace) && !reaches(tried.trace, target),
   );
   const arrivals: Arrival[] = [];
   let count = 0;
   for (const write of readers.length > 0
-    ? firstOfEach(writes, ({ input }) => keyOf(input.action)).slice(0, MAX.writes)
+    ? explorer.coverageOf(target).atMost(
+        firstOfEach(writes, ({ input }) => keyOf(input.action)),
+        MAX.writes,
+        "search",
+        ({ input }) => displayAction(input.action),
+      )
     : []) {
     const stored = await repeatable(await trimmed(write, explorer), explorer);
     // A reader that names what this write made is the likeliest to show it.

@@ -52,12 +52,14 @@ export function namesAround({ added, patterns, constants }: Aim): string[] {
     .map((word) => `${word}Name`);
 }
 
-/** The sample archive as `tar -C folder .` writes it. */
+/** The sample archive with a hidden file, and as `tar -C folder .` writes it. */
 export function archivesLike(sample: Value): Value[] {
   const archive = asSpecial(sample);
-  if (archive?.$fixtrial !== "archive" || archive.format === "zip") return [];
+  if (archive?.$fixtrial !== "archive") return [];
+  const hidden = { ...archive, entries: [...archive.entries, { type: "file" as const, name: ".settings" }] };
+  if (archive.format === "zip") return [hidden];
   const entries = archive.entries.map((entry) => ({ ...entry, name: `./${entry.name}` }));
-  return [{ ...archive, entries: [{ type: "directory", name: "." }, ...entries] }];
+  return [hidden, { ...archive, entries: [{ type: "directory", name: "." }, ...entries] }];
 }
 
 /** Two known values in one, where the code splits its input at a separator. */

@@ -32,9 +32,13 @@ def _functions_named(key: str) -> list[FunctionType]:
     name, _, file = key.partition("() in ")
     if not _found.get(key):
         functions = (value for value in gc.get_objects() if type(value) is FunctionType)
-        place = (name, str(ROOT / file))
-        _found[key] = [each for each in functions if (each.__code__.co_name, each.__code__.co_filename) == place]
+        in_file = (each for each in functions if each.__code__.co_filename == str(ROOT / file))
+        _found[key] = [each for each in in_file if name in (each.__code__.co_name, _class_made_by(each))]
     return _found[key]
+
+
+def _class_made_by(function: FunctionType) -> str:
+    return function.__qualname__.removesuffix(".__init__")
 
 
 def _answering(key: str, function: FunctionType) -> CodeType:
