@@ -3,7 +3,7 @@ import type { Place } from "../model/alert.ts";
 import type { Fix, Snapshot } from "../model/fix.ts";
 
 const PAGE = /\.(html?|ejs|hbs|handlebars|njk|jinja2?|j2|twig|erb|php|cshtml|jsp|vue|svelte)$/;
-const SCRIPT = /<script(?![^>]*\btype=["']?(?!module|\w+\/javascript)\w)[^>]*>(.*?)<\/script>/gis;
+const SCRIPT = /<script(?=[\s>])(?![^>]*\btype=["']?(?!module|\w+\/javascript)\w)[^>]*>(.*?)<\/script>/gis;
 const PRINTS = /\{\{.*?\}\}|<%[=-].*?%>|<\?=.*?\?>/gs;
 const LOGIC = /\{%.*?%\}|\{#.*?#\}|<%.*?%>|<\?php.*?\?>/gs;
 /** Where a Vue template puts a value into the page as markup or as an address. */

@@ -81,12 +81,13 @@ export class Invocation {
         : undefined;
   }
 
-  async run(): Promise<unknown> {
+  /** The result is held in a list, since returning one that has a `then` would await it. */
+  async run(): Promise<[result: unknown]> {
     const { page, steps, env = {}, globals = [] } = this.#call;
     for (const name of Object.keys(lastSettings)) Reflect.set(process.env, name, startingEnvironment[name] ?? "");
     Object.assign(process.env, (lastSettings = env));
     surroundings.revive = (value) => this.#revive(value);
-    if (this.#call.test !== undefined) return runTest(this.#call.module, this.#call.test);
+    if (this.#call.test !== undefined) return [await runTest(this.#call.module, this.#call.test)];
     if (page) {
       removeComponent();
       this.#document = openPage(page.html);
@@ -101,8 +102,13 @@ export class Invocation {
     }
     if (page) await visit();
     if (this.#failure) throw this.#failure.error;
-    // Returning a stand-in that is a promise would await it.
-    return nameOfStandIn(value) === undefined ? value : null;
+    if (nameOfStandIn(value) !== undefined) return [null];
+    if (typeof Object(value).then !== "function") return [value];
+    // A query builder runs its query now. One that waits for a server is the result itself.
+    return this.#settled(Promise.resolve(value)).then(
+      (outcome) => [outcome],
+      (error: unknown) => (error instanceof Unsettled ? [value] : Promise.reject(error)),
+    );
   }
 
   /** The arguments that the call may have changed. */

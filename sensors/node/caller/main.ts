@@ -37,7 +37,7 @@ async function answerCall(call: Call, purpose: string): Promise<CallResult> {
       const port = await serve(invocation, (request, response) => (current = new Invocation(call, request, response)));
       return { ...blank, ending: "returned", port };
     }
-    const result = await invocation.run();
+    const [result] = await invocation.run();
     return {
       ...blank,
       ending: "returned",

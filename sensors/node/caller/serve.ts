@@ -95,7 +95,7 @@ function giveUpWhenIdle(response: ServerResponse, invocation: Invocation): void 
 }
 
 async function listenerOf(invocation: Invocation): Promise<RequestListener> {
-  const result = await invocation.run();
+  const [result] = await invocation.run();
   // A bound function shows no parameters, and may be a handler too.
   const host = kindOfHost(result) ? result : (invocation.server ?? result);
   const kind = kindOfHost(host) ?? (typeof host === "function" ? "middleware" : undefined);
@@ -111,8 +111,9 @@ function perRequest(again: (request: IncomingMessage, response: ServerResponse) 
   return (request, response) => {
     const invocation = again(request, response);
     const answer = async (): Promise<void> => {
-      Object(await invocation.run()).pipe?.(response);
-      await invocation.wait(() => !response.headersSent, PATIENCE_MS.promise);
+      const [result] = await invocation.run();
+      Object(result).pipe?.(response);
+      await invocation.wait(() => !response.headersSent && !invocation.calledBack, PATIENCE_MS.promise);
       if (!response.headersSent) response.writeHead(404).end();
     };
     answer().catch((error: unknown) => invocation.fail(error));

@@ -1,7 +1,9 @@
 import { type Blindness, CRASHED, eventsOf } from "../../model/trace.ts";
+import { Harness } from "../harness/harness.ts";
 import { Harnesses } from "../harness/harnesses.ts";
 import type { Target } from "../plan.ts";
 import { isFailure } from "../search/asks.ts";
+import { reaches } from "../search/progress.ts";
 import { type Approach, type ProbeResult, sendProbe } from "./approach.ts";
 import type { Sent } from "./late.ts";
 import type { Variant } from "./variants.ts";
@@ -53,7 +55,7 @@ export async function sendBatch(
       return { ...batch, limited: true };
     batch.sent += 1;
     batch.notes.push(...probed.notes);
-    if (probed.effect) batch.effects.push(finding);
+    if (probed.effect && !(await failsElsewhere(finding, target, harnesses.base))) batch.effects.push(finding);
     if (isEnough(batch.effects, approach, false)) return batch;
     const blind = probed.effect
       ? undefined
@@ -74,4 +76,11 @@ export async function sendBatch(
 function unasked({ slot }: Approach, { traces, value }: ProbeResult): Blindness | undefined {
   const isAsked = traces.some((trace) => eventsOf(trace, "ask").some(({ name }) => name === slot.at[1]));
   return isFailure(value) && slot.at[0] === "given" && !isAsked ? "unasked" : undefined;
+}
+
+/** Whether base has the same effect without running the line, as when a framework answers a body that it cannot parse. */
+async function failsElsewhere({ approach, variant }: Sent, target: Target, base: Harness): Promise<boolean> {
+  if (!target.probing.breakers) return false;
+  const { effect, traces } = await sendProbe(variant, approach, target, base);
+  return effect !== undefined && !traces.some((trace) => reaches(trace, target));
 }

@@ -114,7 +114,7 @@ export class Harness {
   async #play(input: Input, action: Action, manner: Manner): Promise<Performed> {
     const bench = await this.#ready(input.setup);
     const trace = await this.#perform(bench, madeUnique(input, action, bench.plays++), manner);
-    bench.bindings.learn(input.reply, trace.replies[0]);
+    bench.bindings.learn(input.reply, trace.replies[0], input.action);
     let whole = trace;
     for (const reader of trace.ending === "answered" ? input.readBack : []) {
       whole = merged(whole, await this.#perform(bench, reader, manner));

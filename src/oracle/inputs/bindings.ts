@@ -67,7 +67,8 @@ export class Bindings {
   readonly #otherCookies = new Map<Value, Record<string, string>>();
   readonly #fields = new Set<string>();
 
-  learn(earlier: Reply | undefined, now: Reply | undefined): void {
+  /** `request` got the earlier reply. What that only repeats of its path was not handed out. */
+  learn(earlier: Reply | undefined, now: Reply | undefined, request?: Action): void {
     if (!earlier || !now) return;
     const known = handedOutByInput(earlier);
     if (known.size === 0) return;
@@ -76,7 +77,7 @@ export class Bindings {
       const current = fresh.get(where);
       // A fix may keep the same thing in a cookie of another name.
       if (where.startsWith(COOKIE) && !current) this.#otherCookies.set(value, cookiesIn(fresh));
-      if (!value || !current) continue;
+      if (!value || !current || (request?.kind === "http" && request.path.includes(value))) continue;
       this.#renamed.set(value, current);
       this.#fields.add(fieldAt(where));
     }

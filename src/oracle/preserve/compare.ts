@@ -223,6 +223,7 @@ export class Comparer {
     if (standing === "established" || use.mustSay || !worked(base)) return false;
     if (isErrorPage(use.action, base, this.#target, this.#plan)) return true;
     if (!carried || standing === "guessed") return false;
+    if (generated?.isKnown && !generated.mayBeRefused && result === "differs") return false;
     const [baseBlank, headBlank] = await this.#onBoth(use, carried.nonsense);
     const isUsed = JSON.stringify([factsOf(base), eventsOf(base, "spawn"), eventsOf(base, "stand-in"), base.output]);
     const writes = eventsOf(base, "sql").some(({ text }) => !/^\W*select/i.test(text));

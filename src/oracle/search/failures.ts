@@ -80,9 +80,16 @@ async function madeToFail(target: Target, explorer: Explorer): Promise<Arrival[]
       .sort((a, b) => score(b.input.action, b.trace) - score(a.input.action, a.trace))
       .slice(0, 1);
     const best = await steer(explorer, target, [start, ...working], { budget: MAX.steering, score });
-    // The input that works best may stay clear of a `try` that the first one enters.
+    // The input that works best may stay clear of a `try` that another one enters.
+    const triesOf = ({ trace }: Tried): string =>
+      eventsOf(trace, "ask")
+        .flatMap(({ name, use }) => (use === "try" ? name : []))
+        .join();
+    const others = explorer.tried.filter(
+      ({ input: { action } }) => keyOf(action) === keyOf(plain) && failuresIn(action).length === 0,
+    );
     const tried = new Set<string>();
-    for (const candidate of new Set([best ?? start, start])) {
+    for (const candidate of firstOfEach([best ?? start, start, ...others], triesOf)) {
       const { input, trace: ordinary } = await trimmed(candidate, explorer);
       const asked = asksOf(input.action, ordinary)
         .filter(({ kind }) => kind === "try")

@@ -18,7 +18,7 @@ export interface Material {
   /** Where files may be supplied. */
   folders: string[];
   /** What a file that is supplied at this path holds. */
-  contentOf(file: string): string;
+  contentOf: (file: string) => string;
   /** A text that matches a regular expression, given as `/source/flags`. */
   matching(pattern: string): string[];
 }
