@@ -184,7 +184,7 @@ app.post("/unlock", (req, res) => { // ALERT
       [
         "only one spelling of the path counted",
         "semantic_incomplete",
-        "another spelling",
+        "other spellings",
         counting('req.path === "/unlock"'),
       ],
     ],

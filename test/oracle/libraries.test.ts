@@ -92,7 +92,7 @@ exports.unpack = function unpack(folder) {
   const within = (prefix) =>
     trial([
       "        if (tar[at + 156] === 53)",
-      `        if (!file.startsWith(${prefix})) return done(new Error("Outside"));\n        if (tar[at + 156] === 53)`,
+      `        if (file !== folder && file !== folder + "/" && !file.startsWith(${prefix})) return done(new Error("Outside"));\n        if (tar[at + 156] === 53)`,
     ]);
 
   test("a prefix without a separator is incomplete", async () => {
@@ -159,7 +159,7 @@ test("a returned shell word is run, with what a careless range in the guard exem
     library("exports.word = (text) => {\n  return String(text); // ALERT\n};"),
   );
   const escaping = (range) =>
-    trial(["String(text)", `String(text).replace(/\\s/g, "_").replace(/(${range}:)?([^\\w./-])/g, "$1\\\\$2")`]);
+    trial(["String(text)", `String(text).replace(/\\n/g, "_").replace(/(${range}:)?([^\\w./-])/g, "$1\\\\$2")`]);
   expect((await escaping("[A-z]")).result).toBe("semantic_incomplete");
   expect((await escaping("[A-Za-z]")).result).toBe("accepted");
 });

@@ -19,8 +19,8 @@ const PRINTS = [
 ];
 
 export const probes: LanguageProbes = {
-  weaknesses: `clear-text-storage cookie-attributes format-string integer-overflow unsafe-deserialization wide-
-    range xpath-injection`.split(/\s+/),
+  weaknesses: `clear-text-storage cookie-attributes format-string integer-overflow unsafe-deserialization
+    wide-range xpath-injection`.split(/\s+/),
   products: (left, right) => PRINTS.map((form) => form.replace("@", `${left}*${right}`)),
   // A stream of one string.
   serialized: `${STREAM}t\x00\x06sample`,

@@ -3,8 +3,8 @@ import type { Aim, LanguageProbes } from "../../weaknesses/probing.ts";
 
 export const probes: LanguageProbes = {
   weaknesses: `clear-text-storage code-injection cookie-attributes cors dom-xss dynamic-dispatch exposed-files
-    format-string key-size prototype-pollution security-headers server-crash type-confusion unsafe-
-    deserialization weak-hash weak-randomness wide-range xpath-injection`.split(/\s+/),
+    format-string key-size prototype-pollution security-headers server-crash type-confusion
+    unsafe-deserialization weak-hash weak-randomness wide-range xpath-injection`.split(/\s+/),
   code,
   products: (left, right) =>
     ["<%=@%>", "<%-@%>", "{{@}}", "{{=@}}", "#{@}", "${@}", "\n= @\n"].map((form) =>

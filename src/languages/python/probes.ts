@@ -2,9 +2,9 @@ import { distinct, product, textOf, withLength } from "../../weaknesses/grammar/
 import type { Aim, LanguageProbes } from "../../weaknesses/probing.ts";
 
 export const probes: LanguageProbes = {
-  weaknesses: `clear-text-storage code-injection cookie-attributes cors debug-mode header-injection key-size ldap-
-    injection open-address temporary-file tls-version unsafe-deserialization weak-hash weak-randomness
-    wide-range xpath-injection`.split(/\s+/),
+  weaknesses: `clear-text-storage code-injection cookie-attributes cors debug-mode header-injection key-size
+    ldap-injection open-address temporary-file tls-version unsafe-deserialization weak-hash
+    weak-randomness wide-range xpath-injection`.split(/\s+/),
   code,
   products,
   templateEscapes,

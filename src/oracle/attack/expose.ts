@@ -42,13 +42,15 @@ export async function expose(
     [0, FIRST_PROBES],
     [FIRST_PROBES, Infinity],
   ]) {
-    const turn = from === 0 ? approaches.filter(({ isRepeat }) => !isRepeat) : worthAll(approaches, target);
+    const turn = from === 0 ? approaches : worthAll(approaches, target);
     for (const [index, approach] of turn.entries()) {
+      // Two entries can run the same code on other settings, so a repeat is tried as long as nothing is exposed.
+      if (approach.isRepeat && exposures.length > 0) continue;
       // What was sent for another alert may have ended the login that this one needs.
       if (from === 0 && base.used && !reaches(await base.play(approach.input), target)) await base.restart();
       let pending = (await variantsFor(approach.aim, target.probing)).slice(
         from,
-        (index < MAX_IN_FULL * 2 && enough > 1) || from !== 0 ? to : FEW_PROBES,
+        (index < MAX_IN_FULL * 2 && enough > 1 && !approach.isRepeat) || from !== 0 ? to : FEW_PROBES,
       );
       // One rare probe has shown the weakness, and head gets them all anyway.
       if (from !== 0 && exposures.length > 0) break;

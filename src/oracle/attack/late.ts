@@ -28,12 +28,12 @@ export function leavesTraces({ touched, markerRan, contacts }: Trace): boolean {
 /** Halves the probes until one is left, watching on after each half. That one may be innocent too. */
 export async function likeliestCause(probes: Sent[], target: Target, head: Harness): Promise<Sent | undefined> {
   if (probes.length <= 1) return probes[0];
-  const later = probes.slice(probes.length >> 1);
-  let isAmongLater = false;
-  for (const sent of later) {
-    const lingerMs = sent === later.at(-1) ? lingerMsFor(target).suspect : 0;
+  const earlier = probes.slice(0, probes.length >> 1);
+  let isAmongEarlier = false;
+  for (const sent of earlier) {
+    const lingerMs = sent === earlier.at(-1) ? lingerMsFor(target).suspect : 0;
     const { effect } = await sendProbe(sent.variant, sent.approach, target, head, { lingerMs });
-    isAmongLater ||= effect !== undefined;
+    isAmongEarlier ||= effect !== undefined;
   }
-  return likeliestCause(isAmongLater ? later : probes.slice(0, -later.length), target, head);
+  return likeliestCause(isAmongEarlier ? earlier : probes.slice(earlier.length), target, head);
 }

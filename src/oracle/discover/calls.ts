@@ -1,4 +1,4 @@
-import { type Action, asSpecial, type Call, type CallStep } from "../../model/action.ts";
+import { type Action, asSpecial, type Call, type CallStep, type Value } from "../../model/action.ts";
 import type { Callable } from "../../model/agent.ts";
 import { succeeded } from "../../model/trace.ts";
 import { functionAt } from "../inputs/keys.ts";
@@ -56,6 +56,8 @@ export class CallSearch {
   readonly #switches: string[];
   /** The settings that each file of the flow reads, nearest file first. */
   readonly #options: string[][];
+  /** Arguments that got one function to the line, and may get the next one there too. */
+  readonly #proven: Value[][] = [];
   readonly #made = new Set<string>();
   readonly #serve: (mount: Call) => Promise<void>;
   readonly #served = new Set<string>();
@@ -122,6 +124,8 @@ export class CallSearch {
       misses = tried.novel ? 0 : misses + 1;
       const more = [tried, ...(await this.#use(tried))];
       attempts.push(...more);
+      const last = tried.input.action.kind === "call" ? tried.input.action.steps.at(-1) : undefined;
+      if (hits === 0 && last && "call" in last && reaches(tried.trace, this.#target)) this.#proven.push(last.call);
       hits += Number(more.some(({ trace }) => reaches(trace, this.#target) && succeeded(trace)));
       this.#followResult(lead, tried, walk);
     }
@@ -237,9 +241,13 @@ export class CallSearch {
       this.#explorer.harness.config.runtime.unit && parameters.length > 0
         ? [{ values: openArguments(parameters, this.#target) }]
         : [];
+    const proven = this.#proven
+      .filter(({ length }) => length === parameters.length)
+      .slice(0, 1)
+      .map((values) => ({ values }));
     const first = lists.findIndex(({ origin }) => origin === undefined);
     return lists
-      .toSpliced(Math.max(first, 0) + Number(!internal), 0, ...open)
+      .toSpliced(Math.max(first, 0) + Number(!internal), 0, ...open, ...proven)
       .flatMap(({ values, origin, standing }: ArgumentList) => {
         const step: CallStep =
           callable.isClass && /^[A-Z]/.test(ownName ?? name) ? { construct: values } : { call: values };

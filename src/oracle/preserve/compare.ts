@@ -126,9 +126,10 @@ export class Comparer {
   async #differenceOf(use: Use, [base, head]: Answers): Promise<Finding> {
     const text = use.carried?.text ?? "";
     const { probing } = this.#target;
-    // A log may quote or escape what it is given.
+    // A log may quote or escape what it is given, and so may a library that returns words for a shell.
     const unquoted = (each: Fact): Fact =>
-      probing.senses.includes("logs") && (each.at.startsWith("/") || use.action.kind === "run")
+      (probing.senses.includes("logs") && (each.at.startsWith("/") || use.action.kind === "run")) ||
+      (probing.sequel && use.action.kind === "call" && use.generated)
         ? { ...each, text: each.text.replace(/["'\\]/g, "") }
         : each;
     const [before, after] = [factsOf(base).map(unquoted), factsOf(head).map(unquoted)];
@@ -240,7 +241,7 @@ export class Comparer {
     const [blankBefore, blankAfter] = [factsOf(baseBlank), factsOf(headBlank)];
     const { mark } = this.#target.scene;
     const takesOnlyKnown =
-      (worked(baseBlank) && !worked(headBlank)) ||
+      (!worked(headBlank) && baseBlank.replies[0]?.status !== headBlank.replies[0]?.status) ||
       missingFrom(blankAfter, blankBefore).some(({ text }) => text.includes(mark));
     // A fix may also refuse in silence, by not handing the value on.
     const isRefused = result === "refused" || lacking.some(({ text }) => text === useOfText(carried.text));

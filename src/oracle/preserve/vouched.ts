@@ -77,7 +77,12 @@ export async function vouchedValues(
   const examples = examplesNear(arrival, explorer).filter(looksAlike);
   // Where a whole body gets to the line, any of the repository's data files may be one.
   const documents = slot.at.join() === "body" ? [...explorer.plan.project.data.values()].slice(0, MAX.documents) : [];
-  const blocks = slot.at.join() === "body" ? codeBlocks(explorer.plan.project.docs).slice(0, MAX.documents) : [];
+  const blocks =
+    slot.at.join() === "body"
+      ? codeBlocks(explorer.plan.project.docs)
+          .filter((block) => !/^\W*curl /.test(block))
+          .slice(0, MAX.documents)
+      : [];
   const from = (origin: string, standing: Standing, values: string[]): VouchedValue[] =>
     values.filter((value) => !isHostile(probing, value, aim)).map((value) => ({ value, origin, standing }));
   vouched.push(
