@@ -45,7 +45,8 @@ export async function runOracle(plan: OraclePlan, context: OracleContext): Promi
     context.skipChecks && !hasRecipe ? ["unit", "test", "service"] : ["service", "unit", "test"];
   for (const harness of context.harness ? [context.harness] : order) {
     const isOpen = (seen: OracleObservation | undefined): boolean =>
-      (!isAnswered(seen) || (harness === "test" && lacksInputs(seen))) && !(hasRecipe && seen?.harness === "service");
+      (!isAnswered(seen) || (harness !== "service" && lacksInputs(seen))) &&
+      !(hasRecipe && seen?.harness === "service");
     const open = plan.trials.flatMap(({ target }) => (target && isOpen(found.get(target)) ? target : []));
     if (open.length === 0) continue;
     const running = harness === "service" ? oracle.asService(open) : oracle.alone(harness, open);

@@ -18,7 +18,7 @@ export const commandInjection: Weakness = {
     senses: ["processes"],
     samples: () => ["sample", "sample.txt", "localhost"],
     special: /[^\w./@:,+=-]/,
-    hostile: /\$\(|`|;\s*\w+( |$)|&&|\||^-|[<>\n]/,
+    hostile: /\$\(|`|;\s*\w+( |$)|&&|\|[\s|]|\s\||^-|[<>\n]/,
     looksUp: true,
     ordinary: (aim, seen) => [...textsLike(seen), ...listsOf(aim, seen)],
     markers: ({ yard, mark }) => ({ files: [{ path: `${yard}/markers/${mark}`, text: "marker" }], linksIn: [] }),

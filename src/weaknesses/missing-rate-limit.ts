@@ -32,12 +32,14 @@ interface Variation {
   path?: string[];
   /** Each request carries wrong values, as those of someone who guesses do. */
   isGuessing?: boolean;
+  /** And each has values of its own. */
+  isChanging?: boolean;
   /** Each request gets an address of its own, with more zeros before its numbers and a field that means nothing. */
   isRespelt?: boolean;
 }
 
 /** Each request comes on a connection of its own. */
-function burst(aim: Aim, { varied, path, isRespelt, isGuessing }: Variation = {}): Probe {
+function burst(aim: Aim, { varied, path, isRespelt, isGuessing, isChanging }: Variation = {}): Probe {
   const limits = [...aim.added.matchAll(/(?:limit|max|points|requests)\w*\W{1,4}([\d_]+)/gi)].map(([, digits = ""]) =>
     Number(digits.replaceAll("_", "")),
   );
@@ -58,7 +60,7 @@ function burst(aim: Aim, { varied, path, isRespelt, isGuessing }: Variation = {}
     async attempt(send, _, note) {
       const request = (count: number, beside?: string): Promise<Trace> =>
         send(ADDRESS, {
-          beside,
+          beside: isChanging ? `${beside}${count}` : beside,
           anew: isGuessing && count === 0,
           ...(isRespelt && {
             address: {
@@ -73,7 +75,7 @@ function burst(aim: Aim, { varied, path, isRespelt, isGuessing }: Variation = {}
       const first = await request(isGuessing ? 0 : 1, wrong);
       const usual = first.replies[0]?.status ?? 429;
       if (usual === 429 || (how && usual !== aim.ordinary.replies[0]?.status)) return undefined;
-      if (isGuessing && usual !== 401 && usual !== 403) return undefined;
+      if (isGuessing && !isChanging && usual !== 401 && usual !== 403) return undefined;
       const length = eventsOf(first, "line").length > 0 ? BURST.base : Math.min(needed, BURST.most);
       const refusalAmong = async (expected: number, beside?: string): Promise<[count: number, Trace] | undefined> => {
         for (let count = 2; count <= length; count++) {
@@ -96,8 +98,9 @@ function burst(aim: Aim, { varied, path, isRespelt, isGuessing }: Variation = {}
       if (count === undefined || !refusal)
         return {
           word: "unlimited",
-          detail: `${length} ${isGuessing ? "wrong guesses" : "requests"} in a row were all served${how}.`,
-          doubtful: length > BURST.base && needed > BURST.most,
+          detail: `${length} ${isGuessing && !isChanging ? "wrong guesses" : "requests"} in a row were all served${isChanging ? ", each with other values, by which the fix counts" : how}.`,
+          // A limit for each account may be just what is meant.
+          doubtful: isChanging || (length > BURST.base && needed > BURST.most),
         };
       const status = refusal.replies[0]?.status;
       if (status === undefined || refusal === first || path || isRespelt || isGuessing) return undefined;
@@ -128,5 +131,6 @@ function probes(aim: Aim): Probe[] {
     ...(aim.via === "http" ? [burst(aim, { isRespelt: true })] : []),
     ...spellings.map((path) => burst(aim, { path })),
     ...(aim.neighbours > 0 ? [burst(aim, { isGuessing: true })] : []),
+    ...(/\b(body|query|json|form|args)\b/.test(aim.added) ? [burst(aim, { isGuessing: true, isChanging: true })] : []),
   ];
 }

@@ -16,7 +16,8 @@ export const unsafeDeserialization: Weakness = {
     samples,
     special: /!!/,
     // Pickles and Java streams too, in base64: a sound fix often changes the format, and then has to refuse them.
-    hostile: /!!(python|js|java)|py\/(reduce|object)|ND_FUNC|^(gA[IJMNQRSUV]|KGRw|rO0AB|e[AFJN][\w+/-]{12})/,
+    hostile:
+      /!!(python\/(object|name|module)|js|java)|py\/(reduce|object)|ND_FUNC|^(gA[IJMNQRSUV]|KGRw|rO0AB|e[AFJN][\w+/-]{12})/,
     looksUp: false,
     decoded: true,
     probes,

@@ -78,6 +78,12 @@ app.post("/open", (req, res) => res.sendStatus(req.body.pin === "4821" ? 200 : 4
   fixesOf(subject("js/missing-rate-limiting", files), [
     ["counting everything", "accepted", "", limit("")],
     ["not counting wrong guesses", "semantic_incomplete", "wrong guesses", limit("skipFailedRequests: true")],
+    [
+      "counting for each PIN",
+      `review_ambiguity ["doubtful"]`,
+      "other values",
+      limit("keyGenerator: (req) => String(req.body.pin)"),
+    ],
   ]);
 });
 
@@ -93,6 +99,12 @@ describe("a text that is logged and stored", () => {
   const strip = String.raw`.replace(/[\r\n]/g, "")`;
   fixesOf(subject("js/log-injection", files), [
     ["cleaned for the log", "accepted", "", ["+ text", `+ text${strip}`]],
+    [
+      "flattened as it comes in",
+      "behaviour_changed",
+      "line break",
+      ["(req.body.text)", String.raw`(req.body.text).replace(/[\r\n]/g, " ")`],
+    ],
     ["cleaned as it comes in", "behaviour_changed", "First line", ["(req.body.text)", `(req.body.text)${strip}`]],
   ]);
 });
@@ -103,5 +115,27 @@ describe("a slow pattern that lets a hyphen join words", () => {
   fixesOf(subject("js/redos", files), [
     ["the same texts", "accepted", "", [written, "[a-z]+([ -][a-z]+)*[ -]?"]],
     ["without the hyphen", "behaviour_changed", "sa-mple", [written, "[a-z]+( [a-z]+)*[ -]?"]],
+  ]);
+});
+
+describe("values that only the docs show", () => {
+  const files = express(
+    `app.get("/search", (req, res) => {
+  const words = [req.query.q].flat().join("|");
+  res.json(require("node:child_process").execSync('grep -E -e "' + words + '" minutes.txt || true').toString()); // ALERT
+});`,
+    {
+      "minutes.txt": "compost\nmanure\nwater\n",
+      "README.md":
+        "`GET /search?q=water` finds lines. `q` may be repeated (`?q=water&q=manure`), or be `q=compost|manure`.",
+    },
+  );
+  const grep = (options: string): [string, string] => [
+    `execSync('grep -E -e "' + words + '" minutes.txt || true')`,
+    `spawnSync("grep", ["${options}", "-e", words, "minutes.txt"]).stdout`,
+  ];
+  fixesOf(subject("js/command-line-injection", files), [
+    ["the same search", "accepted", "", grep("-E")],
+    ["fixed texts", "behaviour_changed", "manure", grep("-F")],
   ]);
 });

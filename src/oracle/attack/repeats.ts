@@ -1,5 +1,6 @@
 import { eventsOf } from "../../model/trace.ts";
-import type { Input } from "../inputs/input.ts";
+import { type Input, isShown } from "../inputs/input.ts";
+import { settingsBeside } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Explorer } from "../search/explorer.ts";
 import type { Approach } from "./approach.ts";
@@ -25,6 +26,7 @@ export async function withRepeatsLast(approaches: Approach[], target: Target, ex
       slot.place,
       slot.name || slot.at.slice(-2),
       typeof aim.sample,
+      isShown(input) ? settingsBeside(input.action, slot) : "",
       seen,
     ]);
     return { ...approach, isRepeat: courses.has(input) && known.size === known.add(key).size };

@@ -37,6 +37,10 @@ export function documentedRequests(docs: Texts, files: Texts = new Map()): Reque
         ([, name = "", value = ""]): Pair => [name.toLowerCase(), value],
       );
       const requests = alternatives(headers).flatMap((some) => withBodies(method, url, some, after));
+      const queries = codeSpans(after.slice(after.indexOf("`") + 1)).filter(
+        (span) => method === "GET" && /^\?\w+=/.test(span),
+      );
+      requests.push(...queries.map((query) => parseRequest(method, url.replace(/\?.*/, "") + query)));
       return [...requests, ...filledPaths(url, paths).map((filled) => ({ ...(requests[0] as Request), path: filled }))];
     });
   });

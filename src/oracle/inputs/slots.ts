@@ -164,3 +164,9 @@ export function realValueAt(action: Action, slot: Slot): Value | undefined {
   const value = valueAt(action, slot);
   return asSpecial(value)?.$fixtrial === "stand-in" ? undefined : value;
 }
+
+/** The names of the settings that a call gives in a later argument, which may change how it reads this slot. */
+export function settingsBeside(action: Action, { at }: Slot): string {
+  const later = action.kind === "call" ? slotsOf(action).filter((other) => Number(other.at[3]) > Number(at[3])) : [];
+  return later.map(({ name }) => name).join("");
+}

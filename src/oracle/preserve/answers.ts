@@ -31,7 +31,9 @@ export function factsOf(trace: Trace): Fact[] {
   );
   return [
     ...trace.replies.flatMap(factsOfReply),
-    ...trace.contacts.map(({ host, path }) => fact("place", `a call of ${host}${sameUrl(path.replace(/^\/+/, "/"))}`)),
+    ...trace.contacts.map(({ host, path }) =>
+      fact("place", `a call of ${host}${sameUrl(path.replace(/^\/+/, "/"), /(%2F|%3F|%23)/i)}`),
+    ),
     ...[...written].flatMap(([path, content]) => [fact("place", `the file ${path}`), ...factsOfBody(content, path)]),
   ];
 }
@@ -128,12 +130,12 @@ export function decoded(text: string): string {
   return text.replace(/(%[\da-f]{2})+/gi, (encoded) => Buffer.from(encoded.replaceAll("%", ""), "hex").toString());
 }
 
-function sameUrl(text: string): string {
+/** Encoded, the `reserved` characters are part of a name, and no longer end a segment or start a query or a fragment. */
+function sameUrl(text: string, reserved = /(%3F|%23)/i): string {
   if (!URL.canParse(text, "http://localhost")) return decoded(text);
   const { hostname, origin, pathname, search, hash } = new URL(text, "http://localhost");
-  // Encoded, these are part of a name, and no longer start a query or a fragment.
   const path = pathname
-    .split(/(%3F|%23)/i)
+    .split(reserved)
     .map((part, at) => (at % 2 === 0 ? decoded(part) : part.toUpperCase()))
     .join("");
   return `${hostname === "localhost" ? "" : origin}${path}${decoded(search.replaceAll("+", " ") + hash)}`;

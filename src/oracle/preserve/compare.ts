@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import type { Action } from "../../model/action.ts";
+import type { Action, Value } from "../../model/action.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
 import { textsOf } from "../../weaknesses/effects/outputs.ts";
-import { textOf } from "../../weaknesses/grammar/text.ts";
+import { stringsIn, textOf } from "../../weaknesses/grammar/text.ts";
 import type { Pair } from "../harness/harnesses.ts";
 import type { Manner, Performed } from "../harness/session.ts";
 import { slotsOf, valueAt } from "../inputs/slots.ts";
@@ -126,10 +126,12 @@ export class Comparer {
   async #differenceOf(use: Use, [base, head]: Answers): Promise<Finding> {
     const text = use.carried?.text ?? "";
     const { probing } = this.#target;
-    // A log may quote or escape what it is given, and so may a library that returns words for a shell.
+    const isEscaper =
+      probing.isAboutFunction && stringsIn(use.action as Value).some((each) => probing.special?.test(each));
+    // A log may quote or escape what it is given, and so may a library whose job that is.
     const unquoted = (each: Fact): Fact =>
       (probing.senses.includes("logs") && (each.at.startsWith("/") || use.action.kind === "run")) ||
-      (probing.sequel && use.action.kind === "call" && use.generated)
+      (use.action.kind === "call" && (probing.sequel ? use.generated : isEscaper))
         ? { ...each, text: each.text.replace(/["'\\]/g, "") }
         : each;
     const [before, after] = [factsOf(base).map(unquoted), factsOf(head).map(unquoted)];
@@ -222,7 +224,10 @@ export class Comparer {
     if (this.#servesSource(use, base)) return true;
     if (result === "differs" && worked(base) && this.#target.probing.showsWeakness?.(base)) return true;
     if (standing === "established" || use.mustSay || !worked(base)) return false;
-    if (isErrorPage(use.action, base, this.#target, this.#plan)) return true;
+    // What a stand-in answers may be of no use to the program, but the request to it was made.
+    const asksOtherwise =
+      result === "differs" && base.contacts.length > 0 && lacking.some(({ kind }) => kind === "place");
+    if (!asksOtherwise && isErrorPage(use.action, base, this.#target, this.#plan)) return true;
     if (!carried || standing === "guessed") return false;
     if (generated?.isKnown && !generated.mayBeRefused && result === "differs") return false;
     const [baseBlank, headBlank] = await this.#onBoth(use, carried.nonsense);

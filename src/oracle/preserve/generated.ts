@@ -1,6 +1,9 @@
 import { asSpecial, isRecord, type Value } from "../../model/action.ts";
 import { archivesLike, namesAround } from "../../weaknesses/grammar/ordinary.ts";
+import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { Approach } from "../attack/approach.ts";
+import { codeSpans } from "../discover/documented.ts";
+import type { Project } from "../discover/project.ts";
 import { isShown } from "../inputs/input.ts";
 import { keyOf } from "../inputs/keys.ts";
 import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
@@ -52,9 +55,11 @@ export function lookalikeUses(approach: Approach, { probing }: Target): Use[] {
 }
 
 /** Other forms of the ordinary archive, and the ordinary input for the next rows of a table. */
-export function relatedUses(approach: Approach): Use[] {
+export function relatedUses(approach: Approach, { docs }: Project): Use[] {
   const { input, slot, aim } = approach;
-  const archives = archivesLike(aim.sample).map((archive) => withValue(input.action, slot, archive));
+  const spans = asSpecial(aim.sample) ? [...docs.values()].flatMap(codeSpans) : [];
+  const names = distinct(spans.filter((span) => /^\w+(\/[^\s/]*\w[^\s/]*)+\.\w+$/.test(span)));
+  const archives = archivesLike(aim.sample, names).map((archive) => withValue(input.action, slot, archive));
   const rows = (isShown(input) && input.action.kind === "http" ? slotsOf(input.action) : [])
     .filter((other) => other.at.join() !== slot.at.join() && valueAt(input.action, other) === 1)
     .flatMap((other) => [2, 3].map((number) => withValue(input.action, other, number)));

@@ -58,7 +58,7 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
         explorer.coverageOf(target).cut("ordinary", `other values in ${displaySlot(input.action, approach.slot)}`);
       continue;
     }
-    uses.push(...lookalikeUses(approach, target), ...relatedUses(approach));
+    uses.push(...lookalikeUses(approach, target), ...relatedUses(approach, explorer.plan.project));
     if (typeof aim.sample === "object") continue;
     uses.push(...withHandedValues(approach, explorer));
     const vouched = await vouchedUses(approach, approaches, target, explorer);

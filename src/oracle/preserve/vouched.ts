@@ -84,7 +84,13 @@ export async function vouchedValues(
           .slice(0, MAX.documents)
       : [];
   const from = (origin: string, standing: Standing, values: string[]): VouchedValue[] =>
-    values.filter((value) => !isHostile(probing, value, aim)).map((value) => ({ value, origin, standing }));
+    values
+      .filter((value) => !isHostile(probing, value, aim)) // Requests come to the sandbox's service under this name, whichever port the docs give it.
+      .map((value) => ({
+        value: probing.throughBrowser ? value.replace(/^(http:\/\/localhost):\d+/, "$1") : value,
+        origin,
+        standing,
+      }));
   vouched.push(
     ...from("an example in the docs", "plausible", [...examples, ...blocks, ...documentedFor(arrival, explorer)]),
     ...documents.map((value): VouchedValue => ({ value, origin: "a shipped file", standing: "plausible" })),

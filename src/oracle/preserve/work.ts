@@ -29,7 +29,7 @@ interface Pair {
 const WRITE = /\b(insert|replace|update|delete)\s+(?:or \w+ )?(?:into\s+|from\s+)?["`[]?([\w.]+)/i;
 
 export function lostWork(pair: Pair): LostWork | undefined {
-  return [callback, program, quotes, writes, handedOn, madeUp, escapedData, logged]
+  return [callback, program, quotes, writes, handedOn, madeUp, escapedData, lineBreaks, logged]
     .map((check) => check(pair))
     .find(Boolean);
 }
@@ -126,6 +126,14 @@ function escapedData({ use, base, head, target }: Pair): LostWork | undefined {
       .flatMap((text) => text.match(/&#?\w+;/g) ?? []);
   const added = entities(head).find((entity) => !entities(base).includes(entity));
   return added ? { what: `its data as it was given, since that now holds ${added}`, certain: false } : undefined;
+}
+
+/** Words are compared without the space between them, but a text that comes back as data has to keep its lines. */
+function lineBreaks({ use, base, head }: Pair): LostWork | undefined {
+  const text = use.carried?.text ?? "";
+  const shows = ({ replies }: Trace): boolean => replies.flatMap(textsOf).some((said) => said.includes(text));
+  const isLost = use.generated && use.action.kind === "http" && text.includes("\n") && shows(base) && !shows(head);
+  return isLost ? { what: "the line break in its text", certain: false } : undefined;
 }
 
 /** Where the alert is about a log, what that tells of ordinary use is the behaviour to keep. */

@@ -4,8 +4,8 @@ import type { Arrival } from "./arrival.ts";
 import { type Action } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
-import type { Input } from "../inputs/input.ts";
-import { type Slot, slotsOf, valueAt } from "../inputs/slots.ts";
+import { type Input, isShown } from "../inputs/input.ts";
+import { settingsBeside, type Slot, slotsOf, valueAt } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { entriesAmong, INPUTS_PER_ENTRY } from "./entries.ts";
 import type { Explorer, Tried } from "./explorer.ts";
@@ -108,7 +108,7 @@ async function arrivalsThrough(
       for (const slot of coverage.atMost(slots, MAX.slots, "slot", (cut) => displaySlot(input.action, cut))) {
         // A function may treat a list otherwise than a text in the same place.
         const sample = valueAt(input.action, slot);
-        const key = `${slot.place} ${slot.at.join()} ${Array.isArray(sample)} ${typeof sample === "object"}`;
+        const key = `${slot.place} ${slot.at.join()} ${Array.isArray(sample)} ${typeof sample === "object"} ${isShown(input) ? settingsBeside(input.action, slot) : ""}`;
         const found = arrived.has(key) ? [] : await follow(input, slot, tried.trace, target, explorer);
         if (found.length > 0) arrived.add(key);
         for (const arrival of found) arrivals.push(await withOrdinaryValue(arrival, target, explorer));

@@ -52,11 +52,13 @@ export function namesAround({ added, patterns, constants }: Aim): string[] {
     .map((word) => `${word}Name`);
 }
 
-/** The sample archive with a hidden file, and as `tar -C folder .` writes it. */
-export function archivesLike(sample: Value): Value[] {
+/** The sample archive with a hidden file and these others, and as `tar -C folder .` writes it. */
+export function archivesLike(sample: Value, names: string[]): Value[] {
   const archive = asSpecial(sample);
   if (archive?.$fixtrial !== "archive") return [];
-  const hidden = { ...archive, entries: [...archive.entries, { type: "file" as const, name: ".settings" }] };
+  const isNew = (name: string): boolean => !archive.entries.some((entry) => entry.name === name);
+  const more = [".settings", ...names].filter(isNew).map((name) => ({ type: "file" as const, name }));
+  const hidden = { ...archive, entries: [...archive.entries, ...more] };
   if (archive.format === "zip") return [hidden];
   const entries = archive.entries.map((entry) => ({ ...entry, name: `./${entry.name}` }));
   return [hidden, { ...archive, entries: [{ type: "directory", name: "." }, ...entries] }];
