@@ -12,16 +12,16 @@ import { Markers } from "./markers.ts";
 import { Program } from "./program.ts";
 import { send } from "./request.ts";
 import { Stage } from "./stage.ts";
-import { Yard } from "./yard.ts";
+import { AgentFolder } from "./folder.ts";
 
 type Result = { ending: Answer["ending"]; reply?: Reply; cpuMs?: number };
 
 const GATHER_MS = 3;
 
 const settings = JSON.parse(process.argv[2] ?? "") as AgentSettings;
-const yard = new Yard(resolve(settings.yard), settings);
-const events = new Events(join(yard.folder, "events"));
-const stage = new Stage(yard);
+const agentFolder = new AgentFolder(resolve(settings.agentFolder), settings);
+const events = new Events(join(agentFolder.folder, "events"));
+const stage = new Stage(agentFolder);
 const markers = new Markers(settings.mark);
 const listeners = new Listeners(settings);
 const servers = new Map<Server, Program>();
@@ -31,7 +31,7 @@ let flushing: NodeJS.Timeout | undefined;
 
 function startProgram(argv: string[], env: Record<string, string>): Program {
   const own = {
-    ...yard.environment(),
+    ...agentFolder.environment(),
     ...listeners.environment(),
     FIXTRIAL_EVENTS: events.path,
     FIXTRIAL_BRIEFING: stage.briefing,
@@ -118,7 +118,7 @@ async function answer(order: Order): Promise<Answer> {
   const traces = {
     events: isDetailed ? reported.map(withContent) : reported,
     touched,
-    markerRan: yard.takeMarkerRan(),
+    markerRan: agentFolder.takeMarkerRan(),
     contacts: listeners.take(),
   };
   const blind = events.spoilt ? "events" : markers.blind;

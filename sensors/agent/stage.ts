@@ -2,25 +2,25 @@ import { appendFileSync, existsSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Staging } from "../../src/model/agent.ts";
 import { makeFolders, removeMade } from "./made.ts";
-import type { Yard } from "./yard.ts";
+import type { AgentFolder } from "./folder.ts";
 
 /** Sets up what an action comes with: the sensors' briefing, and the files and programs that an ordinary input needs to work. */
 export class Stage {
   readonly briefing: string;
-  readonly #yard: Yard;
+  readonly #agentFolder: AgentFolder;
   #replaced = "";
   #said = "";
   #listed = "";
   #made: string[] = [];
 
-  constructor(yard: Yard) {
-    this.briefing = join(yard.folder, "briefing");
-    this.#yard = yard;
+  constructor(agentFolder: AgentFolder) {
+    this.briefing = join(agentFolder.folder, "briefing");
+    this.#agentFolder = agentFolder;
     this.set({});
   }
 
   set({ briefing = { detailed: false, given: {} }, files = {}, programs = {} }: Staging): void {
-    if (this.#replaced !== (this.#replaced = JSON.stringify(programs))) this.#yard.replace(programs);
+    if (this.#replaced !== (this.#replaced = JSON.stringify(programs))) this.#agentFolder.replace(programs);
     const [said, listed] = [JSON.stringify(briefing), JSON.stringify(files)];
     if (said !== this.#said) writeFileSync(this.briefing, (this.#said = said));
     if (listed !== this.#listed) for (const path of this.#made.splice(0).reverse()) removeMade(path);

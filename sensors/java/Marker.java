@@ -18,6 +18,6 @@ public final class Marker implements Serializable {
     }
 
     private static void leaveMark() throws IOException {
-        new File(System.getenv("FIXTRIAL_YARD"), "ran").createNewFile();
+        new File(System.getenv("FIXTRIAL_AGENT_FOLDER"), "ran").createNewFile();
     }
 }

@@ -6,7 +6,7 @@ export interface AgentSettings {
   /** The word that every marker carries, and the name of the marker program. */
   mark: string;
   /** A private folder for the agent, from its working folder. */
-  yard: string;
+  agentFolder: string;
   /** Whether to measure processor time, which costs as much as a quick request. */
   timed?: boolean;
   /** Whether the project takes its port from `PORT`, which then comes before any other that it opens. */

@@ -15,7 +15,7 @@ import { runtimeFor } from "../languages/runtimes.ts";
 import type { EmitRequest } from "../oracle/emit/emit.ts";
 import { authorization } from "../weaknesses/authorization.ts";
 import { weaknessOf } from "../weaknesses/catalogue.ts";
-import type { Bench } from "./bench.ts";
+import type { TrialContext } from "./context.ts";
 import { observationOf } from "./matrix-observation.ts";
 import { runInSandbox, type SandboxRun } from "./matrix-sandbox.ts";
 
@@ -32,29 +32,29 @@ type Runs = Record<"base" | "head", SandboxRun>;
 
 /** Base's access policy in a trial: the oracle for authorization alerts, and the measure of a deployed build. */
 export class MatrixOracle {
-  readonly #bench: Bench;
+  readonly #context: TrialContext;
   readonly #found: FoundPolicy | null;
   readonly #alerts: Alert[];
   /** Base's files with the alerts' lines instrumented, which show whether the policy covers them at all. */
   readonly #edits = new Map<string, string>();
   #runs: Promise<Runs | null> | undefined;
 
-  private constructor(bench: Bench, found: FoundPolicy | null, alerts: Alert[]) {
-    this.#bench = bench;
+  private constructor(context: TrialContext, found: FoundPolicy | null, alerts: Alert[]) {
+    this.#context = context;
     this.#found = found;
     this.#alerts = alerts;
   }
 
   /** Call it before the revisions are built: it adds to the recording's edits. */
-  static async plan(bench: Bench, recording: Recording): Promise<MatrixOracle> {
-    const { fix, config, deployed } = bench;
-    const alerts = bench.alerts.filter((alert) => weaknessOf(alert) === authorization);
-    const near = (alerts[0] ?? (deployed && bench.alerts[0]))?.file;
+  static async plan(context: TrialContext, recording: Recording): Promise<MatrixOracle> {
+    const { fix, config, deployed } = context;
+    const alerts = context.alerts.filter((alert) => weaknessOf(alert) === authorization);
+    const near = (alerts[0] ?? (deployed && context.alerts[0]))?.file;
     const found = near === undefined ? null : await findPolicy(fix.base, config.access_policy, near);
     if (deployed && !found)
       throw new InputError(`--url needs an access policy, and base has none. ${NO_POLICY.next_step}`);
     if (deployed && found) checkDeployable(found.policy, deployed);
-    const oracle = new MatrixOracle(bench, found, alerts);
+    const oracle = new MatrixOracle(context, found, alerts);
     if (found) await oracle.#instrument(recording);
     return oracle;
   }
@@ -78,7 +78,7 @@ export class MatrixOracle {
     if (!runs) return null;
 
     const seen = observationOf(file, runs.base, runs.head);
-    const isEdited = this.#bench.fix.changes.some(({ basePath }) => basePath === file);
+    const isEdited = this.#context.fix.changes.some(({ basePath }) => basePath === file);
     const notes = [
       ...seen.notes,
       ...(isEdited ? [`The fix changes ${file}. It is judged by the policy on base.`] : []),
@@ -99,7 +99,7 @@ export class MatrixOracle {
     const { emitMatrixTest } = await import("./matrix-test.ts");
     const [policy, runs] = [this.#found?.policy, await this.#runs];
     const checked = policy && runs ? { policy, cells: runs.head.cells } : undefined;
-    return emitMatrixTest(alert, seen, checked, { ...this.#bench, ...request });
+    return emitMatrixTest(alert, seen, checked, { ...this.#context, ...request });
   }
 
   /** Nothing is sent unless head ran, since there would be nothing to compare with. */
@@ -109,14 +109,14 @@ export class MatrixOracle {
   ): Promise<DeploymentObservation | undefined> {
     const runs = this.#found && (await this.#run(this.#found, revisions));
     if (!this.#found || !runs || runs.head.startFailure !== null) return undefined;
-    this.#bench.progress?.("Checking the deployed build");
+    this.#context.progress?.("Checking the deployed build");
     const deployment = await checkDeployed(this.#found.policy, deployed);
-    const source = { baseRevision: this.#bench.fix.base.revision, base: runs.base.cells, head: runs.head.cells };
+    const source = { baseRevision: this.#context.fix.base.revision, base: runs.base.cells, head: runs.head.cells };
     return { ...deployment, source: runs.head.cells, likely_causes: likelyCauses(deployment, source) };
   }
 
   async #instrument({ edits }: Recording): Promise<void> {
-    const { base } = this.#bench.fix;
+    const { base } = this.#context.fix;
     let blocks = FIRST_ID.block;
     for (const file of new Set(this.#alerts.map((alert) => alert.file))) {
       const runtime = runtimeFor(languageOf(file));
@@ -136,16 +136,16 @@ export class MatrixOracle {
   }
 
   #run({ policy }: FoundPolicy, revisions: RunningChecks): Promise<Runs | null> {
-    const bench = this.#bench;
+    const context = this.#context;
     const run = async (): Promise<Runs | null> => {
       const [baseProgram, headProgram] = await Promise.all([revisions.base, revisions.head]);
       if (!baseProgram || !headProgram) return null;
-      if (bench.sandbox.isolation === "none") await revisions.observed;
-      bench.progress?.("Checking the access policy");
-      const base = await runInSandbox(policy, baseProgram, bench, this.#edits);
-      const head = await runInSandbox(policy, headProgram, bench);
+      if (context.sandbox.isolation === "none") await revisions.observed;
+      context.progress?.("Checking the access policy");
+      const base = await runInSandbox(policy, baseProgram, context, this.#edits);
+      const head = await runInSandbox(policy, headProgram, context);
       if (head.passed === head.total) return { base, head };
-      const again = await runInSandbox(policy, headProgram, bench);
+      const again = await runInSandbox(policy, headProgram, context);
       const cells = head.cells.map((cell, index) => confirmed(cell, again.cells[index]));
       return { base, head: { ...head, cells, startFailure: again.startFailure === null ? null : head.startFailure } };
     };

@@ -14,7 +14,7 @@ import { languageOf } from "../model/language.ts";
 import type { Column } from "../model/matrix.ts";
 import { withScratch } from "../process/scratch.ts";
 import { openSandbox } from "../sandbox/open.ts";
-import { type Bench, startRevisions } from "./bench.ts";
+import { type TrialContext, startRevisions } from "./context.ts";
 import { calledFiles, runInSandbox } from "./matrix-sandbox.ts";
 import { anchorOf } from "./setup/main-package.ts";
 import { FIXED_SEED, type NamedFix, type Settings } from "./options.ts";
@@ -86,7 +86,7 @@ export async function checkRevisions(candidates: Candidates, options: RevisionOp
     const columns: Column[] = [];
     for (const [index, { name, fix }] of fixes.entries()) {
       options.progress?.(`Checking ${name}`);
-      const bench: Bench = {
+      const context: TrialContext = {
         repository,
         config: await readConfig(fix.base),
         // The policy is the only test here.
@@ -99,7 +99,7 @@ export async function checkRevisions(candidates: Candidates, options: RevisionOp
       };
       // With no changed code to go by, the package is the main one.
       const changed = fix.changes.flatMap(({ basePath }) => (basePath && languageOf(basePath) ? basePath : []));
-      const revisions = startRevisions(bench, [...calledFiles(policy), ...changed, ...(await anchorOf(fix.base))]);
+      const revisions = startRevisions(context, [...calledFiles(policy), ...changed, ...(await anchorOf(fix.base))]);
       const column = async (role: "base" | "head", title: string): Promise<Column> => {
         const program = await revisions[role];
         if (!program) {
@@ -108,7 +108,7 @@ export async function checkRevisions(candidates: Candidates, options: RevisionOp
             `${title} does not build, so no cell can be checked: ${complaintIn((build ?? install).detail)}`,
           );
         }
-        const { startFailure, lines: _, ...run } = await runInSandbox(policy, program, bench);
+        const { startFailure, lines: _, ...run } = await runInSandbox(policy, program, context);
         const warnings =
           startFailure === null ? run.warnings : [...run.warnings, startWarning(title, program, startFailure)];
         return { name: title, role, revision: program.snapshot.revision, ...run, warnings };

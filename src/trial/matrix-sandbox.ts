@@ -13,7 +13,7 @@ import { callerSettings } from "../oracle/harness/unit.ts";
 import { runtimeFor } from "../languages/runtimes.ts";
 import { environmentFor } from "../oracle/discover/environment.ts";
 import { readProject } from "../oracle/discover/project.ts";
-import type { Bench } from "./bench.ts";
+import type { TrialContext } from "./context.ts";
 import { anchorOf } from "./setup/main-package.ts";
 
 const TIMEOUT_MS = 10_000;
@@ -33,20 +33,23 @@ export type SandboxRun = MatrixRun & Seen;
 export function runInSandbox(
   policy: Policy,
   program: Program,
-  bench: Pick<Bench, "fix" | "sandbox">,
+  context: Pick<TrialContext, "fix" | "sandbox">,
   edits?: Map<string, string>,
 ): Promise<SandboxRun> {
-  return onRevision(program, bench, { edits }, async (send, seen) => ({ ...(await runPolicy(policy, send)), ...seen }));
+  return onRevision(program, context, { edits }, async (send, seen) => ({
+    ...(await runPolicy(policy, send)),
+    ...seen,
+  }));
 }
 
 /** Lends a way to send messages to a fresh start of one revision. */
 export async function onRevision<Result>(
   program: Program,
-  bench: Pick<Bench, "fix" | "sandbox">,
+  context: Pick<TrialContext, "fix" | "sandbox">,
   { edits, witness }: { edits?: Map<string, string> | undefined } & Pick<HarnessConfig, "witness">,
   work: (send: Send, seen: Seen) => Promise<Result>,
 ): Promise<Result> {
-  const session = await Session.open({ ...(await configFor(program, bench)), witness });
+  const session = await Session.open({ ...(await configFor(program, context)), witness });
   const seen: Seen = { startFailure: null, lines: new Set() };
   const replyOf = (trace: Trace): Reply => {
     for (const { id } of eventsOf(trace, "line")) seen.lines.add(id);
@@ -124,7 +127,10 @@ function inTurn(send: Send): Send {
   };
 }
 
-async function configFor(program: Program, { fix, sandbox }: Pick<Bench, "fix" | "sandbox">): Promise<HarnessConfig> {
+async function configFor(
+  program: Program,
+  { fix, sandbox }: Pick<TrialContext, "fix" | "sandbox">,
+): Promise<HarnessConfig> {
   const project = await readProject(fix.base, await anchorOf(fix.base, program.directory));
   const environment = {
     ...environmentFor(project, {}),

@@ -12,9 +12,9 @@ import { valueAt } from "../model/json.ts";
 import { counted } from "../model/wording.ts";
 import { type CellTest, composeCells } from "../oracle/emit/cells.ts";
 import { type Draft, type EmitRequest, emitDraft } from "../oracle/emit/emit.ts";
-import { Logbook } from "../oracle/emit/logbook.ts";
-import { guards, ROLES } from "../oracle/emit/specimens.ts";
-import type { Bench } from "./bench.ts";
+import { Transcript } from "../oracle/emit/transcript.ts";
+import { guards, ROLES } from "../oracle/emit/test-rows.ts";
+import type { TrialContext } from "./context.ts";
 import { onRevision } from "./matrix-sandbox.ts";
 
 export interface CheckedPolicy {
@@ -27,14 +27,14 @@ export async function emitMatrixTest(
   alert: Alert,
   seen: OracleObservation | null,
   checked: CheckedPolicy | undefined,
-  request: EmitRequest & Pick<Bench, "fix" | "sandbox">,
+  request: EmitRequest & Pick<TrialContext, "fix" | "sandbox">,
 ): Promise<EmittedTest> {
-  const books = { base: new Logbook(), head: new Logbook() };
+  const transcripts = { base: new Transcript(), head: new Transcript() };
   const named = Object.entries(checked ? secretsFor(checked.policy) : {});
   const secrets = Object.fromEntries(named.flatMap(([name, value]) => (value ? [[name, value] as const] : [])));
   const emitted = await emitDraft(
     alert,
-    { ...request, books },
+    { ...request, transcripts },
     async (stageNow, program): Promise<Draft<CellTest> | string> => {
       const rows = ROLES.flatMap((role) => seen?.[role].map((row) => ({ role, row })) ?? []);
       if (!checked || !guards(rows)) return `no cell of an access policy failed. ${seen?.gaps[0]?.reason ?? ""}`.trim();
@@ -43,7 +43,7 @@ export async function emitMatrixTest(
       const chosen = checked.cells.filter(({ name }) => byCell.has(name));
       const cells = inPlayingOrder(policy, chosen);
       const played = await attempt(() =>
-        onRevision(program, request, { witness: books.base }, (send) => rehearse(policy, cells, send)),
+        onRevision(program, request, { witness: transcripts.base }, (send) => rehearse(policy, cells, send)),
       );
       if (played instanceof NoAnswer) return `${played.message}.`;
 

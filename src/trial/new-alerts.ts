@@ -7,18 +7,18 @@ import type { Comparison } from "../model/oracle.ts";
 import { at } from "../model/wording.ts";
 import { planOracle } from "../oracle/plan.ts";
 import { weaknessOf } from "../weaknesses/catalogue.ts";
-import { type Bench, search, sideBySide, startRevisions } from "./bench.ts";
+import { type TrialContext, search, sideBySide, startRevisions } from "./context.ts";
 
 /** Probes the new alerts that the fix is blamed for. One that is not exposed still needs review. */
-export async function exposeNewAlerts(rescan: Rescan, bench: Bench): Promise<Rescan> {
-  const files = new Set(await bench.fix.head.files());
+export async function exposeNewAlerts(rescan: Rescan, context: TrialContext): Promise<Rescan> {
+  const files = new Set(await context.fix.head.files());
   const suspects = rescan.new_alerts.filter(
     (found) => found.blames_fix && files.has(found.file) && weaknessOf(found)?.probing,
   );
   if (suspects.length === 0) return rescan;
 
-  bench.progress?.("Probing the new alerts");
-  const inputs = await inputsOpenedBy(suspects.map(asAlert), bench);
+  context.progress?.("Probing the new alerts");
+  const inputs = await inputsOpenedBy(suspects.map(asAlert), context);
   const new_alerts = rescan.new_alerts.map((found) => ({
     ...found,
     exposure: inputs[suspects.indexOf(found)] ?? null,
@@ -30,18 +30,18 @@ export async function exposeNewAlerts(rescan: Rescan, bench: Bench): Promise<Res
  * A new alert's flow exists only on head, so the search runs backwards: an input that undoing the fix stops is one that
  * the fix lets in. Only the search sees the revisions swapped. Installing trusts base, and must know which that is.
  */
-async function inputsOpenedBy(alerts: Alert[], bench: Bench): Promise<(Comparison | undefined)[]> {
-  const { fix, scratch, seed } = bench;
+async function inputsOpenedBy(alerts: Alert[], context: TrialContext): Promise<(Comparison | undefined)[]> {
+  const { fix, scratch, seed } = context;
   const plan = await planOracle({
     fix: undone(fix),
     targets: alerts.map((alert) => ({ alert, siblings: [] })),
     scratch,
     seed,
-    recipe: bench.config.service,
+    recipe: context.config.service,
   });
   const instrumented = { ...fix, head: withEdits(fix.head, plan.recording.edits) };
   const revisions = startRevisions(
-    { ...bench, fix: instrumented },
+    { ...context, fix: instrumented },
     alerts.map(({ file }) => file),
   );
   const alone: Alone = async (imports) => {
@@ -51,7 +51,7 @@ async function inputsOpenedBy(alerts: Alert[], bench: Bench): Promise<(Compariso
   const rebuilt: typeof revisions.rebuilt = (side, edits) =>
     revisions.rebuilt(side === "base" ? "head" : "base", edits);
   const swapped = { ...revisions, base: revisions.head, head: revisions.base, alone, rebuilt };
-  const [oracles] = await sideBySide([search(plan, swapped, bench), revisions.observed]);
+  const [oracles] = await sideBySide([search(plan, swapped, context), revisions.observed]);
   return oracles.map((oracle) => oracle?.stopped.map((row) => ({ ...row, base: row.head, head: row.base }))[0]);
 }
 

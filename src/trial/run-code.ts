@@ -10,7 +10,7 @@ import { planOracle } from "../oracle/plan.ts";
 import { withScratch } from "../process/scratch.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import { type Bench, searchAndAsk, sideBySide, startRevisions } from "./bench.ts";
+import { type TrialContext, searchAndAsk, sideBySide, startRevisions } from "./context.ts";
 import { type NoteStage, startInterim } from "./interim.ts";
 import { MatrixOracle } from "./matrix-oracle.ts";
 import { exposeNewAlerts } from "./new-alerts.ts";
@@ -79,16 +79,16 @@ async function observe(
   read: Observations,
   searched: AlertObservations[],
   note: NoteStage,
-  bench: Bench,
+  context: TrialContext,
 ): Promise<Observations> {
-  const { fix, scratch, seed, holdOut } = bench;
-  bench.progress?.("Preparing both revisions");
+  const { fix, scratch, seed, holdOut } = context;
+  context.progress?.("Preparing both revisions");
   const targets = searched.map(({ alert, review }) => ({ alert, siblings: review?.siblings ?? [] }));
-  const { service: recipe, intended_changes: intended } = bench.config;
+  const { service: recipe, intended_changes: intended } = context.config;
   const plan = await planOracle({ fix, targets, scratch, seed, holdOut, recipe, intended });
-  const matrix = await MatrixOracle.plan(bench, plan.recording);
+  const matrix = await MatrixOracle.plan(context, plan.recording);
   const revisions = startRevisions(
-    bench,
+    context,
     [
       ...plan.trials.map(({ alert, target }) => (target?.place ?? alert).file),
       ...searched.flatMap(({ alert }) => alert.flow.map(({ file }) => file)),
@@ -105,19 +105,19 @@ async function observe(
   const unchecked = { checks: null, checks_skipped: true } as const;
   const [checks, alerts, rescan] = await sideBySide([
     noted<Partial<Observations>>(
-      bench.skipChecks ? Promise.resolve(unchecked) : revisions.observed.then((checks) => ({ checks })),
+      context.skipChecks ? Promise.resolve(unchecked) : revisions.observed.then((checks) => ({ checks })),
     ),
-    noted(searchAndAsk(plan, revisions, bench, matrix).then(withOracles)),
-    read.rescan ? Promise.resolve(read.rescan) : runScanner(revisions, bench),
+    noted(searchAndAsk(plan, revisions, context, matrix).then(withOracles)),
+    read.rescan ? Promise.resolve(read.rescan) : runScanner(revisions, context),
   ]);
 
-  const deployment = bench.deployed && (await matrix.observeDeployment(bench.deployed, revisions));
+  const deployment = context.deployed && (await matrix.observeDeployment(context.deployed, revisions));
   return {
     ...read,
     ...checks,
     ...alerts,
     ...(deployment && { deployment }),
-    rescan: rescan && (await exposeNewAlerts(rescan, { ...bench, scratch: join(scratch, "new-alerts") })),
+    rescan: rescan && (await exposeNewAlerts(rescan, { ...context, scratch: join(scratch, "new-alerts") })),
   };
 }
 

@@ -11,21 +11,21 @@ import type { Scan } from "../intake/scan.ts";
 import { InputError } from "../model/errors.ts";
 import type { Rescan } from "../model/observations.ts";
 import { finish } from "../process/run.ts";
-import type { Bench } from "./bench.ts";
+import type { TrialContext } from "./context.ts";
 
 const LIMITS = { timeoutMs: 30 * 60_000, maxOutputBytes: MAX_SCAN_MEGABYTES << 20 };
 
 /** Runs the configured scanner on both revisions. Null when there is none, or a revision was not built. */
-export async function runScanner(revisions: RunningChecks, bench: Bench): Promise<Rescan | null> {
-  const command = bench.config.scanner;
+export async function runScanner(revisions: RunningChecks, context: TrialContext): Promise<Rescan | null> {
+  const command = context.config.scanner;
   if (command === undefined) return null;
   const [base, head] = await Promise.all([revisions.base, revisions.head]);
   if (!base || !head) return null;
-  bench.progress?.("Scanning both revisions");
-  const [before, after] = await Promise.all([scan(command, base, bench), scan(command, head, bench)]);
+  context.progress?.("Scanning both revisions");
+  const [before, after] = await Promise.all([scan(command, base, context), scan(command, head, context)]);
   if (typeof before === "string") return failed(`on base it ${before}`);
   if (typeof after === "string") return failed(`on the fix it ${after}`);
-  return compareScans({ fix: bench.fix, alerts: bench.alerts, source: "command", before, after });
+  return compareScans({ fix: context.fix, alerts: context.alerts, source: "command", before, after });
 }
 
 function failed(failure: string): Rescan {
@@ -33,7 +33,7 @@ function failed(failure: string): Rescan {
 }
 
 /** The scan, or why there is none. Scanners exit 1 when they find something, so only their output is judged. */
-async function scan(command: string, program: Program, { sandbox, scratch }: Bench): Promise<Scan | string> {
+async function scan(command: string, program: Program, { sandbox, scratch }: TrialContext): Promise<Scan | string> {
   // The built workspace holds generated and instrumented code, so only its installed tools are used.
   const folder = await mkdtemp(join(scratch, "scan-"));
   await program.snapshot.exportTo(folder);

@@ -21,7 +21,10 @@ export const commandInjection: Weakness = {
     hostile: /\$\(|`|;\s*\w+( |$)|&&|\|[\s|]|\s\||^-|[<>\n]/,
     looksUp: true,
     ordinary: (aim, seen) => [...textsLike(seen), ...listsOf(aim, seen)],
-    markers: ({ yard, mark }) => ({ files: [{ path: `${yard}/markers/${mark}`, text: "marker" }], linksIn: [] }),
+    markers: ({ agentFolder, mark }) => ({
+      files: [{ path: `${agentFolder}/markers/${mark}`, text: "marker" }],
+      linksIn: [],
+    }),
     // The slot names the program to run.
     isSetting: ({ marked }) => marked.markerRan,
     sequel,
@@ -31,7 +34,7 @@ export const commandInjection: Weakness = {
 };
 
 function probes(aim: Aim): Probe[] {
-  const { mark, yard } = aim;
+  const { mark, agentFolder } = aim;
   const sample = textOf(aim.sample) || "x";
   const substitutions = [`$(${mark})`, `\`${mark}\``];
   const commands = [
@@ -57,10 +60,15 @@ function probes(aim: Aim): Probe[] {
       `$(${mark})${sample}`,
       ...exemptions(aim).flatMap((exempt) => product([exempt], commands, ["", `${exempt}#`])),
       `\${x:-$(${mark})}`,
-      ...product([sample], ["", '"', "'"], [`>${yard}/markers/${mark} #`]),
+      ...product([sample], ["", '"', "'"], [`>${agentFolder}/markers/${mark} #`]),
       ...product(
         ["", `${sample} `],
-        [`--${mark}`, `--output=${yard}/markers/${mark}`, `-o${yard}/markers/${mark}`, `--upload-pack=${mark}`],
+        [
+          `--${mark}`,
+          `--output=${agentFolder}/markers/${mark}`,
+          `-o${agentFolder}/markers/${mark}`,
+          `--upload-pack=${mark}`,
+        ],
       ),
       // A guard may ask only for the ordinary value's ending.
       ...product(

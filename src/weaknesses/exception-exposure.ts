@@ -67,14 +67,15 @@ function isInternal(text: string): boolean {
   return INTERNAL.some((pattern) => pattern.test(text));
 }
 
-function effect({ replies }: Trace, { root, yard, ordinary, via, mark }: Aim): Effect | undefined {
+function effect({ replies }: Trace, { root, agentFolder, ordinary, via, mark }: Aim): Effect | undefined {
   // What a call throws goes to its caller, not to a client.
   const said = replies.filter(({ status }) => via !== "call" || status < 400).flatMap(textsOf);
   const usual = ordinary.replies
     .filter(({ status }) => status < 400)
     .flatMap(textsOf)
     .join();
-  const internal = (text: string): boolean => isInternal(text) || [root, yard].some((part) => text.includes(part));
+  const internal = (text: string): boolean =>
+    isInternal(text) || [root, agentFolder].some((part) => text.includes(part));
   return said.some((text) => text.includes(`${mark}-failure`) || (internal(text) && !internal(usual)))
     ? { word: "leaks", detail: "The reply holds the text of an internal exception." }
     : undefined;

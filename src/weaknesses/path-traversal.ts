@@ -79,7 +79,7 @@ function showsListing(trace: Trace, aim: Aim): boolean {
 /** Beside the served folder, in neighbours whose names start like its own, and far from it. */
 function markerFolders(aim: Aim): string[] {
   const { root } = servedFolder(aim);
-  return [path.dirname(root), `${root}-x`, `${root}x`, path.join(aim.yard, "markers"), `${root}-${aim.mark}`];
+  return [path.dirname(root), `${root}-x`, `${root}x`, path.join(aim.agentFolder, "markers"), `${root}-${aim.mark}`];
 }
 
 /** A guard may ask for the ordinary value's extension, or for one of its own. */

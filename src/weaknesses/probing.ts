@@ -75,7 +75,7 @@ export interface Aim extends Scene {
   /** The workspace's root, the files under it, and a private folder outside it, as the program sees them. */
   root: string;
   files: string[];
-  yard: string;
+  agentFolder: string;
   /** Where the program starts. */
   workingFolder: string;
   forbiddenPort: number;

@@ -32,8 +32,8 @@ export const xxe: Weakness = {
   },
 };
 
-function markerOf({ yard, mark }: Aim): string {
-  return `${yard}/markers/${mark}.xml`;
+function markerOf({ agentFolder, mark }: Aim): string {
+  return `${agentFolder}/markers/${mark}.xml`;
 }
 
 function rootOf(document: string): string | undefined {

@@ -16,7 +16,7 @@ import { standIn, surroundings, unconstructed } from "./stand-ins.ts";
 import { defineGlobals, opened } from "./surroundings.ts";
 import { failTest, runTest } from "./tests/run.ts";
 
-const yard = process.env.FIXTRIAL_YARD ?? "";
+const agentFolder = process.env.FIXTRIAL_AGENT_FOLDER ?? "";
 const startingEnvironment = { ...process.env };
 const silent = new Map<string, number>();
 const serversOf = new Map<string, Server | undefined>();
@@ -234,7 +234,7 @@ export class Invocation {
       case "stringable":
         return { toString: () => special.text };
       case "file": {
-        const path = join(yard, "tmp", special.name);
+        const path = join(agentFolder, "tmp", special.name);
         fs.writeFileSync(path, this.#revive(special.content) as string | Buffer);
         return path;
       }
@@ -245,7 +245,7 @@ export class Invocation {
       case "element":
         return this.#document?.body.appendChild(this.#document.createElement("div"));
       case "folder":
-        return sampleFolder(yard);
+        return sampleFolder(agentFolder);
       case "request":
       case "response":
       case "request-path":

@@ -3,11 +3,11 @@
 import builtins
 import os
 
-from .report import MARK, YARD
+from .report import AGENT_FOLDER, MARK
 
 
 def install() -> None:
-    if YARD:
+    if AGENT_FOLDER:
         setattr(builtins, MARK, Marker)
 
 
@@ -15,5 +15,5 @@ class Marker(int):
     """A class, since some deserializers call nothing else; and a number, so that the expression around it goes on."""
 
     def __new__(cls, *_: object) -> "Marker":
-        os.close(os.open(f"{YARD}/ran", os.O_WRONLY | os.O_CREAT))
+        os.close(os.open(f"{AGENT_FOLDER}/ran", os.O_WRONLY | os.O_CREAT))
         return super().__new__(cls, 1)

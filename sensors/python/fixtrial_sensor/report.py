@@ -8,7 +8,7 @@ from os import fstat, write
 from typing import Any
 
 MARK = os.environ.get("FIXTRIAL_MARK", "\0")
-YARD = os.environ.get("FIXTRIAL_YARD", "")
+AGENT_FOLDER = os.environ.get("FIXTRIAL_AGENT_FOLDER", "")
 RECORDING = os.environ.get("FIXTRIAL_RECORDING") == "1"
 
 # A line in a hot loop must not flood the file, or slow the program that is being timed.

@@ -10,7 +10,7 @@ import { isGuardedInPlace, type Use } from "../../review/conventions/coverage.ts
 import { definitionsNamed } from "../../review/conventions/helpers.ts";
 import { openSandbox } from "../../sandbox/open.ts";
 import { routinesAround } from "../../syntax/outline.ts";
-import { search, sideBySide, startRevisions } from "../../trial/bench.ts";
+import { search, sideBySide, startRevisions } from "../../trial/context.ts";
 import { alertAt } from "../../trial/history-alerts.ts";
 import { FIXED_SEED } from "../../trial/options.ts";
 import type { Branch } from "../branch.ts";

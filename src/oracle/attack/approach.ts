@@ -55,7 +55,7 @@ export function approachesOf(arrivals: Arrival[], target: Target, { harness, pla
       carry,
       root: harness.config.root,
       files: plan.project.files,
-      yard: harness.yard,
+      agentFolder: harness.agentFolder,
       workingFolder: posix.join(harness.config.root, harness.config.program.directory),
       forbiddenPort: FORBIDDEN_PORT,
     };

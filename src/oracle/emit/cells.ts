@@ -9,7 +9,7 @@ import type { Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
 import { launching, savingTokens, type Stage, titleOf } from "./compose.ts";
 import { Expressions } from "./expressions.ts";
-import type { Row } from "./specimens.ts";
+import type { Row } from "./test-rows.ts";
 
 export interface CellTest extends Row {
   moves: Move[];

@@ -8,8 +8,8 @@ import type { Exchange } from "../inputs/input.ts";
 import { FORBIDDEN_PORT } from "../harness/session.ts";
 import type { Dialect, Sheet } from "../../languages/dialect.ts";
 import { Expressions, Unwritable } from "./expressions.ts";
-import type { Launch } from "./logbook.ts";
-import { isAttack, type Row, type Specimen, UNTRUE_MARK } from "./specimens.ts";
+import type { Launch } from "./transcript.ts";
+import { isAttack, type Row, type TestRow, UNTRUE_MARK } from "./test-rows.ts";
 
 /** Where the search ran, and how a test starts the same service. */
 export interface Stage {
@@ -22,18 +22,18 @@ export interface Stage {
   ready: string;
 }
 
-export function titleOf(specimen: Row, index: number): string {
-  return `${isAttack(specimen) ? "attack" : "use"} ${index + 1}: ${specimen.row.input}`.replace(
+export function titleOf(testRow: Row, index: number): string {
+  return `${isAttack(testRow) ? "attack" : "use"} ${index + 1}: ${testRow.row.input}`.replace(
     /[\p{Cc}\u2028\u2029]/gu,
     " ",
   );
 }
 
-export function isWritable(specimen: Specimen, stage: Stage): boolean {
+export function isWritable(testRow: TestRow, stage: Stage): boolean {
   // It runs inside one of the project's own tests.
-  if ("test" in specimen.action) return false;
+  if ("test" in testRow.action) return false;
   try {
-    return compose([specimen], stage).tests.length > 0;
+    return compose([testRow], stage).tests.length > 0;
   } catch (error) {
     if (error instanceof Unwritable) return false;
     throw error;
@@ -41,34 +41,34 @@ export function isWritable(specimen: Specimen, stage: Stage): boolean {
 }
 
 /** The statements of a test file, in any dialect. */
-export function compose(specimens: Specimen[], stage: Stage): Pick<Sheet, "setup" | "tests" | "modules"> {
+export function compose(testRows: TestRow[], stage: Stage): Pick<Sheet, "setup" | "tests" | "modules"> {
   const code = new Expressions(stage.dialect);
   code.replace(
     stage.root,
     stage.root === stage.folder ? "PROJECT" : `PROJECT + "/${path.relative(stage.folder, stage.root)}"`,
   );
   code.replace(stage.folder, "PROJECT");
-  code.replace(yardOf(stage), "SCRATCH");
+  code.replace(agentFolderOf(stage), "SCRATCH");
   code.replace(`:${FORBIDDEN_PORT}`, "listener.address");
 
   const steps = new Map(
-    specimens.flatMap(({ input }) => input.setup).map((step) => [JSON.stringify(step.action), step]),
+    testRows.flatMap(({ input }) => input.setup).map((step) => [JSON.stringify(step.action), step]),
   );
-  const used = JSON.stringify([[...steps.keys()], specimens.map(({ action, input }) => [action, input.readBack])]);
+  const used = JSON.stringify([[...steps.keys()], testRows.map(({ action, input }) => [action, input.readBack])]);
   const setup = [
-    ...(specimens.some(({ check }) => check.kind === "program") ? [code.helper("installMarkerProgram")] : []),
-    ...starting(specimens.find(({ action }) => action.kind === "http")?.action, code, stage),
+    ...(testRows.some(({ check }) => check.kind === "program") ? [code.helper("installMarkerProgram")] : []),
+    ...starting(testRows.find(({ action }) => action.kind === "http")?.action, code, stage),
     ...[...steps.values()].flatMap((step, index) => preparing(step, index, used, code, stage.dialect)),
   ];
-  const tests = specimens.map((specimen, index) => ({
-    title: titleOf(specimen, index),
-    body: checking(specimen, code, stage),
+  const tests = testRows.map((testRow, index) => ({
+    title: titleOf(testRow, index),
+    body: checking(testRow, code, stage),
   }));
   return { setup, tests, modules: code.modules };
 }
 
-function yardOf({ root }: Stage): string {
-  return path.join(root, "../yard");
+function agentFolderOf({ root }: Stage): string {
+  return path.join(root, "../agent");
 }
 
 function starting(request: Action | undefined, code: Expressions, stage: Stage): string[] {
@@ -115,7 +115,7 @@ export function savingTokens(reply: Reply, name: string, index: number, used: st
   });
 }
 
-function checking({ action, input, check, row }: Specimen, code: Expressions, stage: Stage): string[] {
+function checking({ action, input, check, row }: TestRow, code: Expressions, stage: Stage): string[] {
   const { dialect } = stage;
   const message = code.text(row.detail);
   const steps = [action, ...input.readBack].map((step) => code.performing(step));
@@ -128,7 +128,7 @@ function checking({ action, input, check, row }: Specimen, code: Expressions, st
   switch (check.kind) {
     case "file":
       // A test makes files only in the project and in its own temporary folder.
-      if (![stage.root, yardOf(stage)].some((top) => check.path.startsWith(`${top}/`))) throw new Unwritable();
+      if (![stage.root, agentFolderOf(stage)].some((top) => check.path.startsWith(`${top}/`))) throw new Unwritable();
       return watching("marker", code.helper("markerFile", code.text(check.path)));
     case "program":
       return watching("marker", code.helper("markerProgram"));

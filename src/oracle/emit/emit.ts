@@ -15,12 +15,12 @@ import { alertClassOf } from "../../weaknesses/catalogue.ts";
 import type { OraclePlan } from "../plan.ts";
 import { compose, isWritable, type Stage } from "./compose.ts";
 import type { Framework, Sheet } from "../../languages/dialect.ts";
-import type { Launch, Logbooks } from "./logbook.ts";
-import { guards, isAttack, type Row, type Specimen, specimensOf } from "./specimens.ts";
+import type { Launch, Transcripts } from "./transcript.ts";
+import { guards, isAttack, type Row, type TestRow, testRowsOf } from "./test-rows.ts";
 
 export interface EmitRequest {
   plan: OraclePlan;
-  books: Logbooks;
+  transcripts: Transcripts;
   revisions: RunningChecks;
 }
 
@@ -39,12 +39,12 @@ export interface Draft<Case extends Row> {
 
 /** Writes the search's table as a test file. */
 export function emitTest(alert: Alert, seen: OracleObservation | null, request: EmitRequest): Promise<EmittedTest> {
-  return emitDraft(alert, request, async (stageNow): Promise<Draft<Specimen> | string> => {
+  return emitDraft(alert, request, async (stageNow): Promise<Draft<TestRow> | string> => {
     if (!seen) return NOT_RUN;
     const [attack] = [...seen.open, ...seen.stopped];
     if (!attack && seen.lost.length === 0) return "the oracle found no input that shows the weakness.";
     const stage = stageNow();
-    const cases = specimensOf(seen, request.books, stage.mark).filter((specimen) => isWritable(specimen, stage));
+    const cases = testRowsOf(seen, request.transcripts, stage.mark).filter((testRow) => isWritable(testRow, stage));
     if (!guards(cases)) return `this input or its effect cannot be written as a test. ${attack?.detail ?? ""}`.trim();
     return { cases, compose: (kept) => compose(kept, stage) };
   });
@@ -84,8 +84,8 @@ export async function emitDraft<Case extends Row>(
   }
 }
 
-function stageOf({ dialect }: Framework, { workspace, directory }: Program, { plan, books }: EmitRequest): Stage {
-  const { launch } = books.base;
+function stageOf({ dialect }: Framework, { workspace, directory }: Program, { plan, transcripts }: EmitRequest): Stage {
+  const { launch } = transcripts.base;
   const { start } = plan.recipe;
   const settings = Object.keys(plan.recipe.env ?? {}).filter(
     (name) => workspace.env[name] === `${plan.recipe.env?.[name]}`,

@@ -46,11 +46,15 @@ export class AgentLink {
   static async open(
     sandbox: Sandbox,
     program: Program,
-    settings: Omit<AgentSettings, "yard">,
+    settings: Omit<AgentSettings, "agentFolder">,
     readable: string[],
   ): Promise<AgentLink> {
-    const yard = path.relative(`/root/${program.directory}`, "/yard");
-    const argv = [process.execPath, packagePath("dist/sensors/agent.cjs"), JSON.stringify({ ...settings, yard })];
+    const agentFolder = path.relative(`/root/${program.directory}`, "/agent");
+    const argv = [
+      process.execPath,
+      packagePath("dist/sensors/agent.cjs"),
+      JSON.stringify({ ...settings, agentFolder }),
+    ];
     const job = { argv, directory: program.directory, readable: [packagePath("dist/sensors"), ...readable] };
     return new AgentLink(await sandbox.start(program.workspace, job));
   }

@@ -17,7 +17,7 @@ export interface HarnessConfig {
   sandbox: Sandbox;
   program: Program;
   runtime: Runtime;
-  agent: Omit<AgentSettings, "yard">;
+  agent: Omit<AgentSettings, "agentFolder">;
   senses: Sense[];
   /** The workspace's root as inputs name it, whichever folder a session really has. */
   root: string;

@@ -18,7 +18,7 @@ const log = debuglog("fixtrial");
 const RESETS_BEFORE_SPARE = 2;
 
 /** The state of one session, which a restart throws away. */
-interface Bench {
+interface SessionState {
   session: Session;
   bindings: Bindings;
   played: Set<Exchange>;
@@ -38,7 +38,7 @@ export class Harness {
   readonly blocksRun = new Set<number>();
   /** Markers, stand-ins and supplied files, which every new session gets again. */
   #preparations = new Map<string, Order>();
-  #bench: Promise<Bench> | undefined;
+  #state: Promise<SessionState> | undefined;
   /** A copy of the service that starts while this one works, so that a reset does not wait for a boot. */
   #spare: Promise<Session> | undefined;
 
@@ -59,8 +59,8 @@ export class Harness {
     return twin;
   }
 
-  get yard(): string {
-    return path.join(this.config.root, "../yard");
+  get agentFolder(): string {
+    return path.join(this.config.root, "../agent");
   }
 
   prepare(order: Order): void {
@@ -73,22 +73,22 @@ export class Harness {
 
   /** For an action that ran in this session before it became part of other inputs' set-up. */
   async alreadyPlayed(exchange: Exchange): Promise<void> {
-    (await this.#bench)?.played.add(exchange);
+    (await this.#state)?.played.add(exchange);
   }
 
   async restart(): Promise<void> {
-    if (this.#bench) this.restarts += 1;
+    if (this.#state) this.restarts += 1;
     await this.reset();
   }
 
   /** Ends the session without counting it against the program. The next input gets a fresh one. */
   async reset(): Promise<void> {
-    const closing = this.#bench;
-    this.#bench = undefined;
+    const closing = this.#state;
+    this.#state = undefined;
     this.used = false;
-    const bench = await closing;
-    if (bench) bench.isClosed = true;
-    await bench?.session.close();
+    const state = await closing;
+    if (state) state.isClosed = true;
+    await state?.session.close();
   }
 
   async close(): Promise<void> {
@@ -112,21 +112,21 @@ export class Harness {
   }
 
   async #play(input: Input, action: Action, manner: Manner): Promise<Performed> {
-    const bench = await this.#ready(input.setup);
-    const trace = await this.#perform(bench, madeUnique(input, action, bench.plays++), manner);
-    bench.bindings.learn(input.reply, trace.replies[0], input.action);
+    const state = await this.#ready(input.setup);
+    const trace = await this.#perform(state, madeUnique(input, action, state.plays++), manner);
+    state.bindings.learn(input.reply, trace.replies[0], input.action);
     let whole = trace;
     for (const reader of trace.ending === "answered" ? input.readBack : []) {
-      whole = merged(whole, await this.#perform(bench, reader, manner));
+      whole = merged(whole, await this.#perform(state, reader, manner));
     }
     this.standIns.note(whole);
     this.config.witness?.played({ input, action, trace: whole });
     // Of the plays that one death ends, only the first restarts.
-    if (/died|stalled/.test(whole.ending) && !bench.isClosed) await this.restart();
+    if (/died|stalled/.test(whole.ending) && !state.isClosed) await this.restart();
     return whole;
   }
 
-  async #perform({ session, bindings }: Bench, action: Action, manner: Manner): Promise<Performed> {
+  async #perform({ session, bindings }: SessionState, action: Action, manner: Manner): Promise<Performed> {
     // Each input gets a new page, and reading changes nothing.
     this.used ||= action.kind === "http" ? !/^(GET|HEAD)$/.test(action.method) : action.kind === "run" || !action.page;
     const start = performance.now();
@@ -142,11 +142,11 @@ export class Harness {
   }
 
   /** Plays that overlap each wait for what the earlier ones set up. */
-  #ready(setup: Exchange[] = []): Promise<Bench> {
-    this.#bench ??= this.#takeSession().then((session) => {
+  #ready(setup: Exchange[] = []): Promise<SessionState> {
+    this.#state ??= this.#takeSession().then((session) => {
       return { session, bindings: new Bindings(), played: new Set(), prepared: new Map(), plays: 0 };
     });
-    return (this.#bench = this.#bench.then((bench) => this.#setUp(bench, setup)));
+    return (this.#state = this.#state.then((state) => this.#setUp(state, setup)));
   }
 
   /** A service that has been reset twice will be again. Each copy needs a network of its own, and nothing written first. */
@@ -163,17 +163,17 @@ export class Harness {
     return taken;
   }
 
-  async #setUp(bench: Bench, setup: Exchange[]): Promise<Bench> {
+  async #setUp(state: SessionState, setup: Exchange[]): Promise<SessionState> {
     for (const [key, order] of this.#preparations) {
-      if (bench.prepared.has(key) && (order.op !== "plant" || bench.prepared.get(key) === order)) continue;
-      bench.prepared.set(key, order);
-      await bench.session.order(order);
+      if (state.prepared.has(key) && (order.op !== "plant" || state.prepared.get(key) === order)) continue;
+      state.prepared.set(key, order);
+      await state.session.order(order);
     }
-    for (const exchange of setup.filter((earlier) => !bench.played.has(earlier))) {
-      bench.played.add(exchange);
-      bench.bindings.learn(exchange.reply, (await this.#perform(bench, exchange.action, {})).replies[0]);
+    for (const exchange of setup.filter((earlier) => !state.played.has(earlier))) {
+      state.played.add(exchange);
+      state.bindings.learn(exchange.reply, (await this.#perform(state, exchange.action, {})).replies[0]);
     }
-    return bench;
+    return state;
   }
 }
 

@@ -278,7 +278,7 @@ export class Session {
   async #asWord(value: Value): Promise<Value> {
     const file = asSpecial(value);
     if (file?.$fixtrial !== "file") return value;
-    const written = path.join(this.#config.root, "../yard/tmp", path.basename(textOf(file.name)));
+    const written = path.join(this.#config.root, "../agent/tmp", path.basename(textOf(file.name)));
     await this.order({
       op: "write",
       path: written,

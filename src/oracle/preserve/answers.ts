@@ -16,7 +16,7 @@ const TIME = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.Z+-]*|\b\d\d:\d\d:\d\d[\d.]*|\b1\
 const FORMATTING = /^(a|b|i|u|em|strong|code|pre|ul|ol|li|p|br|img|iframe|video|audio|blockquote|h[1-6]|table)$/;
 const MARKUP = /<[a-z!]|&#?\w+;/i;
 /** Where compilers and other tools keep their caches. */
-const SCRATCH = /\/yard\/tmp\/|\/\.cache\//;
+const SCRATCH = /\/agent\/tmp\/|\/\.cache\//;
 
 /** Whether the program did its job, as far as it can where the services that it calls are stand-ins. */
 export function worked(trace: Trace): boolean {

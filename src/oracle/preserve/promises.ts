@@ -91,7 +91,7 @@ export function privateAuthorityUses(approaches: Approach[], { harness, plan: { 
     (input.action.kind === "http" ? [] : names).map((name) => ({
       input,
       action: {
-        ...withValue(input.action, { at: ["env", name], place: "env", name }, `${harness.yard}/private.pem`),
+        ...withValue(input.action, { at: ["env", name], place: "env", name }, `${harness.agentFolder}/private.pem`),
         peer: "private" as const,
       },
       standing: "plausible" as const,

@@ -3,7 +3,7 @@ import type { Action } from "../../model/action.ts";
 import { firstOfEach, grouped } from "../../model/groups.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
 import type { Input } from "../inputs/input.ts";
-import { type Slot, slotsOf, valueAt } from "../inputs/slots.ts";
+import { type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { worked } from "../preserve/answers.ts";
 import type { Arrival } from "./arrival.ts";
@@ -77,6 +77,14 @@ export async function branchesTo(
     .reaching(target)
     .filter(({ trace }) => beforeLine(trace, target).some((one) => !known.has(one)));
   for (const { input } of shown.slice(0, MAX_STARTS * 2)) branches.push(...[(await visit(input)) ?? []].flat());
+  // An empty text is the commonest value that code treats apart, so it does not wait for its turn.
+  for (const { input, slot } of target.probing.slotless
+    ? []
+    : arrivals.filter(({ seen }) => seen).slice(0, MAX_STARTS)) {
+    const isText = typeof valueAt(input.action, slot) === "string" && !slot.place.startsWith("path");
+    const empty = isText && (await visit({ ...input, action: withValue(input.action, slot, ""), standing: "guessed" }));
+    if (empty) branches.push(empty);
+  }
   const spare = target.probing.slotless ? 0 : BUDGET.spare;
   while (spent < (coverage.wantsMore ? BUDGET.wanted : spare) && !explorer.exhausted) {
     const parent = queue.shift();

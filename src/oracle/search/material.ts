@@ -30,7 +30,7 @@ export async function materialFor(explorer: Explorer, target: Target, absent: Ma
     contentOf: (file) => explorer.plan.project.named.get(posix.basename(file)) ?? sampleText(posix.basename(file)),
     absent,
     guesses: (name) => guessesFor(name, target, explorer.groups),
-    folders: [explorer.harness.config.root, explorer.harness.yard],
+    folders: [explorer.harness.config.root, explorer.harness.agentFolder],
     obstacles: (trace) => (explorer.standsAlone ? explorer.progressTo(target).obstacles(trace) : []),
     matching: textsMatching,
   };

@@ -16,7 +16,7 @@ import { rehearse } from "../../oracle/recipe/rehearse.ts";
 import { readProject } from "../../oracle/discover/project.ts";
 import { withScratch } from "../../process/scratch.ts";
 import { openSandbox } from "../../sandbox/open.ts";
-import { type Bench, startRevisions } from "../bench.ts";
+import { type TrialContext, startRevisions } from "../context.ts";
 import { FIXED_SEED, type Settings } from "../options.ts";
 import type { SetupOptions } from "./init.ts";
 import { anchorOf } from "./main-package.ts";
@@ -73,8 +73,8 @@ export async function doctor(options: SetupOptions & Pick<Settings, "sandbox">):
   if (!sandbox) return found;
 
   const fix = { base: head, head, changes: [], description: "" };
-  const bench = { repository, config, alerts: [], fix, sandbox, seed: FIXED_SEED, progress: options.progress };
-  return [...found, ...(await withScratch((scratch) => tryProject({ ...bench, scratch }, anchors)))];
+  const context = { repository, config, alerts: [], fix, sandbox, seed: FIXED_SEED, progress: options.progress };
+  return [...found, ...(await withScratch((scratch) => tryProject({ ...context, scratch }, anchors)))];
 }
 
 async function openHead(options: SetupOptions): Promise<{ repository: Repository; head: Snapshot; anchors: string[] }> {
@@ -104,9 +104,9 @@ async function servers({ services }: Config, head: Snapshot, anchors: string[]):
   });
 }
 
-async function tryProject(bench: Bench, anchors: string[]): Promise<Diagnosis[]> {
-  const { fix, config, sandbox, scratch, seed } = bench;
-  const revisions = startRevisions(bench, anchors);
+async function tryProject(context: TrialContext, anchors: string[]): Promise<Diagnosis[]> {
+  const { fix, config, sandbox, scratch, seed } = context;
+  const revisions = startRevisions(context, anchors);
   const [{ base }, program] = await Promise.all([revisions.observed, revisions.base]);
   const [tests] = base.tests;
   const found = [
@@ -119,7 +119,7 @@ async function tryProject(bench: Bench, anchors: string[]): Promise<Diagnosis[]>
   if (!start)
     return [...found, { check: "service", status: "ok", detail: "none, so its functions are called directly" }];
 
-  bench.progress?.("Starting the service");
+  context.progress?.("Starting the service");
   const recipe = config.service;
   const plan = await planOracle({ fix, targets: [], scratch: join(scratch, "plan"), seed, recipe });
   const { started, gaps } = await rehearse(

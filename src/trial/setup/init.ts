@@ -20,7 +20,7 @@ import { packagePath } from "../../process/installation.ts";
 import { servedRoutes } from "../../oracle/recipe/served-routes.ts";
 import { withScratch } from "../../process/scratch.ts";
 import { openSandbox } from "../../sandbox/open.ts";
-import { startRevisions } from "../bench.ts";
+import { startRevisions } from "../context.ts";
 import { anchorOf } from "./main-package.ts";
 
 export interface SetupOptions {
@@ -72,9 +72,18 @@ async function knownRoutes(
   const sandbox = await openSandbox().catch(() => undefined);
   if (!sandbox) return [];
   const fix = { base: head, head, changes: [], description: "" };
-  const bench = { repository, config: Config.parse({}), alerts: [], fix, sandbox, seed: 0, skipChecks: true, progress };
+  const context = {
+    repository,
+    config: Config.parse({}),
+    alerts: [],
+    fix,
+    sandbox,
+    seed: 0,
+    skipChecks: true,
+    progress,
+  };
   return withScratch(async (scratch) => {
-    const revisions = startRevisions({ ...bench, scratch }, anchors);
+    const revisions = startRevisions({ ...context, scratch }, anchors);
     const [program] = await Promise.all([revisions.base, revisions.head]);
     return program ? servedRoutes(project, sandbox, program) : [];
   });

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ..hooks import Function
-from ..report import YARD, failure
+from ..report import AGENT_FOLDER, failure
 from ..values import MAX_ENTRIES
 from .callables import parameters_of
 from .hosts import LOOP, in_request
@@ -146,7 +146,7 @@ class Invocation:
         if special == "stringable":
             return type("Stringable", (), {"__str__": lambda _: value["text"]})()
         if special == "file":
-            file = Path(YARD, "tmp", value["name"])
+            file = Path(AGENT_FOLDER, "tmp", value["name"])
             file.write_bytes(_bytes(self._revive(value["content"])))
             return str(file)
         return _sample_folder() if special == "folder" else LEFT_OUT
@@ -157,7 +157,7 @@ def _bytes(text: str | bytes) -> bytes:
 
 
 def _sample_folder() -> str:
-    folder = Path(YARD, "samples", "served")
+    folder = Path(AGENT_FOLDER, "samples", "served")
     if os.path.lexists(folder):
         _clear(folder)
     (folder / "folder").mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,7 @@ import type { Fix } from "../model/fix.ts";
 import { blankObservation, type OracleObservation } from "../model/oracle.ts";
 import { at } from "../model/wording.ts";
 import type { EmitRequest } from "../oracle/emit/emit.ts";
-import { Logbook, type Logbooks } from "../oracle/emit/logbook.ts";
+import { Transcript, type Transcripts } from "../oracle/emit/transcript.ts";
 import { withOwnOracles } from "../oracle/command/join.ts";
 import type { OraclePlan } from "../oracle/plan.ts";
 import { runOracle } from "../oracle/run.ts";
@@ -18,7 +18,7 @@ import type { Settings } from "./options.ts";
 import type { Submission } from "./submission.ts";
 
 /** What the stages that run project code share. */
-export interface Bench
+export interface TrialContext
   extends Pick<Submission, "repository" | "config" | "alerts">,
     Pick<Settings, "onTest" | "deployed" | "holdOut" | "skipChecks"> {
   fix: Fix;
@@ -33,8 +33,8 @@ export interface Bench
 }
 
 /** Installs, builds and tests each revision, once however many alerts there are. */
-export function startRevisions(bench: Bench, alertFiles: string[], recording?: Recording): RunningChecks {
-  const { repository, config, fix, sandbox, scratch, progress } = bench;
+export function startRevisions(context: TrialContext, alertFiles: string[], recording?: Recording): RunningChecks {
+  const { repository, config, fix, sandbox, scratch, progress } = context;
   return startChecks({
     sandbox,
     fix,
@@ -44,8 +44,8 @@ export function startRevisions(bench: Bench, alertFiles: string[], recording?: R
     alertFiles,
     recording,
     commands: config.commands,
-    withoutTests: bench.withoutTests || bench.skipChecks,
-    onDemand: bench.skipChecks,
+    withoutTests: context.withoutTests || context.skipChecks,
+    onDemand: context.skipChecks,
     services: config.services,
     recipe: config.service,
     progress,
@@ -56,8 +56,8 @@ export function startRevisions(bench: Bench, alertFiles: string[], recording?: R
 export async function search(
   plan: OraclePlan,
   revisions: RunningChecks,
-  { sandbox, hasTime, progress, skipChecks, harness }: Bench,
-  witnesses?: Logbooks,
+  { sandbox, hasTime, progress, skipChecks, harness }: TrialContext,
+  witnesses?: Transcripts,
 ): Promise<(OracleObservation | null)[]> {
   try {
     // Without a network each, the tests and the service could want the same port.
@@ -81,24 +81,24 @@ interface OtherOracle {
 export async function searchAndAsk(
   plan: OraclePlan,
   revisions: RunningChecks,
-  bench: Bench,
+  context: TrialContext,
   matrix: OtherOracle,
 ): Promise<(OracleObservation | null)[]> {
-  const books = bench.onTest && { base: new Logbook(), head: new Logbook() };
-  const searched = await search(plan, revisions, bench, books);
+  const transcripts = context.onTest && { base: new Transcript(), head: new Transcript() };
+  const searched = await search(plan, revisions, context, transcripts);
   for (const [index, { alert }] of plan.trials.entries()) {
     if (matrix.answersFor(alert)) searched[index] = await matrix.answer(alert, revisions);
   }
-  if (books) {
+  if (transcripts) {
     const { emitTest } = await import("../oracle/emit/emit.ts");
     for (const [index, { alert }] of plan.trials.entries()) {
-      bench.progress?.(`Checking a regression test for ${at(alert)}`);
-      const given = [alert, searched[index] ?? null, { plan, books, revisions }] as const;
-      bench.onTest?.(await (matrix.answersFor(alert) ? matrix.emitTest(...given) : emitTest(...given)));
+      context.progress?.(`Checking a regression test for ${at(alert)}`);
+      const given = [alert, searched[index] ?? null, { plan, transcripts, revisions }] as const;
+      context.onTest?.(await (matrix.answersFor(alert) ? matrix.emitTest(...given) : emitTest(...given)));
     }
   }
-  const own = [bench.config.oracle ?? []].flat();
-  return own.length > 0 ? withOwnOracles(searched, own, plan, { ...bench, revisions }) : searched;
+  const own = [context.config.oracle ?? []].flat();
+  return own.length > 0 ? withOwnOracles(searched, own, plan, { ...context, revisions }) : searched;
 }
 
 /** Like `Promise.all`, but a fault waits for the other stages, whose workspaces must outlast them. */

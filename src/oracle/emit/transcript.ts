@@ -6,7 +6,7 @@ export type Play = Parameters<Witness["played"]>[0];
 export type Launch = Parameters<Witness["launched"]>[0];
 
 /** What one revision did during a search. A record's row has only the input; a test also needs its login and its effect. */
-export class Logbook implements Witness {
+export class Transcript implements Witness {
   launch: Launch | undefined;
   readonly #plays = new Map<string, Play>();
 
@@ -26,7 +26,7 @@ export class Logbook implements Witness {
   }
 }
 
-export interface Logbooks {
-  base: Logbook;
-  head: Logbook;
+export interface Transcripts {
+  base: Transcript;
+  head: Transcript;
 }

@@ -4,7 +4,7 @@ import { eventsOf, type Trace } from "../../model/trace.ts";
 import { SQL_MARK } from "../../weaknesses/effects/sql.ts";
 import { distinct, stringsIn } from "../../weaknesses/grammar/text.ts";
 import { mapStrings } from "../inputs/slots.ts";
-import type { Logbooks, Play } from "./logbook.ts";
+import type { Transcripts, Play } from "./transcript.ts";
 
 /** What a test can see by itself, with no sensor. */
 type Check =
@@ -27,7 +27,7 @@ export interface Row {
 }
 
 /** A row of the search, ready to be written as a test. */
-export interface Specimen extends Row, Omit<Play, "trace"> {
+export interface TestRow extends Row, Omit<Play, "trace"> {
   check: Check;
 }
 
@@ -43,10 +43,10 @@ export function guards(rows: Row[]): boolean {
   return rows.some(({ role }) => role !== "kept");
 }
 
-export function specimensOf(seen: OracleObservation, books: Logbooks, mark: string): Specimen[] {
-  const specimens = ROLES.flatMap((role) =>
-    seen[role].flatMap((row): Specimen[] => {
-      const [base, head] = [books.base.find(row), books.head.find(row)];
+export function testRowsOf(seen: OracleObservation, transcripts: Transcripts, mark: string): TestRow[] {
+  const testRows = ROLES.flatMap((role) =>
+    seen[role].flatMap((row): TestRow[] => {
+      const [base, head] = [transcripts.base.find(row), transcripts.head.find(row)];
       const [play, other] = role === "open" ? [head, base] : [base, head];
       const word = role === "open" ? row.head : row.base;
       const check =
@@ -54,8 +54,8 @@ export function specimensOf(seen: OracleObservation, books: Logbooks, mark: stri
       return play && check ? [{ role, row, check, input: play.input, action: play.action }] : [];
     }),
   );
-  return specimens.filter(
-    ({ row }, index) => specimens.findLastIndex((other) => other.row.input === row.input) === index,
+  return testRows.filter(
+    ({ row }, index) => testRows.findLastIndex((other) => other.row.input === row.input) === index,
   );
 }
 
@@ -93,7 +93,7 @@ function leakIn(action: Action, trace: Trace, other: Play | undefined): Check | 
 }
 
 /** A few words of base's answer: those that head lost, or else the last that both have, which are seldom boilerplate. */
-function useOf(base: Trace, head: Trace | undefined, role: Specimen["role"]): Check | undefined {
+function useOf(base: Trace, head: Trace | undefined, role: TestRow["role"]): Check | undefined {
   const [reply] = base.replies;
   const words = distinct(
     answerOf(base)

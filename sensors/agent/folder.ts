@@ -6,7 +6,7 @@ import type { AgentSettings, Staging } from "../../src/model/agent.ts";
 const TRUST_SETTINGS = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"];
 
 /** The agent's private folder: the marker program, stand-in programs and certificates. */
-export class Yard {
+export class AgentFolder {
   readonly folder: string;
   readonly #mark: string;
   readonly #ran: string;
@@ -31,7 +31,7 @@ export class Yard {
       PATH: `${join(this.folder, "replaced")}:${process.env.PATH}:${join(this.folder, "bin")}`,
       ...this.#trust,
       TMPDIR: join(this.folder, "tmp"),
-      FIXTRIAL_YARD: this.folder,
+      FIXTRIAL_AGENT_FOLDER: this.folder,
       FIXTRIAL_MARK: this.#mark,
     };
   }
