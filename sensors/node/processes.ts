@@ -25,7 +25,12 @@ export function watchProcesses(): void {
       } finally {
         const { stderr, status } = Object(ending) as { stderr?: Buffer | string; status?: number | null };
         const failed = status !== undefined && status !== 0;
-        report({ type: "exit", stderr: (stderr ?? "").toString().slice(0, MAX_STDERR), failed });
+        report({
+          type: "exit",
+          stderr: (stderr ?? "").toString().slice(0, MAX_STDERR),
+          failed,
+          started: status !== null,
+        });
       }
     });
   }
@@ -38,7 +43,7 @@ function newValues(variables: [string, unknown][]): string[] {
 function follow(child: ChildProcess, settings: string[]): void {
   const argv = child.spawnargs.map(String);
   report({ type: "spawn", argv, env: newValues(settings.map((pair) => pair.split(/=(.*)/s) as [string, string])) });
-  if (child.pid === undefined) return report({ type: "exit", stderr: "", failed: true });
+  if (child.pid === undefined) return report({ type: "exit", stderr: "", failed: true, started: false });
   if (argv.some((word) => word.includes(mark))) {
     // A probe can cut a command's operands off, which leaves it waiting for input that never comes.
     setTimeout(() => child.stdin?.end(), INPUT_WAIT_MS).unref();

@@ -89,7 +89,12 @@ export const SensorEvent = z.discriminatedUnion("type", [
   }),
   /** `env`: the values of the variables that the program gets and its parent does not have. */
   z.object({ type: z.literal("spawn"), argv: z.array(z.string()), env: z.array(z.string()).optional() }),
-  z.object({ type: z.literal("exit"), stderr: z.string(), failed: z.boolean().optional() }),
+  z.object({
+    type: z.literal("exit"),
+    stderr: z.string(),
+    failed: z.boolean().optional(),
+    started: z.boolean().optional(),
+  }),
   /** `values`: the texts that are bound to the statement. */
   z.object({ type: z.literal("sql"), driver: z.string(), text: z.string(), values: z.array(z.string()).optional() }),
   /** A regular expression was built from a text that holds the mark. */

@@ -1,4 +1,5 @@
 import type { Attempt, Verdict } from "../model/attempt.ts";
+import { firstOfEach } from "../model/groups.ts";
 import type { AlertObservations } from "../model/observations.ts";
 import type { Comparison, HarnessKind } from "../model/oracle.ts";
 import { counted, someOf } from "../model/wording.ts";
@@ -88,7 +89,9 @@ export interface Row extends Comparison {
 /** The before and after table, failing rows first, with at most so many of each kind. */
 export function rowsOf({ oracle, opened }: Case, most = { failing: Infinity, passing: Infinity }): Row[] {
   const rows = (kind: Row["kind"], flag: string, all = oracle?.[kind] ?? []): Row[] =>
-    all.slice(0, flag ? most.failing : most.passing).map((row) => ({ ...row, kind, flag }));
+    firstOfEach(all, ({ input }) => input)
+      .slice(0, flag ? most.failing : most.passing)
+      .map((row) => ({ ...row, kind, flag }));
   return [
     ...rows("open", oracle?.baseline_exposed ? "still open" : "opened by the fix"),
     ...rows("open", "opened by the fix", opened),

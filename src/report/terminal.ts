@@ -118,8 +118,12 @@ function showReasons(screen: Screen, [lead, ...others]: [Case, ...Case[]]): void
   }
 }
 
-function showTable(screen: Screen, rows: Row[]): void {
-  if (rows.length === 0) return;
+function showTable(screen: Screen, all: Row[]): void {
+  if (all.length === 0) return;
+  // The module that every request is sent to would crowd out what tells them apart.
+  const [mount] = / on \[[^\]]+\]$/.exec(all[0]?.input ?? "") ?? [];
+  const isShared = mount && all.every(({ input }) => input.endsWith(mount));
+  const rows = isShared ? all.map((row) => ({ ...row, input: row.input.slice(0, -mount.length) })) : all;
   const widest = (texts: string[], most: number): number =>
     Math.max(4, ...texts.map((text) => widthOf(clipped(text, most))));
   const base = widest(

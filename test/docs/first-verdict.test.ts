@@ -1,11 +1,15 @@
 import { copyFileSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { ALERTS, exampleRepository, patchOf } from "../support/example.ts";
+import { fixtrial } from "../support/cli.ts";
+import { ALERTS, exampleRepository, filesIn, patchOf } from "../support/example.ts";
+import { makeRepository } from "../support/repository.ts";
 import { blocksOf } from "./pages.ts";
 
 const PAGE = "docs/verify.md";
 const RECORD = /\S+\/records\/\w+\.json/;
+
+const withAnyMark = (text) => text.replace(/\bft[a-z]{6}\b/g, "MARK");
 
 test("the page's commands, on the example's incomplete fix, give the verdict that it shows", async () => {
   const { dir, git, run } = exampleRepository();
@@ -30,8 +34,19 @@ test("the page's commands, on the example's incomplete fix, give the verdict tha
   ]);
   // What follows the inputs holds dates, hashes and counts.
   const [shown] = blocksOf(PAGE, "text")[0].split("\n\n  Load");
-  const withAnyMark = (text) => text.replace(/\bft[a-z]{6}\b/g, "MARK");
   expect(withAnyMark(results[1].stdout)).toContain(withAnyMark(shown));
   for (const file of ["comment.md", "report.html"])
     expect(readFileSync(join(dir, file), "utf8")).toContain("../manuals");
+});
+
+test("the README's application that cannot start gets the verdict that it shows", async () => {
+  const app = "examples/cannot-start/app";
+  const { dir, stateDir } = makeRepository(filesIn(app));
+  const [command, ...shown] = blocksOf("README.md", "console")[0].split("\n");
+  const args = command.split(" ").map((word) => (word.startsWith("../") ? resolve(app, word) : word));
+
+  const { code, stdout } = await fixtrial(args.slice(2), { cwd: dir, env: { FIXTRIAL_STATE_DIR: stateDir } });
+
+  expect(withAnyMark(stdout)).toContain(withAnyMark(shown.join("\n")));
+  expect(code).toBe(1);
 });

@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { express, fixesOf, flask, library, manifest, subject } from "./subject.ts";
+import { alone, express, fixesOf, flask, library, manifest, subject } from "./subject.ts";
 
 describe("a name that a page shows twice", () => {
   const files = express(
@@ -136,6 +136,36 @@ describe("values that only the docs show", () => {
   ];
   fixesOf(subject("js/command-line-injection", files), [
     ["the same search", "accepted", "", grep("-E")],
+    [
+      "a program that is not there",
+      "overcorrection",
+      "",
+      grep("-E"),
+      ['"grep"', '"grep -E"'],
+      [".stdout", ".stdout?.valueOf() ?? String()"],
+    ],
     ["fixed texts", "behaviour_changed", "manure", grep("-F")],
+  ]);
+});
+
+describe("a client that an earlier input left open", () => {
+  // Such a client calls again when its time has come, which falls into one input on base and into another on head.
+  const files = library(
+    `const http = require("node:http");
+const call = (url) => new Promise((done) => http.get(url, (reply) => done(reply.resume().statusCode)).on("error", done));
+let served = 0;
+exports.watch = async (url) => {
+  if (served++ > 0 && served % 2 === 0) await call("http://status.example.com/");
+  const isRelayed = url.includes("relay.example.com"); // ALERT
+  await call(isRelayed ? url : "http://direct.example.com/events");
+  return isRelayed;
+};`,
+    { "README.md": '```js\nwatch("http://relay.example.com/a");\nwatch("http://other.example.com/b");\n```' },
+  );
+  const exact: [string, string] = ['url.includes("relay.example.com")', 'new URL(url).host === "relay.example.com"'];
+  const later: [string, string] = ["served % 2 === 0", "served % 2 === 1"];
+  fixesOf(alone("js/incomplete-url-substring-sanitization", files), [
+    ["the same calls", "accepted", "", exact, later],
+    ["another address", "behaviour_changed", "direct.example.com", exact, later, ["/events", "/gone"]],
   ]);
 });

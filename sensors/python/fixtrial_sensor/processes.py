@@ -37,7 +37,7 @@ def _start(start: Function, child: Any, args: object, *rest: object, **options: 
     try:
         start(child, args, *rest, **options)
     except BaseException:
-        report("exit", stderr="", failed=True)
+        report("exit", stderr="", failed=True, started=False)
         raise
     start_new_thread(_await_end, (child.pid,))
 

@@ -31,11 +31,15 @@ export function factsOf(trace: Trace): Fact[] {
   );
   return [
     ...trace.replies.flatMap(factsOfReply),
-    ...trace.contacts.map(({ host, path }) =>
-      fact("place", `a call of ${host}${sameUrl(path.replace(/^\/+/, "/"), /(%2F|%3F|%23)/i)}`),
-    ),
+    ...callsOf(trace),
     ...[...written].flatMap(([path, content]) => [fact("place", `the file ${path}`), ...factsOfBody(content, path)]),
   ];
+}
+
+export function callsOf({ contacts }: Trace): Fact[] {
+  return contacts.map(({ host, path }) =>
+    fact("place", `a call of ${host}${sameUrl(path.replace(/^\/+/, "/"), /(%2F|%3F|%23)/i)}`),
+  );
 }
 
 function withoutTimes(text: string): string {

@@ -3,7 +3,6 @@ import { firstOfEach, grouped } from "../../model/groups.ts";
 import type { Comparison, OracleObservation } from "../../model/oracle.ts";
 import { succeeded } from "../../model/trace.ts";
 import { counted, differenceOf, someOf } from "../../model/wording.ts";
-import { lingerMsFor } from "../attack/late.ts";
 import { behaviourChanged } from "../gaps.ts";
 import { displayAction, displayTrace } from "../inputs/display.ts";
 import { byStanding } from "../inputs/input.ts";
@@ -11,8 +10,9 @@ import { keyOf } from "../inputs/keys.ts";
 import type { Target } from "../plan.ts";
 import type { Explorer, Tried } from "../search/explorer.ts";
 import { isErrorPage, reaches } from "../search/progress.ts";
-import { type Fact, factsOf, missingFrom, worked } from "./answers.ts";
+import { type Fact, worked } from "./answers.ts";
 import { type Compared, Comparer } from "./compare.ts";
+import { withoutNoise } from "./noise.ts";
 import type { Use } from "./use.ts";
 
 /** The pages that both revisions answered alike, which the other alerts of a batch need not ask for again. */
@@ -91,7 +91,7 @@ export class Preservation {
   }
 
   async conclude(observation: OracleObservation): Promise<void> {
-    if (this.#mattering().length > 0) await this.#takeOutNoise();
+    this.#results = await withoutNoise(this.#results, new Set(this.#mattering()), this.#target, this.#explorer);
     const { intended } = this.#explorer.plan;
     // One answer of a maintainer's covers every input that takes the same branch of the fix.
     const branches = grouped(this.#mattering(), (compared) => this.#branchOf(compared));
@@ -150,36 +150,6 @@ export class Preservation {
       .sort((a, b) => byStanding(a.use, b.use));
   }
 
-  /**
-   * Plays everything again, on a second build and run of base and on head as it was written. What differs between two
-   * runs of one revision is noise. The order stays, since a difference may show only after another input.
-   */
-  async #takeOutNoise(): Promise<void> {
-    const suspects = new Set(this.#mattering());
-    const end = this.#results.findLastIndex((compared) => suspects.has(compared)) + 1;
-    const { plan, harnesses } = this.#explorer;
-    const needsBuild = [...suspects].some(({ lacking }) => lacking.some(({ kind }) => kind !== "form"));
-    const control = await harnesses.control(
-      this.#results.slice(0, end).map(({ use }) => use.action),
-      needsBuild,
-    );
-    const [quick, patient] = [{}, { lingerMs: lingerMsFor(this.#target).suspect }].map(
-      (manner) => new Comparer(this.#target, plan, control, manner),
-    ) as [Comparer, Comparer];
-    try {
-      for (const [index, first] of this.#results.slice(0, end).entries()) {
-        // A write that only base takes would leave the revisions with different data.
-        if (!suspects.has(first) && !/kept|reworded/.test(first.result)) continue;
-        // Work that the fix only puts off is done by the time that a patient run ends.
-        const isOfWork = suspects.has(first) && first.lacking.some(({ kind }) => kind === "form");
-        const again = await (isOfWork ? patient : quick).compare(first.use, first.failsQuietly);
-        if (suspects.has(first)) this.#results[index] = repeatedPart(first, again);
-      }
-    } finally {
-      await Promise.all([control.base.close(), control.head.close()]);
-    }
-  }
-
   #branchOf({ head, result }: Compared): string {
     const blocks = this.#explorer.coverageOf(this.#target).changedIn(head);
     return `${result} ${blocks.map(({ id }) => id).join()}`;
@@ -223,21 +193,6 @@ export class Preservation {
       ...(decided_at && { decided_at }),
     };
   }
-}
-
-/** The part of a difference that a second run of both revisions shows too. */
-function repeatedPart(first: Compared, again: Compared): Compared {
-  if (/kept|reworded/.test(again.result)) return { ...first, result: "kept" };
-  // A control that ends in some third way neither confirms the difference nor clears the fix.
-  if (again.result !== first.result) return { ...first, certain: false };
-  if (first.result === "refused") return first;
-  const common = (ours: Fact[], theirs: Fact[]): Fact[] => missingFrom(missingFrom(theirs, ours), ours);
-  const lacking = common(first.lacking, again.lacking);
-  // Where base has a value that changes from build to build, head has one in its place.
-  const noise = missingFrom(factsOf(again.base), factsOf(first.base)).length;
-  const extra = common(first.extra, again.extra);
-  const isNoise = lacking.length === 0 && extra.length <= noise;
-  return { ...first, lacking, extra, result: isNoise ? "kept" : "differs" };
 }
 
 function accountOf(compared: Compared): string {

@@ -51,18 +51,24 @@ function callback({ base, head }: Pair): LostWork | undefined {
   return isSilent ? { what: "the call of its callback", certain: true } : undefined;
 }
 
+function scriptsOf(trace: Trace): string[] {
+  return eventsOf(trace, "spawn").flatMap(({ argv }) => (argv[1] === "-c" || argv.length === 1 ? argv.slice(-1) : []));
+}
+
 /** A program that works on base, and that head does not get to run. */
 function program({ base, head }: Pair): LostWork | undefined {
-  const [ended] = eventsOf(head, "exit");
-  const fails = eventsOf(base, "spawn").length > 0 && !programFails(base) && programFails(head);
-  return fails && ended?.failed ? { what: "a program that runs to its end", certain: true } : undefined;
+  const ends = eventsOf(head, "exit");
+  const fails = eventsOf(base, "spawn").length > 0 && !programFails(base) && ends[0]?.failed;
+  // After `||` a script hides the status with which a program says that it found nothing.
+  const isAnswer =
+    scriptsOf(base).some((script) => script.includes("||")) &&
+    ends.every(({ stderr, started }) => started !== false && stderr === "");
+  return fails && !isAnswer ? { what: "a program that runs to its end", certain: true } : undefined;
 }
 
 /** Quotes that base's shell took away get to a program that is started without one. */
 function quotes({ base, head }: Pair): LostWork | undefined {
-  const scripts = eventsOf(base, "spawn").flatMap(({ argv }) =>
-    argv[1] === "-c" || argv.length === 1 ? argv.slice(-1) : [],
-  );
+  const scripts = scriptsOf(base);
   const given = eventsOf(head, "spawn").flatMap(({ argv }) => (argv[1] === "-c" ? [] : argv.slice(1)));
   const quoted = given.find((word) => {
     const [unquoted = word] = shellWords(word);
