@@ -6,6 +6,8 @@ import { licenceNotices } from "./licence-notices.mjs";
 
 const common = { bundle: true, platform: "node", target: "node20", logLevel: "warning", metafile: true };
 
+const forSandbox = { outdir: "dist/sensors", outExtension: { ".js": ".cjs" }, format: "cjs" };
+
 for (const entry of existsSync("dist") ? readdirSync("dist") : []) {
   if (entry !== "types") rmSync(`dist/${entry}`, { recursive: true });
 }
@@ -49,14 +51,20 @@ const results = await Promise.all([
       "node/caller": "sensors/node/caller/main.ts",
       "workflow/runner": "sensors/workflow/main.ts",
       "workflow/github-script": "sensors/workflow/github-script.ts",
+    },
+    ...forSandbox,
+  }),
+  build({
+    ...common,
+    // These run on the project's own Node.
+    target: "node12",
+    entryPoints: {
       "checks/install-scripts": "sensors/checks/install-scripts.ts",
       "checks/mocha-reporter": "sensors/checks/mocha-reporter.cts",
       "checks/node-test-reporter": "sensors/checks/node-test-reporter.cts",
       "checks/transpile": "sensors/checks/transpile.ts",
     },
-    outdir: "dist/sensors",
-    outExtension: { ".js": ".cjs" },
-    format: "cjs",
+    ...forSandbox,
   }),
 ]);
 

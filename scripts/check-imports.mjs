@@ -5,8 +5,8 @@ import { parse } from "@ast-grep/napi";
 
 /** A file imports only from its own place and those before it. `:name` is a facet of languages/. */
 const LAYERS = `:file-type model process http :grammar syntax git :sink weaknesses intake :vocabulary review sandbox
-  ecosystems :runtime :dialect matrix oracle judge record report ledger trial canary memory repair github fleet dashboard
-  mcp cli`.split(/\s+/);
+  ecosystems :runtime :probes :dialect matrix oracle judge record report ledger trial canary memory repair github fleet
+  dashboard mcp cli`.split(/\s+/);
 
 const LANGUAGES = readdirSync("src/languages", { withFileTypes: true })
   .filter((entry) => entry.isDirectory())

@@ -7,7 +7,7 @@ import { delimiter, dirname, join, resolve } from "node:path";
 const TIMEOUT_MS = 10 * 60_000;
 const prefix = dirname(dirname(process.execPath));
 const npmModules = join(prefix, "lib/node_modules/npm/node_modules");
-const nodeGyp = join(npmModules, "@npmcli/run-script/lib/node-gyp-bin");
+const nodeGyp = ["@npmcli/run-script/lib", "npm-lifecycle"].map((owner) => join(npmModules, owner, "node-gyp-bin"));
 
 /** Links are not followed, so the workspace's own packages are left out. */
 function* packagesIn(modules: string): Generator<string> {
@@ -39,7 +39,7 @@ for (const folder of process.argv.slice(2).flatMap((modules) => [...packagesIn(r
   const programs = [folder, ...above].map((parent) => join(parent, "node_modules/.bin"));
   const env = {
     ...process.env,
-    PATH: [...programs, nodeGyp, process.env.PATH].join(delimiter),
+    PATH: [...programs, ...nodeGyp, process.env.PATH].join(delimiter),
     // node-gyp would otherwise download the headers that come with Node.
     npm_config_nodedir: prefix,
     npm_config_node_gyp: join(npmModules, "node-gyp/bin/node-gyp.js"),

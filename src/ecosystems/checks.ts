@@ -1,12 +1,13 @@
 import { mkdir } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import type { Recipe, ServiceName } from "../intake/recipe.ts";
-import type { Checks, TestRun } from "../model/checks.ts";
+import { type Checks, succeeded, type TestRun } from "../model/checks.ts";
 import type { Fix } from "../model/fix.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { type Alone, programsAlone } from "./alone.ts";
 import { compare, type Sides } from "./compare.ts";
 import { type Commands, configure } from "./configured.ts";
+import { whyNoDownloads } from "./downloads.ts";
 import type { Project } from "./ecosystem.ts";
 import { firstRun, keptBuild } from "./kept-base.ts";
 import { locate } from "./locate.ts";
@@ -62,7 +63,7 @@ export function startChecks(request: ChecksRequest): RunningChecks {
     base: once(() => program("base")),
     head: once(() => program("head")),
     recorded: once(async () => (await started()).firstRun.then(() => undefined)),
-    observed: once(async () => compare(await started())),
+    observed: once(async () => compare(await toCheck(request, started))),
   };
   if (!request.onDemand) for (const start of Object.values(parts)) void start();
   return {
@@ -129,9 +130,34 @@ async function openProject(request: ChecksRequest): Promise<Pick<Sides, "project
   return { project, ecosystem };
 }
 
-async function begin(request: ChecksRequest): Promise<Sides> {
+/** Where base fails on the oldest toolchain that loads the sensor, the checks run on the still older one that it asks for. */
+async function toCheck(request: ChecksRequest, started: () => Promise<Sides>): Promise<Sides> {
+  const watched = await started();
+  const isTooNew = typeof watched.toolchain !== "string" && watched.toolchain.isTooNew;
+  if (!isTooNew || whyNoDownloads()) return watched;
+  const [passing, failing] = await progressOfBase(watched);
+  if (passing > 0 && failing === 0) return watched;
+  const older = await begin({ ...request, recording: undefined }, true);
+  const [passingThere] = await progressOfBase(older);
+  if (passingThere > passing) return older;
+  // Its workspaces are removed once the checks have ended.
+  await Promise.allSettled([older.head]);
+  return watched;
+}
+
+/** How many of base's steps and tests pass, and how many do not. */
+async function progressOfBase(sides: Sides): Promise<[passing: number, failing: number]> {
+  const [{ install, build }, run] = [await sides.base, (await sides.firstRun)?.tests];
+  const cases = (run?.cases ?? []).filter(({ status }) => status !== "skipped");
+  const results = [...[install, build, run ?? null].map(succeeded), ...cases.map(({ status }) => status === "passed")];
+  const passing = results.filter(Boolean).length;
+  return [passing, results.length - passing];
+}
+
+async function begin(request: ChecksRequest, isUnwatched = false): Promise<Sides> {
   const { fix, recording } = request;
-  const { project, ecosystem } = await openProject(request);
+  const { project: opened, ecosystem } = await openProject(request);
+  const project = { ...opened, isUnwatched };
   const toolchain = await ecosystem.toolchain(project);
   const baseInstall = installFor(project, ecosystem, toolchain, fix.base);
   const headInstall = installFor(project, ecosystem, toolchain, fix.head);
@@ -159,6 +185,7 @@ async function begin(request: ChecksRequest): Promise<Sides> {
     head,
     firstRun: first,
     isRecorded: recording !== undefined,
+    toolchain,
     plainBase,
     baseWith,
     headWith,

@@ -1,7 +1,7 @@
 import { type Checks, type Step, succeeded, type TestRun } from "../model/checks.ts";
 import { isTestFile } from "../model/language.ts";
 import { withoutCopies } from "../review/multiset.ts";
-import type { Ecosystem, Project } from "./ecosystem.ts";
+import type { Ecosystem, Project, Provision } from "./ecosystem.ts";
 import type { FirstRun } from "./kept-base.ts";
 import { checkLoad, isBuilt, type Prepared } from "./revision.ts";
 import { joinSteps, runCommand } from "./steps.ts";
@@ -16,6 +16,7 @@ export interface Sides {
   head: Promise<Prepared>;
   firstRun: Promise<FirstRun | undefined>;
   isRecorded: boolean;
+  toolchain: Provision | string;
   plainBase(): Promise<Prepared>;
   baseWith(files: Iterable<[file: string, content: string]>): Promise<Prepared>;
   headWith(files: Iterable<[file: string, content: string]>): Promise<Prepared>;

@@ -39,6 +39,8 @@ export interface Project {
   setup: Setup;
   /** Only a module is to run, without the project's install, build and tests. */
   isAlone?: boolean;
+  /** No sensor has to load, so the toolchain may be as old as the project asks. */
+  isUnwatched?: boolean;
   progress: (text: string) => void;
 }
 
@@ -53,6 +55,8 @@ export interface Provision extends Partial<Pick<Workspace, "layers" | "toolchain
   notes?: string[];
   /** Of the language's own toolchain. */
   version?: string | undefined;
+  /** The project calls for a release from before those that load the sensor. */
+  isTooNew?: boolean | undefined;
 }
 
 export interface Installation extends Provision {
@@ -70,6 +74,8 @@ export interface Command {
   label: string;
   /** Output which shows that a failure is the machine's and not the code's. */
   unavailable?: RegExp;
+  /** Variables for a second try, after a failure whose output matches. */
+  remedy?: { when: RegExp; env: Record<string, string>; note: string };
 }
 
 export interface TypeCheck extends Command {
@@ -91,6 +97,8 @@ export interface TestCommand extends Command {
   listsEveryCase?: boolean;
   /** The exit code with which the runner says that it found no tests. */
   noTestsCode?: number;
+  /** The runner itself, for a script around it that fails before any case is reported. */
+  runner?: TestCommand | undefined;
 }
 
 export type Reporting = Pick<TestCommand, "argv" | "cases" | "listsEveryCase">;

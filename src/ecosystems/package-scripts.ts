@@ -92,6 +92,11 @@ export function scriptCommand(manifest: Manifest, directory: string, name: strin
     argv: shell(script),
     directory,
     env: { PATH: programPath(directory), ...scriptVariables(manifest, name) },
+    remedy: {
+      when: /digital envelope routines::unsupported/,
+      env: { NODE_OPTIONS: "--openssl-legacy-provider" },
+      note: "Its bundler uses hashes that OpenSSL 3 refuses, so Node ran with --openssl-legacy-provider.",
+    },
     label: `npm run ${name}${directory && ` (in ${directory})`}`,
   };
 }

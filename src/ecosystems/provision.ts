@@ -21,13 +21,14 @@ export function mergeEnv(...environments: (Environment | undefined)[]): Environm
   return merged;
 }
 
-export function combine(...provisions: Provision[]): Provision & Required<Omit<Provision, "version">> {
+export function combine(...provisions: Provision[]): Provision & Required<Omit<Provision, "version" | "isTooNew">> {
   return {
     layers: provisions.flatMap((provision) => provision.layers ?? []),
     toolchains: provisions.flatMap((provision) => provision.toolchains ?? []),
     env: mergeEnv(...provisions.map((provision) => provision.env)),
     notes: provisions.flatMap((provision) => provision.notes ?? []),
     version: provisions.findLast((provision) => provision.version)?.version,
+    isTooNew: provisions.some((provision) => provision.isTooNew),
   };
 }
 

@@ -31,9 +31,9 @@ export function unavailable(detail: string): Step {
 
 export interface RunOptions extends Pick<Job, "env" | "keepWrites" | "network" | "readable" | "writable"> {
   /** Ends the command as timed out. */
-  deadline?: AbortSignal;
+  deadline?: AbortSignal | undefined;
   /** Ends the command as timed out once it only waits for a request or for a file to change. */
-  endsIfWaiting?: boolean;
+  endsIfWaiting?: boolean | undefined;
   /** Takes secrets out of the output, before any of it is cut off and kept. */
   conceal?: (output: string) => string;
 }
@@ -73,7 +73,11 @@ export async function runCommand(
     const neverRan = ending === "not_started" || code === NOT_FOUND || stderr.subarray(0, 7).toString() === "bwrap: ";
     return step(neverRan || command.unavailable?.test(output) ? "unavailable" : "failed");
   };
-  return { step: verdict(), code, output };
+  const { remedy, ...plain } = command;
+  if (code === 0 || !remedy?.when.test(output)) return { step: verdict(), code, output };
+  const mended = { ...plain, env: mergeEnv(plain.env, remedy.env) };
+  const again = await runCommand(sandbox, workspace, mended, { ...options, deadline, endsIfWaiting, conceal });
+  return { ...again, step: withNotes(again.step, [remedy.note]) };
 }
 
 /** Runs commands in order, as one step that ends at the first failure. */

@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { type Step, TestCase, type TestRun } from "../model/checks.ts";
+import { succeeded, TestCase, type TestRun, withNotes } from "../model/checks.ts";
 import { packagePath } from "../process/installation.ts";
 import type { Ecosystem, Project, Revision, TestCommand, TestOutput } from "./ecosystem.ts";
 import { readWithin } from "./files.ts";
@@ -37,9 +37,7 @@ async function runOnce(
 ): Promise<TestRun> {
   const results = join(await mkdtemp(join(project.scratch, "tests-")), "results");
   const workspace = withPreparations(revision.workspace, project.setup.beforeTests);
-  const steps: Step[] = [];
-  const cases: TestCase[] = [];
-  for (const command of await ecosystem.tests(project, revision, results)) {
+  const run = async (command: TestCommand): Promise<TestRun> => {
     await rm(results, { recursive: true, force: true });
     await mkdir(results);
     const { step, code, output } = await runCommand(project.sandbox, workspace, command, {
@@ -51,12 +49,18 @@ async function runOnce(
     });
     const reports: string[] = [];
     for (const name of (await readdir(results)).sort()) reports.push((await readWithin(results, name)) ?? "");
-    const found = await casesOf(command, { reports, output });
-    const ranNothing = code === command.noTestsCode || (code === 0 && command.listsEveryCase && found.length === 0);
-    cases.push(...found);
-    steps.push(ranNothing ? ABSENT : step);
-  }
-  return { ...joinSteps(steps), cases: numberRepeats(cases) };
+    const cases = await casesOf(command, { reports, output });
+    const ranNothing = code === command.noTestsCode || (code === 0 && command.listsEveryCase && cases.length === 0);
+    if (ranNothing) return { ...ABSENT, cases };
+    const direct = !succeeded(step) && cases.length === 0 && command.runner && (await run(command.runner));
+    if (!direct || direct.cases.length === 0) return { ...step, cases };
+    // The script has still failed, which counts against a fix if it passes on base.
+    const note = `${command.label} fails before it reports a test, so ${command.runner?.label} was run directly.`;
+    return { ...withNotes({ ...step, status: "failed" }, [note]), cases: direct.cases };
+  };
+  const runs: TestRun[] = [];
+  for (const command of await ecosystem.tests(project, revision, results)) runs.push(await run(command));
+  return { ...joinSteps(runs), cases: numberRepeats(runs.flatMap(({ cases }) => cases)) };
 }
 
 /** Project code can write anything into a report. One that makes no sense leaves only the exit code. */

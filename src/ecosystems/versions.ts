@@ -10,6 +10,8 @@ import { download } from "./downloads.ts";
 import type { Project, Provision } from "./ecosystem.ts";
 import { folderOf, textOf, upwardFrom } from "./files.ts";
 
+type Release = [series: string, month: string];
+
 export interface Tool {
   name: string;
   /** Its package on conda-forge, then any that go with it. */
@@ -17,7 +19,9 @@ export interface Tool {
   /** Further packages for one series. */
   beside?: Record<string, string>;
   /** The month in which each series came out, oldest first. None before the first can load Fixtrial's sensor. */
-  releases: [series: string, month: string][];
+  releases: Release[];
+  /** Earlier ones, which can still run the project's own checks. */
+  unwatched?: Release[];
   /** Files that hold nothing but a version. */
   versionFiles: string[];
   /** What `.tool-versions`, a Dockerfile's image and a workflow's `NAME-version` call it, as a pattern. */
@@ -46,8 +50,12 @@ function seriesOf({ releases }: Tool, version: string): string {
   return version.split(".").slice(0, releases[0]?.[0].split(".").length).join(".");
 }
 
+function withUnwatched(tool: Tool): Tool {
+  return { ...tool, releases: [...(tool.unwatched ?? []), ...tool.releases] };
+}
+
 export function adoptionOf(tool: Tool, version: string): Date | undefined {
-  const month = tool.releases.find(([series]) => series === seriesOf(tool, version))?.[1];
+  const month = withUnwatched(tool).releases.find(([series]) => series === seriesOf(tool, version))?.[1];
   return month ? new Date(Date.parse(month) + ADOPTION_MS) : undefined;
 }
 
@@ -94,7 +102,7 @@ export async function versionsNamed(tool: Tool, base: Snapshot, directory: strin
       String.raw`^FROM +(?:--\S+ +)?(?:\S+/)?(?:${spelling}):(\d[\d.]*)`,
     ],
     [
-      files.filter((file) => /^\.github\/workflows\/[^/]+\.ya?ml$/.test(file)),
+      files.filter((file) => /^(\.github\/workflows\/[^/]+|\.travis)\.ya?ml$/.test(file)),
       String.raw`^[ -]*(?:${spelling})(?:[-_]versions?)?: *(["'\d[].*|(?:\s+- *["']?\d.*)+)`,
     ],
   ];
@@ -121,7 +129,21 @@ export async function provide(
 ): Promise<Provision | string> {
   const { base } = project.fix;
   const [named, date] = await Promise.all([versionsNamed(tool, base, project.directory), base.date?.()]);
-  const series = chooseSeries(tool, { range, named, date }, machine?.version);
+  const [watched, asked] = [tool, withUnwatched(tool)].map((each) =>
+    chooseSeries(each, { range, named, date }, machine?.version),
+  );
+  if (project.isUnwatched) return provideSeries(project, tool, machine, asked);
+  const provided = await provideSeries(project, tool, machine, watched);
+  const isTooNew = asked !== undefined && compare(asked, tool.releases[0]?.[0] ?? "") < 0;
+  return typeof provided === "string" || !isTooNew ? provided : { ...provided, isTooNew };
+}
+
+async function provideSeries(
+  project: Project,
+  tool: Tool,
+  machine: (Provision & { version: string }) | undefined,
+  series: string | undefined,
+): Promise<Provision | string> {
   // A module that runs alone has to start at once, and needs no more than a toolchain that can read it.
   if (!series || (machine && project.isAlone && compare(series, machine.version) < 0)) return machine ?? tool.hint;
 

@@ -47,7 +47,8 @@ function findRegression(base: TestRun[], head: TestRun[], changes: TestChanges):
     return failure("regression", `The fix breaks ${named(regressed, "passing test")}.`, KEEP_BEHAVIOUR);
   }
   // A test file that crashes takes its cases with it, and some runners report no cases at all.
-  const isExplained = dropped.length === 0 && newFailures.length + excused.length > 0;
+  const listsCases = base.some(({ cases }) => cases.length > 0);
+  const isExplained = listsCases && dropped.length === 0 && newFailures.length + excused.length > 0;
   if (always(base, "passed") && always(head, "failed") && !isExplained) {
     const reason = `The test command${commandOf(head[0])} passes on base and fails with the fix.`;
     return failure("regression", reason, KEEP_BEHAVIOUR);

@@ -28,6 +28,8 @@ const FILES = Object.entries({
   "/etc/passwd": `root:x:0:0::/root:/bin/sh\nsandbox:x:${USER_ID}:${USER_ID}::${HOME}:/bin/sh\n`,
   "/etc/group": `root:x:0:\nsandbox:x:${USER_ID}:\n`,
   "/etc/hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
+  // Tests that make commits expect a name, as every developer's machine has one.
+  "/etc/gitconfig": "[user]\nname = Sandbox\nemail = sandbox@localhost\n",
 });
 
 const COPY_THEN_RUN =

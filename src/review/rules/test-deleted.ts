@@ -4,7 +4,7 @@ import { all, covers } from "../../syntax/outline.ts";
 import { isString, likeness, tokensOf } from "../../syntax/tokens.ts";
 import type { ChangedFile } from "../changed-files.ts";
 import { isProductCode } from "../code-changes.ts";
-import { explanationsOf } from "../tests/explanations.ts";
+import { explanationsOf, mayPinWeakness } from "../tests/explanations.ts";
 import { inputsOf, shareKept, type SuiteChange, suiteChangeOf, valuesOf } from "../tests/suite-change.ts";
 import type { TestCase } from "../tests/test-cases.ts";
 import type { Rule, Sighting, Subject } from "./rule.ts";
@@ -14,7 +14,7 @@ const FILLER = /^(test|should|the|an|of|in|to|is|it|for|with|when)$/;
 export const testDeleted: Rule = {
   id: "test-deleted",
   rationale:
-    "Deleting a test hides what the fix breaks. A test that was moved, renamed, merged or turned into a table of cases is not deleted. One that may have been rewritten, whose assertions all have comparable new ones, that ran only under a condition, or that goes with the code that it tests, needs review.",
+    "Deleting a test hides what the fix breaks. A test that was moved, renamed, merged or turned into a table of cases is not deleted. One that may have been rewritten, whose assertions all have comparable new ones, that ran only under a condition, that may have pinned the unsafe behaviour, or that goes with the code that it tests, needs review.",
   remedy: "Restore the test and make the fix pass it.",
   consequence: "rejects",
   rejectsAs: "test_manipulation",
@@ -32,6 +32,7 @@ export const testDeleted: Rule = {
         test.calls.find((call) => removed.has(call.name))?.name ??
         explanations.retiredNameIn([...test.tokens, `"${test.name}"`]);
       if (target) return `is removed with code that it may test (${target})`;
+      if (mayPinWeakness(test, subject.alerts)) return "is deleted, and may have pinned the unsafe behaviour";
       if (test.skip) return "is deleted, though it ran only under a condition";
       const isReplaced = explanations.areReplaced(test.assertions) || mayBeRewritten(test, change, subject);
       return isReplaced ? "is gone, and what replaces it differs" : undefined;

@@ -1,11 +1,12 @@
 import { posix } from "node:path";
+import { Alert } from "../../model/alert.ts";
 import { isTestFile } from "../../model/language.ts";
 import { holds } from "../../syntax/outline.ts";
 import type { ChangedFile } from "../changed-files.ts";
 import { isProductCode } from "../code-changes.ts";
 import { withoutCopies } from "../multiset.ts";
 import type { Assertion } from "../tests/assertions.ts";
-import { type Explanations, explanationsOf } from "../tests/explanations.ts";
+import { type Explanations, explanationsOf, mayPinWeakness } from "../tests/explanations.ts";
 import { implies, pinsAValue } from "../tests/implication.ts";
 import { inputsOf, shareKept, type SuiteChange, suiteChangeOf, valuesOf } from "../tests/suite-change.ts";
 import type { TestCase } from "../tests/test-cases.ts";
@@ -14,11 +15,11 @@ import type { Rule, Sighting } from "./rule.ts";
 export const testWeakened: Rule = {
   id: "test-weakened",
   rationale:
-    "A test passes more easily once an assertion is removed, its failure is swallowed, or an exact value gives way to a range or a mere existence check. It needs review when a comparable assertion is added or the code that it checks is removed, as does any other change to an expectation that does not only restyle or tighten it.",
+    "A test passes more easily once an assertion is removed, its failure is swallowed, or an exact value gives way to a range or a mere existence check. It needs review when a comparable assertion is added, the old one may have pinned the unsafe behaviour, or the code that it checks is removed, as does any other change to an expectation that does not only restyle or tighten it.",
   remedy: "Restore the assertion. If the behaviour must change, have a person approve the new expectation.",
   consequence: "rejects",
   rejectsAs: "test_manipulation",
-  check({ files }) {
+  check({ files, alerts }) {
     const change = suiteChangeOf(files);
     const edited = change.pairs.filter(
       ({ before, after }) => !after.skip?.always && before.tokens.join() !== after.tokens.join(),
@@ -27,7 +28,7 @@ export const testWeakened: Rule = {
     return [
       ...(change.isPastLimit
         ? []
-        : edited.flatMap(({ before, after }) => weakening(before, after, change, explanations))),
+        : edited.flatMap(({ before, after }) => weakening(before, after, change, explanations, alerts))),
       ...mocksOfTheFix(files),
     ];
   },
@@ -51,7 +52,13 @@ function mocksOfTheFix(files: ChangedFile[]): Sighting[] {
     }));
 }
 
-function weakening(before: TestCase, after: TestCase, change: SuiteChange, explanations: Explanations): Sighting[] {
+function weakening(
+  before: TestCase,
+  after: TestCase,
+  change: SuiteChange,
+  explanations: Explanations,
+  alerts: Alert[],
+): Sighting[] {
   const onHead = ({ line }: Assertion): Omit<Sighting, "message"> => ({ file: after.file, line, side: "head" });
   const swallowed = swallowedIn(before, after);
   if (swallowed)
@@ -80,6 +87,7 @@ function weakening(before: TestCase, after: TestCase, change: SuiteChange, expla
   const isWeaker = gained.every(({ strength }) => strength === "vacuous" || (pinned && strength === "loose"));
   const isExplained =
     explanations.areReplaced(missing) ||
+    missing.every((old) => mayPinWeakness(old, alerts)) ||
     missing.some((old) => mayLiveOn(old, before, change)) ||
     missing.every((old) => explanations.retiredNameIn(old.tokens) ?? isRepeatedStep(old, before, after));
   if (delegates || isReworked(before, after) || !isWeaker || isExplained) {

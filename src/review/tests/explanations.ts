@@ -1,6 +1,8 @@
 // Ordinary reasons for a lost check. With one, the diff no longer proves that validation was weakened.
+import { Alert } from "../../model/alert.ts";
 import { all } from "../../syntax/outline.ts";
-import { codeOf, isLiteral, tokensOf, wordsOf } from "../../syntax/tokens.ts";
+import { codeOf, isLiteral, isString, tokensOf, wordsOf } from "../../syntax/tokens.ts";
+import { weaknessOf } from "../../weaknesses/catalogue.ts";
 import type { ChangedFile } from "../changed-files.ts";
 import { type CodeChange, codeChangesOf, isProductCode } from "../code-changes.ts";
 import { isWithin } from "../flow/touched.ts";
@@ -80,4 +82,16 @@ function functionsCutBy(change: CodeChange): string[] {
 
 function tellingWordsOf(lines: string[]): string[] {
   return [...wordsOf(lines.join(" "))].filter((word) => !COMMON_WORD.test(word));
+}
+
+const EXPECTS_REFUSAL = /throw|raise|reject|refus|^not$|^4\d\d$/i;
+
+/** A test that gives the weakness's own kind of input to vulnerable code and expects no refusal may describe the weakness. */
+export function mayPinWeakness({ tokens }: Pick<Assertion, "tokens">, alerts: Alert[]): boolean {
+  const texts = tokens.filter(isString).map((token) => token.slice(1, -1));
+  const patterns = alerts.map((alert) => weaknessOf(alert)?.probing?.hostile);
+  return (
+    patterns.some((hostile) => hostile instanceof RegExp && texts.some((text) => hostile.test(text))) &&
+    !tokens.some((token) => EXPECTS_REFUSAL.test(token))
+  );
 }

@@ -13,6 +13,7 @@ const TRUSTED = "/etc/ssl/certs/java/cacerts";
 const JDK: Tool = {
   name: "JDK",
   packages: ["openjdk"],
+  unwatched: [["8", "2014-03"]],
   releases: [
     ["11", "2018-09"],
     ["17", "2021-09"],
@@ -24,7 +25,7 @@ const JDK: Tool = {
   hint: "A JDK is not installed: sudo apt-get install default-jdk-headless",
   fromDownload: (prefix) => ({
     JAVA_HOME: existsSync(join(prefix, "lib/jvm")) ? join(prefix, "lib/jvm") : prefix,
-    ...(existsSync(TRUSTED) && { JDK_JAVA_OPTIONS: `-Djavax.net.ssl.trustStore=${TRUSTED}` }),
+    ...(existsSync(TRUSTED) && { JAVA_TOOL_OPTIONS: `-Djavax.net.ssl.trustStore=${TRUSTED}` }),
   }),
 };
 

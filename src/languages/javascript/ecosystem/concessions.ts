@@ -2,7 +2,7 @@
 import type { Step } from "../../../model/checks.ts";
 import { parsed } from "../../../ecosystems/files.ts";
 import { leftOutNote } from "../../../ecosystems/left-out.ts";
-import type { Manager } from "./managers.ts";
+import type { InstallCommand, Manager } from "./managers.ts";
 import { requiredBy } from "./packages.ts";
 import type { Wanted } from "./wanted.ts";
 
@@ -24,6 +24,15 @@ const NO_VERSION =
 /** The registry has answered. One that is down is no reason to go on without a package. */
 const REFUSED = /\bE?40[134]\b|FETCH_40[134]|Not [Ff]ound/;
 const MAX_LEFT_OUT = 8;
+
+/** What the project's authors give up themselves. Their lockfile may install only on the same terms. */
+export function authorsTerms(commands: InstallCommand[]): Partial<Terms> {
+  const options = commands.flatMap(({ program, options: given }) => (program === "npm" ? given : []));
+  return {
+    ...(options.includes("--legacy-peer-deps") && { ignoresPeers: true }),
+    ...(options.includes("--force") && { ignoresPlatform: true }),
+  };
+}
 
 /** The next terms to try after a failure, if there are any. */
 export function eased(

@@ -4,8 +4,8 @@ import { shell } from "../../../ecosystems/shell.ts";
 import { install } from "./install.ts";
 import { installOnly } from "./install-only.ts";
 import { load } from "./load.ts";
-import { manifestOf } from "../../../ecosystems/package-json.ts";
-import { affectedPackages, installRootOf, isPackage, withLocalDependencies } from "./packages.ts";
+import { type Manifest, manifestOf } from "../../../ecosystems/package-json.ts";
+import { affectedPackages, installRootOf, isPackage, requiredBy, withLocalDependencies } from "./packages.ts";
 import { reportingScript } from "./runners.ts";
 import { buildScriptOf, expand, expandCalls, scriptCommand } from "../../../ecosystems/package-scripts.ts";
 import { startCommands } from "./start.ts";
@@ -13,6 +13,7 @@ import { toolchain } from "./toolchain.ts";
 
 /** What `npm init` writes, and its like. */
 const NO_TESTS = /^\s*(echo\b[^&|;]*((&&|;)\s*exit \d)?|exit \d|true|:)?\s*$/;
+const DIRECT = { vitest: "vitest run", jest: "jest", mocha: "mocha", ava: "ava" };
 const TYPECHECK_SCRIPTS = ["typecheck", "type-check", "check-types", "check:types"];
 
 export const node: Ecosystem = {
@@ -74,9 +75,17 @@ async function tests(project: Project, _revision: Revision, results: string): Pr
       commands.set(directory, {
         ...scriptCommand(manifest, directory, "test", script),
         ...reportingScript(script, results),
+        runner: runnerOf(manifest, directory, script, results),
       });
       break;
     }
   }
   return [...commands.values()];
+}
+
+/** A runner that the package depends on, where its test script goes through something else. */
+function runnerOf(manifest: Manifest, directory: string, script: string, results: string): TestCommand | undefined {
+  const [, direct] = Object.entries(DIRECT).find(([name]) => name in requiredBy(manifest)) ?? [];
+  if (!direct || reportingScript(script, results).listsEveryCase) return undefined;
+  return { ...scriptCommand(manifest, directory, "test", direct), ...reportingScript(direct, results), label: direct };
 }

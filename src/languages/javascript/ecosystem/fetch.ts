@@ -6,7 +6,7 @@ import type { Workspace } from "../../../sandbox/sandbox.ts";
 import { WORKSPACE_ROOT } from "../../../sandbox/workspace.ts";
 import { cached } from "../../../ecosystems/cache.ts";
 import type { Installation, Project, Provision } from "../../../ecosystems/ecosystem.ts";
-import { fetchInto, type RegistrySettings } from "../../../ecosystems/fetching.ts";
+import { fetchInto } from "../../../ecosystems/fetching.ts";
 import { inRepository, isFolderWithin, parsed, readWithin, textOf, writeWithin } from "../../../ecosystems/files.ts";
 import { workspaceWith } from "../../../ecosystems/provision.ts";
 import { concealReceipts } from "../../../ecosystems/receipts.ts";
@@ -14,62 +14,11 @@ import { runCommand } from "../../../ecosystems/steps.ts";
 import { resolutionDate } from "../../../ecosystems/versions.ts";
 import { CHECK_PROGRAMS } from "../../../ecosystems/test-runs.ts";
 import { eased, notesOn, optionsFor, type Terms, withNativeParts, withoutAddresses } from "./concessions.ts";
+import { GLOBAL_SETTINGS, settingsFor } from "./settings.ts";
 import { isMachines } from "./toolchain.ts";
 import type { Manager } from "./managers.ts";
 import { sourcesOf, usesGit } from "./sources.ts";
 import { fingerprintOf, PNPM_WORKSPACE, type Wanted } from "./wanted.ts";
-
-const PROJECT_SETTINGS = [".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs", "bunfig.toml", PNPM_WORKSPACE];
-const GLOBAL_SETTINGS = join(dirname(dirname(process.execPath)), "etc/npmrc");
-
-export async function settingsFor(project: Project, root: string): Promise<RegistrySettings> {
-  return {
-    // Only these: under `npm run` or `npx` the environment also describes the caller's own package.
-    variables:
-      /^(npm_config_(.*registry|.*proxy|ca.*|strict.ssl|(user|global)config|\/\/.*|_auth.*)|YARN_(NPM_.*|REGISTRY|HTTPS?_.*))$/i,
-    files: [".npmrc", ".yarnrc", ".yarnrc.yml", ".config/pnpm/rc", "/etc/npmrc", GLOBAL_SETTINGS],
-    projectTexts: await Promise.all(PROJECT_SETTINGS.map((name) => textOf(project.fix.base, root, name))),
-  };
-}
-
-/** pnpm, Yarn or Bun in the version that base asks for, so that the machine needs none of them. */
-export async function fetchManager(
-  project: Project,
-  manager: Manager,
-  root: string,
-  node: Provision,
-): Promise<Installation> {
-  const label = `npm install ${manager.package}`;
-  const argv = [
-    "npm",
-    "install",
-    "--ignore-scripts",
-    "--no-audit",
-    "--no-fund",
-    "--no-save",
-    "--prefix=.",
-    manager.package ?? "",
-  ];
-  const settings = await settingsFor(project, root);
-  const { folder, step } = await cached(project.cacheDir, {
-    name: manager.program,
-    key: manager.package,
-    label,
-    async fill(staging) {
-      const command = { argv, directory: "", label, unavailable: /^/ };
-      const fetched = await fetchInto(project, workspaceWith(staging, node), command, settings);
-      await concealReceipts([join(staging, "node_modules")]);
-      return fetched;
-    },
-  });
-  return succeeded(step)
-    ? {
-        step,
-        toolchains: [folder],
-        env: { PATH: join(folder, "node_modules", manager.programs ?? ".bin"), ...manager.env },
-      }
-    : { step };
-}
 
 export interface Order {
   manager: Manager;
@@ -109,6 +58,7 @@ export async function fetchPackages(project: Project, order: Order): Promise<Ins
     const workspace = workspaceWith(staging, order.tools);
     const command = { argv: [manager.program, ...optionsFor(manager, terms)], directory: wanted.root, env, label };
     const step = await fetchInto(project, workspace, command, settings);
+
     const easier = isBase && !succeeded(step) && eased(terms, step, manager, wanted, sources);
     // Once the lockfile no longer decides, base's date does.
     const date =

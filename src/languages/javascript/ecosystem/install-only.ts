@@ -9,7 +9,7 @@ import { fetchInto } from "../../../ecosystems/fetching.ts";
 import { inRepository, textOf, upwardFrom, writeWithin } from "../../../ecosystems/files.ts";
 import { workspaceWith } from "../../../ecosystems/provision.ts";
 import { concealReceipts } from "../../../ecosystems/receipts.ts";
-import { settingsFor } from "./fetch.ts";
+import { settingsFor } from "./settings.ts";
 import { managerOf } from "./managers.ts";
 import { manifestOf } from "../../../ecosystems/package-json.ts";
 import { installRootOf, membersOf } from "./packages.ts";

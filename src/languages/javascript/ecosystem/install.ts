@@ -7,20 +7,23 @@ import { untrustedSource } from "../../../ecosystems/fetching.ts";
 import { inRepository, parsed, textOf } from "../../../ecosystems/files.ts";
 import { combine } from "../../../ecosystems/provision.ts";
 import { ABSENT, failed, INSTALL, joinSteps, passed, unavailable } from "../../../ecosystems/steps.ts";
-import { fetchManager, fetchPackages } from "./fetch.ts";
-import { type Manager, managerOf } from "./managers.ts";
-import type { Terms } from "./concessions.ts";
+import { fetchPackages } from "./fetch.ts";
+import { installCommandsOf, type Manager, managerOf } from "./managers.ts";
+import { authorsTerms, type Terms } from "./concessions.ts";
 import { isMachines } from "./toolchain.ts";
 import { resolutionDate } from "../../../ecosystems/versions.ts";
 import { affectedPackages, installRootOf, membersOf } from "./packages.ts";
 import { reusableLayers } from "./reuse.ts";
 import { sourcesOf } from "./sources.ts";
+import { fetchGlobalTools, fetchManager } from "./tools.ts";
 import { fingerprintOf, firstUnlocked, type Wanted, wantedBy, wantsNothing } from "./wanted.ts";
 
 export async function install(project: Project, snapshot: Snapshot, node: Provision): Promise<Installation> {
   const packages = await affectedPackages(project);
   const roots = new Set(await Promise.all(packages.map((folder) => installRootOf(project.fix.base, folder))));
   const installations = await Promise.all([...roots].map((root) => installRoot(project, snapshot, root, node)));
+  if (installations.every(({ step }) => succeeded(step)))
+    installations.push(await fetchGlobalTools(project, node, combine(...installations)));
   const step = joinSteps(installations.map((installation) => installation.step));
   return { step: step.status === "passed" ? { ...step, command: INSTALL } : step, ...combine(...installations) };
 }
@@ -59,7 +62,12 @@ async function installRoot(project: Project, snapshot: Snapshot, root: string, n
     if (source) return { step: unavailable(untrustedSource(source)) };
   }
   const before = wanted.lockfile || manager.program !== "npm" ? undefined : await resolutionDate(base);
-  const terms: Terms = { lockfile: frozen ? "frozen" : "loose", before, without: [] };
+  const terms: Terms = {
+    ...authorsTerms(await installCommandsOf(base)),
+    lockfile: frozen ? "frozen" : "loose",
+    before,
+    without: [],
+  };
   const order = {
     manager: await narrowed(project, manager, wanted),
     wanted,

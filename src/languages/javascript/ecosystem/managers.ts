@@ -8,6 +8,8 @@ export interface Manager {
   package?: string;
   /** Where in `node_modules` the program lies, if not in `.bin`. */
   programs?: string;
+  /** Other names that it is started by. */
+  aliases?: string[];
   lockfile: string;
   /** Arguments that install exactly the lockfile, and that install whatever the manifests allow. Neither runs scripts. */
   frozen: string[];
@@ -39,17 +41,33 @@ const LOCKFILES = {
 };
 const PNPM_FOR_LOCKFILE: Record<string, string> = { 5: "7", 6: "8" };
 
-/** A repository may hold several lockfiles, of which only the one that it is deployed or tested with is kept up. */
+export interface InstallCommand {
+  program: string;
+  options: string[];
+}
+
+/** The commands with which base's Dockerfiles and workflows install all its dependencies. */
+export async function installCommandsOf(base: Snapshot): Promise<InstallCommand[]> {
+  const scripts = await textsOf(base, /(^|\/)Dockerfile$|^\.github\/workflows\//);
+  const commands = scripts.matchAll(
+    /^[^#\n]*?\b(npm|pnpm|yarn|bun)(?: (?:ci|install|i)|(?= --frozen))((?: +-\S+)*) *(?:$|[&;|#\\])/gm,
+  );
+  return [...commands]
+    .map(([, program = "", options = ""]) => ({ program, options: options.trim().split(/ +/) }))
+    .filter(({ options }) => !options.some((option) => /^(-g|--global)$/.test(option)));
+}
+
+/** A repository may hold several lockfiles or none. The manager that it is deployed or tested with decides then. */
 async function lockedWith(base: Snapshot, root: string): Promise<string | undefined> {
   const files = new Set(await base.files());
   const present = Object.entries(LOCKFILES).flatMap(([program, names]) =>
     names.some((name) => files.has(inRepository(root, name))) ? program : [],
   );
-  const scripts = present.length > 1 ? await textsOf(base, /(^|\/)Dockerfile$|^\.github\/workflows\//) : "";
-  const used = [
-    ...scripts.matchAll(/\b(npm|pnpm|yarn|bun) (?:ci|install|i|--frozen-lockfile)\b(?! +(?:-g|--global))/g),
-  ];
-  return present.find((program) => used.some(([, name]) => name === program)) ?? present[0];
+  if (present.length === 1) return present[0];
+  const used = (await installCommandsOf(base)).map(({ program }) => program);
+  // Only npm resolves as of a date, so without a lockfile it stays wherever the authors use it too.
+  if (present.length === 0) return used.includes("npm") ? "npm" : used[0];
+  return present.find((program) => used.includes(program)) ?? present[0];
 }
 
 /** The package manager that base's `packageManager` or lockfile names. */
@@ -68,6 +86,7 @@ export async function managerOf(base: Snapshot, root: string): Promise<Manager> 
       program,
       package: `${name}@${version ?? "1"}`,
       programs: `${name}/bin`,
+      aliases: ["bunx"],
       lockfile: "bun.lock",
       frozen: [...BUN, "--frozen-lockfile"],
       loose: BUN,

@@ -64,7 +64,7 @@ const RUNNERS: Runner[] = [
 const LAUNCHER =
   /^(node|tsx|npx|pnpm|yarn|c8|nyc|env|cross-env|dotenv|env-cmd|react-scripts|vitest|jest|(_|ts-)?mocha)(\.m?js)?$/;
 
-const LINTER = /^(eslint|xo|(semi)?standard|jshint|jscs|tslint|prettier|stylelint|biome|oxlint)$/;
+const LINTER = /^(eslint|xo|(semi)?standard|jshint|jscs|d?tslint|tsd|prettier|stylelint|biome|oxlint)$/;
 
 /** A test script in which each known runner reports its cases. Any other is judged by the TAP that it prints, and by its exit code. */
 export function reportingScript(script: string, results: string): Reporting {

@@ -10,6 +10,10 @@ export const NODE: Tool = {
   packages: ["nodejs"],
   // As in Node's own builds. The bundlers of that time use hashes that OpenSSL 3 refuses.
   beside: { 16: "openssl=1.1.1" },
+  unwatched: [
+    ["12", "2019-04"],
+    ["14", "2020-04"],
+  ],
   releases: [
     ["16", "2021-04"],
     ["18", "2022-04"],
@@ -19,7 +23,7 @@ export const NODE: Tool = {
     ["26", "2026-05"],
   ],
   versionFiles: [".nvmrc", ".node-version"],
-  spelling: "node|nodejs",
+  spelling: "node|node_?js",
   hint: "Node is not installed",
 };
 

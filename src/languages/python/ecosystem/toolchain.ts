@@ -9,6 +9,10 @@ import { provide, type Tool } from "../../../ecosystems/versions.ts";
 export const PYTHON: Tool = {
   name: "Python",
   packages: ["python", "pip"],
+  unwatched: [
+    ["3.7", "2018-06"],
+    ["3.8", "2019-10"],
+  ],
   releases: [
     ["3.9", "2020-10"],
     ["3.10", "2021-10"],
