@@ -17,7 +17,7 @@ const SETTINGS = {
   variables: /^(CONDA|MAMBA)_(CHANNEL_ALIAS|SSL_VERIFY)$/,
   files: [".condarc", ".mambarc", ".config/conda/.condarc", "/etc/conda/.condarc", ".netrc"],
 };
-const CREATE = "create --yes --quiet --override-channels --channel conda-forge";
+const CREATE = "create --yes --override-channels --channel conda-forge";
 const KEPT_DAYS = 90;
 
 /** One folder for all of the user's repositories, or this repository's own where the home folder is read-only. */

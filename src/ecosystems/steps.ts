@@ -10,6 +10,7 @@ const LIMITS = { timeoutMs: 15 * 60_000, maxOutputBytes: 32 * 1024 ** 2 };
 const DETAIL_LENGTH = 2000;
 const WAITING_MS = 8000;
 const NOT_FOUND = 127;
+const STOPPED = "The sandbox stopped the command:";
 
 /** The same whether the checkout, the cache or a download served it, so that a replay sees the same step. */
 export const INSTALL = "install dependencies";
@@ -27,6 +28,11 @@ export function failed(command: string, detail: string): Step {
 
 export function unavailable(detail: string): Step {
   return { status: "unavailable", command: null, detail };
+}
+
+/** Whether a command was ended from outside, and so may have left its work half done. */
+export function wasCutShort({ status, detail }: Step): boolean {
+  return status === "timed_out" || detail.startsWith(STOPPED);
 }
 
 export interface RunOptions extends Pick<Job, "env" | "keepWrites" | "network" | "readable" | "writable"> {
@@ -67,7 +73,7 @@ export async function runCommand(
   const step = (status: Step["status"], detail = end): Step => ({ status, command: command.label, detail });
   const verdict = (): Step => {
     if (code === 0) return passed(command.label);
-    if (breach) return step("unavailable", `The sandbox stopped the command: ${breach}.`);
+    if (breach) return step("unavailable", `${STOPPED} ${breach}.`);
     if (isWaiting()) return step("timed_out", "It waits, as a watcher or a server does.");
     if (ending === "timed_out" || deadline?.aborted) return step("timed_out");
     const neverRan = ending === "not_started" || code === NOT_FOUND || stderr.subarray(0, 7).toString() === "bwrap: ";

@@ -6,7 +6,7 @@ import ltr from "semver/ranges/ltr.js";
 import minVersion from "semver/ranges/min-version.js";
 import validRange from "semver/ranges/valid.js";
 import type { Snapshot } from "../model/fix.ts";
-import { download } from "./downloads.ts";
+import { download, whyNoDownloads } from "./downloads.ts";
 import type { Project, Provision } from "./ecosystem.ts";
 import { folderOf, textOf, upwardFrom } from "./files.ts";
 
@@ -149,6 +149,10 @@ async function provideSeries(
 
   const [first, ...others] = tool.packages;
   const found = await download(project, [`${first}=${series}`, ...others, tool.beside?.[series] ?? []].flat());
+  // conda-forge leaves out some series that were short-lived.
+  const next = tool.releases.find(([known]) => compare(known, series) >= 0)?.[0];
+  if (typeof found === "string" && next && next !== series && !project.isUnwatched && !whyNoDownloads())
+    return provideSeries(project, tool, machine, next);
   if (typeof found === "string") {
     const note = `The project calls for ${tool.name} ${series}, and the machine's ${machine?.version} was used. ${found}`;
     return machine ? { ...machine, notes: [note] } : `${tool.hint}. ${found}`;

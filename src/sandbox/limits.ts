@@ -1,4 +1,4 @@
-import type { ChildProcess } from "node:child_process";
+import { type ChildProcess, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync, statfsSync } from "node:fs";
 import { stop } from "../process/run.ts";
 
@@ -102,7 +102,7 @@ export function enforce(child: ChildProcess, limits: ResourceLimits, { pid, fold
     );
     const memory = processes.reduce((sum, name) => sum + memoryOf(`${root}/proc/${name}`), 0);
     if (memory > limits.memoryBytes) return `more than ${mebibytes(limits.memoryBytes)} of memory`;
-    const written = disks.map(({ folder, before }) => usedBytes(folder) - before);
+    const written = disks.map((disk) => writtenTo(disk, limits.diskBytes));
     if (overlay) written.push(usedBytes(root + overlay));
     return Math.max(...written) > limits.diskBytes ? `more than ${mebibytes(limits.diskBytes)} of files` : undefined;
   };
@@ -122,6 +122,19 @@ export function enforce(child: ChildProcess, limits: ResourceLimits, { pid, fold
 function memoryOf(process: string): number {
   const status = unlessGone(() => readFileSync(`${process}/status`, "latin1")) ?? "";
   return [...status.matchAll(/^Rss(?:Anon|Shmem):\s+(\d+)/gm)].reduce((sum, [, size]) => sum + Number(size) * 1024, 0);
+}
+
+/** Other programs write to the same disk, so growth past the limit is held against the job only as far as its folder holds it. */
+function writtenTo(disk: { folder: string; before: number }, limit: number): number {
+  const used = usedBytes(disk.folder);
+  if (used - disk.before <= limit) return used - disk.before;
+  const { bavail, bsize } = statfsSync(disk.folder);
+  const { status, stdout } = spawnSync("/usr/bin/du", ["-sB1", disk.folder], { encoding: "utf8" });
+  // Files that are deleted while open, or made unreadable, do not show in the folder. They must not fill the disk.
+  if (status === null || bavail * bsize < limit) return used - disk.before;
+  const own = Number.parseInt(stdout, 10);
+  disk.before = used - own;
+  return own;
 }
 
 function usedBytes(folder: string): number {

@@ -4,7 +4,7 @@ import { parsed } from "../../../ecosystems/files.ts";
 import { leftOutNote } from "../../../ecosystems/left-out.ts";
 import type { InstallCommand, Manager } from "./managers.ts";
 import { requiredBy } from "./packages.ts";
-import type { Wanted } from "./wanted.ts";
+import { lockedPackages, type Wanted } from "./wanted.ts";
 
 export interface Terms {
   /** How closely the lockfile is followed. */
@@ -52,27 +52,43 @@ export function eased(
     if (!terms.byHash && isMirrorGone) return { ...terms, byHash: true };
   }
   if (terms.before && NO_VERSION.test(detail)) return { ...terms, before: undefined };
-  const missing = terms.without.length < MAX_LEFT_OUT && dependencyAtFault(detail, wanted, terms.without);
+  const missing = terms.without.length < MAX_LEFT_OUT ? dependenciesAtFault(detail, wanted, terms.without) : [];
   const lockfile = terms.lockfile === "frozen" ? "loose" : terms.lockfile;
-  if (missing) return { ...terms, lockfile, without: [...terms.without, missing] };
+  if (missing.length > 0) return { ...terms, lockfile, without: [...terms.without, ...missing] };
   if ((status !== "failed" && !isOutOfStep) || terms.lockfile === "ignored") return undefined;
   if (terms.lockfile === "frozen") return { ...terms, lockfile };
   // Without a lockfile that names a private registry, its packages' names would be looked up in the public one.
   return wanted.lockfile && sources.size === 0 ? { ...terms, lockfile: "ignored" } : undefined;
 }
 
-function dependencyAtFault(output: string, { members }: Wanted, leftOut: string[]): string | undefined {
+/** The dependency that the output blames, and those that by the lockfile need what it blames. */
+function dependenciesAtFault(output: string, wanted: Wanted, leftOut: string[]): string[] {
   const errors = output.replace(/^.*\bwarn(ing)?\b.*$/gim, "").replace(/%2f/gi, "/");
   const isRefused = REFUSED.test(errors) || NO_VERSION.test(errors);
   const isNamed = (name: string): boolean =>
-    new RegExp(String.raw`(?<![\w.@-])${name.replace(/[^\w@/-]/g, ".")}(@|/-/|: Not| - |")`).test(errors);
-  return members
+    isRefused && new RegExp(String.raw`(?<![\w.@-])${name.replace(/[^\w@/-]/g, ".")}(@|/-/|: Not| - |")`).test(errors);
+  const direct = wanted.members
     .flatMap(({ manifest }) => Object.entries(requiredBy(manifest)))
-    .filter(([name]) => !leftOut.includes(name))
-    .find(([name, range]) => {
-      const address = /^(?:[\w+]+:\/*)?(?:git@)?([^#]*\/[^#]*)/.exec(range.replace(/^npm:.*/, ""))?.[1];
-      return address ? errors.includes(address.replace(/^\.+\/|\.git$/g, "")) : isRefused && isNamed(name);
-    })?.[0];
+    .filter(([name]) => !leftOut.includes(name));
+  const blamed = direct.find(([name, range]) => {
+    const address = /^(?:[\w+]+:\/*)?(?:git@)?([^#]*\/[^#]*)/.exec(range.replace(/^npm:.*/, ""))?.[1];
+    return address ? errors.includes(address.replace(/^\.+\/|\.git$/g, "")) : isNamed(name);
+  });
+  const locked = [...(lockedPackages(wanted) ?? [])].map(([path, { dependencies = {} }]) => ({
+    name: path.replace(/.*node_modules\//, ""),
+    needs: Object.keys(dependencies),
+  }));
+  const lost = new Set(
+    blamed
+      ? [blamed[0]]
+      : locked
+          .map(({ name }) => name)
+          .filter(isNamed)
+          .slice(0, 1),
+  );
+  // The loop also visits the names that it adds.
+  for (const name of lost) for (const each of locked) if (each.needs.includes(name)) lost.add(each.name);
+  return [...lost].filter((name) => direct.some(([each]) => each === name));
 }
 
 export function optionsFor({ program, frozen, loose }: Manager, terms: Terms): string[] {

@@ -83,6 +83,7 @@ export interface LockedPackage {
   version?: string;
   link?: boolean;
   optional?: boolean;
+  dependencies?: Record<string, string>;
 }
 
 /** The entries of an npm lockfile by their path from the repository's root; undefined for other formats. */

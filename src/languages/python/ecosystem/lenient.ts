@@ -1,4 +1,5 @@
 // Installs as much of base's requirements as can be had.
+import { wasCutShort } from "../../../ecosystems/steps.ts";
 import { type Step, succeeded, withNotes } from "../../../model/checks.ts";
 import { someOf } from "../../../model/wording.ts";
 import { leftOutNote } from "../../../ecosystems/left-out.ts";
@@ -23,7 +24,7 @@ export async function installLeniently(install: Installer, wanted: Round): Promi
     const blamed = packages.filter(isBlamed);
     // An index that is down is no reason to go on without a package.
     const isDown = /Failed to fetch/.test(step.detail) && blamed.every(isFromIndex);
-    if (isDown || ++tries > MAX_TRIES) return { step, packages, pins, isPartial: false };
+    if (isDown || wasCutShort(step) || ++tries > MAX_TRIES) return { step, packages, pins, isPartial: false };
     if (pins.some(isBlamed)) pins = pins.filter((pin) => !isBlamed(pin));
     else if (blamed.length > 0) {
       packages = packages.filter((line) => !isBlamed(line));
@@ -40,7 +41,10 @@ export async function installLeniently(install: Installer, wanted: Round): Promi
     let found: string | undefined;
     for (const each of new Set([line, anyVersion])) {
       for (const day of new Set([before, undefined])) {
-        if (!found && succeeded(await install({ packages: [...packages, each], pins, before: day }))) found = each;
+        if (found) break;
+        const step = await install({ packages: [...packages, each], pins, before: day });
+        if (wasCutShort(step)) return { step, packages, pins, isPartial: false };
+        if (succeeded(step)) found = each;
       }
     }
     if (found) packages = [...packages, found];
