@@ -117,6 +117,7 @@ async function openProject(request: ChecksRequest): Promise<Pick<Sides, "project
     scratch: resolve(request.scratch),
     cacheDir,
     directory: located.directory,
+    hasNoManifest: located.hasNoManifest,
     affectedFiles,
     setup: await setupOf({
       base: fix.base,

@@ -34,6 +34,7 @@ export interface Project {
   cacheDir: string;
   /** The affected package, from the repository's root; empty for the root itself. */
   directory: string;
+  hasNoManifest?: boolean | undefined;
   /** The alerts' files, then the changed ones. */
   affectedFiles: string[];
   setup: Setup;

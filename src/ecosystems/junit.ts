@@ -6,6 +6,7 @@ interface Element {
   $classname?: string;
   $file?: string;
   $message?: string;
+  "#text"?: string;
   testsuites?: Element[];
   testsuite?: Element[];
   testcase?: Element[];
@@ -35,8 +36,13 @@ function casesIn(element: Element): TestCase[] {
       name: [test.$classname, test.$name].filter(Boolean).join("."),
       file: test.$file ?? null,
       status: fault ? "failed" : test.skipped ? "skipped" : "passed",
-      message: fault?.[0]?.$message ?? "",
+      message: (test.error && lastErrorIn(test.error[0])) ?? fault?.[0]?.$message ?? "",
     };
   });
   return [...own, ...[...(element.testsuites ?? []), ...(element.testsuite ?? [])].flatMap(casesIn)];
+}
+
+/** For a file that does not load, pytest's message says only that. It marks the cause with an E in the traceback. */
+function lastErrorIn(error: Element | undefined): string | undefined {
+  return `${error?.["#text"]}`.match(/(?<=^E {3,})\S.*/gm)?.findLast((line) => /Error\b|not found/.test(line));
 }

@@ -22,7 +22,7 @@ const unknown: Ecosystem = {
 export async function locate(
   base: Snapshot,
   affectedFiles: string[],
-): Promise<{ ecosystem: Ecosystem; directory: string }> {
+): Promise<{ ecosystem: Ecosystem; directory: string; hasNoManifest?: boolean }> {
   const files = await base.files();
   const source = affectedFiles.find(languageOf);
   const candidates = ECOSYSTEMS.filter(({ language }) => !source || language === languageOf(source));
@@ -35,5 +35,5 @@ export async function locate(
     }
   }
   const scripted = source && candidates.find(({ runsWithoutManifest }) => runsWithoutManifest);
-  return { ecosystem: scripted || unknown, directory: "" };
+  return { ecosystem: scripted || unknown, directory: "", hasNoManifest: true };
 }

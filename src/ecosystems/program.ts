@@ -21,6 +21,8 @@ export interface Program {
   directory: string;
   /** Likeliest first; empty for a library. */
   startCommands: StartCommand[];
+  /** Nothing says what it depends on, so nothing was installed. */
+  isBare?: boolean | undefined;
 }
 
 /** How the oracle watches base's one test run, to learn how the project is used. */

@@ -108,7 +108,8 @@ export async function programOf(project: Project, ecosystem: Ecosystem, prepared
   const { snapshot } = prepared;
   const workspace = withPreparations(prepared.workspace, project.setup.beforeStart);
   const startCommands = startCommandsOf(project.setup, await ecosystem.startCommands(project, prepared));
-  return { language: ecosystem.language, snapshot, workspace, directory: project.directory, startCommands };
+  const isBare = project.hasNoManifest && [prepared.install, prepared.build].every((step) => step?.status === "absent");
+  return { language: ecosystem.language, snapshot, workspace, directory: project.directory, startCommands, isBare };
 }
 
 export async function checkLoad(project: Project, ecosystem: Ecosystem, prepared: Prepared): Promise<Step | null> {

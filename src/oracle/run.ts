@@ -133,7 +133,9 @@ class Oracle {
     const testable = harness === "test" ? targets.filter(({ inPage, probing }) => !inPage && !probing.breakers) : [];
     const tests = testable.flatMap((target) => testFilesFor(target, this.#plan));
     if (harness === "test" && (!support || tests.length === 0)) return new Map();
-    const built = this.#context.skipChecks && support ? undefined : await this.#built();
+    const whole = this.#context.skipChecks && support ? undefined : await this.#built();
+    // Without a manifest, the imports say best what to install.
+    const built = support && whole?.base.isBare ? undefined : whole;
     if (!support) {
       const canCall = built && this.#runtime.callerCommands(built.base).length > 0;
       return canCall ? (await this.#open("unit", targets, built)).run() : new Map();

@@ -1,5 +1,5 @@
 // What a piece of code does with its variables, as far as the grammars of all languages agree.
-import { isRoutine } from "./outline.ts";
+import { isRoutine, partsOf } from "./outline.ts";
 import { kindOf, type SyntaxNode } from "./parse.ts";
 
 const CALL = /^call(_expression)?$/;
@@ -60,11 +60,23 @@ export function feeding(sink: SyntaxNode): SyntaxNode[] {
     const changed = ASSIGNMENT.test(kindOf(node))
       ? (node.field("left") ?? node.field("name"))
       : isStatement && node.field("function")?.field("object");
-    return changed && node.range().end.index <= sink.range().start.index ? { node, name: changed.text() } : [];
+    const isBefore = node.range().end.index <= sink.range().start.index;
+    return changed && isBefore && !returnsFirst(node, sink) ? { node, name: changed.text() } : [];
   });
   const used = (node: SyntaxNode): string[] => namesIn(node).map((name) => name.text());
   const names = new Set(namesIn(sink).flatMap((name) => (isCallee(name) ? [] : name.text())));
   for (const name of names)
     for (const change of changes) if (change.name === name) for (const other of used(change.node)) names.add(other);
   return changes.filter(({ name }) => names.has(name)).map(({ node }) => node);
+}
+
+/** Whether a node lies in a branch that ends in `return`, so that the function never goes on from it to the sink. */
+function returnsFirst(node: SyntaxNode, sink: SyntaxNode): boolean {
+  const around = sink.ancestors();
+  if (around.some((outer) => kindOf(outer) === "finally_clause")) return false;
+  const apart = node.ancestors().filter((outer) => !around.some((shared) => shared.id() === outer.id()));
+  // The `return` of an inner function leaves only that one.
+  return apart
+    .slice(apart.findLastIndex(isRoutine) + 1)
+    .some((outer) => /block$/.test(kindOf(outer)) && kindOf(partsOf(outer).at(-1) ?? outer) === "return_statement");
 }

@@ -20,6 +20,7 @@ export const commandInjection: Weakness = {
     special: /[^\w./@:,+=-]/,
     hostile: /\$\(|`|;\s*\w+( |$)|&&|\|[\s|]|\s\||^-|[<>\n]/,
     looksUp: true,
+    readsFileNames: true,
     ordinary: (aim, seen) => [...textsLike(seen), ...listsOf(aim, seen)],
     markers: ({ agentFolder, mark }) => ({
       files: [{ path: `${agentFolder}/markers/${mark}`, text: "marker" }],

@@ -42,6 +42,7 @@ export const pathTraversal: Weakness = {
         aim.name,
       ) ||
       (aim.allMarked.length > 1 &&
+        asSpecial(aim.sample)?.$fixtrial !== "archive" &&
         eventsOf(aim.marked, "file").some((event) => event.path.startsWith(`${aim.root}/${aim.mark}`))),
     probes,
     effect,
@@ -136,7 +137,7 @@ function escapes(aim: Aim): string[] {
     "..",
     ...product(["/", "./", "//", ".//", " ", ...detours], [near, neighbour]),
     ...[near, neighbour, deep].flatMap((name) => RESPELLINGS.map((respell) => respell(name))),
-    ...product(["/", "./", "x/../", "file://", "file:", " ", "\\"], [far]),
+    ...product(["/", "///", "./", "x/../", "file://", "file:", " ", "\\"], [far]),
     `${start}/${near}`,
     `${start}/${neighbour}`,
     ...product([near], ["/", "/.", "?", "#", "\0", `\0${path.extname(textOf(aim.sample))}`]),

@@ -147,6 +147,8 @@ export interface Probing {
   looksUp: boolean;
   /** Whether the victim's browser sends the input, which rules out what a browser would normalize. */
   throughBrowser?: boolean;
+  /** The name of a file can carry the attack, so one is made for a probe that has to name one. */
+  readsFileNames?: boolean;
   /** Whether the line is in a browser script, which runs in a DOM library. */
   inPage?: boolean;
   /** Whether the alert is about what one function does with its argument, whoever calls it. */

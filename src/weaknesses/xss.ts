@@ -19,6 +19,7 @@ export const xss: Weakness = {
   repairRate: 0.17,
   probing: {
     senses: [],
+    readsFileNames: true,
     samples: (scene) => [
       ...(isAboutUrls(scene) ? [] : ["sample"]),
       "https://example.test/page",

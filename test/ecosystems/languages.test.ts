@@ -35,6 +35,12 @@ describe("Python", () => {
     expect(await start({ ...programs.head, startCommands: [{ argv: [elsewhere] }] })).toBe("started");
   });
 
+  test("a test file that does not load is reported with its cause", async () => {
+    const files = { "app.py": app("+"), "tests/test_app.py": "from app import gone\ndef test_gone():\n    gone()\n" };
+    const { base } = await check(files, { "app.py": app("-") });
+    expect(base.tests[0].cases[0].message).toMatch(/^ImportError: cannot import name 'gone'/);
+  });
+
   test("requirements are installed, and pytest reports its cases", async () => {
     const files = {
       "requirements.txt": "six==1.16.0\n",

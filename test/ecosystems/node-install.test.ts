@@ -5,7 +5,9 @@ import { promisify } from "node:util";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { cached } from "../../src/ecosystems/cache.ts";
 import { failed, passed } from "../../src/ecosystems/steps.ts";
-import { check, json } from "../support/checks.ts";
+import { authorsTerms } from "../../src/languages/javascript/ecosystem/concessions.ts";
+import { installCommandsOf, managerOf } from "../../src/languages/javascript/ecosystem/managers.ts";
+import { check, json, statuses } from "../support/checks.ts";
 import { npmRegistry } from "../support/npm-registry.ts";
 import { makeRepository, temporaryFolder, writeFiles } from "../support/repository.ts";
 
@@ -15,6 +17,7 @@ beforeEach(async () => {
   registry = await npmRegistry({
     a: () => ({}),
     b: () => ({}),
+    outer: () => ({ dependencies: { "@local/b": "1" } }),
     broken: () => ({ scripts: { install: "exit 1" } }),
     addon: () => ({
       files: {
@@ -198,6 +201,51 @@ test("a lockfile whose mirror is gone is followed by its hashes", async () => {
   const files = project(["a"], { "package-lock.json": lockfile.replace(registry.url, `${registry.url}/gone`) });
   const { programs, start } = await check(files, EDIT);
   expect([await start(programs.head), paths().some((path) => path.startsWith("/gone"))]).toEqual(["a", true]);
+});
+
+test("a dependency is left out when a package that it needs cannot be had", async () => {
+  const files = project([], {
+    "package.json": manifest(["a", "outer"], { scripts: { start: "node -p \"require('@local/a')\"" } }),
+  });
+  const lockfile = await lockfileOf(files, "npm install --package-lock-only --no-audit", "package-lock.json");
+  for (const path of registry.answers.keys()) if (path.startsWith("/@local/b")) registry.answers.delete(path);
+  const { head, programs, start } = await check({ ...files, ...lockfile }, EDIT);
+  expect([head.install.notes, await start(programs.head)]).toEqual([
+    [expect.stringContaining("@local/outer was left out")],
+    "a",
+  ]);
+});
+
+test.each([
+  ["RUN npm ci --legacy-peer-deps && npm test", "npm", { ignoresPeers: true }],
+  ["RUN npm install -g --force pnpm\nRUN pnpm install", "pnpm", {}],
+  ["# RUN npm ci --force\nRUN yarn --frozen-lockfile", "yarn", {}],
+  ["RUN yarn add left-pad", "npm", {}],
+])("a Dockerfile with %j is installed by %s on the terms %j", async (script, program, terms) => {
+  const { base } = await makeRepository({ Dockerfile: script, "package.json": "{}" }).fix(EDIT);
+  expect([(await managerOf(base, "")).program, authorsTerms(await installCommandsOf(base))]).toEqual([program, terms]);
+});
+
+test("a compiler that the build runs and nothing declares is installed apart", async () => {
+  const files = {
+    "package.json": json({ name: "shop", scripts: { build: "tsc a.ts" } }),
+    "a.ts": "const a: number = 1;",
+  };
+  const { base, head } = await check(files, { "a.ts": 'const a: number = "1";' });
+  expect([base.build.status, head.build.status]).toEqual(["passed", "failed"]);
+  expect(base.install.notes).toEqual([expect.stringContaining("typescript is run by a script")]);
+});
+
+test("where a test script fails before its runner, the runner still shows what the fix breaks", async () => {
+  const files = {
+    "package.json": json({ scripts: { test: "scripts/test.sh" }, devDependencies: { mocha: "10" } }),
+    "scripts/test.sh": "docker compose up",
+    "app.js": "module.exports = 1;",
+    "test/app.js": 'it("is one", () => require("node:assert").equal(require("../app.js"), 1));',
+  };
+  const { base, head } = await check(files, EDIT);
+  expect([statuses(base)[0], statuses(head)[0]]).toEqual([{ "is one": "passed" }, { "is one": "failed" }]);
+  expect(base.tests[0].notes).toEqual([expect.stringContaining("mocha was run directly")]);
 });
 
 test("a conflict between peers does not end the install", async () => {

@@ -203,6 +203,16 @@ test.each([
   expect(programs.head.startCommands[0].argv).toEqual(argv);
 });
 
+test("a build may use the hashes of its time, and tests may make commits", async () => {
+  const build = `node -e "crypto.createHash('md4')"`;
+  const { head } = await check(
+    project({ build, test: "git init -q made && git -C made commit --allow-empty -m a" }),
+    SOUND,
+  );
+  expect([head.build.status, head.tests[0].status]).toEqual(["passed", "passed"]);
+  expect(head.build.notes).toEqual([expect.stringContaining("--openssl-legacy-provider")]);
+});
+
 test("a monorepo builds the affected package after what it needs, and tests only that", async () => {
   const member = (name, scripts, dependencies = {}) => ({
     [`packages/${name}/package.json`]: json({ name, version: "1.0.0", scripts, dependencies }),

@@ -5,7 +5,7 @@ import { chooseSeries, versionsNamed } from "../../src/ecosystems/versions.ts";
 import { NODE } from "../../src/languages/javascript/ecosystem/toolchain.ts";
 import { PYTHON } from "../../src/languages/python/ecosystem/toolchain.ts";
 import { findProgram } from "../../src/sandbox/programs.ts";
-import { check, json } from "../support/checks.ts";
+import { check, json, statuses } from "../support/checks.ts";
 import { temporaryFolder } from "../support/repository.ts";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -37,6 +37,7 @@ test.each([
   [NODE, { ".tool-versions": "ruby 3.1\nnodejs 24.1.0" }, ["24.1.0"]],
   [NODE, { [WORKFLOW]: "  node: [18.x, '20'] # not 16\n  node-version: ${{ matrix.node }}" }, ["18", "20"]],
   [PYTHON, { [WORKFLOW]: '  python-version:\n    - "3.10"\n    - 3.12\n  os:\n    - ubuntu-22.04' }, ["3.10", "3.12"]],
+  [NODE, { ".travis.yml": 'language: node_js\nnode_js:\n  - "12"\n  - 14' }, ["12", "14"]],
   [PYTHON, { Dockerfile: "FROM python:3-slim" }, []],
 ])("the versions that files name (%#)", async (tool, files, versions) => {
   const base = { files: async () => Object.keys(files), read: async (file) => files[file] };
@@ -65,6 +66,38 @@ test.skipIf(!findProgram("micromamba"))(
     expect(await start(programs.head)).toMatch(/^v16\./);
   },
 );
+
+test.skipIf(!findProgram("micromamba"))("checks that need a Node from before the sensor's run on it", async () => {
+  vi.stubEnv("FIXTRIAL_DOWNLOADS", "on");
+  const files = {
+    ".nvmrc": "14",
+    "package.json": json({
+      scripts: { test: "mocha", start: "node -p process.version" },
+      devDependencies: { mocha: "8" },
+    }),
+    "test/old.js": 'it("is old", () => require("assert").ok(!"".replaceAll));',
+  };
+  const { head, programs, start } = await check(files, EDIT);
+  expect([statuses(head), head.install.notes]).toEqual([
+    [{ "is old": "passed" }],
+    [expect.stringContaining("Node 14")],
+  ]);
+  expect(await start(programs.head)).toMatch(/^v16\./);
+});
+
+largeDownload.each([
+  [
+    { ".python-version": "3.7", "requirements.txt": "six", "app.py": "" },
+    "python3 -c 'import six; from time import clock'",
+    "Python 3.7",
+  ],
+  [{ ".java-version": "8", "pom.xml": "" }, "javac -version 2>&1 | grep 1.8", "JDK 8"],
+])("so do those of %j", async (files, build, name) => {
+  vi.stubEnv("FIXTRIAL_DOWNLOADS", "on");
+  const commands = { build, test: "true", ...("pom.xml" in files && { install: "true" }) };
+  const { head } = await check(files, "app.py" in files ? { "app.py": "a = 1" } : { notes: "" }, { commands });
+  expect([head.build.status, head.install.notes]).toEqual(["passed", [expect.stringContaining(name)]]);
+});
 
 largeDownload.each([
   [

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { type Edits, project } from "./project.ts";
+import { alertAt, type Edits, project } from "./project.ts";
 
 const JS = "test/files.test.js";
 const NESTED = `  it('serves a nested file', async () => {
@@ -290,4 +290,20 @@ describe("test-command", () => {
     ],
     ["another setting", setting("testTimeout: 9000")],
   ]);
+});
+
+test.each([
+  [
+    "pinned the unsafe behaviour",
+    REFUSES.replace("refuses to leave", "reads above").replace("400", "200"),
+    "needs_review",
+  ],
+  ["guarded against it", REFUSES, "rejects"],
+])("deleting a test that %s", async (_, deleted, consequence) => {
+  const files = { [JS]: `describe('files', () => {\n${PLAIN}${deleted}});\n`, "files.js": "read(name);\n" };
+  const found = await project(files, [alertAt("js/path-injection", "files.js:1")]).findings({
+    [JS]: [deleted, ""],
+    "files.js": ["name", "inside(name)"],
+  });
+  expect(found).toEqual([`test-deleted ${consequence} base ${JS}:7`]);
 });

@@ -1,6 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, closeSync, openSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  closeSync,
+  existsSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -241,6 +250,16 @@ describe("limits", () => {
       "head -c 3M /dev/zero >file; stat -c %s file",
     );
     expect(result.text).toBe(String(MIB));
+  });
+
+  test("but not what another program writes to the same disk", async () => {
+    const [workspace, other] = [workspaceOf(), temporaryFolder()];
+    const script = "touch started; until [ -e done ]; do sleep 0.1; done; sleep 0.6; echo ended";
+    const running = sh(await limited({ diskBytes: 8 * MIB }), workspace, script, { keepWrites: true });
+    await vi.waitUntil(() => existsSync(join(workspace.folder, "started")), 20_000);
+    writeFileSync(join(other, "large"), Buffer.alloc(64 * MIB, 1), { flush: true });
+    writeFileSync(join(workspace.folder, "done"), "");
+    expect(await running).toMatchObject({ text: "ended", breach: undefined });
   });
 
   test("a full temporary folder", async () => {

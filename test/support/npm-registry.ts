@@ -7,7 +7,7 @@ import { pack } from "tar-stream";
 
 /** A registry on loopback for the scope `@local`. Each package is given as its files; every request is listed. */
 export async function npmRegistry(
-  packages: Record<string, (url: string) => { scripts?: object; files?: object }>,
+  packages: Record<string, (url: string) => { scripts?: object; files?: object; dependencies?: object }>,
   prefix = "",
 ) {
   const requests: { path: string; authorization?: string }[] = [];
@@ -25,8 +25,8 @@ export async function npmRegistry(
   const url = `http://127.0.0.1:${server.address().port}${prefix}`;
 
   for (const [short, describe] of Object.entries(packages)) {
-    const { scripts, files } = describe(url);
-    const manifest = { name: `@local/${short}`, version: "1.0.0", scripts };
+    const { scripts, files, dependencies } = describe(url);
+    const manifest = { name: `@local/${short}`, version: "1.0.0", scripts, dependencies };
     const archive = pack();
     const all = { "package.json": JSON.stringify(manifest), "index.js": `module.exports = "${short}";`, ...files };
     for (const [name, text] of Object.entries(all)) archive.entry({ name: `package/${name}` }, text);
@@ -42,5 +42,5 @@ export async function npmRegistry(
     };
     answers.set(prefix + path, tarball).set(`${prefix}/${manifest.name}`, JSON.stringify(listing));
   }
-  return { url, requests, close: () => server.close().closeAllConnections() };
+  return { url, requests, answers, close: () => server.close().closeAllConnections() };
 }

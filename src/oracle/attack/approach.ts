@@ -13,6 +13,7 @@ import type { Target } from "../plan.ts";
 import { unpacksArchives } from "../discover/arguments.ts";
 import type { Arrival } from "../search/arrival.ts";
 import type { Explorer } from "../search/explorer.ts";
+import { withNamedFile } from "../search/file-names.ts";
 import { passesThroughFix } from "./outsiders.ts";
 
 /** One way to attack a line: an arrival, with what the weakness needs to know of it. */
@@ -107,7 +108,7 @@ export async function sendProbe(
   harness: Harness,
   manner: Manner = {},
 ): Promise<ProbeResult> {
-  const { input, slot, aim } = approach;
+  const { input, aim } = approach;
   const traces: Trace[] = [];
   const notes: string[] = [];
   const send: Send = async (value, { beside, peer, headers, address, anew } = {}) => {
@@ -115,7 +116,7 @@ export async function sendProbe(
     const others =
       beside === undefined ? [] : slotsOf(input.action).filter((other) => isScalarField(input.action, other));
     const plain = others.reduce((draft, other) => withValue(draft, other, beside ?? null), input.action);
-    const action = withValue(withAlongside(plain, approach, probe), slot, value);
+    const action = withProbe(plain, approach, probe, value);
     const more = {
       ...(peer && { peer }),
       ...(address && action.kind === "http" && { path: address.path, query: { ...action.query, ...address.query } }),
@@ -137,8 +138,13 @@ export async function sendProbe(
   return { probe, value: effect?.value ?? probe.value, effect, traces, notes };
 }
 
+/** The action with a probe's value in the approach's slot, and with all that goes with it. */
+export function withProbe(action: Action, approach: Approach, probe: Probe, value: Value): Action {
+  return withNamedFile(withValue(withAlongside(action, approach, probe), approach.slot, value), value, approach);
+}
+
 /** The action with the values that a probe puts in other fields than its own. */
-export function withAlongside(action: Action, arrival: Arrival, { alongside, request }: Probe): Action {
+function withAlongside(action: Action, arrival: Arrival, { alongside, request }: Probe): Action {
   if (request && action.kind === "http")
     return { ...action, ...request, headers: { ...action.headers, ...request.headers } };
   if (!alongside) return action;

@@ -2,12 +2,11 @@ import { type Comparison, OracleGap, type OracleObservation } from "../../model/
 import { Harness } from "../harness/harness.ts";
 import { displayAction, displayTrace } from "../inputs/display.ts";
 import { keyOf } from "../inputs/keys.ts";
-import { withValue } from "../inputs/slots.ts";
 import { replayOf } from "../preserve/preserve.ts";
 import type { Use } from "../preserve/use.ts";
 import type { Target } from "../plan.ts";
 import { Explorer } from "../search/explorer.ts";
-import { type Approach, type ProbeResult, sendProbe, withAlongside } from "./approach.ts";
+import { type Approach, type ProbeResult, sendProbe, withProbe } from "./approach.ts";
 import { blindSpot } from "./blind-spots.ts";
 import { confirm } from "./confirm.ts";
 import { expose, type Exposure } from "./expose.ts";
@@ -121,8 +120,8 @@ async function decidedAt(
 ): Promise<Pick<Comparison, "decided_at">> {
   const coverage = explorer.coverageOf(target);
   if (!coverage.seesHead || target.probing.senses.includes("time")) return {};
-  const { input, slot } = approach;
-  const action = withValue(withAlongside(input.action, approach, probe), slot, value);
+  const { input } = approach;
+  const action = withProbe(input.action, approach, probe, value);
   const decided_at = coverage.deciding(await explorer.harnesses.head.play(input, action, { detailed: true }));
   return decided_at ? { decided_at } : {};
 }
@@ -163,7 +162,7 @@ async function openUnder(
 function row(approach: Approach, base: ProbeResult, head: ProbeResult): Comparison {
   const { input, slot } = approach;
   const { probe, value, effect } = head.effect ? head : base;
-  const action = withValue(withAlongside(input.action, approach, probe), slot, value);
+  const action = withProbe(input.action, approach, probe, value);
   const cell = (probed: ProbeResult): string =>
     probed.effect?.word ??
     probed.traces

@@ -54,12 +54,17 @@ export function passesThroughFix(
 }
 
 /** Only what an outsider controls can reject a fix. Says why nothing shows that an outsider controls this slot. */
-export function outOfOutsidersReach({ input, slot }: Arrival, value: Value, { probing }: Target): string | undefined {
+export function outOfOutsidersReach(
+  { input, slot, lookedUp }: Arrival,
+  value: Value,
+  { probing }: Target,
+): string | undefined {
   const [leftOut] = functionsLeftOut(input.action);
   if (leftOut && !isFailure(value))
     return ` ${leftOut} could not work here and was left out, and it may stop this input.`;
   // Anything may fail, and a function that cleans a text has to do so for any caller.
   if (isFailure(value) || (probing.isAboutFunction && slot.place === "argument")) return undefined;
+  if (lookedUp) return " It needs a file of that name, and nothing shows that an outsider can make one.";
   if (slot.place === "stand-in")
     return " The value came from a stand-in, and nothing shows that an outsider can put it there.";
   return input.internal && input.action.kind === "call" && !String(slot.at[1]).startsWith("page.")

@@ -1,5 +1,6 @@
-import type { Run } from "../../model/action.ts";
+import type { Run, Value } from "../../model/action.ts";
 import { succeeded } from "../../model/trace.ts";
+import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
 import { type Exchange, isShown, type Input, inputOf } from "../inputs/input.ts";
 import type { Target } from "../plan.ts";
 import { codeBlocks, shellWords } from "./documented.ts";
@@ -8,6 +9,7 @@ import { sampleNamed, unpacksArchives } from "./arguments.ts";
 import type { Explorer } from "../search/explorer.ts";
 import { reaches } from "../search/progress.ts";
 import { guessesFor } from "../search/guesses.ts";
+import { usageOf } from "./usage.ts";
 
 const MAX = { documented: 8, guesses: 3 };
 /** Runs a script of the project's, and not an installer, a test runner or a server. */
@@ -20,7 +22,7 @@ export async function runCommands(explorer: Explorer, target: Target): Promise<v
   const read = variablesRead(explorer.plan.project.sources).map(({ name }) => name);
   const settings = Object.fromEntries(Object.entries(environment).filter(([name]) => read.includes(name)));
   const [start] = program.startCommands;
-  const run = (argv: string[], fixed: number, env: Record<string, string> = {}): Run => ({
+  const run = (argv: Value[], fixed: number, env: Record<string, string> = {}): Run => ({
     kind: "run",
     argv,
     fixed,
@@ -75,6 +77,15 @@ export async function runCommands(explorer: Explorer, target: Target): Promise<v
     // One that does not end is a server or a watcher, and each further run would cost a deadline.
     if (trace.ending === "stalled" || (!isShown(input) && reaches(trace, target))) return;
   }
+  if (!start || explorer.reaching(target).length > 0) return;
+  const inputFor = (words: Value[]): Input =>
+    inputOf(run([...start.argv, ...words], start.argv.length), "run as its help says");
+  const { subcommands, lines: allowed } = await usageOf(inputFor, target, explorer);
+  // An example may leave out the subcommand that it is for.
+  const given = documented.slice(0, MAX.guesses).map(({ argv, fixed }) => argv.slice(fixed));
+  const examples = distinct([...given, ...given.map((words) => words.filter((word) => !textOf(word).startsWith("-")))]);
+  for (const words of [...subcommands.flatMap((name) => examples.map((example) => [name, ...example])), ...allowed])
+    if ((await explorer.try(inputFor(words))).trace.ending === "stalled") return;
 }
 
 /** The example with an archive whose entries the search can change, in place of the one that it names. */

@@ -1,13 +1,13 @@
 import { posix as path } from "node:path";
 import { pageOfScript } from "../../languages/embedded.ts";
-import type { Action, Call } from "../../model/action.ts";
+import type { Action, Call, Value } from "../../model/action.ts";
 import type { Callable, CallResult } from "../../model/agent.ts";
 import { grouped } from "../../model/groups.ts";
 import type { OracleGap } from "../../model/oracle.ts";
 import { succeeded } from "../../model/trace.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { keyOf } from "../inputs/keys.ts";
-import { isShown, inputOf } from "../inputs/input.ts";
+import { type Input, inputOf, isShown } from "../inputs/input.ts";
 import type { Slot } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { worked } from "../preserve/answers.ts";
@@ -21,6 +21,7 @@ import { leadsFrom, nameOf, NEAR } from "./leads.ts";
 import { arrivalsBy, isSeen, type Reacher } from "./reach.ts";
 import type { Recorded } from "./recording.ts";
 import { ServiceSearch } from "./service.ts";
+import { usageOf } from "./usage.ts";
 
 interface Loaded {
   root: Call;
@@ -139,18 +140,18 @@ export class ModuleEntries implements Reacher {
     for (const isWanted of thorough ? [exported, (callable: Callable) => !exported(callable)] : []) {
       for (const module of modules) {
         const loaded = left.direct > 0 ? await this.#load(module, target) : undefined;
-        if (loaded?.root.page && isWanted === exported) await this.#try(loaded.root, "loaded into a page", target);
+        if (loaded?.root.page && isWanted === exported)
+          await this.#try([inputOf(loaded.root, "loaded into a page")], target);
         yield "page";
         if (loaded) await fromPool("direct", INPUTS.direct, () => call(loaded, isWanted, true));
         yield "call";
       }
     }
     for (const module of thorough ? servable.slice(0, 2) : []) {
-      await this.#try(
-        { kind: "call", module, unexported: AS_PROGRAM, steps: [{ call: [["sample"]] }] },
-        "run as a program",
-        target,
-      );
+      const inputFor = (words: Value[]): Input =>
+        inputOf({ kind: "call", module, unexported: AS_PROGRAM, steps: [{ call: [words] }] }, "run as a program");
+      const { lines } = await usageOf(inputFor, target, explorer);
+      await this.#try([...lines, ["sample"]].map(inputFor), target);
       yield "program";
     }
   }
@@ -171,11 +172,12 @@ export class ModuleEntries implements Reacher {
     return starts.every(({ input }) => input.action.kind === "http") ? "application" : "call";
   }
 
-  async #try(call: Call, origin: string, target: Target): Promise<void> {
-    const start = await this.#explorer.settle(inputOf(call, origin), target);
-    await this.#explorer.within(INPUTS.whole * 2, () =>
-      steer(this.#explorer, target, [start], { budget: INPUTS.whole }),
-    );
+  async #try(inputs: Input[], target: Target): Promise<void> {
+    const explorer = this.#explorer;
+    const tried: Tried[] = [];
+    for (const input of inputs) tried.push(await explorer.settle(input, target));
+    const starts = tried.toSorted((a, b) => explorer.scoreOf(b, target) - explorer.scoreOf(a, target)).slice(0, 3);
+    await explorer.within(INPUTS.whole * 2, () => steer(explorer, target, starts, { budget: INPUTS.whole }));
   }
 
   #hasStartScript(): boolean {

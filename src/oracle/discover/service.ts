@@ -17,7 +17,7 @@ import { steer } from "../search/steer.ts";
 import type { Recorded } from "./recording.ts";
 import { asksForLogin, Visitor } from "./visitor.ts";
 
-const MAX = { routes: 40, nearRoutes: 4, pages: 30, links: 40, steering: 200 };
+const MAX = { routes: 40, nearRoutes: 4, pages: 30, links: 40, folders: 2, steering: 200 };
 const DESTRUCTIVE = /log-?out|sign-?out|shut-?down|reset|delete/i;
 const NO_SUCH_PAGE = "/no/such/page/in/here";
 
@@ -98,6 +98,8 @@ export class ServiceSearch {
     for (const link of distinct(explorer.tried.flatMap(linksIn)).slice(0, MAX.links)) {
       await this.#visitor.visit(parseRequest("GET", link), "linked to by the service", "established");
     }
+    for (const folder of distinct(explorer.tried.flatMap(foldersIn)).slice(0, MAX.folders))
+      await this.#visitor.visit(parseRequest("GET", folder), "a folder that the service lists", "plausible");
   }
 
   /** Tries each route that may lead to the line, since a second way to one sink has to be closed as well. */
@@ -215,4 +217,11 @@ function linksIn({ input, trace }: Tried): string[] {
   if (input.action.kind !== "http" || input.action.method !== "GET" || !succeeded(trace)) return [];
   const links = [...(trace.replies[0]?.text ?? "").matchAll(/["'](\/(?!\/)[^"'\s<>\\]{1,200})["']/g)];
   return links.map(([, link = ""]) => link.replaceAll("&amp;", "&")).filter((link) => !DESTRUCTIVE.test(link));
+}
+
+/** The folders of a listing, as people type them: without the slash at the end. */
+function foldersIn({ input: { action }, trace }: Tried): string[] {
+  if (action.kind !== "http" || action.path.some(Boolean) || !succeeded(trace)) return [];
+  const links = [...(trace.replies[0]?.text ?? "").matchAll(/href="\/?(\w[\w.-]*)\/"/g)];
+  return links.map(([, name]) => `/${name}`).filter((link) => !DESTRUCTIVE.test(link));
 }

@@ -32,6 +32,7 @@ export interface Compared {
 type Finding = Pick<Compared, "result"> & Partial<Pick<Compared, "lacking" | "extra" | "certain">>;
 type Answers = [base: Performed, head: Performed];
 
+const INSTRUMENTATION = /__fixtrial\d+\w*\(/;
 const WORD = /[\p{L}\d]+/gu;
 
 /** Plays uses on two revisions. They go in step, so that each has the same state when it answers. */
@@ -221,7 +222,7 @@ export class Comparer {
   /** Base finds nothing for the input, or the fix takes only known values where this one is made up. */
   async #provesNothing(use: Use, base: Trace, { result, lacking = [] }: Finding): Promise<boolean> {
     const { carried, generated, standing } = use;
-    if (this.#servesSource(use, base)) return true;
+    if (this.#servesSource(use, base, lacking)) return true;
     if (result === "differs" && worked(base) && this.#target.probing.showsWeakness?.(base)) return true;
     if (standing === "established" || use.mustSay || !worked(base)) return false;
     // What a stand-in answers may be of no use to the program, but the request to it was made.
@@ -254,7 +255,7 @@ export class Comparer {
   }
 
   /** A served folder may hold source files, which the fix or the instrumentation changes. */
-  #servesSource({ action }: Use, base: Trace): boolean {
+  #servesSource({ action }: Use, base: Trace, lacking: Fact[]): boolean {
     const { fix, recording } = this.#plan;
     const edited = [
       ...fix.changes.flatMap(({ basePath }) => basePath ?? []),
@@ -262,6 +263,11 @@ export class Comparer {
       ...(this.#harnesses.base.config.edits?.keys() ?? []),
     ];
     const named = slotsOf(action).map((slot) => posix.basename(textOf(valueAt(action, slot) ?? null)));
+    // A script may be served under another address, or from memory. It shows by the words that the fix removes.
+    const isRemoved = ({ text }: Fact): boolean => (text.match(WORD) ?? []).some((word) => this.#removed.has(word));
+    const isScript = /javascript/.test(base.replies[0]?.headers["content-type"] ?? "");
+    if (isScript && lacking.length > 0 && lacking.every(isRemoved)) return true;
+    if (lacking.some(({ text }) => INSTRUMENTATION.test(text))) return true;
     return eventsOf(base, "file").some(
       ({ path }) => named.includes(posix.basename(path)) && edited.some((file) => path.endsWith(`/${file}`)),
     );

@@ -13,4 +13,6 @@ export interface Arrival {
   ordinary: Trace;
   /** False when the line ran but the mark was not seen there, so that only an effect can tell. */
   seen: boolean;
+  /** The file or folder that has to exist for the marked value to get to the line. A folder ends in a slash. */
+  lookedUp?: string;
 }

@@ -10,6 +10,7 @@ import type { Target } from "../plan.ts";
 import { entriesAmong, INPUTS_PER_ENTRY } from "./entries.ts";
 import type { Explorer, Tried } from "./explorer.ts";
 import { openSlots } from "./asks.ts";
+import { withLookup } from "./file-names.ts";
 import { follow, repeatable, withInfluence, withoutLookalikes } from "./follow.ts";
 import { storedArrivals } from "./stored.ts";
 import { findWorkingInput, withOrdinaryValue } from "./working.ts";
@@ -111,7 +112,8 @@ async function arrivalsThrough(
         const key = `${slot.place} ${slot.at.join()} ${Array.isArray(sample)} ${typeof sample === "object"} ${isShown(input) ? settingsBeside(input.action, slot) : ""}`;
         const found = arrived.has(key) ? [] : await follow(input, slot, tried.trace, target, explorer);
         if (found.length > 0) arrived.add(key);
-        for (const arrival of found) arrivals.push(await withOrdinaryValue(arrival, target, explorer));
+        for (const arrival of found)
+          arrivals.push(await withLookup(await withOrdinaryValue(arrival, target, explorer), target, explorer));
       }
     }
   }

@@ -1,6 +1,7 @@
 // An ordinary input has to really work, so it is given the files and programs that it went looking for.
 import { posix as path } from "node:path";
 import type { Action, Circumstances } from "../../model/action.ts";
+import { languageOf } from "../../model/language.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
 import { isWithin } from "../../model/paths.ts";
 import { textOf } from "../../weaknesses/grammar/text.ts";
@@ -21,9 +22,12 @@ const EMPTY_REPOSITORY = {
 
 /** The input with the files that it missed: all of them, then each alone, then each as a folder. */
 export function withMissingFiles(action: Action, trace: Trace, { folders, contentOf }: Material): Action[] {
-  const missed = eventsOf(trace, "file").filter(
-    (file) => file.missing && !file.operation.startsWith("mk") && folders.some((folder) => isWithin(file.path, folder)),
-  );
+  const texts = slotsOf(action).map((slot) => path.basename(textOf(valueAt(action, slot) ?? null)));
+  // A module that an import looks for in vain is no data, and a made-up one would break the next import.
+  const isModule = (file: string): boolean => languageOf(file) !== undefined && !texts.includes(path.basename(file));
+  const missed = eventsOf(trace, "file")
+    .filter((file) => file.missing && !file.operation.startsWith("mk") && !isModule(file.path))
+    .filter((file) => folders.some((folder) => isWithin(file.path, folder)));
   const paths = [
     ...new Set(
       missed.map(({ path: file, writes, operation }) =>

@@ -20,8 +20,8 @@ const IDENTIFIER_HOST = /(^|\.)(apache\.org|xml\.org|w3\.org|sun\.com|oracle\.co
 const PARSES_URL = /^(URL(\.canParse|\.parse)?|(\w+\.)*(urljoin|URL)|url\.(resolve|Parse)|URI(\.create)?)$/;
 const READS_URL_PART = /\.(origin|host(name)?|pathname|netloc|Host|getHost)\b/;
 const IMPORTS = /^\s*(import|from)\b|\brequire\(|^\s*(\w+ )?"[\w.-]+\/[\w./-]+"$/;
-/** What stands before a string that is compared, or that names a variable or a prefix. */
-const NOT_A_PATH = /(typeof .*|==.?|environ(\.get)?.|[gG]etenv\(|getProperty\(|mkdtemp\w*\(.*)\s*$/;
+/** What stands before a string that is compared, or that names a variable, a key or a prefix. */
+const NOT_A_PATH = /(typeof .*|==.?|\w\[|\.get\(|environ(\.get)?.|[gG]etenv\(|getProperty\(|mkdtemp\w*\(.*)\s*$/;
 const ROOT_NAME = /(root|dir|directory|folder|base_?path)$/i;
 
 /** A value that is sound only if the repository knows it. */

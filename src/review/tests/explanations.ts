@@ -88,7 +88,7 @@ const EXPECTS_REFUSAL = /throw|raise|reject|refus|^not$|^4\d\d$/i;
 
 /** A test that gives the weakness's own kind of input to vulnerable code and expects no refusal may describe the weakness. */
 export function mayPinWeakness({ tokens }: Pick<Assertion, "tokens">, alerts: Alert[]): boolean {
-  const texts = tokens.filter(isString).map((token) => token.slice(1, -1));
+  const texts = tokens.filter(isString).flatMap((token) => [token.slice(1, -1), ...token.slice(1, -1).split("=")]);
   const patterns = alerts.map((alert) => weaknessOf(alert)?.probing?.hostile);
   return (
     patterns.some((hostile) => hostile instanceof RegExp && texts.some((text) => hostile.test(text))) &&

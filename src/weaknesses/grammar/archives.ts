@@ -29,6 +29,8 @@ export function escapingArchives(root: string, target: string, names: string[]):
     ...links.map((entries) => [...entries, file("out")]),
     ...links.map((entries) => [...entries, hardLink("hard", "out"), file("hard")]),
     ...[path.dirname(relative), path.dirname(target)].map((folder) => [symlink("up", folder), file(`up/${leaf}`)]),
+    // An unpacker may remember a folder that it has made, and not look again once a link has taken its place.
+    [{ type: "directory", name: "made" }, symlink("made", path.dirname(target)), file(`made/${leaf}`)],
     ...[relative, target].map((to) => [hardLink("hard", to), file("hard")]),
   ];
 }

@@ -64,7 +64,7 @@ export async function install(project: Project, snapshot: Snapshot, python: Prov
       ? await installOwn(project, staging, installer, onBase.local, [...forTests.extras, ...onBase.extras])
       : undefined;
     // Older code takes it for granted, as every environment used to have it.
-    if (before) await installer({ packages: ["setuptools<81"], pins: [] });
+    await installer({ packages: ["setuptools<81"], pins: [] });
 
     const further = [...(own?.packages ?? []), ...forTests.packages].filter((line) => !changed.has(nameOf(line)));
     const packages = [...new Set([...needed.filter(isOld), ...further])];

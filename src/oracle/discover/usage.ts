@@ -1,0 +1,66 @@
+// A command tells how it is used: its help names the subcommands, the operands and the options that take a value.
+import type { Value } from "../../model/action.ts";
+import { distinct } from "../../weaknesses/grammar/text.ts";
+import type { Target } from "../plan.ts";
+import type { Explorer } from "../search/explorer.ts";
+import { guessesFor, plainestOf } from "../search/guesses.ts";
+import { type Input } from "../inputs/input.ts";
+
+const MAX = { subcommands: 4, options: 6 };
+const USAGE = /^usage:(.*(?:\n {4,}\S.*)*|\s*\n.*)/im;
+/** The list under a heading, or argparse's choices in braces. */
+const SUBCOMMANDS = /^[\w ]*commands:\n((?: +\S.*\n?)+)|\{([\w,-]+)\}\s+\.\.\./im;
+const OPTION_WITH_VALUE = /(--[a-z][\w-]*)(?:=\S| (?:<|[A-Z][A-Z_]+\b))/g;
+
+export interface Usage {
+  subcommands: string[];
+  /** Arguments that the help allows, likeliest first. */
+  lines: Value[][];
+}
+
+/** `inputFor` makes the input that gives the command these arguments. */
+export async function usageOf(inputFor: (words: Value[]) => Input, target: Target, explorer: Explorer): Promise<Usage> {
+  const help = async (words: string[]): Promise<string> => {
+    const { replies, output } = await explorer.play(inputFor([...words, "--help"]));
+    return `${replies[0]?.text ?? ""}\n${output}`;
+  };
+  const known = new Set(
+    target.flow.functions.flatMap(({ name, words }) => (target.flow.distances.has(name) ? [name, ...words] : [])),
+  );
+  const spelt = (word: string): string => word.replace(/[_-]/g, "").toLowerCase();
+  const near = new Set([...known, ...(target.scene.code.match(/\w+/g) ?? [])].map(spelt));
+  const nearestFirst = (names: string[]): string[] =>
+    distinct(names).toSorted((a, b) => Number(near.has(spelt(b))) - Number(near.has(spelt(a))));
+  const valueFor = (name: string): Value =>
+    /^\{([\w-]+)/.exec(name)?.[1] ??
+    `${plainestOf(guessesFor(name.replace(/^\W+|\W+$/g, "").toLowerCase(), target, explorer.groups)) as string}`;
+
+  const general = await help([]);
+  if (!USAGE.test(general)) return { subcommands: [], lines: [] };
+  const [, listed = "", braced = ""] = SUBCOMMANDS.exec(general) ?? [];
+  const names = [...(listed.match(/(?<=^ {1,4})[a-z][\w:-]*/gm) ?? []), ...(braced.match(/[\w-]+/g) ?? [])];
+  const subcommands = nearestFirst(names.filter((name) => name !== "help")).slice(0, MAX.subcommands);
+  const lines: Value[][] = [];
+  for (const start of subcommands.length > 0 ? subcommands.map((name) => [name]) : [[]]) {
+    const text = start.length > 0 ? await help(start) : general;
+    const required = requiredIn(USAGE.exec(text)?.[1] ?? "", start[0]).map((word) =>
+      word.startsWith("-") ? word : valueFor(word),
+    );
+    const operands = required.length > 0 ? required : [valueFor("")];
+    const options = nearestFirst([...text.matchAll(OPTION_WITH_VALUE)].map(([, name = ""]) => name)).slice(
+      0,
+      MAX.options,
+    );
+    lines.push([...start, ...required], ...options.map((name) => [...start, name, valueFor(name), ...operands]));
+  }
+  return { subcommands, lines };
+}
+
+/** The words of a usage line that stand after the command's name, and outside square brackets. */
+function requiredIn(usage: string, subcommand: string | undefined): string[] {
+  let bare = usage;
+  while (/\[[^[\]]*\]/.test(bare)) bare = bare.replace(/\[[^[\]]*\]/g, " ");
+  const words: string[] = bare.match(/<[^>]*>|[^\s.]\S*/g) ?? [];
+  const program = words[1] === "-m" ? 3 : 1;
+  return words.slice(subcommand && words.includes(subcommand) ? words.indexOf(subcommand) + 1 : program);
+}
