@@ -1,5 +1,6 @@
-import { type ChildProcess, spawnSync } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync, statfsSync } from "node:fs";
+import { diskUsage } from "../process/disk-usage.ts";
 import { stop } from "../process/run.ts";
 
 const GIB = 1024 ** 3;
@@ -129,10 +130,9 @@ function writtenTo(disk: { folder: string; before: number }, limit: number): num
   const used = usedBytes(disk.folder);
   if (used - disk.before <= limit) return used - disk.before;
   const { bavail, bsize } = statfsSync(disk.folder);
-  const { status, stdout } = spawnSync("/usr/bin/du", ["-sB1", disk.folder], { encoding: "utf8" });
+  const own = diskUsage(disk.folder);
   // Files that are deleted while open, or made unreadable, do not show in the folder. They must not fill the disk.
-  if (status === null || bavail * bsize < limit) return used - disk.before;
-  const own = Number.parseInt(stdout, 10);
+  if (own === undefined || bavail * bsize < limit) return used - disk.before;
   disk.before = used - own;
   return own;
 }

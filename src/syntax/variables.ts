@@ -78,5 +78,5 @@ function returnsFirst(node: SyntaxNode, sink: SyntaxNode): boolean {
   // The `return` of an inner function leaves only that one.
   return apart
     .slice(apart.findLastIndex(isRoutine) + 1)
-    .some((outer) => /block$/.test(kindOf(outer)) && kindOf(partsOf(outer).at(-1) ?? outer) === "return_statement");
+    .some((outer) => kindOf(outer).endsWith("block") && kindOf(partsOf(outer).at(-1) ?? outer) === "return_statement");
 }

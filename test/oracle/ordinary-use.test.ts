@@ -138,8 +138,8 @@ describe("values that only the docs show", () => {
     ["the same search", "accepted", "", grep("-E")],
     [
       "a program that is not there",
-      "overcorrection",
-      "",
+      "behaviour_changed",
+      "runs to its end",
       grep("-E"),
       ['"grep"', '"grep -E"'],
       [".stdout", ".stdout?.valueOf() ?? String()"],
