@@ -4,7 +4,7 @@ import { defineConfig } from "vitest/config";
 const LONG = [
   "test/languages/{python,go}.test.ts",
   "test/weaknesses/{python,compiled}.test.ts",
-  "test/oracle/{metamorphic,shown-use,subtle-fixes,everyday}.test.ts",
+  "test/oracle/{metamorphic,shown-use,subtle-fixes,everyday,ordinary-use,side-effects,real-code,frameworks}.test.ts",
 ];
 
 export default defineConfig({
