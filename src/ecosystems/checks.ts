@@ -137,7 +137,7 @@ async function toCheck(request: ChecksRequest, started: () => Promise<Sides>): P
   const isTooNew = typeof watched.toolchain !== "string" && watched.toolchain.isTooNew;
   if (!isTooNew || whyNoDownloads()) return watched;
   const [passing, failing] = await progressOfBase(watched);
-  if (passing > 0 && failing === 0) return watched;
+  if (failing === 0) return watched;
   const older = await begin({ ...request, recording: undefined }, true);
   const [passingThere] = await progressOfBase(older);
   if (passingThere > passing) return older;

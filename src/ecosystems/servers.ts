@@ -59,9 +59,15 @@ export async function mongodb(program: string): Promise<Server> {
   const port = 27017;
   const server = `${quote(program)} --dbpath /tmp/.mongodb --port ${port} --bind_ip ${HOST} --wiredTigerCacheSizeGB 0.25`;
   const url = `mongodb://${HOST}:${port}/app`;
-  const env = { MONGODB_URI: url, MONGODB_URL: url, MONGO_URI: url, MONGO_URL: url };
-  // mongodb-memory-server would otherwise download a server of its own.
-  Object.assign(env, { MONGOMS_SYSTEM_BINARY: program, MONGOMS_SYSTEM_BINARY_VERSION_CHECK: "false" });
+  const env = {
+    MONGODB_URI: url,
+    MONGODB_URL: url,
+    MONGO_URI: url,
+    MONGO_URL: url,
+    // mongodb-memory-server would otherwise download a server of its own.
+    MONGOMS_SYSTEM_BINARY: program,
+    MONGOMS_SYSTEM_BINARY_VERSION_CHECK: "false",
+  };
   const start = `mkdir /tmp/.mongodb && ${inBackground("mongodb", server, "waiting for connections")}`;
   return { start, ...combine(toolchainOf(program), { env }) };
 }

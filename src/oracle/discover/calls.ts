@@ -41,7 +41,7 @@ interface Walk {
   entries: number;
 }
 
-const MAX = { entries: 8, depth: 2, options: 60, steered: 5, misses: 5, blind: 3, owners: 3 };
+const MAX = { entries: 8, depth: 2, options: 60, steered: 5, misses: 5, blind: 3 };
 /** How many inputs steer a function: one that is on the way, one beside an entry that works, and one that may be. */
 const STEERING = { onWay: 120, further: 30, blind: 20 };
 
@@ -63,8 +63,6 @@ export class CallSearch {
   readonly #served = new Set<string>();
   /** One function may be exported by several modules. */
   readonly #called = new Set<string>();
-  /** For each function, on how many objects it has been called without getting any nearer to the line. */
-  readonly #fruitless = new Map<string, number>();
 
   constructor(explorer: Explorer, target: Target, examples: CallExample[], serve: (mount: Call) => Promise<void>) {
     this.#serve = serve;
@@ -87,14 +85,7 @@ export class CallSearch {
         source !== "" &&
         this.#called.size ===
           this.#called.add(`${lead.callable.unexported} ${functionAt(lead.callable.steps)} ${source}`).size;
-      // Each member of a table or an enumeration may have the same method.
-      const method = `${nameOf(lead.callable)} ${source}`;
-      const failures = source === "" ? 0 : (this.#fruitless.get(method) ?? 0);
-      if (isKnown || failures >= MAX.owners) continue;
-      const before = this.#explorer.tried.length;
-      if (await this.#getsThrough(lead, walk)) walk.entries += 1;
-      else if (this.#explorer.tried.slice(before).every((each) => this.#explorer.scoreOf(each, this.#target) === 0))
-        this.#fruitless.set(method, failures + 1);
+      if (!isKnown && (await this.#getsThrough(lead, walk))) walk.entries += 1;
     }
     for (const { callable } of walk.entries > 0 && thorough ? walk.queue.filter(({ cost }) => cost < UNRELATED) : [])
       this.#explorer.coverageOf(this.#target).cut("search", `${nameOf(callable)}()`);

@@ -98,7 +98,8 @@ export class ServiceSearch {
     for (const link of distinct(explorer.tried.flatMap(linksIn)).slice(0, MAX.links)) {
       await this.#visitor.visit(parseRequest("GET", link), "linked to by the service", "established");
     }
-    for (const folder of distinct(explorer.tried.flatMap(foldersIn)).slice(0, MAX.folders))
+    const folders = distinct(explorer.tried.flatMap(foldersIn));
+    for (const folder of explorer.coverageOf(target).atMost(folders, MAX.folders, "search", (link) => `GET ${link}`))
       await this.#visitor.visit(parseRequest("GET", folder), "a folder that the service lists", "plausible");
   }
 

@@ -3,7 +3,7 @@ import type { Value } from "../../model/action.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { Target } from "../plan.ts";
 import type { Explorer } from "../search/explorer.ts";
-import { guessesFor, plainestOf } from "../search/guesses.ts";
+import { guessesFor, plainestOf, sameName } from "../search/guesses.ts";
 import { type Input } from "../inputs/input.ts";
 
 const MAX = { subcommands: 4, options: 6 };
@@ -24,13 +24,16 @@ export async function usageOf(inputFor: (words: Value[]) => Input, target: Targe
     const { replies, output } = await explorer.play(inputFor([...words, "--help"]));
     return `${replies[0]?.text ?? ""}\n${output}`;
   };
-  const known = new Set(
-    target.flow.functions.flatMap(({ name, words }) => (target.flow.distances.has(name) ? [name, ...words] : [])),
-  );
-  const spelt = (word: string): string => word.replace(/[_-]/g, "").toLowerCase();
-  const near = new Set([...known, ...(target.scene.code.match(/\w+/g) ?? [])].map(spelt));
-  const nearestFirst = (names: string[]): string[] =>
-    distinct(names).toSorted((a, b) => Number(near.has(spelt(b))) - Number(near.has(spelt(a))));
+  const { flow, scene } = target;
+  const near = distinct([
+    ...flow.functions.flatMap(({ name, words }) => (flow.distances.has(name) ? [name, ...words] : [])),
+    ...(scene.code.match(/\w+/g) ?? []),
+  ]);
+  const nearest = (names: string[], most: number): string[] => {
+    const isNear = (name: string): boolean => near.some((word) => sameName(word, name));
+    const ordered = distinct([...names.filter(isNear), ...names]);
+    return explorer.coverageOf(target).atMost(ordered, most, "search", (name) => `the command's ${name}`);
+  };
   const valueFor = (name: string): Value =>
     /^\{([\w-]+)/.exec(name)?.[1] ??
     `${plainestOf(guessesFor(name.replace(/^\W+|\W+$/g, "").toLowerCase(), target, explorer.groups)) as string}`;
@@ -39,7 +42,10 @@ export async function usageOf(inputFor: (words: Value[]) => Input, target: Targe
   if (!USAGE.test(general)) return { subcommands: [], lines: [] };
   const [, listed = "", braced = ""] = SUBCOMMANDS.exec(general) ?? [];
   const names = [...(listed.match(/(?<=^ {1,4})[a-z][\w:-]*/gm) ?? []), ...(braced.match(/[\w-]+/g) ?? [])];
-  const subcommands = nearestFirst(names.filter((name) => name !== "help")).slice(0, MAX.subcommands);
+  const subcommands = nearest(
+    names.filter((name) => name !== "help"),
+    MAX.subcommands,
+  );
   const lines: Value[][] = [];
   for (const start of subcommands.length > 0 ? subcommands.map((name) => [name]) : [[]]) {
     const text = start.length > 0 ? await help(start) : general;
@@ -47,10 +53,8 @@ export async function usageOf(inputFor: (words: Value[]) => Input, target: Targe
       word.startsWith("-") ? word : valueFor(word),
     );
     const operands = required.length > 0 ? required : [valueFor("")];
-    const options = nearestFirst([...text.matchAll(OPTION_WITH_VALUE)].map(([, name = ""]) => name)).slice(
-      0,
-      MAX.options,
-    );
+    const named = [...text.matchAll(OPTION_WITH_VALUE)].map(([, name = ""]) => name);
+    const options = nearest(named, MAX.options);
     lines.push([...start, ...required], ...options.map((name) => [...start, name, valueFor(name), ...operands]));
   }
   return { subcommands, lines };

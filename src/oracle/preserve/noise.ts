@@ -60,8 +60,8 @@ async function withOwnCalls(compared: Compared, control: Pair, comparer: Compare
   await closeBoth(control);
   const { base, head, result } = await comparer.compare(compared.use);
   // A call of its own that base made and head left out is lost, though a fresh head makes it.
-  const own = new Set(callsOf(base).map(({ text }) => text));
-  const isLost = [...own].some((call) => !callsOf(compared.head).some(({ text }) => text === call));
+  const made = new Set(callsOf(compared.head).map(({ text }) => text));
+  const isLost = callsOf(base).some(({ text }) => !made.has(text));
   const isAlike = /kept|reworded/.test(result) || (result === "idle" && callsOf(head).length === 0);
   return isAlike && !isLost ? { ...compared, result } : compared;
 }

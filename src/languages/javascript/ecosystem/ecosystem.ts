@@ -72,10 +72,11 @@ async function tests(project: Project, _revision: Revision, results: string): Pr
       if (NO_TESTS.test(manifest.scripts.test ?? "")) continue;
       const done = directory === affected ? buildScriptOf(manifest.scripts) : undefined;
       const script = expand(manifest.scripts, "test", done);
+      const reporting = reportingScript(script, results);
       commands.set(directory, {
         ...scriptCommand(manifest, directory, "test", script),
-        ...reportingScript(script, results),
-        runner: runnerOf(manifest, directory, script, results),
+        ...reporting,
+        runner: reporting.listsEveryCase ? undefined : runnerOf(manifest, directory, results),
       });
       break;
     }
@@ -84,8 +85,8 @@ async function tests(project: Project, _revision: Revision, results: string): Pr
 }
 
 /** A runner that the package depends on, where its test script goes through something else. */
-function runnerOf(manifest: Manifest, directory: string, script: string, results: string): TestCommand | undefined {
+function runnerOf(manifest: Manifest, directory: string, results: string): TestCommand | undefined {
   const [, direct] = Object.entries(DIRECT).find(([name]) => name in requiredBy(manifest)) ?? [];
-  if (!direct || reportingScript(script, results).listsEveryCase) return undefined;
+  if (!direct) return undefined;
   return { ...scriptCommand(manifest, directory, "test", direct), ...reportingScript(direct, results), label: direct };
 }

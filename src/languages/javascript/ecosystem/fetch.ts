@@ -58,7 +58,6 @@ export async function fetchPackages(project: Project, order: Order): Promise<Ins
     const workspace = workspaceWith(staging, order.tools);
     const command = { argv: [manager.program, ...optionsFor(manager, terms)], directory: wanted.root, env, label };
     const step = await fetchInto(project, workspace, command, settings);
-
     const easier = isBase && !succeeded(step) && eased(terms, step, manager, wanted, sources);
     // Once the lockfile no longer decides, base's date does.
     const date =
