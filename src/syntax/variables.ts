@@ -73,7 +73,8 @@ export function feeding(sink: SyntaxNode): SyntaxNode[] {
 /** Whether a node lies in a branch that ends in `return`, so that the function never goes on from it to the sink. */
 function returnsFirst(node: SyntaxNode, sink: SyntaxNode): boolean {
   const around = sink.ancestors();
-  if (around.some((outer) => kindOf(outer) === "finally_clause")) return false;
+  // A handler also runs when the branch fails on its way to `return`.
+  if (around.some((outer) => /^(catch|except|finally)_clause$/.test(kindOf(outer)))) return false;
   const apart = node.ancestors().filter((outer) => !around.some((shared) => shared.id() === outer.id()));
   // The `return` of an inner function leaves only that one.
   return apart

@@ -236,6 +236,13 @@ test("a compiler that the build runs and nothing declares is installed apart", a
   expect(base.install.notes).toEqual([expect.stringContaining("typescript is run by a script")]);
 });
 
+test("but not for a fix that removes the one which base declares", async () => {
+  const scripts = { build: "tsc --version" };
+  const files = { "package.json": json({ scripts, devDependencies: { typescript: "5.4.5" } }) };
+  const { base, head } = await check(files, { "package.json": json({ scripts }) });
+  expect([base.build.status, head.build.status]).toEqual(["passed", "unavailable"]);
+});
+
 test("where a test script fails before its runner, the runner still shows what the fix breaks", async () => {
   const files = {
     "package.json": json({ scripts: { test: "scripts/test.sh" }, devDependencies: { mocha: "10" } }),

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { symlink } from "node:fs/promises";
 import { join } from "node:path";
+import { upwardFrom } from "../../../ecosystems/files.ts";
 import { succeeded, withNotes } from "../../../model/checks.ts";
 import { cached } from "../../../ecosystems/cache.ts";
 import type { Installation, Project, Provision } from "../../../ecosystems/ecosystem.ts";
@@ -14,6 +15,7 @@ import { wordsOf } from "../../../ecosystems/shell.ts";
 import { ABSENT } from "../../../ecosystems/steps.ts";
 import { resolutionDate } from "../../../ecosystems/versions.ts";
 import type { Manager } from "./managers.ts";
+import { requiredBy } from "./packages.ts";
 import { settingsFor } from "./settings.ts";
 
 /** The public package of each. No other name is looked up, since anyone may have published a package under it. */
@@ -48,7 +50,11 @@ export async function fetchGlobalTools(
   const { scripts } = await manifestOf(base, project.directory);
   const names = [buildScriptOf(scripts), "test"].flatMap((name) => (name && scripts[name] ? name : []));
   const words = new Set(names.flatMap((name) => wordsOf(expand(scripts, name))));
+  const above = await Promise.all(upwardFrom(project.directory).map((folder) => manifestOf(base, folder)));
+  // A tool that base declares is no global one, so a fix that removes it has to do without.
+  const isDeclared = (name: string): boolean => above.some((manifest) => name in requiredBy(manifest));
   const missing = Object.entries(GLOBAL_TOOLS)
+    .filter((spellings) => !spellings.some(isDeclared))
     .filter(
       ([program]) => words.has(program) && !layers.some(({ source }) => existsSync(join(source, ".bin", program))),
     )
