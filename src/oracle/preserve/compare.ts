@@ -263,10 +263,7 @@ export class Comparer {
       ...(this.#harnesses.base.config.edits?.keys() ?? []),
     ];
     const named = slotsOf(action).map((slot) => posix.basename(textOf(valueAt(action, slot) ?? null)));
-    // A script may be served under another address, or from memory. It shows by the words that the fix removes.
-    const isRemoved = ({ text }: Fact): boolean => (text.match(WORD) ?? []).some((word) => this.#removed.has(word));
-    const isScript = /javascript/.test(base.replies[0]?.headers["content-type"] ?? "");
-    if (isScript && lacking.length > 0 && lacking.every(isRemoved)) return true;
+    // Source that is served from memory, or under another address, shows by its instrumentation.
     if (lacking.some(({ text }) => INSTRUMENTATION.test(text))) return true;
     return eventsOf(base, "file").some(
       ({ path }) => named.includes(posix.basename(path)) && edited.some((file) => path.endsWith(`/${file}`)),
