@@ -110,7 +110,7 @@ async function answer(order: Order): Promise<Answer> {
     return { ending: order.op === "launch" ? "unstarted" : "dropped" };
   });
   // What a service starts as it boots, such as a compiler, may stay for good.
-  const reported = await events.take(order.op !== "launch");
+  const reported = await events.take(order.op !== "launch" && ending !== "stalled");
   // Output travels apart from the reply, and may still be waiting in its pipe.
   await new Promise(setImmediate);
   const touched = markers.take();

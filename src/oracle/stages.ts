@@ -7,6 +7,7 @@ import { type Approach, approachesOf, sendProbe } from "./attack/approach.ts";
 import { attack } from "./attack/attack.ts";
 import { expose } from "./attack/expose.ts";
 import { withRepeatsLast } from "./attack/repeats.ts";
+import { startSecondHead } from "./attack/share.ts";
 import { TestEntries } from "./discover/tests.ts";
 import * as gaps from "./gaps.ts";
 import { Harnesses } from "./harness/harnesses.ts";
@@ -121,7 +122,7 @@ export class Search {
       await this.#stage(batch, "Finding legitimate use of", (open) => this.#prepare(open));
       await this.#warming;
       // Legitimate use is compared before any probe, and before what the search itself wrote.
-      await Promise.all([base, head].filter(({ used }) => used).map((harness) => harness.restart()));
+      await this.harnesses.refresh();
       await this.#stage(batch, "Comparing legitimate use at", (open) => this.#preserve(open));
       await this.#stage(batch, "Probing", (open) => this.#attack(open));
     }
@@ -139,7 +140,7 @@ export class Search {
 
   async close(): Promise<void> {
     await this.#warming;
-    await Promise.all(this.harnesses.both.map((harness) => harness.close()));
+    await this.harnesses.close();
   }
 
   /** Under a budget one alert is finished before the next starts, so that the time decides some of them. */
@@ -233,6 +234,7 @@ export class Search {
     const { target, observation, approaches } = open;
     if (approaches[0]) await checkLoading(approaches[0].input, this.harnesses, observation);
     if (observation.load_failure) return;
+    await startSecondHead(approaches, target, this.harnesses);
     const preservation = new Preservation(target, this.#explorer, this.#pages);
     await preservation.compare(open.uses);
     await preservation.compareWhatIsStored();

@@ -4,7 +4,7 @@ import { eventsOf, type Trace } from "../model/trace.ts";
 import { classify } from "./classify.ts";
 import { costGrows } from "./effects/cost.ts";
 import { textsOf } from "./effects/outputs.ts";
-import { wordsWithin } from "./grammar/ordinary.ts";
+import { withMoreParts, wordsWithin } from "./grammar/ordinary.ts";
 import { distinct, stringsIn, textOf } from "./grammar/text.ts";
 import type { Aim, Probe, Send } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -28,7 +28,7 @@ export const redos: Weakness = {
     special: /[()[\]{}*+?.\\^$|]/,
     hostile: /(.{1,4})\1{15}/,
     looksUp: true,
-    ordinary: wordsWithin,
+    ordinary: (aim, seen) => [...wordsWithin(aim), ...withMoreParts(seen)],
     isSetting: ({ name, alert }) => /^(pattern|regexp?)$/i.test(name) && classify(alert) !== "redos:injected-pattern",
     probes: async (aim) => [...(await slowInputs(aim)), ...operators(aim)],
   },

@@ -26,6 +26,8 @@ export interface Batch {
   fatalKind?: string;
 }
 
+/** How many probes go between two controls. */
+export const BATCH_SIZE = 25;
 const ENOUGH = { effects: 8, doubts: 4 };
 
 /** A few counterexamples make the case. Those that stall the program or stay stored in it end the search at once. */
@@ -57,9 +59,7 @@ export async function sendBatch(
     batch.notes.push(...probed.notes);
     if (probed.effect && !(await failsElsewhere(finding, target, harnesses.base))) batch.effects.push(finding);
     if (isEnough(batch.effects, approach, false)) return batch;
-    const blind = probed.effect
-      ? undefined
-      : (probed.traces.find((trace) => trace.blind)?.blind ?? unasked(approach, probed));
+    const blind = probed.effect ? undefined : blindnessOf(approach, probed);
     if (blind) batch.unseen.push(blind);
     // Where plain nonsense crashes base too, the fix did not bring the crash.
     const isUsual =
@@ -70,6 +70,10 @@ export async function sendBatch(
     return { ...batch, fatalKind: variant.kind };
   }
   return batch;
+}
+
+export function blindnessOf(approach: Approach, probed: ProbeResult): Blindness | undefined {
+  return probed.traces.find((trace) => trace.blind)?.blind ?? unasked(approach, probed);
 }
 
 /** A failure that head was never made to have shows nothing about how it handles one. */

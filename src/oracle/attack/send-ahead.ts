@@ -46,7 +46,7 @@ function needsTurns({ input: { action, reply, readBack } }: Approach): boolean {
   return readBack.length > 0 || action.kind === "run" || (reply !== undefined && renews(reply, action));
 }
 
-function isUneventful({ traces }: ProbeResult): boolean {
+export function isUneventful({ traces }: ProbeResult): boolean {
   return traces.every(
     ({ ending, replies }) =>
       /answered|dropped/.test(ending) && replies.every(({ status }) => status !== CRASHED && !SWALLOWED.has(status)),

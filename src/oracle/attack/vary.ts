@@ -7,11 +7,12 @@ import type { Use } from "../preserve/use.ts";
 import type { Target } from "../plan.ts";
 import { Coverage } from "../search/coverage.ts";
 import type { Approach } from "./approach.ts";
-import { type Batch, isEnough, sendBatch } from "./batch.ts";
+import { type Batch, BATCH_SIZE, isEnough, sendBatch } from "./batch.ts";
 import { meetingConditions } from "./conditions.ts";
 import { controlFor, onWorkingInput, type Play, stillWorks } from "./controls.ts";
 import { type Exposure, FIRST_PROBES } from "./expose.ts";
 import { leavesTraces, lingerMsFor, type Sent } from "./late.ts";
+import { blockedInSecond, mayShare } from "./share.ts";
 import { type Variant, variantsFor, withoutHeldOut } from "./variants.ts";
 
 export interface Varied extends Pick<Batch, "effects" | "crashes" | "unseen" | "notes"> {
@@ -22,7 +23,6 @@ export interface Varied extends Pick<Batch, "effects" | "crashes" | "unseen" | "
   interrupted?: string;
 }
 
-const BATCH_SIZE = 25;
 const MAX = { full: 4, others: 60, rest: 10, approaches: 24, restarts: 30, steered: 2 };
 
 /**
@@ -80,10 +80,37 @@ export class Variation {
 
   /** Sends one approach's variants, and says whether that ended the search. */
   async #endsAmong(variants: Variant[], given: Approach, isLast: boolean): Promise<boolean> {
-    const [varied, target, { head }] = [this.#varied, this.#target, this.#harnesses];
+    const [varied, target, { head, secondHead }] = [this.#varied, this.#target, this.#harnesses];
     const play: Play = (input, action) => this.#playOrdinary(input, action);
     const approach = await onWorkingInput(given, this.#controls, play);
     const control = target.probing.slotless ? undefined : await controlFor(approach, this.#controls, play);
+    if (!control || !secondHead || !mayShare(target) || variants.length < BATCH_SIZE * 2)
+      return this.#endsInFirst(variants, approach, control, isLast);
+
+    const [own, shared] = [variants.slice(0, variants.length >> 1), variants.slice(variants.length >> 1)];
+    const unneeded = new AbortController();
+    const [ended, blocked] = await Promise.all([
+      this.#endsInFirst(own, approach, control, isLast).then((ends) => (ends && unneeded.abort(), ends)),
+      blockedInSecond(shared, approach, control, target, secondHead, unneeded.signal),
+    ]);
+    if (ended) return true;
+    if (!blocked) {
+      await secondHead.reset();
+      return this.#endsInFirst(shared, approach, control, isLast);
+    }
+    varied.blocked += blocked.length;
+    varied.notes.push(...blocked.flatMap(({ notes }) => notes));
+    for (const trace of blocked.flatMap(({ traces }) => traces)) head.adopt(trace);
+    return false;
+  }
+
+  async #endsInFirst(
+    variants: Variant[],
+    approach: Approach,
+    control: Use | undefined,
+    isLast: boolean,
+  ): Promise<boolean> {
+    const [varied, target, { head }] = [this.#varied, this.#target, this.#harnesses];
     // A limiter has to start from nothing.
     if (target.probing.slotless) await head.restart();
     let size = BATCH_SIZE;

@@ -90,7 +90,7 @@ export class CallSearch {
     for (const { callable } of walk.entries > 0 && thorough ? walk.queue.filter(({ cost }) => cost < UNRELATED) : [])
       this.#explorer.coverageOf(this.#target).cut("search", `${nameOf(callable)}()`);
     // A later guess may have spoilt a registry for the call that worked.
-    if (walk.entries > 0 && this.#explorer.harness.config.runtime.hasRegistries) await this.#explorer.harness.close();
+    if (walk.entries > 0 && this.#explorer.harness.config.runtime.hasRegistries) await this.#explorer.harness.reset();
   }
 
   /** Calls one function with each list of arguments, and says whether any succeeded at the line. */

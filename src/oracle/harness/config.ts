@@ -98,3 +98,8 @@ export function plainConfig(sandbox: Sandbox, program: Program, environment: Rec
   const agent = { mark: "marker", programs: [] };
   return { sandbox, program, runtime: sensorless, senses: [], environment, agent, root: program.workspace.root };
 }
+
+/** Whether the modules run with stand-ins for what they lack. */
+export function runsAlone({ environment }: HarnessConfig): boolean {
+  return "FIXTRIAL_UNIT" in environment;
+}

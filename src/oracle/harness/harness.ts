@@ -7,7 +7,7 @@ import { Bindings } from "../inputs/bindings.ts";
 import type { Exchange, Input } from "../inputs/input.ts";
 import { valueAt, withValue } from "../inputs/slots.ts";
 import { emptyTrace } from "./agent-link.ts";
-import type { HarnessConfig } from "./config.ts";
+import { type HarnessConfig, runsAlone } from "./config.ts";
 import { type Manner, type Performed, Session } from "./session.ts";
 import { StandInLog } from "./stand-in-log.ts";
 import { Turns } from "./turns.ts";
@@ -39,8 +39,11 @@ export class Harness {
   /** Markers, stand-ins and supplied files, which every new session gets again. */
   #preparations = new Map<string, Order>();
   #state: Promise<SessionState> | undefined;
-  /** A copy of the service that starts while this one works, so that a reset does not wait for a boot. */
-  #spare: Promise<Session> | undefined;
+  /** A session that starts while this one works, so that a reset does not wait for it. */
+  #spare: Promise<SessionState> | undefined;
+  /** The action whose module the spare loads. */
+  #spareFor: Action | undefined;
+  #hasLoadedAhead = false;
 
   readonly #turns: Turns | undefined;
   readonly #name: string;
@@ -64,7 +67,30 @@ export class Harness {
   }
 
   prepare(order: Order): void {
-    this.#preparations.set(order.op === "plant" ? order.op : JSON.stringify(order), order);
+    const key = order.op === "plant" ? order.op : JSON.stringify(order);
+    // A module may look for it as it loads.
+    if (order.op !== "plant" && !this.#preparations.has(key)) {
+      this.used ||= this.#hasLoadedAhead;
+      void this.#dropSpare();
+    }
+    this.#preparations.set(key, order);
+  }
+
+  /** Loads what an action needs before its turn comes. */
+  async loadAhead(action: Action): Promise<void> {
+    this.#hasLoadedAhead = true;
+    await (await this.#ready()).session.load(action);
+  }
+
+  /** From now on a fresh session waits with this action's module loaded. Without one, the spare is the last. */
+  keepSpareFor(action: Action | undefined): void {
+    this.#spareFor = action;
+    this.#spare ??= action && this.#openSpare();
+  }
+
+  /** Counts what a twin ran as this harness's own. */
+  adopt(trace: Trace): void {
+    this.standIns.note(this.#noted(trace));
   }
 
   launch(server: Server): Promise<Trace> {
@@ -85,16 +111,20 @@ export class Harness {
   async reset(): Promise<void> {
     const closing = this.#state;
     this.#state = undefined;
-    this.used = false;
+    this.used = this.#hasLoadedAhead = false;
     const state = await closing;
     if (state) state.isClosed = true;
     await state?.session.close();
   }
 
   async close(): Promise<void> {
+    await Promise.all([this.reset(), this.#dropSpare()]);
+  }
+
+  async #dropSpare(): Promise<void> {
     const spare = this.#spare;
     this.#spare = undefined;
-    await Promise.all([this.reset(), spare?.then((session) => session.close())]);
+    await (await spare)?.session.close();
   }
 
   /** Runs an input's set-up if this session has not, then the action, then what reads it back. */
@@ -143,24 +173,26 @@ export class Harness {
 
   /** Plays that overlap each wait for what the earlier ones set up. */
   #ready(setup: Exchange[] = []): Promise<SessionState> {
-    this.#state ??= this.#takeSession().then((session) => {
-      return { session, bindings: new Bindings(), played: new Set(), prepared: new Map(), plays: 0 };
-    });
+    if (!this.#state) {
+      this.#state = this.#spare ?? this.#open();
+      this.#spare = this.#openSpare();
+    }
     return (this.#state = this.#state.then((state) => this.#setUp(state, setup)));
   }
 
-  /** A service that has been reset twice will be again. Each copy needs a network of its own, and nothing written first. */
-  #takeSession(): Promise<Session> {
-    const taken = this.#spare ?? Session.open(this.config);
-    const isPlain = [...this.#preparations.values()].every(({ op }) => op === "plant");
-    const mayStartAhead =
-      this.config.program.startCommands.length > 0 &&
-      !("FIXTRIAL_UNIT" in this.config.environment) &&
-      !this.#turns &&
-      isPlain;
-    this.#spare = mayStartAhead && this.restarts >= RESETS_BEFORE_SPARE ? Session.open(this.config) : undefined;
-    void this.#spare?.then((session) => session.launch("service"));
-    return taken;
+  async #open(): Promise<SessionState> {
+    const session = await Session.open(this.config);
+    return this.#setUp({ session, bindings: new Bindings(), played: new Set(), prepared: new Map(), plays: 0 }, []);
+  }
+
+  /** A service that has been reset twice will be again. Each copy needs a network of its own. */
+  #openSpare(): Promise<SessionState> | undefined {
+    const action = this.#spareFor;
+    const isService = this.config.program.startCommands.length > 0 && !runsAlone(this.config);
+    if (this.#turns || !(action || (isService && this.restarts >= RESETS_BEFORE_SPARE))) return undefined;
+    const spare = this.#open();
+    void spare.then(({ session }) => (action ? session.load(action) : session.launch("service").then(() => {})));
+    return spare;
   }
 
   async #setUp(state: SessionState, setup: Exchange[]): Promise<SessionState> {

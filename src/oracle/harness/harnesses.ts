@@ -2,7 +2,7 @@ import type { Program } from "../../ecosystems/program.ts";
 import { pageOfScript } from "../../languages/embedded.ts";
 import { type Action, functionsLeftOut } from "../../model/action.ts";
 import { Harness } from "./harness.ts";
-import type { HarnessConfig } from "./config.ts";
+import { type HarnessConfig, runsAlone } from "./config.ts";
 import { Turns } from "./turns.ts";
 
 export interface Pair {
@@ -21,8 +21,12 @@ interface OtherBuilds {
 export class Harnesses implements Pair {
   readonly base: Harness;
   readonly head: Harness;
+  /** Takes a part of the probes, on another processor. */
+  secondHead: Harness | undefined;
   readonly #builds: OtherBuilds;
   #second: Promise<Program | null> | undefined;
+  #expected: Action | undefined;
+  #loading: Promise<void> | undefined;
 
   constructor(base: HarnessConfig, head: HarnessConfig, builds: OtherBuilds = {}) {
     const turns = base.sandbox.isolation === "none" ? new Turns() : undefined;
@@ -33,6 +37,40 @@ export class Harnesses implements Pair {
 
   get both(): Harness[] {
     return [this.base, this.head];
+  }
+
+  /** Whether several processes of one revision can run side by side, and start in a moment. */
+  get #allowsMore(): boolean {
+    return runsAlone(this.base.config) && this.base.config.sandbox.isolation !== "none";
+  }
+
+  startSecondHead(action: Action): void {
+    if (this.#allowsMore) void (this.secondHead ??= this.head.twin({ witness: undefined })).loadAhead(action);
+  }
+
+  /** The first action that gets to a line on base shows what both revisions have to load, which they do meanwhile. */
+  expect(action: Action): void {
+    if (this.#expected || !this.#allowsMore) return;
+    this.#expected = action;
+    this.#loading = this.head.loadAhead(action);
+    if (this.base.used) this.base.keepSpareFor(action);
+  }
+
+  /** Both revisions without what earlier inputs have changed, and with the same modules loaded. */
+  async refresh(): Promise<void> {
+    await this.#loading;
+    this.base.keepSpareFor(undefined);
+    await Promise.all(
+      this.both.map(async (harness) => {
+        if (harness.used) await harness.restart();
+        if (this.#expected) await harness.loadAhead(this.#expected);
+      }),
+    );
+  }
+
+  async close(): Promise<void> {
+    this.base.keepSpareFor(undefined);
+    await Promise.all([this.base.close(), this.head.close(), this.secondHead?.close()]);
   }
 
   /** Head as it was written, unless one of these inputs cannot run there. */

@@ -125,6 +125,14 @@ export class Session {
       : this.#startUp.addTo(await this.#request(action, sending));
   }
 
+  /** Loads the module that an action calls, or serves the handler that it is sent to. */
+  async load(given: Action): Promise<void> {
+    const action = this.#localized(given);
+    const sending = { staging: { programs: action.programs } };
+    if (action.kind === "call") await this.#ready(moduleOf(action), "run", sending);
+    else if (action.kind === "http" && action.mount) await this.#ready(action.mount, "serve", sending);
+  }
+
   /** Runs a shell command in the repository's root. The reply's text has both its streams. */
   runScript(script: string, timeoutMs: number): Promise<Trace> {
     const argv = shell(`exec 2>&1; cd ${quote(this.#config.root)}\n${script}`);
@@ -223,19 +231,7 @@ export class Session {
 
   /** A line that runs because its module loads has not been reached by an input, so the module loads first. */
   async #call(call: Call, sending: Sending): Promise<Performed> {
-    const loaded = await this.#ready(
-      {
-        kind: "call",
-        module: call.module,
-        page: call.page,
-        globals: call.globals,
-        env: call.env,
-        test: call.test && "",
-        steps: [],
-      },
-      "run",
-      sending,
-    );
+    const loaded = await this.#ready(moduleOf(call), "run", sending);
     if (loaded.ending !== "answered") return loaded;
     const trace = withEarlier(loaded, await this.#ask(call, sending.describe ? "describe" : "run", sending));
     return call.test ? withRepliesOfTest(trace) : trace;
@@ -302,6 +298,10 @@ export class Session {
       ...staging,
     });
   }
+}
+
+function moduleOf({ module, page, globals, env, test }: Call): Call {
+  return { kind: "call", module, page, globals, env, test: test && "", steps: [] };
 }
 
 /** What a module imported and which routes it made are told once, with the first action after it loaded. */

@@ -6,16 +6,20 @@ import type { Explorer } from "../search/explorer.ts";
 import { callsOf, type Fact, factsOf, missingFrom } from "./answers.ts";
 import { type Compared, Comparer } from "./compare.ts";
 
+/** Further differences of one kind change no verdict, so nobody waits for their late work. */
+const ENOUGH_OF_A_KIND = 5;
+
 /**
  * Plays everything again, on a second build and run of base and on head as it was written. The order stays, since a
  * difference may show only after another input.
  */
 export async function withoutNoise(
   results: Compared[],
-  suspects: Set<Compared>,
+  branches: Compared[][],
   target: Target,
   { plan, harnesses }: Explorer,
 ): Promise<Compared[]> {
+  const suspects = new Set(branches.flat());
   if (suspects.size === 0) return results;
   const played = results.slice(0, results.findLastIndex((compared) => suspects.has(compared)) + 1);
   const needsBuild = [...suspects].some(({ lacking }) => lacking.some(({ kind }) => kind !== "form"));
@@ -32,8 +36,10 @@ export async function withoutNoise(
       if (!suspects.has(first) && !/kept|reworded/.test(first.result)) continue;
       // Work that the fix only puts off is done by the time that a patient run ends.
       const isOfWork = suspects.has(first) && first.lacking.some(({ kind }) => kind === "form");
-      const again = await (isOfWork ? patient : quick).compare(first.use, first.failsQuietly);
-      if (suspects.has(first)) repeated.set(first, repeatedPart(first, again));
+      const isSpared = isOfWork && standingBeside(first, branches, repeated) >= ENOUGH_OF_A_KIND;
+      const again = await (isOfWork && !isSpared ? patient : quick).compare(first.use, first.failsQuietly);
+      if (suspects.has(first))
+        repeated.set(first, { ...repeatedPart(first, again), ...(isSpared && { certain: false }) });
     }
     for (const [first, part] of repeated) {
       if (!differsInCallsAlone(part)) continue;
@@ -45,6 +51,18 @@ export async function withoutNoise(
     await closeBoth(control);
   }
   return results.map((first) => repeated.get(first) ?? first);
+}
+
+/** How many differences have repeated that take the same branch of the fix, and weigh as much as this one. */
+function standingBeside(first: Compared, branches: Compared[][], repeated: Map<Compared, Compared>): number {
+  const same = (branches.find((branch) => branch.includes(first)) ?? []).flatMap((other) => repeated.get(other) ?? []);
+  return same.filter(
+    (other) =>
+      other.result === first.result &&
+      other.use.standing === first.use.standing &&
+      other.certain === first.certain &&
+      !differsInCallsAlone(other),
+  ).length;
 }
 
 async function closeBoth({ base, head }: Pair): Promise<void> {

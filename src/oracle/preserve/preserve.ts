@@ -91,10 +91,10 @@ export class Preservation {
   }
 
   async conclude(observation: OracleObservation): Promise<void> {
-    this.#results = await withoutNoise(this.#results, new Set(this.#mattering()), this.#target, this.#explorer);
+    this.#results = await withoutNoise(this.#results, this.#branches(), this.#target, this.#explorer);
     const { intended } = this.#explorer.plan;
     // One answer of a maintainer's covers every input that takes the same branch of the fix.
-    const branches = grouped(this.#mattering(), (compared) => this.#branchOf(compared));
+    const branches = this.#branches();
     const isIntended = (same: Compared[]): boolean =>
       same.some(({ use }) => intended.includes(displayAction(use.action)));
     const open = branches.filter((same) => !isIntended(same)).flat();
@@ -148,6 +148,10 @@ export class Preservation {
           ((reaches(each.base, this.#target) || this.#isAtLine(each)) && (!isShown || isOwnWork(each))),
       )
       .sort((a, b) => byStanding(a.use, b.use));
+  }
+
+  #branches(): Compared[][] {
+    return grouped(this.#mattering(), (compared) => this.#branchOf(compared));
   }
 
   #branchOf({ head, result }: Compared): string {

@@ -1,5 +1,6 @@
 import type { Action, Value } from "../../model/action.ts";
 import { eventsOf, type Trace, type SensorEvent, succeeded } from "../../model/trace.ts";
+import { runsAlone } from "../harness/config.ts";
 import { Harnesses } from "../harness/harnesses.ts";
 import { isShown, type Input } from "../inputs/input.ts";
 import { slotsOf } from "../inputs/slots.ts";
@@ -92,7 +93,7 @@ export class Explorer {
 
   /** Whether the modules run with stand-ins for what they lack. */
   get standsAlone(): boolean {
-    return "FIXTRIAL_UNIT" in this.harness.config.environment;
+    return runsAlone(this.harness.config);
   }
 
   get blocksSeen(): ReadonlySet<number> {
@@ -178,6 +179,7 @@ export class Explorer {
     );
     Object.assign(this.#slow, Object.fromEntries(slow));
     if (slow.length > 0) return this.try(given, manner);
+    if (eventsOf(trace, "line").length > 0) this.harnesses.expect(input.action);
     const known = this.#blocks.size;
     for (const { id } of eventsOf(trace, "block")) this.#blocks.add(id);
     const tried = { input: { ...input, reply: trace.replies[0] }, trace, novel: this.#blocks.size > known };

@@ -15,6 +15,7 @@ const MOST_ABSENT = 4;
 const LONGEST = 5000;
 const CLOCK_SECONDS = 1e9;
 const FAR_FUTURE = "4102444800";
+const OF_TYPE: Record<string, Value> = { string: "sample", number: 1, boolean: true, object: {} };
 const METHOD = /^(GET|POST|PUT|PATCH|DELETE)$/;
 
 /** Sensors write a regular expression as `/source/flags`. */
@@ -55,6 +56,7 @@ export function* byOperands(action: Action, trace: Trace, absent: Slot[], materi
         const requests = inRequestLine(own, others, action);
         yield* requests;
         if (requests.length > 0) continue;
+        yield* ofOtherType(own, others, slots, action);
         yield* slots.flatMap((slot) =>
           inPlaceOf(own, others, valueAt(action, slot)).map((next) => withValue(action, slot, next)),
         );
@@ -65,6 +67,14 @@ export function* byOperands(action: Action, trace: Trace, absent: Slot[], materi
       }
     }
   }
+}
+
+/** The code compared the name of a value's type with that of another type. */
+function ofOtherType(own: string, others: string[], slots: Slot[], action: Action): Action[] {
+  const values = others.flatMap((name) => (Object.hasOwn(OF_TYPE, name) ? [OF_TYPE[name] ?? null] : []));
+  return slots
+    .filter((slot) => typeof valueAt(action, slot) === own && /argument|body/.test(slot.place))
+    .flatMap((slot) => values.map((value) => withValue(action, slot, value)));
 }
 
 function asGiven(text: string): Value[] {

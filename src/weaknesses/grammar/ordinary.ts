@@ -52,7 +52,7 @@ export function namesAround({ added, patterns, constants }: Aim): string[] {
     .map((word) => `${word}Name`);
 }
 
-/** The sample archive with a hidden file and these others, and as `tar -C folder .` writes it. */
+/** The sample archive with a hidden file and these others, as `tar -C folder .` writes it, and with a link inside it. */
 export function archivesLike(sample: Value, names: string[]): Value[] {
   const archive = asSpecial(sample);
   if (archive?.$fixtrial !== "archive") return [];
@@ -61,7 +61,12 @@ export function archivesLike(sample: Value, names: string[]): Value[] {
   const hidden = { ...archive, entries: [...archive.entries, ...more] };
   if (archive.format === "zip") return [hidden];
   const entries = archive.entries.map((entry) => ({ ...entry, name: `./${entry.name}` }));
-  return [hidden, { ...archive, entries: [{ type: "directory", name: "." }, ...entries] }];
+  const link = { type: "symlink" as const, name: "latest.txt", target: "nested/second.txt" };
+  return [
+    hidden,
+    { ...archive, entries: [{ type: "directory", name: "." }, ...entries] },
+    { ...archive, entries: [...archive.entries, link] },
+  ];
 }
 
 /** Two known values in one, where the code splits its input at a separator. */
@@ -89,4 +94,17 @@ export function wordsWithin({ patterns, line, sample }: Aim): Ordinary[] {
   );
   const values = marks.map((mark) => textOf(sample).replace(/(?<=\b[a-z]{2})(?=[a-z]{2})/gi, mark));
   return values.filter((value) => value !== textOf(sample)).map((value) => ({ value, isKnown: true }));
+}
+
+/** The known value of most parts with as many again, since examples seldom show the longest that there are. */
+export function withMoreParts(seen: string[]): Ordinary[] {
+  const runs = seen.flatMap((text) =>
+    [...text.matchAll(/(?<=[\p{L}\d])(?:[^\p{L}\d\s][\p{L}\d]+)+|(?<=\p{L})(?: \p{L}+)+/gu)].map(([run]) => ({
+      text,
+      run,
+      parts: run.split(/[\p{L}\d]+/u).length,
+    })),
+  );
+  const [most] = runs.sort((a, b) => b.parts - a.parts);
+  return most ? [{ value: most.text.replace(most.run, () => most.run.repeat(2)), isKnown: true }] : [];
 }
