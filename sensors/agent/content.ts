@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
-import { lstatSync, readFileSync } from "node:fs";
+import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import type { SensorEvent } from "../../src/model/trace.ts";
 
 const MAX_FILE_BYTES = 1 << 20;
@@ -16,6 +16,7 @@ export function withContent(event: SensorEvent): SensorEvent {
   if (event.type !== "file" || !event.writes) return event;
   try {
     const stats = lstatSync(event.path);
+    if (stats.isSymbolicLink()) return { ...event, content: `a link to ${readlinkSync(event.path)}` };
     if (!stats.isFile()) return event;
     const content = stats.size > MAX_FILE_BYTES ? Buffer.alloc(0) : readFileSync(event.path);
     return { ...event, content: describeBytes(content) ?? content.toString() };

@@ -4,6 +4,7 @@ import { Harnesses } from "../harness/harnesses.ts";
 import type { Target } from "../plan.ts";
 import { reaches } from "../search/progress.ts";
 import { type Approach, type ProbeResult, sendProbe } from "./approach.ts";
+import { halves, harmlessInSecond, mayShare } from "./share.ts";
 import { type Variant, variantsFor } from "./variants.ts";
 import { sendAhead } from "./send-ahead.ts";
 
@@ -21,14 +22,16 @@ const MAX_PROBES = 1600;
 /** How many slots get every probe while nothing is exposed. */
 const MAX_IN_FULL = 4;
 const MAX_RESTARTS = 12;
+const WORTH_SECOND_BASE = 200;
 
 /** Finds, for as many approaches as it can, one probe that has the effect on base by way of the line. */
 export async function expose(
   approaches: Approach[],
   target: Target,
-  { base, head }: Harnesses,
+  harnesses: Harnesses,
   enough = Infinity,
 ): Promise<Exposure[]> {
+  const { base, head } = harnesses;
   const exposures: Exposure[] = [];
   const restartsBefore = base.restarts;
   let spent = 0;
@@ -57,12 +60,9 @@ export async function expose(
       while (pending.length > 0) {
         if (exposures.length >= enough || spent >= MAX_PROBES || base.restarts - restartsBefore > MAX_RESTARTS)
           return exposures;
-        const { exposure, rest, plays } = await untilEventful(
-          pending.slice(0, MAX_PROBES - spent),
-          approach,
-          target,
-          base,
-        );
+        const some = pending.slice(0, MAX_PROBES - spent);
+        const second = some.length >= WORTH_SECOND_BASE && mayShare(target) ? harnesses.secondOf("base") : undefined;
+        const { exposure, rest, plays } = await untilEventfulInTwo(some, approach, target, base, second);
         spent += plays;
         pending = rest;
         if (!exposure) continue;
@@ -82,6 +82,29 @@ function worthAll(approaches: Approach[], { probing }: Target): Approach[] {
   const different = approaches.filter(({ isRepeat }) => !isRepeat);
   const seen = different.filter((approach) => approach.seen);
   return probing.decoded ? different : (seen.length > 0 ? seen : different).slice(0, MAX_IN_FULL);
+}
+
+/** Has a second process for the later probes, which seldom expose base where the first ones did not. */
+async function untilEventfulInTwo(
+  probes: Variant[],
+  approach: Approach,
+  target: Target,
+  base: Harness,
+  second: Harness | undefined,
+): ReturnType<typeof untilEventful> {
+  if (!second) return untilEventful(probes, approach, target, base);
+  const [own, shared] = halves(probes);
+  const unneeded = new AbortController();
+  const [first, harmless] = await Promise.all([
+    untilEventful(own, approach, target, base).then((result) => (result.exposure && unneeded.abort(), result)),
+    harmlessInSecond(shared, approach, undefined, target, second, unneeded.signal),
+  ]);
+  if (first.exposure || !harmless) await second.reset();
+  if (first.exposure) return first;
+  for (const trace of harmless?.flatMap(({ traces }) => traces) ?? []) base.adopt(trace);
+  if (harmless) return { ...first, plays: first.plays + shared.length };
+  const later = await untilEventful([...first.rest, ...shared], approach, target, base);
+  return { ...later, plays: first.plays + later.plays };
 }
 
 /** Sends up to the first probe that exposes base or restarts it. After a crash, the rest lacks probes of that kind. */

@@ -1,4 +1,4 @@
-// Most probes are blocked, and a second process of the fix can show that for half of them on another processor.
+// Most probes have no effect, and a second process can show that for half of them on another processor.
 import { eventsOf } from "../../model/trace.ts";
 import { Harness } from "../harness/harness.ts";
 import type { Harnesses } from "../harness/harnesses.ts";
@@ -21,36 +21,40 @@ export async function startSecondHead(approaches: Approach[], target: Target, ha
   if (!first || !mayShare(target)) return;
   const { length } = await variantsFor(first.aim, target.probing);
   const least = WORTH_SHARING[eventsOf(first.ordinary, "spawn").length > 0 ? "withProgram" : "plain"];
-  if (length * seen.length >= least) harnesses.startSecondHead(first.input.action);
+  if (length * seen.length >= least) void harnesses.secondOf("head")?.loadAhead(first.input.action);
 }
 
-/** Two processes would slow each other down where time is what is measured. */
+/** Two processes would slow each other down where time is measured, and would each have a limiter of their own. */
 export function mayShare({ probing }: Target): boolean {
-  return !probing.senses.includes("time");
+  return !probing.senses.includes("time") && !probing.slotless;
 }
 
 /**
- * The results of these variants, if the fix blocks them all and goes on working. At anything else it gives up, and the
+ * The results of these variants, if none has an effect and the program goes on working. At anything else it gives up, and the
  * first process gets them all, so the findings do not depend on which of the two is quicker.
  */
-export async function blockedInSecond(
+export async function harmlessInSecond(
   variants: Variant[],
   approach: Approach,
-  control: Use,
+  control: Use | undefined,
   target: Target,
-  secondHead: Harness,
+  second: Harness,
   signal: AbortSignal,
 ): Promise<ProbeResult[] | undefined> {
   const results: ProbeResult[] = [];
   while (results.length < variants.length) {
     const batch = variants.slice(results.length, results.length + BATCH_SIZE);
-    for await (const [, probed] of sendAhead(batch, approach, target, secondHead, batch.length)) {
+    for await (const [, probed] of sendAhead(batch, approach, target, second, batch.length)) {
       if (signal.aborted || probed.effect || blindnessOf(approach, probed) || !isUneventful(probed)) return undefined;
       results.push(probed);
     }
     const lingerMs = results.length < variants.length ? 0 : lingerMsFor(target).atEnd;
-    const after = await secondHead.play(control.input, control.action, { lingerMs });
-    if (!stillWorks(control, after) || leavesTraces(after)) return undefined;
+    const after = await second.play(control?.input ?? approach.input, control?.action, { lingerMs });
+    if ((control && !stillWorks(control, after)) || leavesTraces(after)) return undefined;
   }
   return results;
+}
+
+export function halves(variants: Variant[]): [own: Variant[], shared: Variant[]] {
+  return [variants.slice(0, variants.length >> 1), variants.slice(variants.length >> 1)];
 }

@@ -12,7 +12,7 @@ import { meetingConditions } from "./conditions.ts";
 import { controlFor, onWorkingInput, type Play, stillWorks } from "./controls.ts";
 import { type Exposure, FIRST_PROBES } from "./expose.ts";
 import { leavesTraces, lingerMsFor, type Sent } from "./late.ts";
-import { blockedInSecond, mayShare } from "./share.ts";
+import { halves, harmlessInSecond, mayShare } from "./share.ts";
 import { type Variant, variantsFor, withoutHeldOut } from "./variants.ts";
 
 export interface Varied extends Pick<Batch, "effects" | "crashes" | "unseen" | "notes"> {
@@ -80,24 +80,22 @@ export class Variation {
 
   /** Sends one approach's variants, and says whether that ended the search. */
   async #endsAmong(variants: Variant[], given: Approach, isLast: boolean): Promise<boolean> {
-    const [varied, target, { head, secondHead }] = [this.#varied, this.#target, this.#harnesses];
+    const [varied, target, { head, seconds }] = [this.#varied, this.#target, this.#harnesses];
+    const secondHead = seconds.head;
     const play: Play = (input, action) => this.#playOrdinary(input, action);
     const approach = await onWorkingInput(given, this.#controls, play);
     const control = target.probing.slotless ? undefined : await controlFor(approach, this.#controls, play);
-    if (!control || !secondHead || !mayShare(target) || variants.length < BATCH_SIZE * 2)
+    if (!secondHead || !mayShare(target) || variants.length < BATCH_SIZE * 2)
       return this.#endsInFirst(variants, approach, control, isLast);
 
-    const [own, shared] = [variants.slice(0, variants.length >> 1), variants.slice(variants.length >> 1)];
+    const [own, shared] = halves(variants);
     const unneeded = new AbortController();
     const [ended, blocked] = await Promise.all([
       this.#endsInFirst(own, approach, control, isLast).then((ends) => (ends && unneeded.abort(), ends)),
-      blockedInSecond(shared, approach, control, target, secondHead, unneeded.signal),
+      harmlessInSecond(shared, approach, control, target, secondHead, unneeded.signal),
     ]);
-    if (ended) return true;
-    if (!blocked) {
-      await secondHead.reset();
-      return this.#endsInFirst(shared, approach, control, isLast);
-    }
+    if (ended || !blocked) await secondHead.reset();
+    if (ended || !blocked) return ended || this.#endsInFirst(shared, approach, control, isLast);
     varied.blocked += blocked.length;
     varied.notes.push(...blocked.flatMap(({ notes }) => notes));
     for (const trace of blocked.flatMap(({ traces }) => traces)) head.adopt(trace);

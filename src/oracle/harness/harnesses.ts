@@ -21,8 +21,8 @@ interface OtherBuilds {
 export class Harnesses implements Pair {
   readonly base: Harness;
   readonly head: Harness;
-  /** Takes a part of the probes, on another processor. */
-  secondHead: Harness | undefined;
+  /** The processes that take a part of the probes, on another processor. */
+  readonly seconds: Partial<Pair> = {};
   readonly #builds: OtherBuilds;
   #second: Promise<Program | null> | undefined;
   #expected: Action | undefined;
@@ -44,8 +44,8 @@ export class Harnesses implements Pair {
     return runsAlone(this.base.config) && this.base.config.sandbox.isolation !== "none";
   }
 
-  startSecondHead(action: Action): void {
-    if (this.#allowsMore) void (this.secondHead ??= this.head.twin({ witness: undefined })).loadAhead(action);
+  secondOf(side: keyof Pair): Harness | undefined {
+    return this.#allowsMore ? (this.seconds[side] ??= this[side].twin({ witness: undefined })) : undefined;
   }
 
   /** The first action that gets to a line on base shows what both revisions have to load, which they do meanwhile. */
@@ -70,7 +70,7 @@ export class Harnesses implements Pair {
 
   async close(): Promise<void> {
     this.base.keepSpareFor(undefined);
-    await Promise.all([this.base.close(), this.head.close(), this.secondHead?.close()]);
+    await Promise.all([...this.both, ...Object.values(this.seconds)].map((harness) => harness.close()));
   }
 
   /** Head as it was written, unless one of these inputs cannot run there. */

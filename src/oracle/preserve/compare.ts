@@ -1,17 +1,18 @@
 import { posix } from "node:path";
-import type { Action, Value } from "../../model/action.ts";
+import type { Action, Circumstances, Value } from "../../model/action.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
 import { textsOf } from "../../weaknesses/effects/outputs.ts";
 import { stringsIn, textOf } from "../../weaknesses/grammar/text.ts";
 import type { Pair } from "../harness/harnesses.ts";
 import type { Manner, Performed } from "../harness/session.ts";
+import { keyOf } from "../inputs/keys.ts";
 import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 import { programFails } from "../search/programs.ts";
 import { isErrorPage, reaches } from "../search/progress.ts";
 import { suppliesFor } from "../search/supplies.ts";
 import { type Fact, fact, factsOf, missingFrom, withoutEcho, worked } from "./answers.ts";
-import type { Use } from "./use.ts";
+import { type Use, withCircumstances } from "./use.ts";
 import { lostWork, useOfText } from "./work.ts";
 
 export interface Compared {
@@ -45,6 +46,8 @@ export class Comparer {
   readonly #removed: Set<string>;
   /** What base made of values that are stored now, and shows again in each later list. */
   readonly #mangled = new Set<string>();
+  /** The files that an entry turned out to need, which its later inputs get at once. */
+  readonly #supplies = new Map<string, Circumstances["files"]>();
 
   constructor(target: Target, plan: OraclePlan, harnesses: Pair, manner: Manner = {}) {
     this.#target = target;
@@ -61,14 +64,15 @@ export class Comparer {
   }
 
   /** A head without instrumentation cannot tell that it fails quietly, so an earlier run may say so. */
-  async compare(use: Use, failedQuietly = false): Promise<Compared> {
+  async compare(given: Use, failedQuietly = false): Promise<Compared> {
+    const entry = keyOf(given.action);
+    const files = this.#supplies.get(entry);
+    const use = files ? withCircumstances(given, { files: { ...files, ...given.action.files } }) : given;
     const [base, head] = await this.#onBoth(use, use.action);
     // Base may keep quiet about a program that cannot work here, where head tells.
     const [supplies] = worked(base) && !worked(head) && programFails(base) ? suppliesFor(use.action, [base, head]) : [];
-    if (supplies) {
-      const carried = use.carried && { ...use.carried, nonsense: { ...use.carried.nonsense, ...supplies } };
-      return this.compare({ ...use, action: { ...use.action, ...supplies }, carried }, failedQuietly);
-    }
+    if (supplies?.files && !this.#supplies.has(entry) && !given.action.files) this.#supplies.set(entry, supplies.files);
+    if (supplies) return this.compare(withCircumstances(use, supplies), failedQuietly);
     const failsQuietly = failedQuietly || (this.#catches(head) && !this.#catches(base));
     const found = await this.#findingOn(use, [base, head], failsQuietly);
     const isExcused = /refused|differs/.test(found.result) && (await this.#provesNothing(use, base, found));

@@ -1,4 +1,4 @@
-import type { Action } from "../../model/action.ts";
+import type { Action, Circumstances } from "../../model/action.ts";
 import { textOf } from "../../weaknesses/grammar/text.ts";
 import type { Ordinary } from "../../weaknesses/probing.ts";
 import type { Approach } from "../attack/approach.ts";
@@ -30,4 +30,9 @@ export function useOf(input: Input, action: Action, source: Provenance, approach
   const text = approach && textOf(valueAt(action, approach.slot) ?? null);
   const carried = text ? { text, nonsense: withValue(action, approach.slot, approach.form) } : undefined;
   return { ...source, input, action, carried };
+}
+
+export function withCircumstances(use: Use, more: Circumstances): Use {
+  const carried = use.carried && { ...use.carried, nonsense: { ...use.carried.nonsense, ...more } };
+  return { ...use, action: { ...use.action, ...more }, carried };
 }

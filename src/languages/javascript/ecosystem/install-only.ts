@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import validRange from "semver/ranges/valid.js";
 import { succeeded } from "../../../model/checks.ts";
 import type { Snapshot } from "../../../model/fix.ts";
@@ -9,6 +9,7 @@ import { fetchInto } from "../../../ecosystems/fetching.ts";
 import { inRepository, textOf, upwardFrom, writeWithin } from "../../../ecosystems/files.ts";
 import { workspaceWith } from "../../../ecosystems/provision.ts";
 import { concealReceipts } from "../../../ecosystems/receipts.ts";
+import { lockedPart } from "./locked-part.ts";
 import { settingsFor } from "./settings.ts";
 import { managerOf } from "./managers.ts";
 import { manifestOf } from "../../../ecosystems/package-json.ts";
@@ -55,20 +56,21 @@ export async function installOnly(
   });
 
   const [settings, npmrc] = await Promise.all([settingsFor(project, root), textOf(fix.base, root, ".npmrc")]);
+  const fromRoot = new Map([...(locked ?? [])].map(([path, entry]) => [posix.relative(`/${root}`, `/${path}`), entry]));
   while (specifiers.length > 0) {
     const label = `npm install ${specifiers.join(" ")}`;
-    const command = {
-      argv: [...INSTALL.split(" "), ...specifiers],
-      directory: "",
-      env: { GIT_ALLOW_PROTOCOL: "none" },
-      label,
-    };
+    const dependencies = Object.fromEntries(specifiers.map((specifier) => specifier.split(/(?<!^)@(.*)/s).slice(0, 2)));
+    const packages = lockedPart(fromRoot, Object.keys(dependencies));
+    const command = { argv: INSTALL.split(" "), directory: "", env: { GIT_ALLOW_PROTOCOL: "none" }, label };
     const { folder, step } = await cached(project.cacheDir, {
       name: "node-some",
-      key: [specifiers, npmrc],
+      key: [specifiers, packages, npmrc],
       label,
       async fill(entry) {
         await writeWithin(entry, ".npmrc", npmrc);
+        await writeWithin(entry, "package.json", JSON.stringify({ dependencies }));
+        const lock = { lockfileVersion: 3, packages: { "": { dependencies }, ...packages } };
+        if (packages) await writeWithin(entry, "package-lock.json", JSON.stringify(lock));
         const fetched = await fetchInto(project, workspaceWith(entry, node), command, settings);
         await concealReceipts([join(entry, "node_modules")]);
         return fetched;

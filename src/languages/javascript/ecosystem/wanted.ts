@@ -81,6 +81,7 @@ export async function firstUnmet({ members }: Wanted, versionAt: VersionAt): Pro
 
 export interface LockedPackage {
   version?: string;
+  resolved?: string;
   link?: boolean;
   optional?: boolean;
   dependencies?: Record<string, string>;

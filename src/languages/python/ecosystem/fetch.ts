@@ -87,7 +87,8 @@ export async function openInstaller(
     await writeFile(join(lists, "pyproject.toml"), await uvProject(indexes, packages));
     const install = [
       `uv pip install --quiet --directory ${quote(lists)} -r pyproject.toml -r packages.txt -c pins.txt`,
-      bare ? `--python python3 --target ${WORKSPACE_ROOT}/packages` : `--python ${VENV}`,
+      // A cache on disk would serve no later round, and takes long to remove.
+      bare ? `--python python3 --target ${WORKSPACE_ROOT}/packages --no-cache` : `--python ${VENV}`,
       !hasIndexes && "--index-strategy unsafe-best-match",
       wheelsOnly && "--no-build",
       before && `--exclude-newer ${before}`,
