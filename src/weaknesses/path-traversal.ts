@@ -34,6 +34,11 @@ export const pathTraversal: Weakness = {
     special: /[%\\]/,
     hostile: /(^|[/\\])\.\.([/\\]|$)|%2e%2e|^\/(etc|proc|root|tmp|var|home|usr)\b|\0/i,
     looksUp: true,
+    // Whoever runs a command chooses the files and folders that it works on.
+    mayBeFeature: ({ via, marked, workingFolder, mark, sample }) =>
+      via === "run" &&
+      typeof sample === "string" &&
+      eventsOf(marked, "file").some((event) => event.path.startsWith(`${workingFolder}/${mark}/`)),
     vouched: servedNames,
     markers,
     // The folder to work in is the caller's choice: its value is the whole start of the path.

@@ -153,8 +153,8 @@ export interface Probing {
   inPage?: boolean;
   /** Whether the alert is about what one function does with its argument, whoever calls it. */
   isAboutFunction?: boolean;
-  /** Whether the effect may be what a library's function is for, where the function makes no attempt to prevent it. */
-  mayBeFeature?: boolean;
+  /** Whether the effect may be what this argument is for, where the code makes no attempt to prevent it. */
+  mayBeFeature?(aim: Aim): boolean;
   /** Whether the effect needs no input, only the line to be reached. */
   slotless?: boolean;
   /** Whether a fix limits how often a request is served. */

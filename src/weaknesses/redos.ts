@@ -66,7 +66,7 @@ function operators({ alert, added, sample, mark, ordinary, marked }: Aim): Probe
 }
 
 async function slowInputs(aim: Aim): Promise<Probe[]> {
-  const { pumpsOf } = await import("./grammar/pumps.ts");
+  const { pumpsOf, textsMatching } = await import("./grammar/pumps.ts");
   // A pattern that is put together from strings shows only as the line runs.
   const built = eventsOf(aim.ordinary, "line").flatMap(({ values }) =>
     values.flatMap((text) => {
@@ -74,7 +74,16 @@ async function slowInputs(aim: Aim): Promise<Probe[]> {
       return source ? [{ source, flags }] : [];
     }),
   );
+  // A test that the fix puts first may ask only that some text is there.
+  const passes = aim.patterns
+    .filter(({ source }) => isWrittenIn(aim.added, source))
+    .flatMap(({ source, flags }) => textsMatching(`/${source}/${flags}`).slice(0, 1));
+  const kept = aim.patterns.filter(({ source }) => aim.code.includes(source) && !isWrittenIn(aim.removed, source));
+  const guarded = kept
+    .flatMap(({ source, flags }) => pumpsOf(source, flags).slice(0, 2))
+    .flatMap((pump) => passes.map((text) => ({ ...pump, suffix: pump.suffix + text })));
   const pumps = distinct([
+    ...guarded,
     ...distinct(
       [...built, ...aim.patterns].flatMap(({ source, flags }) => pumpsOf(source, flags).slice(0, MAX_PUMPS / 2)),
     ).slice(0, MAX_PUMPS),

@@ -2,7 +2,7 @@ import type { Trace } from "../model/trace.ts";
 import { openDestinations } from "./destinations.ts";
 import { dressedAs, lookalikeProbes, markerHost, trustedHosts } from "./grammar/hosts.ts";
 import { addressesLike } from "./grammar/ordinary.ts";
-import { distinct, product, textOf } from "./grammar/text.ts";
+import { distinct, product, stringsIn, textOf } from "./grammar/text.ts";
 import { type Aim, type Effect, type Probe, probesOf } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
@@ -15,6 +15,7 @@ const LOOPBACK_SPELLINGS = [
   "0177.0.0.1",
   "0.0.0.0",
   "[::ffff:127.0.0.1]",
+  "[::]",
   "LOCALHOST.",
   "127.0.0.1.",
 ];
@@ -35,7 +36,7 @@ export const requestForgery: Weakness = {
     ],
     special: /[\\\s@]/,
     hostile: /^\s*(\/\/|file:)|evil|attacker|malicious|169\.254\.|metadata|\.\.\/|\/\/[^/]*@/i,
-    mayBeFeature: true,
+    mayBeFeature: ({ via, sample }) => via === "call" && stringsIn(sample).some((text) => URL.canParse(text)),
     looksUp: false,
     ordinary: (aim) => addressesLike(aim, false),
     isSetting: ({ name }) => /^(base_?ur[li]|proxy|origin|endpoint)$/i.test(name),

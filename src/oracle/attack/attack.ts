@@ -45,7 +45,7 @@ export async function attack(
   const isAmbiguous = routes.size > 1 && harnesses.base.config.unwatched?.includes(target.id);
   const doubtAbout = (approach: Approach, { value }: ProbeResult): string | undefined => {
     if (unguarded.has(approach))
-      return " The function takes any address as this argument, which may be what it is for.";
+      return " The code takes any address or path as this argument, which may be what it is for.";
     if (isAmbiguous) return " Several routes have this effect, and without a sensor it may come from another line.";
     if (!passesThroughFix(approach.input, target, plan.fix, harnesses.base.config.program.directory))
       return " It was called directly, past callers that the fix also changes.";

@@ -8,16 +8,14 @@ import { type Approach, sendProbe } from "./approach.ts";
 
 // A library that calls whatever address it is given may be doing just what it is for.
 
-/** The arguments that hold a whole address, and in which the fix lets even the plainest probe through. */
+/** The arguments that hold a whole address or path, and in which the fix lets even the plainest probe through. */
 export async function unguardedArguments(
   approaches: Approach[],
   target: Target,
   { head }: Harnesses,
 ): Promise<Set<Approach>> {
   const unguarded = new Set<Approach>();
-  for (const approach of new Set(target.probing.mayBeFeature ? approaches : [])) {
-    const { via, sample } = approach.aim;
-    if (via !== "call" || !stringsIn(sample).some((text) => URL.canParse(text))) continue;
+  for (const approach of approaches.filter(({ aim }) => target.probing.mayBeFeature?.(aim))) {
     const [plainest] = await target.probing.probes(approach.aim);
     if (plainest && (await sendProbe(plainest, approach, target, head)).effect) unguarded.add(approach);
   }

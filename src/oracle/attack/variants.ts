@@ -1,6 +1,6 @@
 import { asSpecial, type Value } from "../../model/action.ts";
 import { digestOf } from "../../model/digest.ts";
-import { percentEncode, textOf, verbatim } from "../../weaknesses/grammar/text.ts";
+import { distinct, percentEncode, textOf, verbatim } from "../../weaknesses/grammar/text.ts";
 import type { Aim, Probe, Probing } from "../../weaknesses/probing.ts";
 
 export interface Variant extends Probe {
@@ -39,11 +39,17 @@ async function compose(aim: Aim, probing: Probing): Promise<Variant[]> {
     const carried = { ...probe, kind, value: aim.carry(value) };
     return typeof aim.sample === "object" ? [carried] : [{ ...probe, kind }, carried];
   });
+  const { framesOf } = await import("../../weaknesses/grammar/pumps.ts");
+  // What a pattern of the code picks out of a text may be treated apart from the rest.
+  const frames = distinct(aim.patterns.flatMap(framesOf)).filter((frame) => frame.join("") !== "");
+  const framed = (text: string): [string, Value][] => frames.map(([before, after]) => ["plain", before + text + after]);
   const disguised = variants
     .filter(({ value, exact }) => typeof value === "string" && !exact)
     .slice(0, DISGUISED)
     .flatMap((variant) =>
-      disguises(variant.value as string, aim, probing).map(([kind, value]) => ({ ...variant, kind, value })),
+      [...disguises(variant.value as string, aim, probing), ...framed(variant.value as string)].map(
+        ([kind, value]) => ({ ...variant, kind, value }),
+      ),
     );
   return [
     ...new Map(

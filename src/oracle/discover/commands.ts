@@ -1,4 +1,6 @@
+import { posix } from "node:path";
 import type { Run, Value } from "../../model/action.ts";
+import { parseJson } from "../../model/json.ts";
 import { succeeded } from "../../model/trace.ts";
 import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
 import { type Exchange, isShown, type Input, inputOf } from "../inputs/input.ts";
@@ -68,7 +70,7 @@ export async function runCommands(explorer: Explorer, target: Target): Promise<v
     : [];
   // A later example may work on what an earlier one made.
   const setup: Exchange[] = [];
-  for (const input of [...shown, ...shown.flatMap((example) => withSampleArchive(example, target)), ...started]) {
+  for (const input of [...shown, ...shown.flatMap((example) => withOwnFiles(example, target, explorer)), ...started]) {
     const { trace } = await explorer.try({ ...input, setup: isShown(input) ? [...setup] : [] });
     if (shown.includes(input) && succeeded(trace) && !reaches(trace, target)) {
       setup.push(input);
@@ -88,9 +90,14 @@ export async function runCommands(explorer: Explorer, target: Target): Promise<v
     if ((await explorer.try(inputFor(words))).trace.ending === "stalled") return;
 }
 
-/** The example with an archive whose entries the search can change, in place of the one that it names. */
-function withSampleArchive({ action }: Input, target: Target): Input[] {
-  if (action.kind !== "run" || !unpacksArchives(target)) return [];
-  const argv = action.argv.map((word) => (typeof word === "string" ? (sampleNamed(word, target) ?? word) : word));
+/** The example with an archive or a document whose parts the search can change, in place of the one that it names. */
+function withOwnFiles({ action }: Input, target: Target, { plan, harness }: Explorer): Input[] {
+  if (action.kind !== "run") return [];
+  const ownFile = (word: string): Value | undefined => {
+    const content = parseJson(plan.project.data.get(posix.join(harness.config.program.directory, word)) ?? "");
+    if (content) return { $fixtrial: "file", name: posix.basename(word), content };
+    return unpacksArchives(target) ? sampleNamed(word, target) : undefined;
+  };
+  const argv = action.argv.map((word) => (typeof word === "string" ? (ownFile(word) ?? word) : word));
   return argv.some((word) => typeof word !== "string") ? [inputOf({ ...action, argv }, "run as a command")] : [];
 }

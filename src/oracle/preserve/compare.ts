@@ -118,6 +118,9 @@ export class Comparer {
     if (!reaches(base, this.#target) || status === undefined) return { result: "idle" };
     if (probing.breakers && worked(head) && use.action.kind === "http")
       return { result: "differs", lacking: [fact("form", `the status ${status}`)] };
+    // An example may need data that is not here, and then the program that base starts with it fails.
+    const isHeldBack = programFails(base) && eventsOf(head, "spawn").length === 0 && !worked(head);
+    if (isHeldBack && use.standing !== "guessed" && !use.generated) return { result: "refused" };
     const { carried, isStored } = use;
     if (!carried || !isStored || !probing.special?.test(carried.text)) return { result: "idle" };
     if (!worked(head)) return { result: "refused", certain: Number(head.replies[0]?.status) < 500 };

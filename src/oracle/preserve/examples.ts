@@ -1,4 +1,5 @@
 // What the repository shows for one field, outside the inputs that reach the line.
+import { targetOf } from "../../http/wire.ts";
 import { type Action, isRecord, type Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
 import { elementsOf, ownText } from "../../weaknesses/effects/html.ts";
@@ -19,7 +20,7 @@ export function offeredFor(arrival: Arrival, explorer: Explorer): string[] {
   return values.filter((value) => typeof value === "string");
 }
 
-/** Values that the docs tie to this very field. */
+/** Values that the docs tie to this very field, and pages below the one that it names. */
 export function documentedFor(arrival: Arrival, explorer: Explorer): string[] {
   const { name } = arrival.slot;
   const pairs = paragraphsAbout(arrival, explorer)
@@ -27,7 +28,9 @@ export function documentedFor(arrival: Arrival, explorer: Explorer): string[] {
     .flatMap((span) => (span.startsWith(`${name}=`) && !/&\w+=/.test(span) ? span.slice(name.length + 1) : []));
   const named =
     name === "" ? [] : [...inLinks(arrival, explorer, "plausible"), ...inObjects(arrival, explorer), ...pairs];
-  return [...named, ...withLikePlaceholders(arrival, explorer)].filter((value) => typeof value === "string");
+  return [...named, ...withLikePlaceholders(arrival, explorer), ...pagesBelow(arrival, explorer)].filter(
+    (value) => typeof value === "string",
+  );
 }
 
 /** The code spans in a paragraph that names the field. They may be another field's values, or no values at all. */
@@ -76,6 +79,14 @@ function inLinks({ input, slot }: Arrival, { tried }: Explorer, wanted: Standing
         .filter(({ name, place }) => name === slot.name && place === "query")
         .map((same) => valueAt(action, same)),
     );
+}
+
+function pagesBelow({ input, slot }: Arrival, { tried }: Explorer): string[] {
+  const page = textOf(valueAt(input.action, slot) ?? null);
+  return (isShown(input) && /^\/\w/.test(page) ? tried : []).flatMap(({ input: other }) => {
+    const address = other.action.kind === "http" && other.action.method === "GET" ? targetOf(other.action) : "";
+    return isShown(other) && other.reply?.status === 200 && address.startsWith(`${page}/`) ? address : [];
+  });
 }
 
 /** The options of a list, or of a group of buttons, that has the field's name. */

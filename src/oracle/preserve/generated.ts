@@ -1,13 +1,17 @@
 import { asSpecial, isRecord, type Value } from "../../model/action.ts";
+import { parseJson } from "../../model/json.ts";
 import { archivesLike, namesAround } from "../../weaknesses/grammar/ordinary.ts";
-import { distinct } from "../../weaknesses/grammar/text.ts";
+import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
+import { isHostile } from "../../weaknesses/probing.ts";
 import type { Approach } from "../attack/approach.ts";
 import { codeSpans } from "../discover/documented.ts";
 import type { Project } from "../discover/project.ts";
+import { namesTestServer } from "../discover/recording.ts";
 import { isShown } from "../inputs/input.ts";
 import { keyOf } from "../inputs/keys.ts";
 import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
+import { worked } from "./answers.ts";
 import { GUESS, type Provenance, type Use, useOf } from "./use.ts";
 
 // Ordinary inputs that the repository does not show, made like those that it does.
@@ -23,7 +27,7 @@ export function generatedUses(
   { probing }: Target,
 ): Use[] {
   const { input, slot, aim } = approach;
-  if (!approach.seen || slot.place === "stand-in") return [];
+  if (!approach.seen || slot.place === "stand-in" || namesTestServer(input.action)) return [];
   const seen = known.flatMap(({ action, standing, generated }) => {
     const value = standing === "guessed" || generated ? undefined : valueAt(action, slot);
     return typeof value === "string" && keyOf(action) === aim.entry ? value : [];
@@ -64,4 +68,36 @@ export function relatedUses(approach: Approach, { docs }: Project): Use[] {
     .filter((other) => other.at.join() !== slot.at.join() && valueAt(input.action, other) === 1)
     .flatMap((other) => [2, 3].map((number) => withValue(input.action, other, number)));
   return [...archives, ...rows].map((action) => useOf(input, action, source({ isKnown: true }), approach));
+}
+
+/** The texts that the docs quote as people write them. Nothing ties them to this slot, so only an altered one counts. */
+export function quotedTextUses(approach: Approach, { probing }: Target, { docs }: Project): Use[] {
+  const { input, slot, aim, marked } = approach;
+  if (!approach.seen || slot.place === "stand-in" || !worked(marked) || probing.comparable) return [];
+  const texts = distinct([...docs.values()].flatMap(codeSpans)).filter(
+    (text) => /^\p{Lu}\p{Ll}+ \S/u.test(text) && !/^\w+ [:<]/.test(text) && !isHostile(probing, text, aim),
+  );
+  const provenance = { ...source({ mayBeRefused: true }), origin: "quoted in the docs" };
+  return /^(\/|\w+:)/.test(textOf(aim.sample))
+    ? []
+    : texts.map((text) => useOf(input, withValue(input.action, slot, text), provenance, approach));
+}
+
+/** For a function that takes an object: each shipped document whose values are of the same kinds. */
+export function documentUses(approach: Approach, { probing }: Target, { data }: Project): Use[] {
+  const { input, slot, aim, seen } = approach;
+  const kindsIn = (value: Value | undefined): string =>
+    isRecord(value) && !asSpecial(value)
+      ? distinct(Object.values(value).map((item) => typeof item))
+          .sort()
+          .join()
+      : "";
+  if (!seen || slot.place !== "argument" || kindsIn(aim.sample) === "") return [];
+  return [...data].flatMap(([file, text]) => {
+    const document = file.endsWith(".json") && !isHostile(probing, text, aim) ? parseJson(text) : undefined;
+    const provenance = { standing: "plausible", origin: `shipped in ${file}` } as const;
+    return document && kindsIn(document) === kindsIn(aim.sample)
+      ? useOf(input, withValue(input.action, slot, document), provenance)
+      : [];
+  });
 }

@@ -4,7 +4,8 @@ import { displayAction, displaySlot } from "../inputs/display.ts";
 import { keyOf } from "../inputs/keys.ts";
 import { isFailure } from "../search/asks.ts";
 import type { Branch } from "../search/branches.ts";
-import { generatedUses, lookalikeUses, relatedUses } from "./generated.ts";
+import { programFails } from "../search/programs.ts";
+import { documentUses, generatedUses, lookalikeUses, quotedTextUses, relatedUses } from "./generated.ts";
 import { GUESS, type Provenance, type Use, useOf } from "./use.ts";
 import type { Action } from "../../model/action.ts";
 import { stringsIn, textOf } from "../../weaknesses/grammar/text.ts";
@@ -31,7 +32,7 @@ import {
 import { filesAcrossSlots } from "./served-files.ts";
 import { shippedBeside, vouchedValues } from "./vouched.ts";
 
-const MAX = { approaches: 4, shown: 60, conceivable: 6, failing: 2 };
+const MAX = { approaches: 4, shown: 60, conceivable: 6, failing: 2, quoted: 8 };
 
 /** The inputs that the repository shows, its values in each slot that gets to the line, and some that are made up. */
 export async function usesOf(target: Target, approaches: Approach[], explorer: Explorer): Promise<Use[]> {
@@ -59,7 +60,11 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
       continue;
     }
     uses.push(...lookalikeUses(approach, target), ...relatedUses(approach, explorer.plan.project));
+    const some = (found: Use[]): Use[] =>
+      explorer.coverageOf(target).atMost(found, MAX.quoted, "ordinary", ({ action }) => displayAction(action));
+    uses.push(...some(documentUses(approach, target, explorer.plan.project)));
     if (typeof aim.sample === "object") continue;
+    uses.push(...some(quotedTextUses(approach, target, explorer.plan.project)));
     uses.push(...withHandedValues(approach, explorer));
     const vouched = await vouchedUses(approach, approaches, target, explorer);
     uses.push(...vouched, ...generatedUses(approach, [...uses, ...vouched, ...shown], target));
@@ -124,7 +129,9 @@ function isAttack(action: Action, { probing, scene }: Target): boolean {
 
 function shownUses(target: Target, approaches: Approach[], explorer: Explorer): Use[] {
   const shown = explorer.tried
-    .filter(({ input, trace }) => isShown(input) && worked(trace) && !isAttack(input.action, target))
+    .filter(
+      ({ input, trace }) => isShown(input) && (worked(trace) || programFails(trace)) && !isAttack(input.action, target),
+    )
     // Elsewhere in a service, a page that the fix broke counts too. Other writes would only change the state.
     .filter(
       ({ input: { action }, trace }) =>

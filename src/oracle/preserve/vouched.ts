@@ -105,34 +105,42 @@ export async function vouchedValues(
   else
     vouched.push(...from(probing.looksUp ? "a file in the served folder" : "a shipped sample", "established", served));
 
-  if (canFind && served.length === 0) {
+  // Base shows which values are meant for this slot, by answering them with more than it has for nonsense.
+  if (input.readBack.length === 0 && arrival.seen && served.length === 0) {
     const found = async (values: VouchedValue[]): Promise<VouchedValue[]> => {
       const some: VouchedValue[] = [];
       for (const candidate of values) if (await finds(candidate.value)) some.push(candidate);
       return some;
     };
-    for (const group of groups.filter((candidate) => !isSameKind(candidate))) {
+    for (const group of canFind ? groups.filter((candidate) => !isSameKind(candidate)) : []) {
       const tried = interestingFirst(valuesOf(group)).slice(0, MAX.perGroup);
       if ((await found(tried)).length * 2 >= tried.length) vouched.push(...valuesOf(group, true));
     }
-    // The docs quote the names of fields too, and those may well be columns.
-    const names = new Set(explorer.tried.flatMap((other) => slotsOf(other.input.action).map(({ name }) => name)));
-    const quoted = distinct(
-      documentedValues([
-        ...explorer.plan.project.docs.values(),
-        ...(aim.code.match(/(?<=^\s*(\/\/|#|\*) ).*/gm) ?? []),
-      ]),
-    ).filter((value) => !names.has(value));
-    vouched.push(
-      ...(await found(
-        interestingFirst(from("quoted in the docs or a comment", "plausible", quoted)).slice(0, MAX.perGroup * 3),
-      )),
-    );
+    const quoted = interestingFirst(from("quoted in the docs or a comment", "plausible", quotedValues(aim, explorer)));
+    const coverage = explorer.coverageOf(target);
+    const more = (): string => `more quoted values in ${displaySlot(input.action, slot)}`;
+    for (const candidate of coverage.atMost(quoted, MAX.perGroup * 3, "ordinary", more)) {
+      const [whole] = await found([candidate]);
+      vouched.push(...(whole ? [whole] : await found(asPartOf(textOf(aim.sample), candidate))));
+    }
   }
   const best = firstOfEach(vouched.toSorted(byStanding), ({ value }) => value);
   return explorer
     .coverageOf(target)
     .atMost(interestingFirst(best), MAX.values, "ordinary", () => `more values in ${displaySlot(input.action, slot)}`);
+}
+
+/** The docs quote the names of fields too, and those may well be columns. */
+function quotedValues({ code }: Aim, { tried, plan }: Explorer): string[] {
+  const names = new Set(tried.flatMap((other) => slotsOf(other.input.action).map(({ name }) => name)));
+  const texts = [...plan.project.docs.values(), ...(code.match(/(?<=^\s*(\/\/|#|\*) ).*/gm) ?? [])];
+  return distinct(documentedValues(texts)).filter((value) => !names.has(value));
+}
+
+/** The docs may show only a part of a value, which then takes the place of a number in the ordinary one. */
+function asPartOf(sample: string, part: VouchedValue): VouchedValue[] {
+  const value = sample.replace(/(?<!\S)\d\S*/, () => part.value);
+  return /^\d/.test(part.value) && value !== sample && value !== part.value ? [{ ...part, value }] : [];
 }
 
 /** The values that are shipped or listed in one column with this one. */

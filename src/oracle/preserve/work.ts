@@ -1,4 +1,5 @@
 // A reply may say nothing of the work behind it, so what each revision ran, wrote and logged is compared too.
+import { parseJson } from "../../model/json.ts";
 import { eventsOf, Reply, type Trace } from "../../model/trace.ts";
 import { elementsOf, ownText } from "../../weaknesses/effects/html.ts";
 import { textsOf } from "../../weaknesses/effects/outputs.ts";
@@ -8,7 +9,7 @@ import type { Performed } from "../harness/session.ts";
 import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { programFails } from "../search/programs.ts";
-import { decoded, unescaped } from "./answers.ts";
+import { decoded, factsOf, unescaped } from "./answers.ts";
 import type { Use } from "./use.ts";
 
 /** What head leaves undone. It is `certain` where head was seen to fail at it, and not just to do it out of sight. */
@@ -29,7 +30,7 @@ interface Pair {
 const WRITE = /\b(insert|replace|update|delete)\s+(?:or \w+ )?(?:into\s+|from\s+)?["`[]?([\w.]+)/i;
 
 export function lostWork(pair: Pair): LostWork | undefined {
-  return [callback, program, quotes, writes, handedOn, madeUp, escapedData, lineBreaks, logged]
+  return [callback, program, quotes, writes, handedOn, madeUp, escapedData, lineBreaks, header, droppedMarks, logged]
     .map((check) => check(pair))
     .find(Boolean);
 }
@@ -136,10 +137,47 @@ function escapedData({ use, base, head, target }: Pair): LostWork | undefined {
 
 /** Words are compared without the space between them, but a text that comes back as data has to keep its lines. */
 function lineBreaks({ use, base, head }: Pair): LostWork | undefined {
+  const said = ({ replies }: Trace): string[] => replies.flatMap(textsOf);
+  const shows = (trace: Trace, text: string): boolean => said(trace).some((each) => each.includes(text));
+  // A page that is read again carries no text of its own, and its data holds what was stored.
+  const stored = use.carried ? [] : base.replies.flatMap(({ text }) => stringsIn(parseJson(text)));
+  const isJoined = (text: string): boolean => shows(head, text.replace(/\s+/g, " "));
+  const texts = [...(use.generated && use.carried ? [use.carried.text] : []), ...stored.filter(isJoined)];
+  const isLost = (text: string): boolean => text.trim().includes("\n") && shows(base, text) && !shows(head, text);
+  return use.action.kind === "http" && texts.some(isLost)
+    ? { what: "the line break in its text", certain: false }
+    : undefined;
+}
+
+/** Most headers differ from run to run, so only one that repeats the input is compared. */
+function header({ use, base, head, target }: Pair): LostWork | undefined {
   const text = use.carried?.text ?? "";
-  const shows = ({ replies }: Trace): boolean => replies.flatMap(textsOf).some((said) => said.includes(text));
-  const isLost = use.generated && use.action.kind === "http" && text.includes("\n") && shows(base) && !shows(head);
-  return isLost ? { what: "the line break in its text", certain: false } : undefined;
+  const holding = ({ replies: [reply] }: Trace): string[] =>
+    Object.entries(reply?.headers ?? {}).flatMap(([name, value]) =>
+      decoded(value).replaceAll("\\", "").includes(text) && !/^(location|set-cookie)$/.test(name) ? name : [],
+    );
+  const [name] = text.length > 3 && /\p{L}/u.test(text) && !target.probing.comparable ? holding(base) : [];
+  return name && use.standing !== "guessed" && holding(head).length === 0
+    ? { what: `the value ${text} in the header ${name}`, certain: false }
+    : undefined;
+}
+
+/** A function may escape a quote in any way, but has to keep it. */
+function droppedMarks({ use, base, head, target }: Pair): LostWork | undefined {
+  const count = (trace: Trace, mark: string): number =>
+    decoded(
+      unescaped(
+        factsOf(trace)
+          .map(({ text }) => text)
+          .join(" "),
+      ),
+    ).split(mark).length;
+  const marks =
+    use.action.kind === "call" && target.probing.isAboutFunction && use.standing !== "guessed" ? ['"', "'"] : [];
+  const dropped = marks.find((mark) => use.carried?.text.includes(mark) && count(head, mark) < count(base, mark));
+  return dropped && !/&#?\w+;/.test(JSON.stringify(head.replies))
+    ? { what: `the ${dropped} in its text`, certain: false }
+    : undefined;
 }
 
 /** Where the alert is about a log, what that tells of ordinary use is the behaviour to keep. */

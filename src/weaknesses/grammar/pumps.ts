@@ -52,6 +52,24 @@ export function textsMatching(written: string): string[] {
   }
 }
 
+/** For each group of a pattern that takes nearly any text: what has to stand before and after that text. */
+export function framesOf({ source }: { source: string }): [before: string, after: string][] {
+  const textOf = (elements: AST.Node[]): string => elements.map((element) => samplesOf(element)[0] ?? "").join("");
+  try {
+    return new RegExpParser()
+      .parsePattern(source)
+      .alternatives.flatMap(({ elements }) =>
+        elements.flatMap((element, at): [string, string][] =>
+          /^\((\.|\[\^.*\])[*+]\??\)$/.test(element.raw)
+            ? [[textOf(elements.slice(0, at)), textOf(elements.slice(at + 1))]]
+            : [],
+        ),
+      );
+  } catch {
+    return [];
+  }
+}
+
 /** Endings that fail the match with the pattern's own characters, and so get past a check of the characters alone. */
 function nativeEndings({ raw }: AST.Pattern, flags: string, { prefix, pump }: Pump): string[] {
   const own = distinct(

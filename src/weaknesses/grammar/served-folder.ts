@@ -45,8 +45,10 @@ export function servedNames(aim: Aim): string[] {
 
 function landing(trace: Trace, aim: Aim): Omit<ServedFolder, "root"> | undefined {
   const carried = textOf(aim.carry(aim.mark));
-  const file =
-    eventsOf(trace, "file").find((event) => event.path.includes(aim.mark))?.path ?? pathAtLine(trace, aim, carried);
+  const [first, ...later] = eventsOf(trace, "file").filter((event) => event.path.includes(aim.mark));
+  // A folder is made or looked at before the file that the value is meant for is written into it.
+  const inside = later.find((event) => event.writes && event.path.startsWith(`${first?.path}/`));
+  const file = ((typeof aim.sample !== "object" && inside) || first)?.path ?? pathAtLine(trace, aim, carried);
   if (!file) return undefined;
   const value = carried && file.includes(carried) ? carried : aim.mark;
   const before = file.slice(0, file.indexOf(value));
