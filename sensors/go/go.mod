@@ -1,4 +1,4 @@
-// Only for vetting. The packages are copied into the module under trial.
+// Only for vetting. A trial lays these packages over Go's own library.
 module fixtrial
 
-go 1.18
+go 1.22

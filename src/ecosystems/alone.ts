@@ -6,7 +6,7 @@ import { workspaceWith } from "./provision.ts";
 import { provisionFor } from "./recipe/setup.ts";
 import { runnable } from "./revision.ts";
 
-/** Undefined where the language's modules cannot run without a build, or its toolchain is missing. */
+/** Undefined where the language's modules cannot run alone, or its toolchain is missing. */
 export type Alone = (imports: Imports) => Promise<Record<"base" | "head", Program> | undefined>;
 
 /** Each revision is written out once, however often more packages are asked for. */
@@ -16,7 +16,7 @@ export function programsAlone(open: () => Promise<{ project: Project; ecosystem:
   return async (imports) => {
     const { project, ecosystem } = await open();
     const toolchain = await ecosystem.toolchain({ ...project, isAlone: true });
-    if (!ecosystem.installOnly || typeof toolchain === "string") return undefined;
+    if (!(ecosystem.installOnly || ecosystem.buildCaller) || typeof toolchain === "string") return undefined;
     const programOf = async (snapshot: Snapshot): Promise<Program> => {
       const folder = folders.get(snapshot) ?? exported(snapshot, project.scratch, true);
       folders.set(snapshot, folder);
@@ -29,7 +29,15 @@ export function programsAlone(open: () => Promise<{ project: Project; ecosystem:
       const packages = provisions.get(snapshot) ?? {};
       const provision = await runnable(ecosystem, snapshot, provisionFor(project.setup, {}), toolchain, packages);
       const workspace = { ...workspaceWith(await folder, provision), replacedFiles: provision.replacedFiles };
-      return { language: ecosystem.language, snapshot, workspace, directory: project.directory, startCommands: [] };
+      const program = {
+        language: ecosystem.language,
+        snapshot,
+        workspace,
+        directory: project.directory,
+        startCommands: [],
+      };
+      const build = ecosystem.buildCaller?.bind(ecosystem, project, program, toolchain);
+      return build ? { ...program, compile: build } : program;
     };
     const [base, head] = await Promise.all([programOf(project.fix.base), programOf(project.fix.head)]);
     return { base, head };

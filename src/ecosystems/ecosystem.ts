@@ -3,7 +3,7 @@ import type { Step, TestCase } from "../model/checks.ts";
 import type { Fix, Snapshot } from "../model/fix.ts";
 import type { Language } from "../model/language.ts";
 import type { Sandbox, Workspace } from "../sandbox/sandbox.ts";
-import type { StartCommand } from "./program.ts";
+import type { CallerSource, Compiled, StartCommand } from "./program.ts";
 
 /** The recipe of base's `fixtrial.yml`, completed by what the project plainly needs. Its scripts run from any folder. */
 export interface Setup {
@@ -116,7 +116,7 @@ export interface Ecosystem {
   language: Language | null;
   /** The name of a file that makes its folder a package. */
   manifest: RegExp;
-  /** Scripts do; compiled languages need one. */
+  /** Whether a file can be tried where no manifest is above it. */
   runsWithoutManifest?: boolean;
   /** Tells a package from a folder whose manifest only holds settings. */
   isPackage?(snapshot: Snapshot, directory: string): Promise<boolean>;
@@ -127,6 +127,8 @@ export interface Ecosystem {
   install(project: Project, snapshot: Snapshot, toolchain: Provision): Promise<Installation>;
   /** Only the packages that these imports need, for a module that runs alone. What cannot be had is left out. */
   installOnly?(project: Project, snapshot: Snapshot, toolchain: Provision, imports: Imports): Promise<Provision>;
+  /** In place of that, where modules have to be compiled. It fetches what they import. */
+  buildCaller?(project: Project, revision: Revision, toolchain: Provision, source: CallerSource): Promise<Compiled>;
   build(project: Project, revision: Revision): Promise<Command[]>;
   /** A check that belongs to the build but writes nothing, so that nobody has to wait for it. */
   typecheck?(project: Project): Promise<TypeCheck | undefined>;

@@ -23,7 +23,23 @@ export interface Program {
   startCommands: StartCommand[];
   /** Nothing says what it depends on, so nothing was installed. */
   isBare?: boolean | undefined;
+  /** Where modules have to be compiled to run alone: builds a program that calls them. */
+  compile?: (source: CallerSource) => Promise<Compiled>;
+  /** The command that starts that program. */
+  caller?: string[];
 }
+
+/** What a program that calls some of the project's packages is built from. Paths start at the repository's root. */
+export interface CallerSource {
+  /** In place of the revision's own, or beside them. */
+  files: Map<string, string>;
+  /** The folders of the program, and of the packages that it calls. */
+  entry: string;
+  packages: string[];
+}
+
+/** The program and the folder that holds it, or what the compiler says of the packages as they were written. */
+export type Compiled = { argv: string[]; folder: string } | { failure: string };
 
 /** How the oracle watches base's one test run, to learn how the project is used. */
 export interface Recording {

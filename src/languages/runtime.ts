@@ -1,4 +1,4 @@
-import type { Program, StartCommand } from "../ecosystems/program.ts";
+import type { CallerSource, Program, StartCommand } from "../ecosystems/program.ts";
 import type { Order } from "../model/agent.ts";
 import type { Snapshot } from "../model/fix.ts";
 import type { SyntaxNode } from "../syntax/parse.ts";
@@ -33,6 +33,15 @@ export interface Import {
   names: string[];
 }
 
+export interface CallerRequest {
+  /** The files whose functions are to be called, those with a watched line first. */
+  files: string[];
+  /** The code near those lines, which names the fields that matter. */
+  code: string;
+  /** The instrumented files. */
+  edits: Map<string, string>;
+}
+
 /** What the `unit` harness needs of a language whose modules can run alone. */
 export interface UnitSupport {
   importsIn(file: string, text: string): Import[];
@@ -49,9 +58,11 @@ export interface UnitSupport {
   /** Packages that are of no use without a server, so that their stand-ins record what is sent. */
   drivers: string[];
   /** A test file in which an input can replace each text that the test hands on. */
-  instrumentTest(file: string, text: string): string;
+  instrumentTest?(file: string, text: string): string;
   /** The packages that a test file needs to run: those that it imports, less those that the caller stands in for. */
-  testPackages(file: string, text: string): string[];
+  testPackages?(file: string, text: string): string[];
+  /** Where the caller is compiled with the project: what it is built from. */
+  callerFiles?(snapshot: Snapshot, request: CallerRequest): Promise<CallerSource>;
   /** The name that an error says is not defined, where a host could have defined it. */
   undefinedName?(error: string): string | undefined;
   /** Whether this file runs in a browser, as far as its name tells. */
@@ -76,11 +87,9 @@ export interface Runtime {
   sensorEnvironment(current: Record<string, string>): Record<string, string>;
   /** Starts the sensor that calls the project's functions; empty when the language has none. */
   callerCommands(program: Program): Omit<StartCommand, "origin">[];
-  /** Where the caller is compiled with the project: what it needs to call the functions beside this file. */
-  callerFiles?(program: Program, file: string): Promise<[file: string, text: string][]>;
   /** Its libraries take settings as parameters with defaults, and pick handlers from registries that a call can change. */
   hasRegistries?: boolean;
-  /** Its caller turns a text into the type that a parameter has. */
-  convertsArguments?: boolean;
+  /** Its caller makes each argument of the parameter's type, and hints at that as `text`, `number`, `object` and so on. */
+  isTyped?: boolean;
   unit?: UnitSupport;
 }

@@ -161,7 +161,7 @@ export function neverEnds(action: Action, { place }: Target): OracleGap {
 export function fixStoodIn(packages: string[]): OracleGap {
   return {
     kind: "doubtful",
-    reason: `The fix relies on ${someOf(packages)}, which could not be installed here, so that part of it did not run.`,
+    reason: `The fix relies on ${someOf(packages)}, which had only a stand-in here, so that part of it did not run.`,
     next_step: "Declare the package in the project's manifest, or install the project's dependencies in the checkout.",
   };
 }

@@ -1,6 +1,6 @@
 import type { RunningChecks } from "../ecosystems/checks.ts";
 import type { Program } from "../ecosystems/program.ts";
-import type { Runtime } from "../languages/runtime.ts";
+import type { Runtime, UnitSupport } from "../languages/runtime.ts";
 import { runtimeFor } from "../languages/runtimes.ts";
 import { languageOf } from "../model/language.ts";
 import { blankObservation, OracleGap, type OracleObservation } from "../model/oracle.ts";
@@ -8,8 +8,9 @@ import type { Sandbox } from "../sandbox/sandbox.ts";
 import { NOTHING_RECORDED, type Recorded, readRecording } from "./discover/recording.ts";
 import { shippedValues, type ValueGroup } from "./discover/shipped-values.ts";
 import * as gaps from "./gaps.ts";
+import { withCaller } from "./harness/compiled.ts";
 import { Harnesses } from "./harness/harnesses.ts";
-import { configMaker, type Witness } from "./harness/config.ts";
+import { configMaker, type HarnessConfig, type Witness } from "./harness/config.ts";
 import { testFilesFor } from "./harness/test.ts";
 import { Unit } from "./harness/unit.ts";
 import { unwatchedLines } from "./harness/unwatched.ts";
@@ -109,7 +110,7 @@ class Oracle {
     const programs = targets.length > 0 ? await this.#built() : undefined;
     if (!programs) return new Map();
     const isService = programs.base.startCommands.length > 0;
-    const canCall = this.#runtime.callerCommands(programs.base).length > 0;
+    const canCall = this.#runtime.unit !== undefined;
     if (!isService && !canCall && !targets.some(({ scene }) => scene.language))
       return new Map(
         targets.map((target) => [
@@ -132,14 +133,10 @@ class Oracle {
     const { unit: support } = this.#runtime;
     const testable = harness === "test" ? targets.filter(({ inPage, probing }) => !inPage && !probing.breakers) : [];
     const tests = testable.flatMap((target) => testFilesFor(target, this.#plan));
-    if (harness === "test" && (!support || tests.length === 0)) return new Map();
-    const whole = this.#context.skipChecks && support ? undefined : await this.#built();
+    if (!support || (harness === "test" && (!support.instrumentTest || tests.length === 0))) return new Map();
+    const whole = this.#context.skipChecks || support.callerFiles ? undefined : await this.#built();
     // Without a manifest, the imports say best what to install.
-    const built = support && whole?.base.isBare ? undefined : whole;
-    if (!support) {
-      const canCall = built && this.#runtime.callerCommands(built.base).length > 0;
-      return canCall ? (await this.#open("unit", targets, built)).run() : new Map();
-    }
+    const built = whole?.base.isBare ? undefined : whole;
     const unit = new Unit(this.#plan, this.#lines, support, tests);
     await unit.choosePackages();
     const open = async (earlier?: Search): Promise<Search | undefined> => {
@@ -154,13 +151,28 @@ class Oracle {
         ? this.#open(harness, harness === "test" ? testable : targets, programs, unit, earlier)
         : undefined;
     };
-    return searchInRounds(unit, open, built ? 1 : MAX_ROUNDS);
+    return searchInRounds(unit, open, built || support.callerFiles ? 1 : MAX_ROUNDS);
   }
 
   async #built(): Promise<Programs | undefined> {
     const { revisions } = this.#context;
     const [base, head] = await Promise.all([revisions.base, revisions.head, revisions.recorded]);
     return base && head ? { base, head } : undefined;
+  }
+
+  /** Base comes first, so that head finds all that it shares with base compiled. */
+  async #compiled(
+    { base, head }: Programs,
+    edits: Record<"base" | "head", Map<string, string>>,
+    support: UnitSupport,
+    configOf: (program: Program) => HarnessConfig,
+  ): Promise<Harnesses> {
+    const built = (program: Program, files: Map<string, string>): Promise<Program> =>
+      withCaller(program, files, this.#lines, this.#plan, support);
+    const unchanged = [...edits.head].filter(([file]) => !this.#plan.headEdits.has(file));
+    return new Harnesses(configOf(await built(base, edits.base)), configOf(await built(head, edits.head)), {
+      written: () => built(head, new Map(unchanged)),
+    });
   }
 
   async #open(
@@ -184,11 +196,14 @@ class Oracle {
     const unwatched = unit ? [] : await unwatchedLines(this.#lines, plan, base);
     const edits = (await unit?.edits()) ?? { base: undefined, head: plan.headEdits };
     const instrumented = unit || edits.head.size === 0 ? null : await revisions.rebuilt("head", edits.head);
-    const harnesses = new Harnesses(
-      { ...configOf(base), edits: edits.base, unwatched, witness: witnesses?.base },
-      { ...configOf(head), program: instrumented ?? head, edits: edits.head, witness: witnesses?.head },
-      unit ? {} : { written: head, second: () => revisions.rebuilt("base", plan.recording.edits) },
-    );
+    const harnesses =
+      runtime.unit?.callerFiles && unit
+        ? await this.#compiled({ base, head }, await unit.edits(), runtime.unit, configOf)
+        : new Harnesses(
+            { ...configOf(base), edits: edits.base, unwatched, witness: witnesses?.base },
+            { ...configOf(head), program: instrumented ?? head, edits: edits.head, witness: witnesses?.head },
+            unit ? {} : { written: async () => head, second: () => revisions.rebuilt("base", plan.recording.edits) },
+          );
     await unit?.supplySettings(harnesses);
     const probings = this.#lines.map(({ probing }) => probing);
     for (const harness of harnesses.both)

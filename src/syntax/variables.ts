@@ -3,10 +3,11 @@ import { isRoutine, partsOf } from "./outline.ts";
 import { kindOf, type SyntaxNode } from "./parse.ts";
 
 const CALL = /^call(_expression)?$/;
-const MEMBER = /^(member_expression|attribute)$/;
-const ASSIGNMENT = /^(variable_declarator|(augmented_)?assignment(_expression)?)$/;
+const MEMBER = /^(member_expression|selector_expression|attribute)$/;
+const ASSIGNMENT = /^(variable_declarator|short_var_declaration|(augmented_)?assignment(_expression|_statement)?)$/;
 const REFUSAL = /^(throw|raise)_statement$/;
-const LOGGING = /^(print|(\w+\.)*(console|log\w*)\.\w+)$/i;
+/** Calls that log, or that make or send an error where a language throws none. */
+const REPORTING = /^(print|panic|(\w+\.)*(console|log\w*|errors)\.\w+|fmt\.Errorf|http\.(Error|NotFound))$/i;
 /** A constant, a class, or the error that is being handled. */
 const NO_DATA = /^([A-Z]|(e|ex|exc|err\w*|undefined)$)/;
 
@@ -44,7 +45,7 @@ export function onlyRefuses(statements: SyntaxNode[]): boolean {
     : [])
     if (!isCallee(name)) data.add(name.text());
   const isHarmless = (node: SyntaxNode): boolean =>
-    REFUSAL.test(kindOf(node)) || (CALL.test(kindOf(node)) && LOGGING.test(node.field("function")?.text() ?? ""));
+    REFUSAL.test(kindOf(node)) || (CALL.test(kindOf(node)) && REPORTING.test(node.field("function")?.text() ?? ""));
   const isAssigned = (name: SyntaxNode): boolean =>
     [name, ...name.ancestors()].some(
       (node) => ASSIGNMENT.test(kindOf(node.parent() ?? node)) && node.parent()?.field("left")?.id() === node.id(),
@@ -55,13 +56,14 @@ export function onlyRefuses(statements: SyntaxNode[]): boolean {
 /** The assignments in a function from which a value can get to one of its nodes, with calls such as `parts.push(x)`. */
 export function feeding(sink: SyntaxNode): SyntaxNode[] {
   const scope = sink.ancestors().find(isRoutine);
-  const changes = (scope ? descendants(scope, /call|assignment|declarator/) : []).flatMap((node) => {
+  const changes = (scope ? descendants(scope, /call|assignment|declarator|short_var/) : []).flatMap((node) => {
     const isStatement = CALL.test(kindOf(node)) && kindOf(node.parent() ?? node) === "expression_statement";
     const changed = ASSIGNMENT.test(kindOf(node))
       ? (node.field("left") ?? node.field("name"))
       : isStatement && node.field("function")?.field("object");
     const isBefore = node.range().end.index <= sink.range().start.index;
-    return changed && isBefore && !returnsFirst(node, sink) ? { node, name: changed.text() } : [];
+    const names = changed && kindOf(changed) === "expression_list" ? partsOf(changed) : [changed || []].flat();
+    return isBefore && !returnsFirst(node, sink) ? names.map((name) => ({ node, name: name.text() })) : [];
   });
   const used = (node: SyntaxNode): string[] => namesIn(node).map((name) => name.text());
   const names = new Set(namesIn(sink).flatMap((name) => (isCallee(name) ? [] : name.text())));
@@ -79,5 +81,8 @@ function returnsFirst(node: SyntaxNode, sink: SyntaxNode): boolean {
   // The `return` of an inner function leaves only that one.
   return apart
     .slice(apart.findLastIndex(isRoutine) + 1)
-    .some((outer) => kindOf(outer).endsWith("block") && kindOf(partsOf(outer).at(-1) ?? outer) === "return_statement");
+    .some(
+      (outer) =>
+        /(block|statement_list)$/.test(kindOf(outer)) && kindOf(partsOf(outer).at(-1) ?? outer) === "return_statement",
+    );
 }

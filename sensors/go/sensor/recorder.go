@@ -38,12 +38,12 @@ func Handler(arguments ...any) func() {
 	if url == "" {
 		url = request.URL.RequestURI()
 	}
-	exchange := event{"type": "exchange", "process": os.Getpid(), "method": request.Method, "url": url}
+	exchange := Event{"type": "exchange", "process": os.Getpid(), "method": request.Method, "url": url}
 	exchange["headers"], exchange["body"] = joined(request.Header), string(body)
 	return func() {
 		underWay.Delete(key)
 		exchange["reply"] = replyOf(writer)
-		report(exchange)
+		Report(exchange)
 	}
 }
 
@@ -72,8 +72,8 @@ func member(owner any, name string) any {
 }
 
 // replyOf can read the status and the body only from httptest's recorder. Status 0 says that they were not seen.
-func replyOf(writer http.ResponseWriter) event {
-	reply := event{"status": 0, "headers": joined(writer.Header()), "text": ""}
+func replyOf(writer http.ResponseWriter) Event {
+	reply := Event{"status": 0, "headers": joined(writer.Header()), "text": ""}
 	for depth := 0; depth < maxDepth; depth++ {
 		if body, ok := member(writer, "Body").(*bytes.Buffer); ok {
 			reply["status"], reply["text"] = member(writer, "Code"), body.String()

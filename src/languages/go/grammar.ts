@@ -25,10 +25,7 @@ const STANDARD =
 function imports(file: string, text: string, paths: PathIndex): string[] {
   const root = foldersAbove(file).find((folder) => paths.has(join(folder, "go.mod"))) ?? ".";
   const sourcesIn = (folder: string): string[] => paths.inFolder(folder).filter((path) => /(?<!_test)\.go$/.test(path));
-  const packages = (text.match(/^import\s*(\([^()]*\)|.*)/gm) ?? []).flatMap(
-    (block) => block.match(/(?<=["`])[\w./~-]+(?=["`])/g) ?? [],
-  );
-  const imported = packages
+  const imported = importedBy(text)
     .filter((name) => !STANDARD.test(name))
     .flatMap((name) => {
       // The module's own name comes first, and has any number of parts.
@@ -38,4 +35,10 @@ function imports(file: string, text: string, paths: PathIndex): string[] {
       );
     });
   return [...imported, ...sourcesIn(dirname(file))];
+}
+
+export function importedBy(text: string): string[] {
+  return (text.match(/^import\s*(\([^()]*\)|.*)/gm) ?? []).flatMap(
+    (block) => block.match(/(?<=["`])\w[\w./~-]*(?=["`])/g) ?? [],
+  );
 }

@@ -21,7 +21,7 @@ export async function confirm({ effects, leadUp }: Varied, target: Target, harne
   if (!first) return [];
   const shortest = await shrunk(first, target, harnesses.head);
   await harnesses.head.close();
-  const head = harnesses.asWritten(
+  const head = await harnesses.asWritten(
     chosen.map(({ approach, probed }) => withValue(approach.input.action, approach.slot, probed.value)),
   );
   return repeating(chosen, shortest, leadUp, target, head).finally(() => head.close());

@@ -20,7 +20,7 @@ export interface ArgumentList {
 export const FOLDER: Special = { $fixtrial: "folder" };
 export const SETTINGS = /^(_?opt(ion)?s?|settings|config\w*|conf|cfg|params|o|\w+Options)$/i;
 export const FOLDER_NAME =
-  /^(root|cwd|dir|directory|folder|base|dest(ination)?|out(put)?|\w+(Dir|Directory|Root|Folder)|(root|base|dest|target|extract)_?(path|dir))$/i;
+  /^(root|cwd|dir|directory|folder|base|dest(ination)?|dst|out(put)?|\w+(Dir|Directory|Root|Folder)|(root|base|dest|target|extract)_?(path|dir))$/i;
 
 const LEFT_OUT: Special = { $fixtrial: "undefined" };
 const MAX_EXAMPLES = 12;
@@ -56,7 +56,36 @@ export function sampleNamed(path: string, target: Target): Special | undefined {
 }
 
 /** What a parameter's name, type and default say of its value, likeliest first. */
-function candidates({ name, fields, hint }: Parameter, target: Target, groups: ValueGroup[]): Value[] {
+function candidates(parameter: Parameter, target: Target, groups: ValueGroup[]): Value[] {
+  const guessed = guessedFor(parameter, target, groups);
+  return runtimeFor(target.scene.language).isTyped ? ofType(parameter, guessed, target, groups) : guessed;
+}
+
+/** The guesses that a parameter of this type can take. The caller makes an object from what the input gives it. */
+function ofType({ name, hint }: Parameter, guessed: Value[], target: Target, groups: ValueGroup[]): Value[] {
+  const texts = [...guessed, ...guessesFor(name, target, groups)].filter(
+    (value) => typeof value === "string" || /file|folder/.test(asSpecial(value)?.$fixtrial ?? ""),
+  );
+  switch (hint) {
+    case "text":
+      return distinct(texts);
+    case "bytes":
+      return unpacksArchives(target) ? sampleArchives(target) : target.probing.samples(target.scene);
+    case "number":
+      return distinct([...guessed.filter((value) => typeof value === "number"), 1]);
+    case "flag":
+      return [false, true];
+    case "list":
+      return [...distinct(texts).map((text) => [text]), []];
+    case "request":
+    case "response":
+      return [{ $fixtrial: hint }];
+    default:
+      return [{ $fixtrial: "stand-in", name }];
+  }
+}
+
+function guessedFor({ name, fields, hint }: Parameter, target: Target, groups: ValueGroup[]): Value[] {
   const guesses = guessesFor(name, target, groups);
   const texts = guesses.filter((guess) => typeof guess === "string");
   const read = [
@@ -86,7 +115,7 @@ function candidates({ name, fields, hint }: Parameter, target: Target, groups: V
     return [{ $fixtrial: "element" }];
   if (/^(req|request)$/.test(name)) return [{ $fixtrial: "request" }];
   if (/^(res|response)$/.test(name)) return [{ $fixtrial: "response" }];
-  if (/^\W*(int|float|number)\b/.test(hint) && !runtimeFor(target.scene.language).convertsArguments) return [1];
+  if (/^\W*(int|float|number)\b/.test(hint)) return [1];
   if (fields.length > 0)
     return [
       Object.fromEntries(
@@ -132,7 +161,7 @@ export function argumentLists(
   target: Target,
   groups: ValueGroup[],
 ): ArgumentList[] {
-  const choices = parameters.slice(0, 6).map((parameter) => {
+  const choices = parameters.slice(0, runtimeFor(target.scene.language).isTyped ? undefined : 6).map((parameter) => {
     const values = candidates(parameter, target, groups);
     return isOptional(parameter, target) && values[0] !== FOLDER ? [LEFT_OUT, ...values] : values;
   });
@@ -149,7 +178,9 @@ export function argumentLists(
   const varied = [1, 2, 3, 4, 5, 6, 7].flatMap((choice) =>
     choices.flatMap((values, index) => (choice < values.length ? [first.with(index, values[choice] as Value)] : [])),
   );
-  const shorter = first.map((_, length) => first.slice(0, length)).reverse();
+  const shorter = runtimeFor(target.scene.language).isTyped
+    ? []
+    : first.map((_, length) => first.slice(0, length)).reverse();
   return [
     ...shown,
     ...distinct([first, ...shorter, ...varied].map(withoutLeftOut))
@@ -163,6 +194,7 @@ export function openArguments(parameters: Parameter[], target: Target): Value[] 
   const values = parameters.map((parameter, index): Value => {
     const [likeliest = null] = candidates(parameter, target, []);
     if (isOptional(parameter, target)) return LEFT_OUT;
+    if (runtimeFor(target.scene.language).isTyped) return likeliest;
     if (/^\W*(int|float|number)\b/.test(parameter.hint)) return 1;
     if (/^\W*(str|string)\b(?!\[)/.test(parameter.hint) && typeof likeliest === "string") return likeliest;
     const isKnown = /callback|folder|element|file/.test(asSpecial(likeliest)?.$fixtrial ?? "");

@@ -91,5 +91,5 @@ function classAround({ line }: Place, text: string): string[] {
     .split("\n")
     .slice(0, line)
     .findLast((written) => /^[a-z]/i.test(written));
-  return /\bclass (\w+)/.exec(outermost ?? "")?.slice(1) ?? [];
+  return /(?:\bclass |^func \(\w* ?\*?)(\w+)/.exec(outermost ?? "")?.slice(1) ?? [];
 }

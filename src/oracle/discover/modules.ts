@@ -62,7 +62,6 @@ export class ModuleEntries implements Reacher {
 
   async arrivals(target: Target, thorough: boolean): Promise<Arrival[]> {
     this.#examples ??= [...callExamples(this.#explorer.plan.project, target.place.file), ...this.#recorded.calls];
-    await this.#addCallerFiles(target);
     const served: ServiceSearch[] = [];
     const serve = async (mount: Call): Promise<void> => {
       const service = await this.#serve(mount, target);
@@ -246,15 +245,6 @@ export class ModuleEntries implements Reacher {
     return {
       html: pages[0] === undefined ? null : path.relative(`/${harness.config.program.directory}`, `/${pages[0]}`),
     };
-  }
-
-  async #addCallerFiles({ place }: Target): Promise<void> {
-    for (const side of this.#explorer.harnesses.both) {
-      const files = (await side.config.runtime.callerFiles?.(side.config.program, place.file)) ?? [];
-      for (const [file, text] of files) side.prepare({ op: "write", path: path.join(side.config.root, file), text });
-      if (files.length > 0) this.#loaded.clear();
-      if (files.length > 0) await side.close();
-    }
   }
 }
 

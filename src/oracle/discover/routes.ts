@@ -52,8 +52,11 @@ export function routesOf(sources: Texts, told: ToldRoute[] = [], alone?: Place):
     const route = { methods, path: normalized(path), file: "", line: 1, isWhole: true as const };
     const [own, code = ""] = [...sources].find(([name]) => file?.endsWith(`/${name}`)) ?? [];
     const line =
-      code.split("\n").findIndex((text) => new RegExp(`\\b(def|class) ${handler?.replace(/\W/g, "")}\\b`).test(text)) +
-      1;
+      code
+        .split("\n")
+        .findIndex((text) =>
+          new RegExp(`\\b(def|class|func( \\(.*\\))?) ${handler?.replace(/\W/g, "")}\\b`).test(text),
+        ) + 1;
     if (own && line > 0) return [{ ...route, file: own, line }];
     // The framework's own pages, such as its documentation, are nowhere in the source.
     const places = file && !own ? [] : written.routes.filter((part) => isPartOf(route, part));

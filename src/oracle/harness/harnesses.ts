@@ -12,7 +12,7 @@ export interface Pair {
 
 interface OtherBuilds {
   /** Head without instrumentation, where its configuration has a build with it. */
-  written?: Program;
+  written?: () => Promise<Program>;
   /** Builds base once more. Null where it has no build step. */
   second?: () => Promise<Program | null>;
 }
@@ -25,6 +25,7 @@ export class Harnesses implements Pair {
   readonly seconds: Partial<Pair> = {};
   readonly #builds: OtherBuilds;
   #second: Promise<Program | null> | undefined;
+  #written: Promise<Program> | undefined;
   #expected: Action | undefined;
   #loading: Promise<void> | undefined;
 
@@ -74,17 +75,16 @@ export class Harnesses implements Pair {
   }
 
   /** Head as it was written, unless one of these inputs cannot run there. */
-  asWritten(actions: Action[]): Harness {
-    const needsEdits = actions.some(needsInstrumentation);
-    return this.head.twin(
-      needsEdits ? {} : { edits: undefined, program: this.#builds.written ?? this.head.config.program },
-    );
+  async asWritten(actions: Action[]): Promise<Harness> {
+    if (actions.some(needsInstrumentation)) return this.head.twin();
+    const program = await (this.#written ??= this.#builds.written?.());
+    return this.head.twin({ edits: undefined, program: program ?? this.head.config.program });
   }
 
   /** A second run of base, from a second build if that is asked for, beside head as it was written. */
   async control(actions: Action[], needsBuild: boolean): Promise<Pair> {
     const program = needsBuild ? await (this.#second ??= this.#builds.second?.()) : null;
-    return { base: this.base.twin(program ? { program } : {}), head: this.asWritten(actions) };
+    return { base: this.base.twin(program ? { program } : {}), head: await this.asWritten(actions) };
   }
 }
 

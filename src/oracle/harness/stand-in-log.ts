@@ -8,6 +8,8 @@ export class StandInLog {
   readonly fed = new Set<string>();
   /** Those that were called once a watched line had run, and may have been handed what it made. */
   readonly calledAfterLine = new Set<string>();
+  /** The fields that were asked of an object whose constructor did not run. */
+  readonly fields = new Set<string>();
   readonly #mark: string;
 
   constructor(mark: string) {
@@ -24,6 +26,7 @@ export class StandInLog {
 
   note(trace: Trace): void {
     for (const { name } of eventsOf(trace, "import")) this.imported.add(name);
+    for (const { name } of eventsOf(trace, "ask")) if (/^this\.\w+$/.test(name)) this.fields.add(name);
     let isPastLine = false;
     for (const event of this.imported.size > 0 ? trace.events : []) {
       isPastLine ||= event.type === "line";

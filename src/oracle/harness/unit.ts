@@ -66,7 +66,7 @@ export class Unit {
         .flatMap(({ from }) => (Object.hasOwn(frameworks, from) ? [from, ...(frameworks[from] ?? [])] : []));
       this.want([...hosts, ...used(imports[0] ?? [], statement)]);
     }
-    for (const [file, text] of this.#tests) this.want(this.#support.testPackages(file, text));
+    for (const [file, text] of this.#tests) this.want(this.#support.testPackages?.(file, text) ?? []);
     for (const { basePath, headPath, hunks } of codeChanges(fix, this.#targets)) {
       const [before, after] = await Promise.all([
         this.#importsOf(fix.base, basePath),
@@ -141,7 +141,14 @@ export class Unit {
     );
     const isOpen = seen.some(({ open }) => open.length > 0);
     const isSlotless = this.#targets.some(({ probing }) => probing.slotless);
+    // A field that the fix adds is set by code that did not run here.
+    const unset = seen.some(({ open, lost }) => open.length + lost.length > 0) ? [...head.standIns.fields] : [];
     const forFix = [
+      ...unset.filter(
+        (name) =>
+          !base.standIns.fields.has(name) &&
+          !this.#targets.some(({ scene }) => scene.code.includes(name.replace(/.*\./, "."))),
+      ),
       ...[...head.standIns.fed].filter((name) => !base.standIns.fed.has(name)),
       // A guard that is only a stand-in stops nothing, whatever it is handed.
       ...this.#ofFix.filter((name) => isOpen && head.standIns.imported.has(name)),
@@ -182,7 +189,9 @@ export class Unit {
     }
     const shared = [...base].filter(([file]) => !fix.changes.some(({ basePath }) => basePath === file));
     // Both revisions run base's tests.
-    const tests = this.#tests.map(([file, text]) => [file, this.#support.instrumentTest(file, text)] as const);
+    const tests = this.#tests.map(
+      ([file, text]) => [file, this.#support.instrumentTest?.(file, text) ?? text] as const,
+    );
     return { base: new Map([...base, ...tests]), head: new Map([...shared, ...headEdits, ...tests]) };
   }
 }

@@ -7,7 +7,9 @@ import { combine } from "../../../ecosystems/provision.ts";
 import { quote, shell } from "../../../ecosystems/shell.ts";
 import { askTool, toolchainOf } from "../../../ecosystems/toolchains.ts";
 import { provide, type Tool } from "../../../ecosystems/versions.ts";
+import { buildCaller } from "./alone.ts";
 import { install } from "./install.ts";
+import { overlayFor } from "./overlay.ts";
 
 /** Go leaves out folders that start with a dot. */
 const BINARIES = ".fixtrial-bin";
@@ -18,9 +20,11 @@ export const go: Ecosystem = {
   name: "go",
   language: "go",
   manifest: /^go\.mod$/,
+  runsWithoutManifest: true,
   dependencyFiles: /(^|\/)go\.(mod|sum|work)$/,
   toolchain,
   install,
+  buildCaller,
   build,
   tests: async ({ directory }) => [
     {
@@ -37,8 +41,8 @@ export const go: Ecosystem = {
 const GO: Tool = {
   name: "Go",
   packages: ["go-nocgo"],
+  unwatched: [["1.19", "2022-08"]],
   releases: [
-    ["1.19", "2022-08"],
     ["1.22", "2024-02"],
     ["1.24", "2025-02"],
     ["1.26", "2026-02"],
@@ -57,8 +61,13 @@ async function toolchain(project: Project): Promise<Provision | string> {
     : undefined;
   const least = /^go +(\d[\d.]*)/m.exec(await textOf(project.fix.base, project.directory, "go.mod"))?.[1];
   const found = await provide(project, GO, machine, least && `>=${least}`);
-  const env = { GOTOOLCHAIN: "local", GOPROXY: "off", GOFLAGS: "-buildvcs=false -modcacherw" };
-  return typeof found === "string" ? found : combine(found, { env });
+  if (typeof found === "string") return found;
+  const overlay = await overlayFor(project, found);
+  const flags = ["-buildvcs=false -modcacherw", ...(project.isUnwatched ? [] : [`-overlay=${overlay.file}`])];
+  return combine(found, {
+    toolchains: [overlay.folder],
+    env: { GOTOOLCHAIN: "local", GOPROXY: "off", GOFLAGS: flags.join(" ") },
+  });
 }
 
 /** The folders of the module's commands, as Go names them, those that serve first. */
@@ -91,9 +100,14 @@ function binaryOf(mainPackage: string): string {
 }
 
 async function build(project: Project, revision: Revision): Promise<Command[]> {
-  const binaries = (await mainPackages(project, revision)).map(
-    (path) => `go build -o ${quote(binaryOf(path))} ${quote(path)}`,
-  );
+  // The sensor is linked into each program as it was written too, through a file that is there only meanwhile.
+  const binaries = (await mainPackages(project, revision)).map((path) => {
+    const link = quote(`${path}/zzz_fixtrial.go`);
+    const program = `go build -o ${quote(binaryOf(path))} ${quote(path)}`;
+    return project.isUnwatched
+      ? program
+      : `echo 'package main; import _ "fixtrial/sensor"' >${link} && ${program} && rm ${link}`;
+  });
   const argv = shell([...binaries, "go build ./..."].join(" && "));
   return [{ argv, directory: project.directory, label: "go build ./...", unavailable: NOT_THE_CODE }];
 }

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { succeeded } from "../../../model/checks.ts";
+import { Step, succeeded } from "../../../model/checks.ts";
 import type { Snapshot } from "../../../model/fix.ts";
 import { cached } from "../../../ecosystems/cache.ts";
-import type { Installation, Project, Provision } from "../../../ecosystems/ecosystem.ts";
+import type { Command, Installation, Project, Provision } from "../../../ecosystems/ecosystem.ts";
 import { fetchInto } from "../../../ecosystems/fetching.ts";
 import { exported, filesBelow, inRepository, textOf, writeWithin } from "../../../ecosystems/files.ts";
 import { combine, workspaceWith } from "../../../ecosystems/provision.ts";
@@ -43,22 +43,30 @@ async function fetchModules(project: Project, snapshot: Snapshot, go: Provision)
       const staging = await exported(fix.base, project.scratch);
       await writeWithin(staging, inRepository(directory, "go.mod"), mod);
       await writeWithin(staging, inRepository(directory, "go.sum"), sum);
-      const proxies = (await askTool(join(go.env?.GOROOT ?? "", "bin/go"), ["env", "GOPROXY"])) ?? "direct";
-      // A module's name is an address, so those that the fix chose come only from a proxy.
-      const direct: Record<string, string> =
-        mod === baseMod ? { GOPROXY: proxies } : { GOPROXY: proxies.replace(/\bdirect\b/, "off"), GOVCS: "*:off" };
-      const env = { GOMODCACHE: entry, GOCACHE: "/tmp/go-build", ...direct };
-      const command = {
-        argv: ["go", "mod", "download"],
-        directory,
-        env,
-        label: "go mod download",
-        unavailable: /GOPROXY=off|GOVCS/,
-      };
-      return fetchInto(project, workspaceWith(staging, go), command, { ...SETTINGS, addresses: [proxies] }, [entry]);
+      const env = { GOMODCACHE: entry, GOCACHE: "/tmp/go-build" };
+      const command = { argv: ["go", "mod", "download"], directory, env, label: "go mod download" };
+      return download(project, staging, go, command, mod === baseMod, entry);
     },
   });
   return { step, layers: [{ source: folder, target: folder }], env: { GOMODCACHE: folder } };
+}
+
+/** Runs a command of Go's with the network, in a copy of base. */
+export async function download(
+  project: Project,
+  staging: string,
+  go: Provision,
+  command: Command,
+  areNamesBases: boolean,
+  moduleCache: string,
+): Promise<Step> {
+  const proxies = (await askTool(join(go.env?.GOROOT ?? "", "bin/go"), ["env", "GOPROXY"])) ?? "direct";
+  // A module's name is an address, so those that the fix chose come only from a proxy.
+  const sources: Record<string, string> = areNamesBases
+    ? { GOPROXY: proxies }
+    : { GOPROXY: proxies.replace(/\bdirect\b/, "off"), GOVCS: "*:off" };
+  const online = { ...command, env: { ...command.env, ...sources }, unavailable: /GOPROXY=off|GOVCS/ };
+  return fetchInto(project, workspaceWith(staging, go), online, { ...SETTINGS, addresses: [proxies] }, [moduleCache]);
 }
 
 /**
@@ -69,12 +77,12 @@ async function buildCache(project: Project, go: Provision, modules: Provision): 
   const { base } = project.fix;
   const { folder } = await cached(project.cacheDir, {
     name: "go-build",
-    key: [go.version, go.toolchains, project.directory, await moduleFiles(project, base)],
+    key: [go.version, go.toolchains, go.env, project.directory, await moduleFiles(project, base)],
     label: INSTALL,
     fill: async (entry) => {
       project.progress("Filling Go's build cache");
       const workspace = workspaceWith(await exported(base, project.scratch), go, modules);
-      const argv = shell("go build ./...; go test -exec true ./...");
+      const argv = shell("go build fixtrial/sensor; go build ./...; go test -vet=off -exec true ./...");
       const command = { argv, directory: project.directory, env: { GOCACHE: entry }, label: INSTALL };
       await runCommand(project.sandbox, workspace, command, { writable: [entry] });
       return passed(INSTALL);
