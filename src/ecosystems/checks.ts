@@ -118,6 +118,7 @@ async function openProject(request: ChecksRequest): Promise<Pick<Sides, "project
     cacheDir,
     directory: located.directory,
     hasNoManifest: located.hasNoManifest,
+    withoutTests: request.withoutTests,
     affectedFiles,
     setup: await setupOf({
       base: fix.base,

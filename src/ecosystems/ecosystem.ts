@@ -38,6 +38,7 @@ export interface Project {
   /** The alerts' files, then the changed ones. */
   affectedFiles: string[];
   setup: Setup;
+  withoutTests?: boolean | undefined;
   /** Only a module is to run, without the project's install, build and tests. */
   isAlone?: boolean;
   /** No sensor has to load, so the toolchain may be as old as the project asks. */

@@ -27,6 +27,7 @@ export interface Program {
   compile?: (source: CallerSource) => Promise<Compiled>;
   /** The command that starts that program. */
   caller?: string[];
+  leftOut?: string[];
 }
 
 /** What a program that calls some of the project's packages is built from. Paths start at the repository's root. */
@@ -38,8 +39,8 @@ export interface CallerSource {
   packages: string[];
 }
 
-/** The program and the folder that holds it, or what the compiler says of the packages as they were written. */
-export type Compiled = { argv: string[]; folder: string } | { failure: string };
+/** The program, its folder and the functions that it lacks as they do not compile on base. Or what the compiler says of the packages as they were written. */
+export type Compiled = { argv: string[]; folder: string; leftOut: string[] } | { failure: string };
 
 /** How the oracle watches base's one test run, to learn how the project is used. */
 export interface Recording {

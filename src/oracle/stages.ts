@@ -132,7 +132,14 @@ export class Search {
         ...Object.keys(action.programs ?? {}),
         ...functionsLeftOut(action),
       ]);
-      const standIns = [...new Set([...base.standIns.imported, ...head.standIns.imported, ...programs])].sort();
+      const standIns = [
+        ...new Set([
+          ...base.standIns.imported,
+          ...head.standIns.imported,
+          ...(base.config.program.leftOut ?? []),
+          ...programs,
+        ]),
+      ].sort();
       if (standIns.length > 0) observation.stand_ins = standIns;
     }
     return new Map(this.#cases.map(({ target, observation }) => [target, observation]));

@@ -56,11 +56,12 @@ func (self *invocation) standIn(wanted reflect.Type, name string, depth int) ref
 		value.Set(reflect.ValueOf(Makers[wanted]()).Convert(wanted))
 	case standInTypes[wanted] != nil:
 		made := reflect.New(standInTypes[wanted]).Elem()
-		made.Field(0).SetString(name)
+		settable(made.Field(0)).SetString(name)
 		for index := 1; index < made.NumField(); index++ {
 			settable(made.Field(index)).Set(self.standIn(made.Field(index).Type(), name, depth+1))
 		}
 		value.Set(made)
+	case kind == reflect.Slice && wanted.Elem().Kind() == reflect.Func:
 	case hintFor(wanted) != "object" || kind == reflect.Slice:
 		return self.asked(wanted, name)
 	case kind == reflect.Interface && reflect.TypeFor[*bytes.Buffer]().Implements(wanted):
@@ -156,7 +157,25 @@ func (self *invocation) receiverFor(wanted reflect.Type) reflect.Value {
 		pointer.Elem().Set(made)
 		made = pointer
 	}
+	self.complete(made, "this", 0)
 	return made
+}
+
+// complete asks for the texts that a constructor has left empty, as it does with settings that the program sets later.
+func (self *invocation) complete(value reflect.Value, name string, depth int) {
+	if value = reflect.Indirect(value); value.Kind() != reflect.Struct || depth > maxDepth || isMachinery(value.Type().PkgPath()) {
+		return
+	}
+	for index := range value.NumField() {
+		field, member := value.Type().Field(index), settable(value.Field(index))
+		if !slices.Contains(fields, field.Name) {
+			continue
+		}
+		if member.Kind() == reflect.String && member.IsZero() {
+			member.Set(self.asked(field.Type, name+"."+field.Name))
+		}
+		self.complete(member, name+"."+field.Name, depth+1)
+	}
 }
 
 var hasFilledVariables bool

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"fixtrial/sensor"
 	"fmt"
 	"io"
 	"net/http"
@@ -57,6 +58,10 @@ func (self *invocation) revive(given any, wanted reflect.Type) (value reflect.Va
 	var made any
 	switch kind := wanted.Kind(); {
 	case special["$fixtrial"] == "stand-in":
+		// Otherwise the search would take an object that has no named parts for a text.
+		if hintFor(wanted) == "object" {
+			sensor.Ask(textOf(special["name"]), "call")
+		}
 		return self.standIn(wanted, textOf(special["name"]), 0), nil
 	case given == nil || special["$fixtrial"] == "undefined":
 		return value, nil

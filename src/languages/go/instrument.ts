@@ -19,8 +19,7 @@ const CASES = ["expression_case", "default_case", "type_case", "communication_ca
 
 export function instrumentGo(file: string, text: string, watch: Watch): string {
   const root = parse(file, text);
-  // A constraint in the old form would be lost beside the one that instrumented code needs.
-  if (!root || (/^\/\/ *\+build /m.test(text) && !/^\/\/go:build /m.test(text))) return text;
+  if (!root) return text;
   const insertions = [
     ...allOf(root, "block", ...CASES).flatMap((block) => blockInsertions(block, watch)),
     ...partsOf(root).flatMap((declaration) => operandInsertions(declaration, watch)),

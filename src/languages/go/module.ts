@@ -34,6 +34,10 @@ export async function moduleOf(file: string, snapshot: Snapshot): Promise<Module
 /** The sensor hands values back through generic functions, which a file may use whatever its module says if it asks to. */
 export function withGenerics(text: string, { text: manifest = "" }: Module): string {
   if (/^go 1\.(1[89]|[2-9]\d)/m.test(manifest) || !text.includes('"fixtrial/')) return text;
-  const constraint = /^\/\/go:build (.*?)\r?$/m;
-  return constraint.test(text) ? text.replace(constraint, "//go:build ($1) && go1.21") : `//go:build go1.21\n\n${text}`;
+  const older = [...text.matchAll(/^\/\/ *\+build (.*?)\s*$/gm)].map(([, terms = ""]) =>
+    terms.split(/ +/).join(" || ").replaceAll(",", " && "),
+  );
+  const constraints = /^\/\/go:build (.*?)\s*$/m.exec(text)?.slice(1) ?? older;
+  const all = [...constraints.map((each) => `(${each})`), "go1.21"].join(" && ");
+  return `//go:build ${all}\n\n${text.replace(/^\/\/(go:| *\+)build .*/gm, "")}`;
 }

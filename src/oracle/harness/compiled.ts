@@ -29,7 +29,12 @@ export async function withCaller(
   // A revision that does not compile says so whenever it is started, as a module that does not load does.
   if ("failure" in compiled) return { ...program, caller: [...shell('echo "$0"; exit 1'), compiled.failure] };
   const toolchains = [...(program.workspace.toolchains ?? []), compiled.folder];
-  return { ...program, caller: compiled.argv, workspace: { ...program.workspace, toolchains } };
+  return {
+    ...program,
+    caller: compiled.argv,
+    leftOut: compiled.leftOut,
+    workspace: { ...program.workspace, toolchains },
+  };
 }
 
 function codeNear({ flow, scene }: Target, { project, fix }: OraclePlan): string {

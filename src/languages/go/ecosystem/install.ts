@@ -77,12 +77,14 @@ async function buildCache(project: Project, go: Provision, modules: Provision): 
   const { base } = project.fix;
   const { folder } = await cached(project.cacheDir, {
     name: "go-build",
-    key: [go.version, go.toolchains, go.env, project.directory, await moduleFiles(project, base)],
+    key: [go.version, go.toolchains, go.env, project.withoutTests, project.directory, await moduleFiles(project, base)],
     label: INSTALL,
     fill: async (entry) => {
       project.progress("Filling Go's build cache");
       const workspace = workspaceWith(await exported(base, project.scratch), go, modules);
-      const argv = shell("go build fixtrial/sensor; go build ./...; go test -vet=off -exec true ./...");
+      const argv = shell(
+        `go build fixtrial/sensor; go build ./...; ${project.withoutTests ? "" : "go test -exec true ./..."}`,
+      );
       const command = { argv, directory: project.directory, env: { GOCACHE: entry }, label: INSTALL };
       await runCommand(project.sandbox, workspace, command, { writable: [entry] });
       return passed(INSTALL);
