@@ -173,9 +173,7 @@ func watched(work func() error) (port int, err error) {
 	case err = <-ended:
 	case port = <-listening:
 	case code := <-exits:
-		if code != 0 {
-			err = fmt.Errorf("exit %d", code)
-		}
+		err = code.outcome()
 	case <-time.After(patience):
 		err = errUnsettled
 	}
@@ -184,7 +182,11 @@ func watched(work func() error) (port int, err error) {
 
 func recovering(work func() error) (err error) {
 	defer func() {
-		if reason := recover(); reason != nil {
+		switch reason := recover().(type) {
+		case nil:
+		case exit:
+			err = reason.outcome()
+		default:
 			err = fmt.Errorf("panic: %v", reason)
 		}
 	}()

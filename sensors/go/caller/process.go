@@ -1,6 +1,7 @@
 package caller
 
 import (
+	"bytes"
 	"errors"
 	"fixtrial/sensor"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"time"
 )
@@ -16,13 +18,31 @@ const asProgram = "FIXTRIAL_AS_PROGRAM"
 
 var (
 	listening = make(chan int, 16)
-	exits     = make(chan int, 16)
+	exits     = make(chan exit, 16)
 )
+
+// exit is the code with which the program wanted to end.
+type exit int
+
+func (code exit) outcome() error {
+	if code == 0 {
+		return nil
+	}
+	return fmt.Errorf("exit %d", code)
+}
 
 // adaptProcess gives a package what it expects of the process around it, where it runs alone.
 func adaptProcess() {
 	standInForDatabases()
-	sensor.Before(func(p sensor.Parameters) { exits <- *p[0].(*int); runtime.Goexit() }, "os.Exit")
+	sensor.Before(func(p sensor.Parameters) {
+		// Nothing would recover from a panic in a goroutine that the program has started.
+		if code := exit(*p[0].(*int)); bytes.Contains(debug.Stack(), []byte("fixtrial/caller.recovering")) {
+			panic(code)
+		} else {
+			exits <- code
+		}
+		runtime.Goexit()
+	}, "os.Exit")
 	// Whatever port it asks for may be taken, by an earlier call or by another program.
 	sensor.Watchers["net.ListenConfig.Listen"] = func(p sensor.Parameters) func() {
 		if !strings.HasPrefix(*p[2].(*string), "tcp") {

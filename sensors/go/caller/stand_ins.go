@@ -13,6 +13,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +28,7 @@ var Makers = map[reflect.Type]func() any{
 	reflect.TypeFor[http.RoundTripper](): func() any { return http.DefaultTransport },
 	reflect.TypeFor[*log.Logger]():       func() any { return log.Default() },
 	reflect.TypeFor[*slog.Logger]():      func() any { return slog.Default() },
+	reflect.TypeFor[*regexp.Regexp]():    func() any { return regexp.MustCompile(`^standin$`) },
 	reflect.TypeFor[time.Time]():         func() any { return time.Time{} },
 	reflect.TypeFor[time.Duration]():     func() any { return time.Minute },
 	reflect.TypeFor[os.FileMode]():       func() any { return os.FileMode(0o755) },
@@ -149,7 +151,7 @@ func (self *invocation) receiverFor(wanted reflect.Type) reflect.Value {
 	var made reflect.Value
 	inner := &invocation{request: self.request, response: self.response}
 	err := recovering(func() (err error) { made, err = inner.invoke(reflect.ValueOf(constructor.Value), given); return err })
-	if err != nil || made.IsZero() && made.Kind() == reflect.Pointer {
+	if err != nil || !made.IsValid() || made.IsZero() && made.Kind() == reflect.Pointer {
 		return self.standIn(wanted, "this", 0)
 	}
 	if made.Type() != wanted {

@@ -211,7 +211,7 @@ func plain(value reflect.Value, depth int) any {
 		body, _ := io.ReadAll(io.LimitReader(response.Body, maxBytes))
 		return []any{response.StatusCode, string(body)}
 	case kind == reflect.Pointer || kind == reflect.Interface:
-		return plain(value.Elem(), depth+1)
+		return plain(value.Elem(), depth)
 	case kind == reflect.Slice && value.Type().Elem().Kind() == reflect.Uint8 && value.Len() <= maxBytes:
 		return string(value.Bytes())
 	case kind == reflect.Slice || kind == reflect.Array:

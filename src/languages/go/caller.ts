@@ -109,7 +109,7 @@ function entryFor(node: SyntaxNode, file: string, isPublic: boolean, routes: Map
     File: file,
     Owner: owner,
     Name: name,
-    Words: [...wordsOf(node.text())].join(" "),
+    Words: [...wordsOf(node.text().replace(node.field("receiver")?.text() ?? "", ""))].join(" "),
     Route: routes.get(name) ?? "",
   };
   const parameters = namesIn(node.field("parameters")).map((each) => JSON.stringify(each === "_" ? "" : each));

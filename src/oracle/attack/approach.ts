@@ -21,6 +21,8 @@ export interface Approach extends Arrival {
   aim: Aim;
   /** An earlier approach brings the same field to the line by the same calls and branches, on both revisions. */
   isRepeat?: boolean;
+  /** Nothing shows that an outsider controls its slot. */
+  isDoubtful?: boolean;
 }
 
 /** What one probe did to one revision. */
@@ -99,6 +101,11 @@ export function approachesOf(arrivals: Arrival[], target: Target, { harness, pla
     ...approach,
     aim: { ...approach.aim, allMarked: markedBeside(approach, untrusted) },
   }));
+}
+
+/** A few effects end the search, so the slots that can reject a fix come first. */
+export function doubtfulLast(a: Approach, b: Approach): number {
+  return Number(Boolean(a.isDoubtful)) - Number(Boolean(b.isDoubtful));
 }
 
 export async function sendProbe(

@@ -6,7 +6,7 @@ import { replayOf } from "../preserve/preserve.ts";
 import type { Use } from "../preserve/use.ts";
 import type { Target } from "../plan.ts";
 import { Explorer } from "../search/explorer.ts";
-import { type Approach, type ProbeResult, sendProbe, withProbe } from "./approach.ts";
+import { type Approach, doubtfulLast, type ProbeResult, sendProbe, withProbe } from "./approach.ts";
 import { blindSpot } from "./blind-spots.ts";
 import { confirm } from "./confirm.ts";
 import { expose, type Exposure } from "./expose.ts";
@@ -19,7 +19,7 @@ const MAX_SHOWN = 2;
 
 /** Exposes base, varies on head, and confirms what stays open. */
 export async function attack(
-  given: Approach[],
+  found: Approach[],
   controls: Use[],
   target: Target,
   explorer: Explorer,
@@ -27,6 +27,12 @@ export async function attack(
 ): Promise<void> {
   const { harnesses, plan } = explorer;
   const coverage = explorer.coverageOf(target);
+  const given = found
+    .map((approach) => ({
+      ...approach,
+      isDoubtful: outOfOutsidersReach(approach, "", target, plan.project) !== undefined,
+    }))
+    .sort(doubtfulLast);
   const all = await expose(given, target, harnesses);
   observation.baseline_exposed = all.length > 0;
   const unguarded = await unguardedArguments(given, target, harnesses);
@@ -49,7 +55,7 @@ export async function attack(
     if (isAmbiguous) return " Several routes have this effect, and without a sensor it may come from another line.";
     if (!passesThroughFix(approach.input, target, plan.fix, harnesses.base.config.program.directory))
       return " It was called directly, past callers that the fix also changes.";
-    return outOfOutsidersReach(approach, value, target);
+    return outOfOutsidersReach(approach, value, target, plan.project);
   };
   observation.notes.push(...new Set(notes));
 

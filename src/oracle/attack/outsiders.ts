@@ -3,9 +3,10 @@ import { functionsLeftOut, type Value } from "../../model/action.ts";
 import type { Fix } from "../../model/fix.ts";
 import { isTestFile, languageOf } from "../../model/language.ts";
 import { isWithin } from "../../model/paths.ts";
+import type { Project } from "../discover/project.ts";
 import type { Input } from "../inputs/input.ts";
 import type { Target } from "../plan.ts";
-import { encloses } from "../discover/flow.ts";
+import { encloses, isCalled } from "../discover/flow.ts";
 import { isFailure } from "../search/asks.ts";
 import type { Arrival } from "../search/arrival.ts";
 
@@ -31,7 +32,7 @@ export function passesThroughFix(
   const loaded = new Set([path.join(directory, call.module)]);
   for (const file of loaded) for (const imported of flow.importsOf(file)) loaded.add(imported);
   const below = new Set([call.unexported ?? "", ...call.steps.map((step) => ("get" in step ? step.get : ""))]);
-  const isCalled = flow.functions.some(({ name }) => below.has(name));
+  const isNamed = flow.functions.some(({ name }) => below.has(name));
   for (const caller of below) {
     for (const { words } of flow.functions.filter(({ name }) => name === caller)) {
       for (const { name } of flow.functions) if (words.has(name)) below.add(name);
@@ -44,7 +45,7 @@ export function passesThroughFix(
     return hunks.every(({ baseStart: line }) => {
       const around = flow.functions.filter((info) => encloses(info, { file, line }) && info.firstLine < line);
       return (
-        !isCalled ||
+        !isNamed ||
         around.length === 0 ||
         around.some(({ name }) => below.has(name)) ||
         !around.some((info) => isOnTheWay(info.name, flow))
@@ -57,13 +58,21 @@ export function passesThroughFix(
 export function outOfOutsidersReach(
   { input, slot, lookedUp }: Arrival,
   value: Value,
-  { probing }: Target,
+  { probing, flow }: Target,
+  project: Project,
 ): string | undefined {
   const [leftOut] = functionsLeftOut(input.action);
   if (leftOut && !isFailure(value))
     return ` ${leftOut} could not work here and was left out, and it may stop this input.`;
   // Anything may fail, and a function that cleans a text has to do so for any caller.
   if (isFailure(value) || (probing.isAboutFunction && slot.place === "argument")) return undefined;
+  const mount = input.action.kind === "http" && slot.place.startsWith("path") ? input.action.mount : undefined;
+  const last = mount?.steps.at(-1);
+  if (
+    mount?.module !== "." &&
+    isCalled(last ? ("get" in last ? last.get : "") : (mount?.unexported ?? ""), flow, project)
+  )
+    return " The handler was served alone, and the code that calls it may not pass on this path.";
   if (lookedUp) return " It needs a file of that name, and nothing shows that an outsider can make one.";
   if (slot.place === "stand-in")
     return " The value came from a stand-in, and nothing shows that an outsider can put it there.";

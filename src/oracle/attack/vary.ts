@@ -6,7 +6,7 @@ import type { Input } from "../inputs/input.ts";
 import type { Use } from "../preserve/use.ts";
 import type { Target } from "../plan.ts";
 import { Coverage } from "../search/coverage.ts";
-import type { Approach } from "./approach.ts";
+import { type Approach, doubtfulLast } from "./approach.ts";
 import { type Batch, BATCH_SIZE, isEnough, sendBatch } from "./batch.ts";
 import { meetingConditions } from "./conditions.ts";
 import { controlFor, onWorkingInput, type Play, stillWorks } from "./controls.ts";
@@ -53,7 +53,7 @@ export class Variation {
     const ordered = [
       ...exposed,
       ...approaches.filter((approach) => mayArrive(approach) && !exposed.includes(approach)),
-    ];
+    ].sort(doubtfulLast);
     for (const [index, approach] of ordered.entries()) {
       const proven = exposures.filter((exposure) => exposure.approach === approach).map(({ probe }) => probe);
       const all = withoutHeldOut(await variantsFor(approach.aim, probing), holdOutSeed);

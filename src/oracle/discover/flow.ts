@@ -62,6 +62,13 @@ export function flowFinder(
   };
 }
 
+/** Whether the project calls a function itself. One that it only hands to a router gets whatever that lets through. */
+export function isCalled(name: string, { calls, functions }: Flow, { sources }: Project): boolean {
+  const call = new RegExp(`\\b${name.replace(/\W/g, "")}\\((?!\\))`);
+  const others = calls.filter((place) => !functions.some((info) => info.name === name && encloses(info, place)));
+  return name !== "" && others.some(({ file, line }) => call.test(sources.get(file)?.split("\n")[line - 1] ?? ""));
+}
+
 export function encloses({ file, firstLine, lastLine }: FunctionInfo, place: Place): boolean {
   return file === place.file && firstLine <= place.line && place.line <= lastLine;
 }

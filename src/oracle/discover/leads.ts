@@ -46,9 +46,20 @@ export function leadsFrom(
       if (callable.hasTemplate) mentioned.push(0);
       // What a function gives for its caller to call is as likely a way as that function was.
       const usable = depth > 0 && (callable.steps.length === 0 || callables.length === 1);
+      // Methods of several types may share a name, and the one on the way names the next function.
+      const isNamesake =
+        Number(distances.get(nameOf(callable))) > 0 &&
+        callable.parameters !== undefined &&
+        callable.source !== "" &&
+        Math.min(...mentioned) > Number(distances.get(nameOf(callable))) &&
+        !target.flow.changed.has(nameOf(callable));
       const distance = holdsLine
         ? 0
-        : Math.min(distances.get(nameOf(callable)) ?? UNRELATED, ...mentioned, usable ? makersCost : UNRELATED);
+        : Math.min(
+            (distances.get(nameOf(callable)) ?? UNRELATED) + (isNamesake ? NEAR : 0),
+            ...mentioned.filter(() => !isNamesake),
+            usable ? makersCost : UNRELATED,
+          );
       return {
         call: unexported ? { ...call, unexported } : call,
         callable,

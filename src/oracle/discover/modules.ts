@@ -1,5 +1,6 @@
 import { posix as path } from "node:path";
 import { pageOfScript } from "../../languages/embedded.ts";
+import { runtimeFor } from "../../languages/runtimes.ts";
 import type { Action, Call, Value } from "../../model/action.ts";
 import type { Callable, CallResult } from "../../model/agent.ts";
 import { grouped } from "../../model/groups.ts";
@@ -17,7 +18,9 @@ import type { Explorer, Tried } from "../search/explorer.ts";
 import { steer } from "../search/steer.ts";
 import { type CallExample, callExamples } from "./call-examples.ts";
 import { CallSearch } from "./calls.ts";
-import { leadsFrom, nameOf, NEAR } from "./leads.ts";
+import { isCalled } from "./flow.ts";
+import { type Lead, leadsFrom, nameOf, NEAR } from "./leads.ts";
+import type { Project } from "./project.ts";
 import { arrivalsBy, isSeen, type Reacher } from "./reach.ts";
 import type { Recorded } from "./recording.ts";
 import { ServiceSearch } from "./service.ts";
@@ -125,7 +128,7 @@ export class ModuleEntries implements Reacher {
     for (const module of servable) {
       const loaded = left.served > 0 ? await this.#load(module, target) : undefined;
       const handlers = loaded?.result.callables.filter(({ serves }) => serves === "handler") ?? [];
-      for (const mount of loaded ? nearestHandlers(loaded.root, handlers, target) : []) {
+      for (const mount of loaded ? nearestHandlers(loaded.root, handlers, target, explorer.plan.project) : []) {
         await fromPool("served", INPUTS.handler, () => serve(mount));
         yield "application";
       }
@@ -262,10 +265,13 @@ function applicationsIn(loaded: Loaded | undefined): Call[] {
 }
 
 /** The handlers that hold the line or call its function, which are served alone where no application gets there. */
-function nearestHandlers(root: Call, handlers: Callable[], target: Target): Call[] {
-  return leadsFrom(root, handlers, 0, false, target)
+function nearestHandlers(root: Call, handlers: Callable[], target: Target, project: Project): Call[] {
+  // One that another handler calls gets only the requests that this one passes on.
+  const isInner = ({ callable }: Lead): number => Number(isCalled(nameOf(callable), target.flow, project));
+  return leadsFrom(root, handlers, 0, Boolean(runtimeFor(target.scene.language).isTyped), target)
     .filter(({ cost, callable }) => cost < NEAR && (callable.steps.length > 0 || root.module !== "."))
     .sort((a, b) => a.cost - b.cost)
     .slice(0, MAX.applications)
+    .sort((a, b) => isInner(a) - isInner(b) || (isInner(a) && b.cost - a.cost))
     .map(({ call, callable }) => ({ ...call, steps: callable.steps }));
 }

@@ -57,8 +57,9 @@ function isTextMethod(name: string): boolean {
   );
 }
 
+/** An item of a list that the input gives is open as long as it is only a stand-in. */
 export function isOpen(action: Action, { slot: { at } }: Ask): boolean {
-  return at[0] !== "given" || !Object.hasOwn(action.given ?? {}, at[1] ?? "");
+  return at[0] !== "given" || at.length > 2 || !Object.hasOwn(action.given ?? {}, at[1] ?? "");
 }
 
 /** The input with a real text or list wherever the code used a stand-in as one, and with `all`, wherever it read a value. */

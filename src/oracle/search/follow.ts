@@ -2,13 +2,15 @@ import { asSpecial, isRecord, type Value } from "../../model/action.ts";
 import { eventsOf, type Trace, succeeded } from "../../model/trace.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { displaySlot } from "../inputs/display.ts";
-import type { Input } from "../inputs/input.ts";
+import { type Input } from "../inputs/input.ts";
 import { mapStrings, realValueAt, type Slot, slotsOf, unknownField, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "./arrival.ts";
 import { Explorer, type Tried } from "./explorer.ts";
 import { guessesFor } from "./guesses.ts";
 import { reaches } from "./progress.ts";
+
+const LAST_WORD = /[A-Za-z\d]+(?=(\.\w{1,5})?$)/;
 
 /** The mark alone, then within the ordinary value, so that it passes what checks the value's form. */
 function formsOf(sample: Value | undefined, slot: Slot, token: string, target: Target, explorer: Explorer): Value[] {
@@ -29,13 +31,15 @@ function formsOf(sample: Value | undefined, slot: Slot, token: string, target: T
       { ...sample, [token]: { inner: "sample" } },
     ];
   const texts = sample === undefined ? guessesFor(slot.name, target, explorer.groups) : [sample];
+  const [usual] = target.probing.samples(target.scene);
   const within = texts
     .filter((text) => typeof text === "string")
     .flatMap((text) => {
-      if (sample === undefined) return text.includes("sample") ? [text.replace("sample", token)] : [];
+      if (sample === undefined && text.includes("sample")) return text.replace("sample", token);
+      if (sample === undefined) return text === usual ? text.replace(LAST_WORD, token) : [];
       return [
         text.replace("sample", token),
-        text.replace(/[A-Za-z\d]+(?=(\.\w{1,5})?$)/, token),
+        text.replace(LAST_WORD, token),
         text.replace(/[A-Za-z\d]+/, token),
         text + token,
         token + text,
@@ -58,7 +62,14 @@ export async function follow(
   const { mark } = target.scene;
   const token = mark + suffix;
   const sample = realValueAt(input.action, slot);
-  for (const form of formsOf(sample, slot, token, target, explorer)) {
+  // A value that the code examines and then drops may only lack the form that the weakness's own samples have.
+  const isExamined =
+    typeof sample === "string" &&
+    !isAtLine(ordinary, sample, target) &&
+    eventsOf(ordinary, "operand").some(({ texts }) => texts.includes(sample));
+  const [usual] = isExamined ? target.probing.samples(target.scene) : [];
+  const forms = distinct([sample, usual ?? sample].flatMap((each) => formsOf(each, slot, token, target, explorer)));
+  for (const form of forms) {
     if (explorer.exhausted) {
       explorer.coverageOf(target).cut("slot", displaySlot(input.action, slot));
       break;
@@ -77,7 +88,7 @@ export async function follow(
         : [];
     if (![...atLine, ...readBack, ...passed].some((text) => text.toLowerCase().includes(token))) {
       // The text was replaced and the line got just what it had, so no other form of it would get there.
-      if (typeof sample === "string" && form === token && isUnmoved(marked, ordinary, target)) break;
+      if (typeof sample === "string" && form === token && !isExamined && isUnmoved(marked, ordinary, target)) break;
       continue;
     }
     const plain = mapStrings(form, (text) => text.replace(token, mark));
