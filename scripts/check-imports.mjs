@@ -4,7 +4,8 @@ import { dirname, join } from "node:path";
 import { parse } from "@ast-grep/napi";
 
 /** A file imports only from its own place and those before it. `:name` is a facet of languages/. */
-const LAYERS = `:file-type model process http :grammar syntax git :sink weaknesses intake :vocabulary review sandbox
+const LAYERS =
+  `:file-type model process http :grammar syntax :syntax git :sink weaknesses intake :vocabulary review sandbox
   ecosystems :runtime :probes :dialect matrix oracle judge record report ledger trial canary memory repair github fleet
   dashboard mcp cli`.split(/\s+/);
 

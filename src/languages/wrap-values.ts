@@ -1,9 +1,5 @@
-import { lastLineOf, lineOf, type SyntaxNode } from "../syntax/parse.ts";
-import { around, type Insertion } from "./insertions.ts";
-
-export function holdsLine(node: SyntaxNode, line: number): boolean {
-  return lineOf(node) <= line && line <= lastLineOf(node);
-}
+import { lineOf, type SyntaxNode } from "../syntax/parse.ts";
+import { around, holdsLine, type Insertion } from "../syntax/insertions.ts";
 
 /**
  * Puts text around the values that a line handles: those on it, and those of a call or a list that opens on it.

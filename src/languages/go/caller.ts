@@ -12,7 +12,7 @@ import { wordsOf } from "../../syntax/tokens.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { CallerRequest } from "../runtime.ts";
 import { importedBy } from "./grammar.ts";
-import { type Module, moduleOf } from "./module.ts";
+import { type Module, moduleOf } from "./ecosystem/module.ts";
 import { CALLER, standInsFor } from "./stand-ins.ts";
 import { namesIn, ownerOf, PACKAGE_CLAUSE, withImport } from "./syntax.ts";
 

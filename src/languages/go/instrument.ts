@@ -1,7 +1,7 @@
 import { kindOf, lastLineOf, lineOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
-import { allOf, aroundAll, inserted, type Insertion, linesOf, partsOf } from "../insertions.ts";
+import { allOf, aroundAll, holdsLine, inserted, type Insertion, linesOf, partsOf } from "../../syntax/insertions.ts";
 import type { Watch } from "../runtime.ts";
-import { holdsLine, wrapValues } from "../wrap-values.ts";
+import { wrapValues } from "../wrap-values.ts";
 import { namesIn, statementsIn, withImport } from "./syntax.ts";
 
 const SENSOR = "fixtrialSensor";

@@ -2,7 +2,7 @@ import type { Runtime } from "../runtime.ts";
 import { sensorless } from "../sensorless.ts";
 import { callerFiles } from "./caller.ts";
 import { instrumentGo } from "./instrument.ts";
-import { moduleOf, withGenerics } from "./module.ts";
+import { moduleOf, withGenerics } from "./ecosystem/module.ts";
 
 export const go: Runtime = {
   ...sensorless,

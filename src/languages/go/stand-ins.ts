@@ -1,5 +1,5 @@
 import { kindOf, type SyntaxNode } from "../../syntax/parse.ts";
-import { allOf, partsOf } from "../insertions.ts";
+import { allOf, partsOf } from "../../syntax/insertions.ts";
 
 export const CALLER = "fixtrialCaller";
 

@@ -1,5 +1,5 @@
 import { kindOf, type SyntaxNode } from "../../syntax/parse.ts";
-import { partsOf } from "../insertions.ts";
+import { partsOf } from "../../syntax/insertions.ts";
 
 export const PACKAGE_CLAUSE = /^package\s+(\w+)/m;
 

@@ -1,7 +1,7 @@
 import { kindOf, lineOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
-import { type Insertion, inserted, linesOf, partsOf } from "../insertions.ts";
+import { holdsLine, inserted, type Insertion, linesOf, partsOf } from "../../syntax/insertions.ts";
 import type { Watch } from "../runtime.ts";
-import { holdsLine, wrapValues } from "../wrap-values.ts";
+import { wrapValues } from "../wrap-values.ts";
 
 const SENSOR = "fixtrial.Sensor";
 /** For each kind of node, the fields that hold a value which is worth seeing. `*` is every named child. */

@@ -2,7 +2,16 @@ import { leftOutName } from "../../model/action.ts";
 import { isRoutine } from "../../syntax/outline.ts";
 import { kindOf, lastLineOf, lineOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
 import { nameOf, parametersOf } from "../../syntax/functions.ts";
-import { allOf, around, aroundAll, inserted, type Insertion, linesOf, namedTries, partsOf } from "../insertions.ts";
+import {
+  allOf,
+  around,
+  aroundAll,
+  inserted,
+  type Insertion,
+  linesOf,
+  namedTries,
+  partsOf,
+} from "../../syntax/insertions.ts";
 import type { Watch } from "../runtime.ts";
 
 /** For each kind of node, the fields that hold a value which is worth seeing. `*` is every named child. */

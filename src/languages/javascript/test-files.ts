@@ -1,5 +1,5 @@
 import { kindOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
-import { allOf, around, inserted, nameOfLiteral } from "../insertions.ts";
+import { allOf, around, inserted, nameOfLiteral } from "../../syntax/insertions.ts";
 
 const HOLDS_VALUE = /^(arguments|array|pair|variable_declarator|assignment_expression|binary_expression)$/;
 /** Their texts name modules, tests and events. */

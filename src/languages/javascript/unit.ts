@@ -4,7 +4,7 @@ import type { Snapshot } from "../../model/fix.ts";
 import { parseJson } from "../../model/json.ts";
 import { isTestFile } from "../../model/language.ts";
 import { kindOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
-import { allOf } from "../insertions.ts";
+import { allOf } from "../../syntax/insertions.ts";
 import type { Import, UnitSupport } from "../runtime.ts";
 import { instrumentTest, TEST_TOOLS } from "./test-files.ts";
 

@@ -1,5 +1,5 @@
 import { kindOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
-import { allOf, around, aroundAll, inserted, nameOfLiteral, partsOf } from "../insertions.ts";
+import { allOf, around, aroundAll, inserted, nameOfLiteral, partsOf } from "../../syntax/insertions.ts";
 import { isEvaluated, sensor } from "./instrument.ts";
 
 const HOLDS_VALUE = /^(argument_list|keyword_argument|list|tuple|pair|assignment|binary_operator)$/;

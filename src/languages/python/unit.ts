@@ -1,6 +1,6 @@
 import { instrumentTest, runnersFor, TEST_PACKAGES } from "./test-files.ts";
 import { parse } from "../../syntax/parse.ts";
-import { allOf, partsOf } from "../insertions.ts";
+import { allOf, partsOf } from "../../syntax/insertions.ts";
 import type { Import, UnitSupport } from "../runtime.ts";
 
 export const unit: UnitSupport = {

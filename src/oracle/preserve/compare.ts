@@ -1,19 +1,18 @@
-import { posix } from "node:path";
 import type { Action, Circumstances, Value } from "../../model/action.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
 import { textsOf } from "../../weaknesses/effects/outputs.ts";
-import { stringsIn, textOf } from "../../weaknesses/grammar/text.ts";
+import { stringsIn } from "../../weaknesses/grammar/text.ts";
 import type { Pair } from "../harness/harnesses.ts";
 import type { Manner, Performed } from "../harness/session.ts";
 import { keyOf } from "../inputs/keys.ts";
-import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 import { programFails } from "../search/programs.ts";
-import { isErrorPage, reaches } from "../search/progress.ts";
+import { reaches } from "../search/progress.ts";
 import { suppliesFor } from "../search/supplies.ts";
 import { type Fact, fact, factsOf, missingFrom, withoutEcho, worked } from "./answers.ts";
+import { Excuses, finds, isNew, WORD } from "./excuses.ts";
 import { type Use, withCircumstances } from "./use.ts";
-import { lostWork, useOfText } from "./work.ts";
+import { lostWork } from "./work.ts";
 
 export interface Compared {
   use: Use;
@@ -33,15 +32,13 @@ export interface Compared {
 type Finding = Pick<Compared, "result"> & Partial<Pick<Compared, "lacking" | "extra" | "certain">>;
 type Answers = [base: Performed, head: Performed];
 
-const INSTRUMENTATION = /__fixtrial\d+\w*\(/;
-const WORD = /[\p{L}\d]+/gu;
-
 /** Plays uses on two revisions. They go in step, so that each has the same state when it answers. */
 export class Comparer {
   readonly #target: Target;
   readonly #plan: OraclePlan;
   readonly #harnesses: Pair;
   readonly #manner: Manner;
+  readonly #excuses: Excuses;
   readonly #added: Set<string>;
   readonly #removed: Set<string>;
   /** What base made of values that are stored now, and shows again in each later list. */
@@ -54,6 +51,7 @@ export class Comparer {
     this.#plan = plan;
     this.#harnesses = harnesses;
     this.#manner = { ...manner, detailed: true };
+    this.#excuses = new Excuses(target, plan, harnesses.base, (use, action) => this.#onBoth(use, action));
     const hunks = plan.fix.changes.flatMap((change) => change.hunks);
     const wordsOf = (side: "added" | "removed"): Fact[] =>
       hunks.flatMap((hunk) => hunk[side].join(" ").match(WORD) ?? []).map((word) => fact("word", word));
@@ -75,7 +73,7 @@ export class Comparer {
     if (supplies) return this.compare(withCircumstances(use, supplies), failedQuietly);
     const failsQuietly = failedQuietly || (this.#catches(head) && !this.#catches(base));
     const found = await this.#findingOn(use, [base, head], failsQuietly);
-    const isExcused = /refused|differs/.test(found.result) && (await this.#provesNothing(use, base, found));
+    const isExcused = /refused|differs/.test(found.result) && (await this.#excuses.provesNothing(use, base, found));
     return {
       use,
       base,
@@ -125,7 +123,7 @@ export class Comparer {
     if (!carried || !isStored || !probing.special?.test(carried.text)) return { result: "idle" };
     if (!worked(head)) return { result: "refused", certain: Number(head.replies[0]?.status) < 500 };
     const [, blank] = await this.#onBoth(use, carried.nonsense);
-    const findsNothing = !this.#finds(use, head, blank);
+    const findsNothing = !finds(use, head, blank);
     return findsNothing
       ? { result: "differs", lacking: [fact("form", `anything for ${carried.text}`)], certain: true }
       : { result: "idle" };
@@ -167,7 +165,7 @@ export class Comparer {
       if (onlyBase.length + onlyHead.length > 0) return { result: "reworded", lacking: onlyBase, extra: onlyHead };
       return (await this.#ignoresOrder(use, before, after)) ?? { result: "kept" };
     }
-    if (use.carried && (await this.#baseMangles(use, base, head, lacking, extra))) {
+    if (use.carried && (await this.#excuses.baseMangles(use, base, head, lacking, extra))) {
       // Where base makes something new of a value that the repository shows, that may be what the value is for.
       const isInterpreted =
         use.standing !== "guessed" &&
@@ -185,34 +183,6 @@ export class Comparer {
     return { result: "differs", lacking, extra, certain };
   }
 
-  /** Base may misread a value that holds the sink's own characters, so head only has to show it and to find something. */
-  async #baseMangles(use: Use, base: Trace, head: Trace, lacking: Fact[], extra: Fact[]): Promise<boolean> {
-    const { text = "", nonsense = use.action } = use.carried ?? {};
-    const shows = (trace: Trace, word: string): boolean =>
-      factsOf(trace).some(
-        ({ text: said }) => said.includes(word) && !/^[\w#]/.test(said.slice(said.indexOf(word) + word.length)),
-      );
-    const words = text.split(/\s+/);
-    if (words.some((word) => shows(base, word) && !shows(head, word))) return false;
-    // An entity that is left once a page is decoded has been escaped twice.
-    if (use.action.kind === "http" && extra.some((each) => /&#?\w+;/.test(each.text)) && !/&#?\w+;/.test(text))
-      return false;
-    if (use.generated && words.every((word) => shows(head, word))) {
-      if (words.some((word) => !shows(base, word)) || ![...lacking, ...extra].some((each) => isNew(each, text)))
-        return true;
-      if (lacking.length === 0) return false;
-    }
-    const isMarkup = /<(\w+)[^>]*>.*<\/\1>/s.test(text);
-    if (!this.#target.probing.special?.test(text) || isMarkup || lacking.some(({ kind }) => kind === "place"))
-      return false;
-    const [baseBlank, headBlank] = await this.#onBoth(use, nonsense);
-    return (
-      this.#finds(use, head, headBlank) ||
-      !this.#finds(use, base, baseBlank) ||
-      words.every((word) => shows(head, word) && !this.#target.probing.looksUp)
-    );
-  }
-
   /** Head has base's items in another order: the one that it also gives for nonsense. */
   async #ignoresOrder(use: Use, before: Fact[], after: Fact[]): Promise<Finding | undefined> {
     const sequence = (facts: Fact[]): string =>
@@ -224,63 +194,6 @@ export class Comparer {
     return isIgnored
       ? { result: "differs", lacking: [fact("form", "the order that was asked for")], certain: true }
       : undefined;
-  }
-
-  /** Base finds nothing for the input, or the fix takes only known values where this one is made up. */
-  async #provesNothing(use: Use, base: Trace, { result, lacking = [] }: Finding): Promise<boolean> {
-    const { carried, generated, standing } = use;
-    if (this.#servesSource(use, base, lacking)) return true;
-    if (result === "differs" && worked(base) && this.#target.probing.showsWeakness?.(base)) return true;
-    if (standing === "established" || use.mustSay || !worked(base)) return false;
-    // What a stand-in answers may be of no use to the program, but the request to it was made.
-    const asksOtherwise =
-      result === "differs" && base.contacts.length > 0 && lacking.some(({ kind }) => kind === "place");
-    if (!asksOtherwise && isErrorPage(use.action, base, this.#target, this.#plan)) return true;
-    if (!carried || standing === "guessed") return false;
-    if (generated?.isKnown && !generated.mayBeRefused && result === "differs") return false;
-    const [baseBlank, headBlank] = await this.#onBoth(use, carried.nonsense);
-    const isUsed = JSON.stringify([factsOf(base), eventsOf(base, "spawn"), eventsOf(base, "stand-in"), base.output]);
-    const writes = eventsOf(base, "sql").some(({ text }) => !/^\W*select/i.test(text));
-    const [word = ""] = carried.text.match(WORD) ?? [];
-    if (
-      worked(baseBlank) &&
-      this.#target.probing.looksUp &&
-      !this.#finds(use, base, baseBlank) &&
-      !isUsed.includes(word) &&
-      !writes
-    )
-      return true;
-    if (!generated || generated.isKnown) return false;
-    const [blankBefore, blankAfter] = [factsOf(baseBlank), factsOf(headBlank)];
-    const { mark } = this.#target.scene;
-    const takesOnlyKnown =
-      (!worked(headBlank) && baseBlank.replies[0]?.status !== headBlank.replies[0]?.status) ||
-      missingFrom(blankAfter, blankBefore).some(({ text }) => text.includes(mark));
-    // A fix may also refuse in silence, by not handing the value on.
-    const isRefused = result === "refused" || lacking.some(({ text }) => text === useOfText(carried.text));
-    return takesOnlyKnown || (generated.mayBeRefused === true && isRefused);
-  }
-
-  /** A served folder may hold source files, which the fix or the instrumentation changes. */
-  #servesSource({ action }: Use, base: Trace, lacking: Fact[]): boolean {
-    const { fix, recording } = this.#plan;
-    const edited = [
-      ...fix.changes.flatMap(({ basePath }) => basePath ?? []),
-      ...recording.edits.keys(),
-      ...(this.#harnesses.base.config.edits?.keys() ?? []),
-    ];
-    const named = slotsOf(action).map((slot) => posix.basename(textOf(valueAt(action, slot) ?? null)));
-    // Source that is served from memory, or under another address, shows by its instrumentation.
-    if (lacking.some(({ text }) => INSTRUMENTATION.test(text))) return true;
-    return eventsOf(base, "file").some(
-      ({ path }) => named.includes(posix.basename(path)) && edited.some((file) => path.endsWith(`/${file}`)),
-    );
-  }
-
-  /** Whether an answer tells more than that for nonsense does. */
-  #finds({ carried }: Use, trace: Trace, blank: Trace): boolean {
-    const found = missingFrom(factsOf(blank), factsOf(trace));
-    return found.some(({ kind }) => kind === "item") || withoutEcho(found, carried?.text ?? "").length > 0;
   }
 
   #catches(trace: Trace): boolean {
@@ -305,11 +218,6 @@ export class Comparer {
       use.mustSay ? trace : { ...trace, ...this.#target.probing.comparable?.(trace, text) };
     return [view(answers[0]), view(asBaseAnswers(...answers))];
   }
-}
-
-/** Whether a fact holds more than pieces of the input. */
-function isNew({ text }: Fact, input: string): boolean {
-  return (text.match(WORD) ?? []).some((word) => !input.includes(word));
 }
 
 /** Where base returns nothing and changes its arguments, those are the answer, whatever head returns beside them. */

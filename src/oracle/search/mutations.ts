@@ -7,7 +7,7 @@ import { type Slot, slotsOf, valueAt, without, withValue } from "../inputs/slots
 import { answered, type Ask, asksOf, FAILURE, fieldsSought, isFailure, isOpen, nameOf, standInNamed } from "./asks.ts";
 import { plainestOf } from "./guesses.ts";
 import type { Material } from "./material.ts";
-import { byOperands } from "./operands.ts";
+import { byOperands, ofOtherTypes } from "./operands.ts";
 import { reaches } from "./progress.ts";
 import { WANTED_TEXTS } from "./repairs.ts";
 import { suppliesFor, withFilesAsDocuments, withMissingFiles } from "./supplies.ts";
@@ -137,6 +137,7 @@ export function* otherBranches(action: Action, traces: Trace[], material: Materi
   const put = (some: Slot[], values: (slot: Slot) => Value[]): Action[] =>
     some.flatMap((slot) => values(slot).map((value) => withValue(action, slot, value)));
 
+  yield* traces.flatMap((trace) => ofOtherTypes(action, trace));
   for (const trace of traces) yield* byOperands(action, trace, absent, material);
   yield* put(slots, (slot) => {
     const value = valueAt(action, slot) ?? null;

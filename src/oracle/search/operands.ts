@@ -56,7 +56,6 @@ export function* byOperands(action: Action, trace: Trace, absent: Slot[], materi
         const requests = inRequestLine(own, others, action);
         yield* requests;
         if (requests.length > 0) continue;
-        yield* ofOtherType(own, others, slots, action);
         yield* slots.flatMap((slot) =>
           inPlaceOf(own, others, valueAt(action, slot)).map((next) => withValue(action, slot, next)),
         );
@@ -69,12 +68,17 @@ export function* byOperands(action: Action, trace: Trace, absent: Slot[], materi
   }
 }
 
-/** The code compared the name of a value's type with that of another type. */
-function ofOtherType(own: string, others: string[], slots: Slot[], action: Action): Action[] {
-  const values = others.flatMap((name) => (Object.hasOwn(OF_TYPE, name) ? [OF_TYPE[name] ?? null] : []));
-  return slots
-    .filter((slot) => typeof valueAt(action, slot) === own && /argument|body/.test(slot.place))
-    .flatMap((slot) => values.map((value) => withValue(action, slot, value)));
+/** Where the code compared the name of a value's type with that of another, the value gets that other type. */
+export function ofOtherTypes(action: Action, trace: Trace): Action[] {
+  const slots = slotsOf(action).filter(({ place }) => /argument|body/.test(place));
+  return grouped(eventsOf(trace, "operand"), ({ id }) => `${id}`).flatMap((sides) => {
+    const names = distinct(sides.flatMap(({ texts }) => texts)).filter((name) => Object.hasOwn(OF_TYPE, name));
+    return slots.flatMap((slot) => {
+      const own = typeof valueAt(action, slot);
+      const others = names.includes(own) ? names.filter((name) => name !== own) : [];
+      return others.map((name) => withValue(action, slot, OF_TYPE[name] ?? null));
+    });
+  });
 }
 
 function asGiven(text: string): Value[] {

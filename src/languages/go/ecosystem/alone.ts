@@ -15,7 +15,7 @@ import { isWithin } from "../../../model/paths.ts";
 import { workspaceAt } from "../../../sandbox/workspace.ts";
 import { distinct } from "../../../weaknesses/grammar/text.ts";
 import { importedBy } from "../grammar.ts";
-import { type Module, moduleOf } from "../module.ts";
+import { type Module, moduleOf } from "./module.ts";
 import { errorsIn, filesToEmbed, functionAt, supplyPackages, withBlankImport, without } from "./left-out.ts";
 import { download } from "./install.ts";
 import { overlayFor } from "./overlay.ts";

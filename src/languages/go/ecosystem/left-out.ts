@@ -3,10 +3,10 @@ import { posix } from "node:path";
 import { folderOf, inRepository, textOf, writeWithin } from "../../../ecosystems/files.ts";
 import type { Revision } from "../../../ecosystems/ecosystem.ts";
 import { isWithin } from "../../../model/paths.ts";
+import { holdsLine } from "../../../syntax/insertions.ts";
 import { parse, type SyntaxNode } from "../../../syntax/parse.ts";
-import { holdsLine } from "../../wrap-values.ts";
 import { importedBy } from "../grammar.ts";
-import type { Module } from "../module.ts";
+import type { Module } from "./module.ts";
 import { ownerOf } from "../syntax.ts";
 
 const NO_FILE_TO_EMBED = /^(\S+\.go):\d+:\d+: pattern (?:all:)?(\S+): (?:no matching files|cannot embed)/gm;

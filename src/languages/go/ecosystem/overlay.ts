@@ -8,7 +8,7 @@ import { writeWithin } from "../../../ecosystems/files.ts";
 import { passed } from "../../../ecosystems/steps.ts";
 import { packagePath } from "../../../process/installation.ts";
 import { parse } from "../../../syntax/parse.ts";
-import { inserted } from "../../insertions.ts";
+import { inserted } from "../../../syntax/insertions.ts";
 import { namesIn, ownerOf, PACKAGE_CLAUSE, withImport } from "../syntax.ts";
 
 /** The functions of Go's library that tell the sensor when they run, by their files. */

@@ -1,4 +1,4 @@
-import { kindOf, lastLineOf, lineOf, type SyntaxNode } from "../syntax/parse.ts";
+import { kindOf, lastLineOf, lineOf, type SyntaxNode } from "./parse.ts";
 
 export interface Insertion {
   at: number;
@@ -42,6 +42,10 @@ function endOfCode(node: SyntaxNode): number {
 
 export function partsOf(node: SyntaxNode): SyntaxNode[] {
   return node.children().filter((child) => child.isNamed() && !kindOf(child).endsWith("comment"));
+}
+
+export function holdsLine(node: SyntaxNode, line: number): boolean {
+  return lineOf(node) <= line && line <= lastLineOf(node);
 }
 
 export function linesOf(node: SyntaxNode): { line: number; lastLine: number } {

@@ -1,8 +1,8 @@
 import { posix as path } from "node:path";
-import { folderOf, upwardFrom } from "../../ecosystems/files.ts";
-import type { Snapshot } from "../../model/fix.ts";
-import { grouped } from "../../model/groups.ts";
-import { importedBy } from "./grammar.ts";
+import { folderOf, upwardFrom } from "../../../ecosystems/files.ts";
+import type { Snapshot } from "../../../model/fix.ts";
+import { grouped } from "../../../model/groups.ts";
+import { importedBy } from "../grammar.ts";
 
 export interface Module {
   folder: string;
