@@ -78,7 +78,9 @@ async function slowInputs(aim: Aim): Promise<Probe[]> {
   const passes = aim.patterns
     .filter(({ source }) => isWrittenIn(aim.added, source))
     .flatMap(({ source, flags }) => textsMatching(`/${source}/${flags}`).slice(0, 1));
-  const kept = aim.patterns.filter(({ source }) => aim.code.includes(source) && !isWrittenIn(aim.removed, source));
+  const kept = aim.patterns.filter(
+    ({ source }) => aim.code.includes(source) && (!isWrittenIn(aim.removed, source) || isWrittenIn(aim.added, source)),
+  );
   const guarded = kept
     .flatMap(({ source, flags }) => pumpsOf(source, flags).slice(0, 2))
     .flatMap((pump) => passes.map((text) => ({ ...pump, suffix: pump.suffix + text })));

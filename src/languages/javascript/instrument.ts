@@ -38,6 +38,8 @@ const VALUE_FIELDS: Record<string, string[]> = {
 const LEFT_ALONE =
   /^(comment|spread_element|statement_block|string|number|class|sequence_expression|private_property_identifier)$/;
 
+/** What `typeof` says of the values that an input can have. */
+const INPUT_TYPE = /^["'](string|number|boolean|object)["']$/;
 const COMPARES = /^([!=]==?|[<>]=?|in)$/;
 const SEARCHES = /^(includes|indexOf|lastIndexOf|startsWith|endsWith|has|test|match|exec|hasOwnProperty)$/;
 
@@ -177,10 +179,11 @@ function sidesOf(node: SyntaxNode): (SyntaxNode | null | undefined)[] {
   switch (kindOf(node)) {
     case "binary_expression": {
       const sides = [node.field("left"), node.field("right")];
-      const isOfType = sides.some((side) =>
+      const isOfKind = sides.some((side) =>
         /^(null|undefined|unary_expression|true|false)$/.test(kindOf(side ?? node)),
       );
-      return COMPARES.test(node.field("operator")?.text() ?? "") && !isOfType ? sides : [];
+      const namesInputType = sides.some((side) => INPUT_TYPE.test(side?.text() ?? ""));
+      return COMPARES.test(node.field("operator")?.text() ?? "") && (!isOfKind || namesInputType) ? sides : [];
     }
     default: {
       const callee = kindOf(node) === "call_expression" ? node.field("function") : node;

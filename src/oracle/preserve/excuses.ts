@@ -107,9 +107,13 @@ export class Excuses {
     const named = slotsOf(action).map((slot) => posix.basename(textOf(valueAt(action, slot) ?? null)));
     // Source that is served from memory, or under another address, shows by its instrumentation.
     if (lacking.some(({ text }) => INSTRUMENTATION.test(text))) return true;
-    return eventsOf(base, "file").some(
-      ({ path }) => named.includes(posix.basename(path)) && edited.some((file) => path.endsWith(`/${file}`)),
-    );
+    // A folder is served by its index file.
+    const isNamed = (path: string): boolean =>
+      path
+        .split("/")
+        .slice(-2)
+        .some((part) => named.includes(part));
+    return eventsOf(base, "file").some(({ path }) => isNamed(path) && edited.some((file) => path.endsWith(`/${file}`)));
   }
 }
 

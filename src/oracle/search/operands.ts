@@ -16,6 +16,7 @@ const LONGEST = 5000;
 const CLOCK_SECONDS = 1e9;
 const FAR_FUTURE = "4102444800";
 const OF_TYPE: Record<string, Value> = { string: "sample", number: 1, boolean: true, object: {} };
+const TYPE_NAME = /^(string|number|boolean|object|function|undefined)$/;
 const METHOD = /^(GET|POST|PUT|PATCH|DELETE)$/;
 
 /** Sensors write a regular expression as `/source/flags`. */
@@ -29,6 +30,7 @@ export function* byOperands(action: Action, trace: Trace, absent: Slot[], materi
   const slots = slotsOf(action).filter(({ place }) => place !== "path-tail");
   const asks = asksOf(action, trace);
   for (const sides of grouped(eventsOf(trace, "operand"), ({ id }) => `${id}`).reverse()) {
+    if (sides.every(({ texts }) => texts.length === 1 && TYPE_NAME.test(texts.join()))) continue;
     for (const side of sides) {
       const others = distinct(
         sides
