@@ -63,7 +63,9 @@ async function toolchain(project: Project): Promise<Provision | string> {
   const found = await provide(project, GO, machine, least && `>=${least}`);
   if (typeof found === "string") return found;
   const overlay = await overlayFor(project, found);
-  const flags = ["-buildvcs=false -modcacherw", ...(project.isUnwatched ? [] : [`-overlay=${overlay.file}`])];
+  // `go test` would vet the sensor's packages too, and fail because no folder holds them.
+  const watching = project.isUnwatched ? [] : [`-overlay=${overlay.file}`, "-vet=off"];
+  const flags = ["-buildvcs=false -modcacherw", ...watching];
   return combine(found, {
     toolchains: [overlay.folder],
     env: { GOTOOLCHAIN: "local", GOPROXY: "off", GOFLAGS: flags.join(" ") },
