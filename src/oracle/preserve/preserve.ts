@@ -60,9 +60,14 @@ export class Preservation {
         action.method !== "GET" &&
         (input.readBack.length > 0 || coverage.changedIn(head).length > 0),
     );
+    // A page that runs another alert's line is compared for that alert, which knows what its fix has to change.
+    const lines = [this.#target, ...this.#explorer.plan.trials.flatMap(({ target }) => target ?? [])];
     const pages = tried.filter(
       ({ input: { action }, trace }) =>
-        action.kind === "http" && action.method === "GET" && succeeded(trace) && !reaches(trace, this.#target),
+        action.kind === "http" &&
+        action.method === "GET" &&
+        succeeded(trace) &&
+        !lines.some((line) => reaches(trace, line)),
     );
     if (writes.length === 0 || pages.length === 0 || this.#mattering().length > 0) return;
     // After a write that only one revision took, every list would differ.
