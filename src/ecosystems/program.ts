@@ -34,13 +34,15 @@ export interface Program {
 export interface CallerSource {
   /** In place of the revision's own, or beside them. */
   files: Map<string, string>;
-  /** The folders of the program, and of the packages that it calls. */
+  /** Where the program starts, and the packages or files that it calls. */
   entry: string;
   packages: string[];
+  /** Further files to call, if they compile. */
+  users?: string[];
 }
 
-/** The program, its folder and the functions that it lacks as they do not compile on base. Or what the compiler says of the packages as they were written. */
-export type Compiled = { argv: string[]; folder: string; leftOut: string[] } | { failure: string };
+/** The program, the folders that it reads, and the functions that it lacks as they do not compile on base. Or what the compiler says of the packages as they were written. */
+export type Compiled = { argv: string[]; folders: string[]; leftOut: string[] } | { failure: string };
 
 /** How the oracle watches base's one test run, to learn how the project is used. */
 export interface Recording {

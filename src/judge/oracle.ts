@@ -1,5 +1,5 @@
 import type { Objection } from "../model/attempt.ts";
-import { STILL_STARTING } from "../model/causes.ts";
+import { complaintIn, STILL_STARTING } from "../model/causes.ts";
 import type { Comparison, HarnessKind, OracleGap, OracleObservation } from "../model/oracle.ts";
 import { sentence } from "../model/wording.ts";
 import { judgeCoverage, looksSafe } from "./coverage.ts";
@@ -54,7 +54,11 @@ function failuresOf(oracle: OracleObservation): Objection[] {
   const failures: Objection[] = [];
   if (failsToLoad(oracle)) {
     failures.push(
-      failure("build_failure", "The fix does not load, and base does.", "Correct the fix so that it loads."),
+      failure(
+        "build_failure",
+        "The fix does not load, and base does.",
+        `Correct the fix so that it loads: ${complaintIn(oracle.load_failure ?? "")}`,
+      ),
     );
   } else if (oracle.load_failure !== null) {
     const reason = "The fix's service was still starting when its time ran out, and base's was not.";

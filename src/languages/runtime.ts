@@ -36,6 +36,10 @@ export interface Import {
 export interface CallerRequest {
   /** The files whose functions are to be called, those with a watched line first. */
   files: string[];
+  /** The files that use those, directly or not. */
+  users: string[];
+  /** The affected package, from the repository's root. */
+  directory: string;
   /** The code near those lines, which names the fields that matter. */
   code: string;
   /** The instrumented files. */
@@ -63,6 +67,8 @@ export interface UnitSupport {
   testPackages?(file: string, text: string): string[];
   /** Where the caller is compiled with the project: what it is built from. */
   callerFiles?(snapshot: Snapshot, request: CallerRequest): Promise<CallerSource>;
+  /** Whether the project answers requests, which this caller cannot send to a module alone. */
+  needsService?(base: Snapshot): Promise<boolean>;
   /** The name that an error says is not defined, where a host could have defined it. */
   undefinedName?(error: string): string | undefined;
   /** Whether this file runs in a browser, as far as its name tells. */

@@ -128,6 +128,6 @@ export function complaintIn(output: string): string {
     );
   const error =
     lines.find((line) => /^(psql:\S+ )?[\w.]*(Error|Exception)\b/i.test(line)) ??
-    lines.find((line) => /\berror TS\d+|^(\[ERROR\]|npm error|E {3}|×) ?\w/.test(line));
+    lines.find((line) => /\berror TS\d+|:\d+: error: |^(\[ERROR\]|npm error|E {3}|×) ?\w/.test(line));
   return (error ?? lines.slice(-2).join(" ")).slice(0, MAX_LENGTH) || "It printed nothing.";
 }

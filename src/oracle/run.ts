@@ -42,8 +42,8 @@ export async function runOracle(plan: OraclePlan, context: OracleContext): Promi
   const oracle = new Oracle(plan, context);
   // A recipe says how the service is to be tried, so stand-ins must not hide that it falls short.
   const hasRecipe = Object.keys(plan.recipe).length > 0;
-  const order: RunningHarness[] =
-    context.skipChecks && !hasRecipe ? ["unit", "test", "service"] : ["service", "unit", "test"];
+  const isServiceLast = context.skipChecks && !hasRecipe && !(await oracle.needsService());
+  const order: RunningHarness[] = isServiceLast ? ["unit", "test", "service"] : ["service", "unit", "test"];
   for (const harness of context.harness ? [context.harness] : order) {
     const isOpen = (seen: OracleObservation | undefined): boolean =>
       (!isAnswered(seen) || (harness !== "service" && lacksInputs(seen))) &&
@@ -103,6 +103,10 @@ class Oracle {
     this.#context = context;
     this.#lines = plan.trials.flatMap(({ target, siblings }) => (target ? [target, ...siblings] : []));
     this.#runtime = runtimeFor(this.#lines.map(({ place }) => languageOf(place.file)).find(Boolean));
+  }
+
+  async needsService(): Promise<boolean> {
+    return (await this.#runtime.unit?.needsService?.(this.#plan.fix.base)) ?? false;
   }
 
   async asService(open: Target[]): Promise<Observations> {

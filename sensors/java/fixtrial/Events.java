@@ -6,23 +6,28 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The file of events that the agent reads. */
+/** The file of events that the agent reads, and the one in which it describes the action under way. */
 final class Events {
     static final boolean RECORDING = "1".equals(System.getenv("FIXTRIAL_RECORDING"));
-    private static final File FILE = new File(System.getenv().getOrDefault("FIXTRIAL_EVENTS", "/dev/null"));
     /** A line in a hot loop must not flood the file. */
-    private static final int EVENTS_PER_LINE = 60;
-    private static final Map<Integer, Integer> SPENT = new HashMap<>();
-    private static long size;
+    static final int PER_KIND = 60;
+    private static final File FILE = new File(System.getenv().getOrDefault("FIXTRIAL_EVENTS", "/dev/null"));
+    private static final File BRIEFING = new File(System.getenv().getOrDefault("FIXTRIAL_BRIEFING", "/dev/null"));
+    private static final Map<String, Integer> SPENT = new HashMap<>();
+    private static long size = -1;
+    private static Object briefing;
+    private static boolean isTold;
 
     private Events() {}
 
-    /** Takes the members of a JSON object. */
-    static synchronized void report(String members) {
-        byte[] line = ("{" + members + "}\n").getBytes(StandardCharsets.UTF_8);
+    /** Takes each key and then its value. */
+    static synchronized void report(Object... members) {
+        followActions();
+        byte[] line = (Json.write(Json.object(members)) + "\n").getBytes(StandardCharsets.UTF_8);
         try (OutputStream out = new FileOutputStream(FILE, true)) {
             out.write(line);
             size += line.length;
@@ -31,21 +36,50 @@ final class Events {
         }
     }
 
-    static synchronized boolean mayReport(int line) {
-        // The agent adds a blank line before each action, which renews the allowance.
-        if (FILE.length() != size) {
-            size = FILE.length();
-            SPENT.clear();
-        }
-        return SPENT.merge(line, 1, Integer::sum) <= EVENTS_PER_LINE;
+    static synchronized boolean mayReport(String kind, int allowance) {
+        followActions();
+        return SPENT.merge(kind, 1, Integer::sum) <= allowance;
     }
 
-    static String quoted(String text) {
-        StringBuilder json = new StringBuilder("\"");
-        for (char character : text.toCharArray()) {
-            boolean plain = character >= ' ' && character != '"' && character != '\\';
-            json.append(plain ? String.valueOf(character) : String.format("\\u%04x", (int) character));
+    static synchronized boolean isDetailed() {
+        followActions();
+        return Boolean.TRUE.equals(Json.member(briefing, "detailed"));
+    }
+
+    /** What the input has under this name. The search learns of the name, and of how the code uses it. */
+    static synchronized Object ask(String name, String use) {
+        boolean isDetailed = isDetailed();
+        Object given = Json.member(Json.member(briefing, "given"), name);
+        if ((isDetailed || given != null) && mayReport("ask " + use + name, 1)) {
+            report("type", "ask", "name", name, "use", use);
         }
-        return json.append('"').toString();
+        return given;
+    }
+
+    static boolean isOwn(File file) {
+        return file.equals(FILE) || file.equals(BRIEFING);
+    }
+
+    /** The caller knows when an action begins, which spares looking at the file in every block. */
+    static synchronized void beginAction() {
+        isTold = true;
+        renew();
+    }
+
+    /** The agent adds a blank line before each action. */
+    private static void followActions() {
+        if (!RECORDING && !isTold && FILE.length() != size) {
+            renew();
+        }
+    }
+
+    private static void renew() {
+        size = FILE.length();
+        SPENT.clear();
+        try {
+            briefing = Json.parse(new String(Files.readAllBytes(BRIEFING.toPath()), StandardCharsets.UTF_8));
+        } catch (IOException noActionYet) {
+            briefing = null;
+        }
     }
 }

@@ -15,7 +15,6 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.WeakHashMap;
-import java.util.stream.Collectors;
 
 /** Writes down the requests of the project's tests. It uses reflection, since a project has at most one kind of server. */
 final class Recorder {
@@ -76,13 +75,12 @@ final class Recorder {
     }
 
     private static void note(Object method, String url, Map<String, String> headers, byte[] body) {
-        String named = headers.entrySet().stream()
-                .map(header -> Events.quoted(header.getKey().toLowerCase(Locale.ROOT)) + ":" + Events.quoted(header.getValue()))
-                .collect(Collectors.joining(","));
+        Map<String, String> named = new TreeMap<>();
+        headers.forEach((name, value) -> named.put(name.toLowerCase(Locale.ROOT), value));
         // The reply is never seen, which status 0 says.
-        Events.report("\"type\":\"exchange\",\"process\":0,\"reply\":{\"status\":0,\"headers\":{},\"text\":\"\"}"
-                + ",\"method\":" + Events.quoted(method.toString()) + ",\"url\":" + Events.quoted(url)
-                + ",\"headers\":{" + named + "},\"body\":" + Events.quoted(new String(body, StandardCharsets.UTF_8)));
+        Object reply = Json.object("status", 0, "headers", Json.object(), "text", "");
+        Events.report("type", "exchange", "process", 0, "reply", reply, "method", method.toString(), "url", url,
+                "headers", named, "body", new String(body, StandardCharsets.UTF_8));
     }
 
     private static Object get(Object owner, String getter) throws ReflectiveOperationException {

@@ -2,6 +2,8 @@ package fixtrial;
 
 import java.io.ByteArrayInputStream;
 import java.io.File;
+import java.io.IOException;
+import java.io.StringReader;
 import java.net.URI;
 import java.net.URL;
 import java.nio.charset.StandardCharsets;
@@ -19,6 +21,8 @@ import java.util.stream.Collectors;
 public final class Sensor {
     private static final String MARK = System.getenv().getOrDefault("FIXTRIAL_MARK", "");
     private static final int MAX_TEXTS = 4;
+    private static final int MAX_OPERANDS = 12;
+    private static final int OPERANDS_PER_COMPARISON = 8;
     private static final int MAX_DEPTH = 3;
     private static final int MAX_ENTRIES = 50;
     private static final int CONTEXT = 300;
@@ -26,23 +30,27 @@ public final class Sensor {
 
     private Sensor() {}
 
-    /** Reports a block's first run. While the tests are recorded, it looks for a request instead. */
+    /** Reports that a block runs. While the tests are recorded, it looks for a request instead. */
     public static void block(int id, Object[] arguments) {
         if (Events.RECORDING) {
             Recorder.record(arguments);
-        } else if (BLOCKS.add(id)) {
-            Events.report("\"type\":\"block\",\"id\":" + id);
+        } else if ((BLOCKS.add(id) || Events.isDetailed()) && Events.mayReport("block " + id, 1)) {
+            Events.report("type", "block", "id", id);
         }
+    }
+
+    /** Reports one side of a comparison, and hands it back. */
+    public static <T> T operand(int id, T value) {
+        if (!Events.RECORDING && Events.isDetailed() && Events.mayReport("operand " + id, OPERANDS_PER_COMPARISON)) {
+            Events.report("type", "operand", "id", id, "texts", textsIn(value, MAX_OPERANDS));
+        }
+        return value;
     }
 
     /** Reports the texts in a value on a watched line, and hands the value back. */
     public static <T> T line(int id, T value) {
-        if (!Events.RECORDING && Events.mayReport(id)) {
-            List<String> texts = new ArrayList<>();
-            collect(value, 0, texts);
-            texts.sort((one, other) -> Boolean.compare(other.contains(MARK), one.contains(MARK)));
-            String values = texts.stream().limit(MAX_TEXTS).map(Sensor::excerpt).collect(Collectors.joining(","));
-            Events.report("\"type\":\"line\",\"id\":" + id + ",\"values\":[" + values + "]");
+        if (!Events.RECORDING && Events.mayReport("line " + id, Events.PER_KIND)) {
+            Events.report("type", "line", "id", id, "values", textsIn(value, MAX_TEXTS));
         }
         return value;
     }
@@ -57,9 +65,17 @@ public final class Sensor {
     public static float line(int id, float value) { return line(id, Float.valueOf(value)); }
     public static double line(int id, double value) { return line(id, Double.valueOf(value)); }
 
+    /** Those with the mark come first. */
+    private static List<String> textsIn(Object value, int most) {
+        List<String> texts = new ArrayList<>();
+        collect(value, 0, texts);
+        texts.sort((one, other) -> Boolean.compare(other.contains(MARK), one.contains(MARK)));
+        return texts.stream().limit(most).map(Sensor::excerpt).collect(Collectors.toList());
+    }
+
     private static String excerpt(String text) {
         int start = Math.max(0, text.indexOf(MARK) - CONTEXT);
-        return Events.quoted(text.substring(start, Math.min(text.length(), start + 2 * CONTEXT)));
+        return text.substring(start, Math.min(text.length(), start + 2 * CONTEXT));
     }
 
     /** Only the JDK's own classes are asked for their text, so none of the program's code runs. */
@@ -81,9 +97,23 @@ public final class Sensor {
             Arrays.stream(((Collection<?>) value).toArray()).limit(MAX_ENTRIES).forEach(item -> collect(item, depth + 1, texts));
         } else if (value instanceof ByteArrayInputStream) {
             collect(peek((ByteArrayInputStream) value), depth, texts);
+        } else if (value instanceof StringReader) {
+            texts.add(peek((StringReader) value));
         } else if (value instanceof CharSequence || value instanceof Number || value instanceof File
                 || value instanceof Path || value instanceof URI || value instanceof URL) {
             texts.add(value.toString());
+        }
+    }
+
+    private static String peek(StringReader reader) {
+        char[] start = new char[CONTEXT * MAX_ENTRIES];
+        try {
+            reader.mark(0);
+            int length = Math.max(0, reader.read(start));
+            reader.reset();
+            return new String(start, 0, length);
+        } catch (IOException closed) {
+            return "";
         }
     }
 

@@ -24,10 +24,7 @@ function imports(file: string, text: string, paths: PathIndex): (string | undefi
     text.matchAll(/^[ \t]*import\s+(?:static\s+)?([\w.]+)(\*)?/gm),
     ([, name = "", wildcard]) => ({ name, wildcard }),
   );
-  const packages = [
-    /^[ \t]*package\s+([\w.]+)/m.exec(text)?.[1],
-    ...imports.filter(({ wildcard }) => wildcard).map(({ name }) => name),
-  ];
+  const packages = [packageOf(text), ...imports.filter(({ wildcard }) => wildcard).map(({ name }) => name)];
   const classes = [
     // A nested class or a static member lives in the file of the first capitalised name.
     ...imports.map(({ name }) => /^.*?\b[A-Z]\w*/.exec(name)?.[0] ?? name),
@@ -37,4 +34,14 @@ function imports(file: string, text: string, paths: PathIndex): (string | undefi
     ...classes.flatMap((name) => paths.endingIn(`${join(...name.split("."))}.java`)),
     ...paths.inFolder(dirname(file)).filter((path) => path.endsWith(".java") && mentioned.has(basename(path, ".java"))),
   ];
+}
+
+export function packageOf(text: string): string | undefined {
+  return /^[ \t]*package\s+([\w.]+)/m.exec(text)?.[1];
+}
+
+/** The folder from which a file's path spells its package. */
+export function sourceRootOf(file: string, text: string): string {
+  const depth = packageOf(text)?.split(".").length ?? 0;
+  return join("/", dirname(file), "../".repeat(depth), ".").replace(/^\/|\/$/g, "");
 }

@@ -2,6 +2,8 @@ import { posix as path } from "node:path";
 import type { Order } from "../../model/agent.ts";
 import { packagePath } from "../../process/installation.ts";
 import { unsafeDeserialization } from "../../weaknesses/unsafe-deserialization.ts";
+import { callerFiles, isApplication } from "./caller.ts";
+import { sourceRootOf } from "./grammar.ts";
 import { instrumentJava } from "./instrument.ts";
 import type { Runtime } from "../runtime.ts";
 import { sensorSources } from "../sensor-sources.ts";
@@ -14,10 +16,12 @@ export const java: Runtime = {
   evidence: ["instrumented line"],
   instrument: instrumentJava,
   async link(file, text) {
-    const depth = /^\s*package\s+([\w.]+)/m.exec(text)?.[1]?.split(".").length ?? 0;
-    const sourceRoot = path.join(path.dirname(file), "../".repeat(depth));
-    return [[file, text], ...(await sensorSources("java/fixtrial", path.join(sourceRoot, "fixtrial")))];
+    return [[file, text], ...(await sensorSources("java/fixtrial", path.join(sourceRootOf(file, text), "fixtrial")))];
   },
+  reportsBranches: true,
+  isTyped: true,
+  callerCommands: ({ caller }) => (caller ? [{ argv: caller, env: {} }] : []),
+  unit: { importsIn: () => [], frameworks: {}, wellKnown: [], drivers: [], callerFiles, needsService: isApplication },
   // The marker class has to be on both revisions' class paths.
   async preparations({ startCommands: [start] }, probings): Promise<Order[]> {
     const classes = start?.argv.find((_, index) => start.argv[index - 1] === "-cp")?.split(":")[0];

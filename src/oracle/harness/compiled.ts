@@ -22,13 +22,20 @@ export async function withCaller(
     ...targets.map(({ place }) => place.file),
     ...targets.flatMap(({ flow }) => changed.filter((file) => flow.calls.some((call) => call.file === file))),
   ]);
+  const users = distinct(targets.flatMap(({ flow }) => flow.files));
   const code = targets.map((target) => codeNear(target, plan)).join("\n");
-  const source = await support.callerFiles?.(program.snapshot, { files, code, edits });
+  const source = await support.callerFiles?.(program.snapshot, {
+    files,
+    users,
+    directory: program.directory,
+    code,
+    edits,
+  });
   const compiled = source && (await program.compile?.(source));
   if (!compiled) return program;
   // A revision that does not compile says so whenever it is started, as a module that does not load does.
   if ("failure" in compiled) return { ...program, caller: [...shell('echo "$0"; exit 1'), compiled.failure] };
-  const toolchains = [...(program.workspace.toolchains ?? []), compiled.folder];
+  const toolchains = [...(program.workspace.toolchains ?? []), ...compiled.folders];
   return {
     ...program,
     caller: compiled.argv,

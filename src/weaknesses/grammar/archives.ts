@@ -25,6 +25,8 @@ export function escapingArchives(root: string, target: string, names: string[]):
   ];
   return [
     ...names.map((name) => [file(name)]),
+    // The folder to climb out of may exist only once an entry is in it.
+    ...names.slice(0, 3).map((name) => [file("first.txt"), file(name)]),
     ...links,
     ...links.map((entries) => [...entries, file("out")]),
     ...links.map((entries) => [...entries, hardLink("hard", "out"), file("hard")]),

@@ -73,7 +73,7 @@ export async function buildCaller(
   const current = async (file: string): Promise<string> => files.get(file) ?? textOf(snapshot, file);
   for (;;) {
     const { step, output } = await build(files, ["-o", binary, fromModule(source.entry)]);
-    if (succeeded(step)) return { argv: [binary], folder, leftOut: [...leftOut] };
+    if (succeeded(step)) return { argv: [binary], folders: [folder], leftOut: [...leftOut] };
     let isMended = false;
     for (const error of step.status === "failed" ? errorsIn(output, module) : []) {
       const text = await current(error.file);

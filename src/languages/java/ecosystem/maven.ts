@@ -1,13 +1,15 @@
 import { existsSync, realpathSync } from "node:fs";
 import { cp, readdir, rm } from "node:fs/promises";
 import { homedir } from "node:os";
-import { dirname, join, posix } from "node:path";
+import { dirname, join, posix, relative } from "node:path";
+import { causeIn } from "../../../model/causes.ts";
 import { type Step, succeeded } from "../../../model/checks.ts";
 import type { Snapshot } from "../../../model/fix.ts";
 import { findProgram } from "../../../sandbox/programs.ts";
 import { cached } from "../../../ecosystems/cache.ts";
 import type { Command, Ecosystem, Installation, Project, Provision, Revision } from "../../../ecosystems/ecosystem.ts";
 import { programOrDownload } from "../../../ecosystems/downloads.ts";
+import { buildCaller, type Libraries } from "./alone.ts";
 import { jdk } from "./jdk.ts";
 import { fetchInto } from "../../../ecosystems/fetching.ts";
 import { exported, inRepository, readWithin, textOf, upwardFrom, writeWithin } from "../../../ecosystems/files.ts";
@@ -48,6 +50,8 @@ export const maven: Ecosystem = {
   dependencyFiles: /(^|\/)pom\.xml$/,
   toolchain,
   install,
+  buildCaller: async (project, revision, tools, source) =>
+    buildCaller(project, revision, await librariesOf(project, revision.snapshot, tools), source),
   build: async (project) => [await mvn(project, [...OFFLINE, "test-compile", ...WRITE_CLASSPATH], "mvn test-compile")],
   tests: async (project, _revision, results) => [
     withReports(await mvn(project, [...OFFLINE, "--fail-at-end", "test"], "mvn test"), results),
@@ -91,9 +95,7 @@ async function mvn({ fix, directory }: Project, args: string[], label: string): 
 
 async function install(project: Project, snapshot: Snapshot, tools: Provision): Promise<Installation> {
   const { base } = project.fix;
-  const files = (await base.files()).filter((file) => maven.dependencyFiles.test(file));
-  const onBase = await Promise.all(files.map((file) => textOf(base, file)));
-  const wanted = await Promise.all(files.map((file) => textOf(snapshot, file)));
+  const { files, onBase, wanted } = await pomsOf(project, snapshot);
   const key = [project.directory, onBase, tools.toolchains];
 
   let entry = await cached(project.cacheDir, {
@@ -128,6 +130,44 @@ async function install(project: Project, snapshot: Snapshot, tools: Provision): 
   }
   const { folder, step } = entry;
   return { step, layers: [{ source: folder, target: folder }], env: { MAVEN_OPTS: repositoryOptions(folder) } };
+}
+
+async function pomsOf({ fix }: Project, snapshot: Snapshot): Promise<Record<"files" | "onBase" | "wanted", string[]>> {
+  const files = (await fix.base.files()).filter((file) => maven.dependencyFiles.test(file));
+  const read = (source: Snapshot): Promise<string[]> => Promise.all(files.map((file) => textOf(source, file)));
+  return { files, onBase: await read(fix.base), wanted: await read(snapshot) };
+}
+
+/** Asks Maven for the class path and nothing else. */
+async function librariesOf(project: Project, snapshot: Snapshot, tools: Provision): Promise<Libraries> {
+  const { files, onBase, wanted } = await pomsOf(project, snapshot);
+  if (!wanted.some((text) => /<(dependency|parent)>/.test(text))) return { folder: "", jars: [] };
+  const expression = await newExpression(onBase, wanted);
+  if (expression) return { folder: "", jars: [], trouble: `The fix writes ${expression} in a dependency.` };
+  const merged = (texts: string[]): Promise<string[]> =>
+    Promise.all(onBase.map((text, index) => withDependenciesOf(text, texts[index] || text)));
+  const poms = await merged(wanted);
+  // One module finds another only once that has passed this phase, whose plugins may run a dependency of the fix's.
+  const hasSiblings = files.length > 1 && poms.join() === (await merged(onBase)).join();
+  const phase = hasSiblings ? ["compile", "-Dmaven.main.skip"] : [];
+  const fill = async (repository: string): Promise<Step> => {
+    const staging = await exported(project.fix.base, project.scratch);
+    for (const [index, file] of files.entries()) await writeWithin(staging, file, poms[index] ?? "");
+    const goals = [...phase, ...WRITE_CLASSPATH.filter((word) => !word.startsWith("-DincludeScope"))];
+    const step = await fetch(project, staging, tools, repository, goals);
+    const classpath = (await readWithin(staging, inRepository(project.directory, CLASSPATH_FILE))) ?? "";
+    const jars = classpath
+      .trim()
+      .split(":")
+      .filter((jar) => jar.startsWith(repository));
+    await writeWithin(repository, "classpath", jars.map((jar) => relative(repository, jar)).join("\n"));
+    return step;
+  };
+  const key = [project.directory, poms];
+  const { folder, step } = await cached(project.cacheDir, { name: "maven-libraries", key, label: INSTALL, fill });
+  if (!succeeded(step)) return { folder, jars: [], trouble: causeIn(step.detail).what };
+  const jars = ((await readWithin(folder, "classpath")) ?? "").split("\n").filter(Boolean);
+  return { folder, jars: jars.map((jar) => join(folder, jar)) };
 }
 
 function repositoryOptions(repository: string): string {
