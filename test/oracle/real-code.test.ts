@@ -20,7 +20,7 @@ app.get("/form", (req, res) => res.send(require("node:fs").readFileSync("form.tx
   test("cannot reject the fix while it is a stand-in", async () => {
     const { attempt } = await trial("house-limiter");
     expect(attempt.verdict).toBe("needs_review");
-    expect(attempt.reason).toContain("house-limiter, which could not be installed");
+    expect(attempt.reason).toContain("house-limiter, which had only a stand-in");
   });
 });
 
