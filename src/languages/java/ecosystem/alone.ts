@@ -50,6 +50,7 @@ export async function buildCaller(
   const own = sourceRootOf(first, await textOf(snapshot, first));
   const roots = distinct([own, ...all.flatMap((file) => /^(.*\/)?src\/main\/java(?=\/)/.exec(file)?.[0] ?? [])]);
   const inWorkspace = (file: string): string => join(WORKSPACE_ROOT, file);
+  const jarFolders = libraries.jars.length > 0 ? [libraries.folder] : [];
   const classes = join(folder, "classes");
   for (const [file, text] of source.files) await writeWithin(folder, join("source", file), text);
   const sensor = (await readdir(SENSOR, { recursive: true })).filter((file) => file.endsWith(".java"));
@@ -66,7 +67,7 @@ export async function buildCaller(
     await writeWithin(classes, "empty", "");
     const argv = ["javac", ...OPTIONS, "-d", classes, `@${join(folder, "arguments")}`];
     const options = {
-      readable: [SENSOR, ...(libraries.jars.length > 0 ? [libraries.folder] : [])],
+      readable: [SENSOR, ...jarFolders],
       writable: [folder],
     };
     return (await runCommand(project.sandbox, workspace, { argv, directory: "", label: "javac" }, options)).step;
@@ -90,12 +91,11 @@ export async function buildCaller(
       classpath,
       "fixtrial.Caller",
     ];
-    const folders = libraries.jars.length > 0 ? [folder, libraries.folder] : [folder];
-    return { argv: [...argv, join(folder, "source", source.entry)], folders, leftOut: [] };
+    return { argv: [...argv, join(folder, "source", source.entry)], folders: [folder, ...jarFolders], leftOut: [] };
   }
+  if (snapshot === project.fix.base) return { failure: libraries.trouble ?? step?.detail ?? "" };
   const written = await compile(source.packages, []);
   // Only a fix that had all that it depends on can be blamed.
-  if (snapshot === project.fix.base) return { failure: libraries.trouble ?? step?.detail ?? "" };
   if (written.status === "failed" && !libraries.trouble) return { failure: written.detail };
   throw new Error(`The program that calls the code does not build: ${libraries.trouble ?? step?.detail}`);
 }
