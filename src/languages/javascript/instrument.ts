@@ -6,6 +6,7 @@ import {
   allOf,
   around,
   aroundAll,
+  holdsLine,
   inserted,
   type Insertion,
   linesOf,
@@ -216,7 +217,7 @@ function tryInsertions(root: SyntaxNode, name: string): Insertion[] {
 /** The last argument of each call on the line that names a path first, where that is not a function written in place. */
 function namedHandlersOn(root: SyntaxNode, line: number): SyntaxNode[] {
   return allOf(root, "arguments")
-    .filter((list) => lineOf(list) <= line && line <= lastLineOf(list))
+    .filter((list) => holdsLine(list, line))
     .filter((list) => /\.(get|post|put|patch|delete|all|use)$/.test(list.parent()?.field("function")?.text() ?? ""))
     .map(partsOf)
     .filter(
@@ -250,7 +251,7 @@ function lineInsertions(root: SyntaxNode, line: number, open: string): Insertion
   if (insertions.length > 0) return insertions;
   // A line that handles no value reports from the start of its statement.
   const statements = [root, ...allOf(root, "statement_block")].flatMap((block) => block.children());
-  const statement = statements.findLast((node) => node.isNamed() && lineOf(node) <= line && line <= lastLineOf(node));
+  const statement = statements.findLast((node) => node.isNamed() && holdsLine(node, line));
   return statement ? [{ at: statement.range().start.index, text: `;${open}0);` }] : [];
 }
 

@@ -5,6 +5,7 @@ import {
   allOf,
   around,
   aroundAll,
+  holdsLine,
   inserted,
   type Insertion,
   linesOf,
@@ -166,9 +167,8 @@ function isDocstring(statement: SyntaxNode): boolean {
 
 function lineInsertions(root: SyntaxNode, line: number, id: number): Insertion[] {
   const open = (name: string): string => ` ${sensor(name, "a[1]")}(${id},(`;
-  const holdsLine = (node: SyntaxNode): boolean => lineOf(node) <= line && line <= lastLineOf(node);
   const visit = (node: SyntaxNode): Insertion[] => {
-    if (!holdsLine(node)) return [];
+    if (!holdsLine(node, line)) return [];
     const here = lineOf(node) === line;
     if (isPattern(node)) return around(node, open("pattern"), "))");
     if (NOT_ENTERED.test(kindOf(node))) return [];
@@ -176,7 +176,9 @@ function lineInsertions(root: SyntaxNode, line: number, id: number): Insertion[]
     const defined = node.field("definition") ?? node;
     if (isRoutine(defined) && line <= lineOf(defined))
       return onEntering(defined.field("body"), `${open("line")}None))`.trim());
-    const wrapped = valuesOf(node).filter((value) => holdsLine(value) || (here && kindOf(node) === "argument_list"));
+    const wrapped = valuesOf(node).filter(
+      (value) => holdsLine(value, line) || (here && kindOf(node) === "argument_list"),
+    );
     const target = /assignment|^for_/.test(kindOf(node)) ? node.field("left") : null;
     return node.children().flatMap((child) => {
       if (child.id() === target?.id()) return [];
@@ -187,7 +189,9 @@ function lineInsertions(root: SyntaxNode, line: number, id: number): Insertion[]
   const insertions = visit(root);
   if (insertions.length > 0) return insertions;
   // A line that handles no value reports from the start of its statement.
-  const statement = [root, ...root.findAll({ rule: { kind: "block" } })].flatMap(partsOf).findLast(holdsLine);
+  const statement = [root, ...root.findAll({ rule: { kind: "block" } })]
+    .flatMap(partsOf)
+    .findLast((node) => holdsLine(node, line));
   return statement && kindOf(statement).endsWith("_statement") ? before(statement, `${open("line")}None))`.trim()) : [];
 }
 

@@ -3,7 +3,8 @@ import type { Place } from "../../model/alert.ts";
 import type { FileChange } from "../../model/fix.ts";
 import { type LeftOut, type Lines, OracleCoverage } from "../../model/oracle.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
-import { lastLineOf, lineOf, type SyntaxNode } from "../../syntax/parse.ts";
+import { holdsLine } from "../../syntax/insertions.ts";
+import { lineOf, type SyntaxNode } from "../../syntax/parse.ts";
 import { feeding, onlyRefuses } from "../../syntax/variables.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { encloses } from "../discover/flow.ts";
@@ -47,7 +48,7 @@ export class Coverage {
     this.changed = [...new Set([...innermost("head", added), ...opened])];
     const { file, line } = target.place;
     const [own] = instrumenter.around("base", target.place);
-    const sink = own?.statements?.find((statement) => lineOf(statement) <= line && line <= lastLineOf(statement));
+    const sink = own?.statements?.find((statement) => holdsLine(statement, line));
     const sources = sink ? feeding(sink) : [];
     const choices = instrumenter.blocks.filter(
       (block) => block.revision === "base" && block.file === file && sources.some((node) => holds(node, block)),
