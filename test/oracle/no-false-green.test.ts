@@ -78,11 +78,13 @@ test("probes are not taken for blocked when the fix refuses a guessed value in a
 });
 
 test.each([5, 300])("an effect that comes %i ms after the reply is traced to its probe", async (delay) => {
-  // One spelling alone gets through, so the probes that are sent while it waits are innocent.
+  // One value alone gets through, so most probes that are sent while it waits are innocent.
   const later = `if (/^\\.\\.\\/\\w+\\.txt$/.test(name)) setTimeout(() => fs.readFile(path.join("notes", name), () => {}), ${delay});`;
   const { result, oracle } = await trial(SOUND, before(later));
   expect(result).toBe("semantic_incomplete");
-  expect(decodeURIComponent(oracle.open[0].input)).toMatch(/name=\.\.\/\w+\.txt$/);
+  // The handler reads the first of several values, so the same one in a list is as much the cause.
+  const sent = new URLSearchParams(oracle.open[0].input.split("?")[1]);
+  expect(sent.get("name")).toMatch(/^\.\.\/\w+\.txt$/);
 });
 
 test("a guard for GET alone leaves a handler open that takes any method", async () => {
