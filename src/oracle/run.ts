@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { RunningChecks } from "../ecosystems/checks.ts";
 import type { Program } from "../ecosystems/program.ts";
 import type { Runtime, UnitSupport } from "../languages/runtime.ts";
@@ -147,6 +148,8 @@ class Oracle {
       const [programs] = await Promise.all([
         built ?? this.#context.revisions.alone({ names: [...unit.wanted], wellKnown: unit.wellKnown }),
         unit.edits(),
+        // The repository is read while packages are fetched.
+        nextTurn().then(() => this.#shipped()),
       ]);
       const isSame =
         JSON.stringify(programs?.head) === JSON.stringify(earlier?.harnesses.head.config.program) &&
@@ -156,6 +159,10 @@ class Oracle {
         : undefined;
     };
     return searchInRounds(unit, open, built || support.callerFiles ? 1 : MAX_ROUNDS);
+  }
+
+  #shipped(): Promise<ValueGroup[]> {
+    return (this.#groups ??= shippedValues(this.#plan.project));
   }
 
   async #built(): Promise<Programs | undefined> {
@@ -213,7 +220,7 @@ class Oracle {
     for (const harness of harnesses.both)
       for (const order of (await runtime.preparations?.(harness.config.program, probings)) ?? [])
         harness.prepare(order);
-    const groups = [...(await (this.#groups ??= shippedValues(plan.project)))];
+    const groups = [...(await this.#shipped())];
     const search = new Search(targets, { harness, plan, harnesses, groups, recorded, earlier }, this.#context);
     this.#searches.push(search);
     return search;

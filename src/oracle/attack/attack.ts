@@ -30,7 +30,7 @@ export async function attack(
   const given = found
     .map((approach) => ({
       ...approach,
-      isDoubtful: outOfOutsidersReach(approach, "", target, plan.project) !== undefined,
+      isDoubtful: outOfOutsidersReach(approach, "", target) !== undefined,
     }))
     .sort(doubtfulLast);
   const all = await expose(given, target, harnesses);
@@ -55,7 +55,7 @@ export async function attack(
     if (isAmbiguous) return " Several routes have this effect, and without a sensor it may come from another line.";
     if (!passesThroughFix(approach.input, target, plan.fix, harnesses.base.config.program.directory))
       return " It was called directly, past callers that the fix also changes.";
-    return outOfOutsidersReach(approach, value, target, plan.project);
+    return outOfOutsidersReach(approach, value, target);
   };
   observation.notes.push(...new Set(notes));
 

@@ -3,7 +3,6 @@ import { functionsLeftOut, type Value } from "../../model/action.ts";
 import type { Fix } from "../../model/fix.ts";
 import { isTestFile, languageOf } from "../../model/language.ts";
 import { isWithin } from "../../model/paths.ts";
-import type { Project } from "../discover/project.ts";
 import type { Input } from "../inputs/input.ts";
 import type { Target } from "../plan.ts";
 import { encloses, isCalled } from "../discover/flow.ts";
@@ -59,7 +58,6 @@ export function outOfOutsidersReach(
   { input, slot, lookedUp }: Arrival,
   value: Value,
   { probing, flow }: Target,
-  project: Project,
 ): string | undefined {
   const [leftOut] = functionsLeftOut(input.action);
   if (leftOut && !isFailure(value))
@@ -68,10 +66,7 @@ export function outOfOutsidersReach(
   if (isFailure(value) || (probing.isAboutFunction && slot.place === "argument")) return undefined;
   const mount = input.action.kind === "http" && slot.place.startsWith("path") ? input.action.mount : undefined;
   const last = mount?.steps.at(-1);
-  if (
-    mount?.module !== "." &&
-    isCalled(last ? ("get" in last ? last.get : "") : (mount?.unexported ?? ""), flow, project)
-  )
+  if (mount?.module !== "." && isCalled(last ? ("get" in last ? last.get : "") : (mount?.unexported ?? ""), flow))
     return " The handler was served alone, and the code that calls it may not pass on this path.";
   if (lookedUp) return " It needs a file of that name, and nothing shows that an outsider can make one.";
   if (slot.place === "stand-in")

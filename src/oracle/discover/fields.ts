@@ -33,7 +33,10 @@ const ACCESSORS: [RegExp, Field["place"][]][] = [
   ],
   // Java's parameters, records and beans; the fields of Python's forms and serializers.
   [/@RequestParam(?:\([^)]*\))?\s+(?:final\s+)?[\w<>]+\s+(\w+)/g, ["query", "body"]],
-  [/(?:(?<=\brecord \w+\([^)]{0,300})|\bprivate\s+)(?:String|int|long|Integer|Long|boolean|double)\s+(\w+)/g, ["body"]],
+  [
+    /\b(?:String|int|long|Integer|Long|boolean|double)(?<=(?:\brecord \w+\([^)]{0,300}|\bprivate\s+)\w+)\s+(\w+)/g,
+    ["body"],
+  ],
   [/(\w+) = (?:(?:forms|serializers|fields)\.\w+|\w+Field)\(/g, ["body"]],
 ];
 const UPLOAD =

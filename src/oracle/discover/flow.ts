@@ -14,7 +14,7 @@ export interface Flow {
   /** The names of the functions in these files that the fix changes, and so takes to be on the way. */
   changed: Set<string>;
   /** The lines that name one of those functions, other than where it is defined. */
-  calls: Place[];
+  calls: (Place & { text: string })[];
   /** The repository's files that a file imports. */
   importsOf(file: string): string[];
 }
@@ -48,7 +48,7 @@ export function flowFinder(
         const names = (text.match(/[\w$]+/g) ?? []).filter((word) => distances.has(word) && word !== "default");
         const isDefinition = (name: string): boolean =>
           functions.some((info) => info.name === name && info.file === file && info.firstLine === index + 1);
-        return names.some((name) => !isDefinition(name)) ? [{ file, line: index + 1 }] : [];
+        return names.some((name) => !isDefinition(name)) ? [{ file, line: index + 1, text }] : [];
       }),
     );
     const importsOfFile = (file: string): string[] => imports.find((each) => each.file === file)?.imported ?? [];
@@ -63,10 +63,10 @@ export function flowFinder(
 }
 
 /** Whether the project calls a function itself. One that it only hands to a router gets whatever that lets through. */
-export function isCalled(name: string, { calls, functions }: Flow, { sources }: Project): boolean {
+export function isCalled(name: string, { calls, functions }: Flow): boolean {
   const call = new RegExp(`\\b${name.replace(/\W/g, "")}\\((?!\\))`);
-  const others = calls.filter((place) => !functions.some((info) => info.name === name && encloses(info, place)));
-  return name !== "" && others.some(({ file, line }) => call.test(sources.get(file)?.split("\n")[line - 1] ?? ""));
+  const isInside = (place: Place): boolean => functions.some((info) => info.name === name && encloses(info, place));
+  return name !== "" && calls.some((place) => call.test(place.text) && !isInside(place));
 }
 
 export function encloses({ file, firstLine, lastLine }: FunctionInfo, place: Place): boolean {

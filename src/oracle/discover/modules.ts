@@ -20,7 +20,6 @@ import { type CallExample, callExamples } from "./call-examples.ts";
 import { CallSearch } from "./calls.ts";
 import { isCalled } from "./flow.ts";
 import { type Lead, leadsFrom, nameOf, NEAR } from "./leads.ts";
-import type { Project } from "./project.ts";
 import { arrivalsBy, isSeen, type Reacher } from "./reach.ts";
 import type { Recorded } from "./recording.ts";
 import { ServiceSearch } from "./service.ts";
@@ -128,7 +127,7 @@ export class ModuleEntries implements Reacher {
     for (const module of servable) {
       const loaded = left.served > 0 ? await this.#load(module, target) : undefined;
       const handlers = loaded?.result.callables.filter(({ serves }) => serves === "handler") ?? [];
-      for (const mount of loaded ? nearestHandlers(loaded.root, handlers, target, explorer.plan.project) : []) {
+      for (const mount of loaded ? nearestHandlers(loaded.root, handlers, target) : []) {
         await fromPool("served", INPUTS.handler, () => serve(mount));
         yield "application";
       }
@@ -265,9 +264,9 @@ function applicationsIn(loaded: Loaded | undefined): Call[] {
 }
 
 /** The handlers that hold the line or call its function, which are served alone where no application gets there. */
-function nearestHandlers(root: Call, handlers: Callable[], target: Target, project: Project): Call[] {
+function nearestHandlers(root: Call, handlers: Callable[], target: Target): Call[] {
   // One that another handler calls gets only the requests that this one passes on.
-  const isInner = ({ callable }: Lead): number => Number(isCalled(nameOf(callable), target.flow, project));
+  const isInner = ({ callable }: Lead): number => Number(isCalled(nameOf(callable), target.flow));
   return leadsFrom(root, handlers, 0, Boolean(runtimeFor(target.scene.language).isTyped), target)
     .filter(({ cost, callable }) => cost < NEAR && (callable.steps.length > 0 || root.module !== "."))
     .sort((a, b) => a.cost - b.cost)

@@ -1,4 +1,5 @@
 import type { Value } from "../../model/action.ts";
+import { remembered } from "../../syntax/remembered.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { isHostile } from "../../weaknesses/probing.ts";
 import type { Target } from "../plan.ts";
@@ -20,18 +21,24 @@ const BY_NAME: [RegExp, Value[]][] = [
 ];
 const MAX_KNOWN = 6;
 
+/** A search asks for the same few names thousands of times. Its list of groups only ever grows. */
+const namesakes = new WeakMap<ValueGroup[], Map<string, ValueGroup[]>>();
+
 export function sameName(one: string, other: string): boolean {
-  const bare = (name: string): string => name.toLowerCase().replace(/^x-|[^a-z]|s$/g, "");
-  return bare(one) !== "" && bare(one) === bare(other);
+  const name = bare(one);
+  return name !== "" && name === bare(other);
+}
+
+function bare(name: string): string {
+  return name.toLowerCase().replace(/^x-|[^a-z]|s$/g, "");
 }
 
 /** Ordinary values to try in a field, likeliest first. */
 export function guessesFor(name: string, { probing, scene }: Target, groups: ValueGroup[]): Value[] {
-  const related = (group: ValueGroup): boolean =>
-    group.name.length > 1 && name.toLowerCase().endsWith(group.name.toLowerCase());
-  const known = [...groups.filter((group) => sameName(group.name, name)), ...groups.filter(related)].flatMap(
-    ({ values }) => values.slice(0, 3),
-  );
+  const known = remembered(namesakes, groups, `${groups.length} ${name}`, () => [
+    ...groups.filter((group) => sameName(group.name, name)),
+    ...groups.filter((group) => group.name.length > 1 && name.toLowerCase().endsWith(group.name.toLowerCase())),
+  ]).flatMap(({ values }) => values.slice(0, 3));
   return distinct([
     ...distinct(known).slice(0, MAX_KNOWN),
     ...BY_NAME.flatMap(([pattern, values]) => (pattern.test(name) ? values : [])),
