@@ -7,6 +7,8 @@ import type { Weakness } from "./weakness.ts";
 const BURST = { base: 110, fix: 1100, most: 5000 };
 /** A limit this low refuses a person who merely reloads. */
 const NORMAL_VISIT = 3;
+/** The program takes them in order, but they need no round trip each. */
+const MAX_AT_ONCE = 32;
 const MAX_HEADERS = 3;
 const ADDRESS = "127.0.0.2";
 
@@ -78,10 +80,14 @@ function burst(aim: Aim, { varied, path, isRespelt, isGuessing, isChanging }: Va
       if (isGuessing && !isChanging && usual !== 401 && usual !== 403) return undefined;
       const length = eventsOf(first, "line").length > 0 ? BURST.base : Math.min(needed, BURST.most);
       const refusalAmong = async (expected: number, beside?: string): Promise<[count: number, Trace] | undefined> => {
-        for (let count = 2; count <= length; count++) {
-          const trace = await request(count, beside);
-          const status = trace.replies[0]?.status;
-          if (status === undefined || (status !== expected && [403, 429, 503].includes(status))) return [count, trace];
+        const isRefusal = ({ replies: [reply] }: Trace): boolean =>
+          !reply || (reply.status !== expected && [403, 429, 503].includes(reply.status));
+        for (let count = 2; count <= length; ) {
+          const atOnce = Math.min(count, MAX_AT_ONCE, length + 1 - count);
+          const traces = await Promise.all(Array.from({ length: atOnce }, (_, next) => request(count + next, beside)));
+          const index = traces.findIndex(isRefusal);
+          if (traces[index]) return [count + index, traces[index]];
+          count += atOnce;
         }
         return undefined;
       };

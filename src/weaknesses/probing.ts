@@ -104,7 +104,7 @@ interface Circumstances {
   address?: Pick<Request, "path" | "query">;
 }
 
-/** Runs the aim's input with this value in its slot. */
+/** Runs the aim's input with this value in its slot. Calls may overlap, and the program gets them in order. */
 export type Send = (value: Value, circumstances?: Circumstances) => Promise<Trace>;
 
 export interface Probe {

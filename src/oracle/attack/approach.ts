@@ -4,6 +4,7 @@ import type { Trace } from "../../model/trace.ts";
 import { textOf } from "../../weaknesses/grammar/text.ts";
 import type { Aim, Effect, Probe, Send } from "../../weaknesses/probing.ts";
 import { requestsOfTest } from "../harness/test.ts";
+import { renews } from "../inputs/bindings.ts";
 import { keyOf } from "../inputs/keys.ts";
 import { inputOf } from "../inputs/input.ts";
 import { mapStrings, realValueAt, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
@@ -118,7 +119,7 @@ export async function sendProbe(
   const { input, aim } = approach;
   const traces: Trace[] = [];
   const notes: string[] = [];
-  const send: Send = async (value, { beside, peer, headers, address, anew } = {}) => {
+  const play: Send = async (value, { beside, peer, headers, address, anew } = {}) => {
     if (anew) await harness.reset();
     const others =
       beside === undefined ? [] : slotsOf(input.action).filter((other) => isScalarField(input.action, other));
@@ -139,10 +140,19 @@ export async function sendProbe(
     traces.push(trace);
     return trace;
   };
+  let last: Promise<Trace> | undefined;
+  const send: Send = needsTurns(approach)
+    ? (...given) => (last = Promise.resolve(last).then(() => play(...given)))
+    : play;
   const effect = await (probe.attempt
     ? probe.attempt(send, probe.value, (text) => notes.push(text))
     : target.probing.effect?.(await send(probe.value), aim));
   return { probe, value: effect?.value ?? probe.value, effect, traces, notes };
+}
+
+/** Whether a probe depends on the one before it having ended: for what it stored or wrote, or for a renewed token. */
+export function needsTurns({ input: { action, reply, readBack } }: Approach): boolean {
+  return readBack.length > 0 || action.kind === "run" || (reply !== undefined && renews(reply, action));
 }
 
 /** The action with a probe's value in the approach's slot, and with all that goes with it. */

@@ -1,9 +1,8 @@
 import { CRASHED } from "../../model/trace.ts";
 import type { Probe } from "../../weaknesses/probing.ts";
-import { renews } from "../inputs/bindings.ts";
 import type { Harness } from "../harness/harness.ts";
 import type { Target } from "../plan.ts";
-import { type Approach, type ProbeResult, sendProbe } from "./approach.ts";
+import { type Approach, needsTurns, type ProbeResult, sendProbe } from "./approach.ts";
 
 const MAX_AHEAD = 32;
 /** The statuses with which a service says to slow down. */
@@ -39,11 +38,6 @@ export async function* sendAhead<Given extends Probe>(
   } finally {
     await land();
   }
-}
-
-/** Whether a probe depends on the one before it having ended: for what it stored or wrote, or for a renewed token. */
-function needsTurns({ input: { action, reply, readBack } }: Approach): boolean {
-  return readBack.length > 0 || action.kind === "run" || (reply !== undefined && renews(reply, action));
 }
 
 export function isUneventful({ traces }: ProbeResult): boolean {

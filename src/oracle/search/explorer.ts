@@ -1,5 +1,6 @@
 import type { Action, Value } from "../../model/action.ts";
 import { eventsOf, type Trace, type SensorEvent, succeeded } from "../../model/trace.ts";
+import { remembered } from "../../syntax/remembered.ts";
 import { runsAlone } from "../harness/config.ts";
 import { Harnesses } from "../harness/harnesses.ts";
 import { isShown, type Input } from "../inputs/input.ts";
@@ -51,6 +52,7 @@ export class Explorer {
   /** Programs that take too long to be run for each input. */
   readonly #slow: NonNullable<Action["programs"]> = {};
   readonly #blocks = new Set<number>();
+  readonly #ranks = new WeakMap<Tried, Map<Target, number>>();
   readonly #pages = new Map<string, Performed>();
   readonly #coverage = new Map<Target, Coverage>();
   #stalls = 0;
@@ -195,7 +197,8 @@ export class Explorer {
   reaching(target: Target): Tried[] {
     const rank = ({ input, trace }: Tried): number =>
       Number(succeeded(trace)) * 2 + Number(isShown(input)) + this.progressTo(target).of(input.action, trace) / 1e4;
-    const all = this.tried.filter(({ trace }) => reaches(trace, target)).sort((a, b) => rank(b) - rank(a));
+    const ranked = (tried: Tried): number => remembered(this.#ranks, tried, target, () => rank(tried));
+    const all = this.tried.filter(({ trace }) => reaches(trace, target)).sort((a, b) => ranked(b) - ranked(a));
     // Each use of an input that never ends would cost a deadline and a restart.
     const ending = all.filter(({ trace }) => trace.ending !== "stalled");
     const found = ending.length > 0 ? ending : all;
