@@ -89,7 +89,11 @@ function giveUpWhenIdle(response: ServerResponse, invocation: Invocation): void 
     const isComputing = process.cpuUsage(clock).user > IDLE_MICROSECONDS;
     const isWaiting = isComputing || process.getActiveResourcesInfo().length > resources;
     clock = process.cpuUsage();
-    if (!isWaiting || (performance.now() - start > PATIENCE_MS.reply && !invocation.isBusy)) response.destroy();
+    const patience = invocation.takesExchange ? PATIENCE_MS.promise : PATIENCE_MS.reply;
+    if (isWaiting && (performance.now() - start <= patience || invocation.isBusy)) return;
+    // A function that is only handed the request need not be the one to answer it.
+    if (invocation.takesExchange && !response.headersSent) response.writeHead(404).end();
+    else response.destroy();
   }, PATIENCE_MS.idle).unref();
   response.on("close", () => clearInterval(look));
 }
@@ -113,8 +117,8 @@ function perRequest(again: (request: IncomingMessage, response: ServerResponse) 
     const answer = async (): Promise<void> => {
       const [result] = await invocation.run();
       Object(result).pipe?.(response);
-      await invocation.wait(() => !response.headersSent && !invocation.calledBack, PATIENCE_MS.promise);
-      if (!response.headersSent) response.writeHead(404).end();
+      await invocation.wait(() => false, 0);
+      if (invocation.calledBack && !response.headersSent) response.writeHead(404).end();
     };
     answer().catch((error: unknown) => invocation.fail(error));
   };

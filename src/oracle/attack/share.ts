@@ -11,8 +11,8 @@ import { leavesTraces, lingerMsFor } from "./late.ts";
 import { isUneventful, sendAhead } from "./send-ahead.ts";
 import { type Variant, variantsFor } from "./variants.ts";
 
-/** Fewer probes than this are done before another process has started. Those that start a program take longer. */
-const WORTH_SHARING = { plain: 400, withProgram: 60 };
+/** Fewer probes than this are done before another process has started. Those that start a program or fill a page take longer. */
+const WORTH_SHARING = { plain: 400, slow: 60 };
 
 /** Starts the second process while legitimate use is compared, if there are probes enough for two. */
 export async function startSecondHead(approaches: Approach[], target: Target, harnesses: Harnesses): Promise<void> {
@@ -20,7 +20,7 @@ export async function startSecondHead(approaches: Approach[], target: Target, ha
   const [first] = seen;
   if (!first || !mayShare(target)) return;
   const { length } = await variantsFor(first.aim, target.probing);
-  const least = WORTH_SHARING[eventsOf(first.ordinary, "spawn").length > 0 ? "withProgram" : "plain"];
+  const least = WORTH_SHARING[target.inPage || eventsOf(first.ordinary, "spawn").length > 0 ? "slow" : "plain"];
   if (length * seen.length >= least) void harnesses.secondOf("head")?.loadAhead(first.input.action);
 }
 
