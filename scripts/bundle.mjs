@@ -47,11 +47,14 @@ const results = await Promise.all([
     ...common,
     entryPoints: {
       agent: "sensors/agent/main.ts",
+      ssh: "sensors/agent/ssh.ts",
       "node/preload": "sensors/node/preload.ts",
       "node/caller": "sensors/node/caller/main.ts",
       "workflow/runner": "sensors/workflow/main.ts",
       "workflow/github-script": "sensors/workflow/github-script.ts",
     },
+    // The SSH library works without its native parts.
+    external: ["cpu-features", "*.node"],
     ...forSandbox,
   }),
   build({

@@ -1,10 +1,13 @@
 import { randomBytes } from "node:crypto";
 import http from "node:http";
+import { createRequire } from "node:module";
 import net from "node:net";
+import { resolve } from "node:path";
 import tls from "node:tls";
 import type { Peer } from "../../src/model/action.ts";
 import type { AgentSettings } from "../../src/model/agent.ts";
 import type { Observed } from "../../src/model/trace.ts";
+import type * as Ssh from "./ssh.ts";
 
 type Contact = Observed["contacts"][number];
 
@@ -17,6 +20,7 @@ export class Listeners {
   #peer: Peer = "public";
   #contacts: Contact[] = [];
   #ports = { forbidden: 0, standIn: 0 };
+  #ssh: Record<string, string> = {};
 
   constructor(settings: AgentSettings) {
     this.#settings = settings;
@@ -26,7 +30,20 @@ export class Listeners {
   async open(): Promise<number> {
     if (!this.#settings.certificates) return 0;
     this.#ports = { forbidden: await this.#listen("forbidden", 0), standIn: await this.#listen("stand-in", 0) };
+    if (this.#settings.sshHosts) await this.#openSsh(this.#settings.sshHosts);
     return this.#ports.forbidden;
+  }
+
+  async #openSsh(hosts: string[]): Promise<void> {
+    const { sshServer } = createRequire(__filename)("./ssh.cjs") as typeof Ssh;
+    const home = resolve(this.#settings.agentFolder, "home");
+    const server = sshServer({
+      home,
+      hosts,
+      isKnown: () => this.#peer === "public",
+      onLogin: () => this.#contacts.push({ listener: "stand-in", host: "an SSH server", path: "", secure: true }),
+    });
+    this.#ssh = { HOME: home, FIXTRIAL_SSH_PORT: `${await listening(server, 0)}` };
   }
 
   async standIn(port: number): Promise<boolean> {
@@ -34,7 +51,11 @@ export class Listeners {
   }
 
   environment(): Record<string, string> {
-    return { FIXTRIAL_FORBIDDEN_PORT: `${this.#ports.forbidden}`, FIXTRIAL_STAND_IN_PORT: `${this.#ports.standIn}` };
+    return {
+      FIXTRIAL_FORBIDDEN_PORT: `${this.#ports.forbidden}`,
+      FIXTRIAL_STAND_IN_PORT: `${this.#ports.standIn}`,
+      ...this.#ssh,
+    };
   }
 
   /** New keys end resumed sessions too, which would skip the check of the certificate. */
@@ -65,10 +86,7 @@ export class Listeners {
         (first[0] === TLS_HANDSHAKE ? secure : plain).emit("connection", socket);
       });
     });
-    return new Promise((resolve) => {
-      server.once("error", () => resolve(0));
-      server.listen(port, "127.0.0.1", () => resolve((server.address() as net.AddressInfo).port));
-    });
+    return listening(server, port);
   }
 
   #reply(listener: Contact["listener"], request: http.IncomingMessage, response: http.ServerResponse): void {
@@ -86,4 +104,11 @@ export class Listeners {
     response.setHeader("content-type", /html/.test(request.headers.accept ?? "") ? "text/html" : "application/json");
     response.end(JSON.stringify({ id: 1, name: "Stand-in", title: "<title>Stand-in</title>", items: [] }));
   }
+}
+
+function listening(server: net.Server, port: number): Promise<number> {
+  return new Promise((settle) => {
+    server.once("error", () => settle(0));
+    server.listen(port, "127.0.0.1", () => settle((server.address() as net.AddressInfo).port));
+  });
 }

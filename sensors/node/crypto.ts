@@ -1,13 +1,15 @@
 import crypto from "node:crypto";
 import { subscribe } from "node:diagnostics_channel";
 import { before, hook } from "./hook.ts";
-import { mayReport, report } from "./report.ts";
+import { briefing, mayReport, report } from "./report.ts";
 
 const mark = process.env.FIXTRIAL_MARK ?? "";
 const RANDOM = ["randomBytes", "randomInt", "randomUUID", "randomFill", "randomFillSync"];
 const SLOW_HASHES = ["scrypt", "scryptSync", "pbkdf2", "pbkdf2Sync"];
 /** Fewer rounds than this make a key derivation as quick to guess against as a plain hash. */
 const MIN_ROUNDS = 10_000;
+/** Code that draws again until a byte suits it would never end. */
+const MAX_SUPPLIED = 4096;
 
 function note(primitive: string, data?: unknown): void {
   const marked = (typeof data === "string" || Buffer.isBuffer(data)) && data.includes(mark);
@@ -35,6 +37,7 @@ export function watchRandomness(): void {
   for (const name of RANDOM) before(crypto, name, () => note("secure-random"));
   for (const name of ["getRandomValues", "randomUUID"])
     before(Object.getPrototypeOf(crypto.webcrypto), name, () => note("secure-random"));
+  supplyRandomBytes();
   let requests = 0;
   let drawn = 0;
   subscribe("http.server.request.start", () => {
@@ -48,4 +51,22 @@ export function watchRandomness(): void {
       .digest()
       .readUIntBE(0, 6) /
     2 ** 48;
+}
+
+/** An input may choose the first secure random byte of its action, and one value for all that follow. */
+function supplyRandomBytes(): void {
+  let supplied = 0;
+  subscribe("http.server.request.start", () => (supplied = 0));
+  const supply = (proceed: (args: unknown[]) => unknown, args: unknown[]): unknown => {
+    const drawn = proceed(args);
+    const [first, rest] = (briefing.given["random bytes"] ?? []) as number[];
+    if (first === undefined || !ArrayBuffer.isView(drawn) || supplied > MAX_SUPPLIED) return drawn;
+    const bytes = new Uint8Array(drawn.buffer, drawn.byteOffset, drawn.byteLength).fill(rest ?? 0);
+    if (supplied === 0) bytes[0] = first;
+    supplied += bytes.length;
+    note("supplied-random");
+    return drawn;
+  };
+  for (const name of ["randomBytes", "randomFillSync"]) hook(crypto, name, supply);
+  hook(Object.getPrototypeOf(crypto.webcrypto), "getRandomValues", supply);
 }

@@ -1,3 +1,4 @@
+import { METHODS } from "node:http";
 import Module from "node:module";
 import { before, hook } from "./hook.ts";
 import { report } from "./report.ts";
@@ -49,7 +50,11 @@ function list(router: Router, prefix: string): void {
 }
 
 function note(methods: string[], path: unknown, prefix = ""): void {
-  const named = methods.filter((method) => method !== "_all").map((method) => method.toUpperCase());
+  // Express lists every method that there is for a route which takes any.
+  const named =
+    methods.length >= METHODS.length
+      ? []
+      : methods.filter((method) => method !== "_all").map((method) => method.toUpperCase());
   const written = path instanceof RegExp ? path.source : String(path);
   report({ type: "route", methods: named, path: prefix + written.replace(/^\^?\\?\/?/, "/") });
 }

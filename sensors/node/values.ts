@@ -23,7 +23,8 @@ export function plainValue(root: unknown): Value {
     if (typeof value === "bigint" || typeof value === "symbol") return value.toString();
     if (typeof value === "number") return Number.isFinite(value) ? value : `${value}`;
     if (typeof value !== "object" || value === null) return value as Value;
-    if (depth > MAX_DEPTH || seen.size > MAX_NODES || seen.has(value) || isProxy(value)) return null;
+    if (seen.has(value) || isProxy(value)) return null;
+    if (depth > MAX_DEPTH || seen.size > MAX_NODES) return { $fixtrial: "cut" };
     seen.add(value);
     if (isUint8Array(value)) return Buffer.from(value.subarray(0, 65_536)).toString();
     if (isNativeError(value)) return `${value.name}: ${value.message}`;
@@ -32,18 +33,19 @@ export function plainValue(root: unknown): Value {
     if (value instanceof URL || value instanceof URLSearchParams || value instanceof String) return value.toString();
     if (Array.isArray(value) || isSet(value) || isMap(value)) {
       const items: unknown[] = Array.isArray(value) ? value : [...value];
-      return items.slice(0, MAX_ENTRIES).map((item) => convert(item, depth + 1));
+      const rest = items.length > MAX_ENTRIES ? [{ $fixtrial: "cut", more: items.length - MAX_ENTRIES }] : [];
+      return [...items.slice(0, MAX_ENTRIES).map((item) => convert(item, depth + 1)), ...rest];
     }
     // Sockets, requests and streams lead to the whole process.
     if ("_events" in value && ("_readableState" in value || "socket" in value)) return null;
     const isInstance =
       Object.getPrototypeOf(Object.getPrototypeOf(value) ?? {}) !== null && Object.getPrototypeOf(value) !== null;
-    const fields = Object.keys(value)
-      .filter((key) => !(isInstance && key.startsWith("_")))
-      .slice(0, MAX_ENTRIES);
-    return Object.fromEntries(
-      fields.map((key) => [key, convert(Object.getOwnPropertyDescriptor(value, key)?.value, depth + 1)]),
-    );
+    const fields = Object.keys(value).filter((key) => !(isInstance && key.startsWith("_")));
+    const shown = fields
+      .slice(0, MAX_ENTRIES)
+      .map((key) => [key, convert(Object.getOwnPropertyDescriptor(value, key)?.value, depth + 1)]);
+    const rest = fields.length > MAX_ENTRIES ? [["…", { $fixtrial: "cut", more: fields.length - MAX_ENTRIES }]] : [];
+    return Object.fromEntries([...shown, ...rest]);
   };
   return convert(root, 0);
 }

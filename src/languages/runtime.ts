@@ -1,8 +1,6 @@
 import type { CallerSource, Program, StartCommand } from "../ecosystems/program.ts";
-import type { Order } from "../model/agent.ts";
 import type { Snapshot } from "../model/fix.ts";
 import type { SyntaxNode } from "../syntax/parse.ts";
-import type { Probing } from "../weaknesses/probing.ts";
 
 /** Hands out the numbers by which a sensor names lines and blocks. */
 export interface Watch {
@@ -71,6 +69,8 @@ export interface UnitSupport {
   needsService?(base: Snapshot): Promise<boolean>;
   /** The name that an error says is not defined, where a host could have defined it. */
   undefinedName?(error: string): string | undefined;
+  /** The package that an error says is missing, which another package may load by its name. */
+  missingPackage?(error: string): string | undefined;
   /** Whether this file runs in a browser, as far as its name tells. */
   isComponent?(file: string): boolean;
 }
@@ -85,8 +85,6 @@ export interface Runtime {
   reportsBranches?: boolean;
   /** Where the sensor is compiled with the project: the instrumented file and all else that it needs to build. */
   link?(file: string, text: string, base: Snapshot): Promise<[file: string, text: string][]>;
-  /** What each fresh copy of a revision needs before it is used. */
-  preparations?(program: Program, probings: Probing[]): Promise<Order[]>;
   /** Folders of Fixtrial's installation that its sensor needs. */
   readable(): string[];
   /** Loads the sensor into a process that would otherwise have this environment. */

@@ -21,6 +21,8 @@ export type Special =
   | { $fixtrial: "stand-in"; name: string }
   /** As an argument, an error. As what is given for a stand-in's call or a `try`, it throws that error. */
   | { $fixtrial: "failure" }
+  /** In a result: what lies too deep to be shown, or this many further items of a list. */
+  | { $fixtrial: "cut"; more?: number }
   /** `folder` is the path of a small sample folder, made anew for each call. */
   | { $fixtrial: "undefined" | "callback" | "folder" | "element" | "request" | "response" | "request-path" };
 
@@ -101,4 +103,14 @@ export function leftOutName(name: string, file: string): string {
 
 export function functionsLeftOut({ given = {} }: Action): string[] {
   return Object.keys(given).filter((name) => name.includes(leftOutName("", "")));
+}
+
+/** Changes every string in a value, keys too. */
+export function mapStrings(value: Value, change: (text: string, key: string) => string, key = ""): Value {
+  if (typeof value === "string") return change(value, key);
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change, key));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([name, item]) => [change(name, ""), mapStrings(item, change, name)]),
+  );
 }

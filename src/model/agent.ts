@@ -15,6 +15,8 @@ export interface AgentSettings {
   programs: string[];
   /** Present when other services are to be stood in for. */
   certificates?: Certificates;
+  /** Present when SSH servers are to be stood in for: the hosts whose key the machine knows. */
+  sshHosts?: string[] | undefined;
 }
 
 export type Certificates = Record<Peer, { key: string; cert: string }>;

@@ -16,6 +16,7 @@ export type Sense =
   | "time"
   | "configuration"
   | "directory"
+  | "ssh"
   | "tls";
 
 const Texts = z.record(z.string(), z.string());
@@ -100,13 +101,13 @@ export const SensorEvent = z.discriminatedUnion("type", [
   /** A regular expression was built from a text that holds the mark. */
   z.object({ type: z.literal("pattern"), source: z.string() }),
   z.object({ type: z.literal("connect"), host: z.string(), port: z.number() }),
-  /** `marked`: the data that it was given held the mark. */
-  z.object({ type: z.literal("crypto"), primitive: z.string(), marked: z.boolean() }),
+  /** `marked`: the data that it was given held the mark. It is absent where the sensor sees no data. */
+  z.object({ type: z.literal("crypto"), primitive: z.string(), marked: z.boolean().optional() }),
   z.object({ type: z.literal("prototype"), owner: z.string(), key: z.string() }),
-  /** The program set something up. The subject is a port, an algorithm, a path or a context's number. */
+  /** The program set something up. The subject is a port, an algorithm, a path, an origin or a context's number. */
   z.object({
     type: z.literal("configured"),
-    what: z.enum(["address", "debugger", "key", "temporary file", "tls"]),
+    what: z.enum(["address", "cipher", "debugger", "key", "message", "temporary file", "tls"]),
     subject: z.string(),
     value: z.string(),
   }),
@@ -166,4 +167,28 @@ export function eventsOf<Type extends SensorEvent["type"]>(
   type: Type,
 ): Extract<SensorEvent, { type: Type }>[] {
   return events.filter((event): event is Extract<SensorEvent, { type: Type }> => event.type === type);
+}
+
+/** Two actions that ran one after the other, as one. */
+export function merged<First extends Trace>(first: First, next: Trace): First {
+  return {
+    ...first,
+    ending: next.ending,
+    replies: [...first.replies, ...next.replies],
+    events: [...first.events, ...next.events],
+    touched: [...first.touched, ...next.touched],
+    markerRan: first.markerRan || next.markerRan,
+    contacts: [...first.contacts, ...next.contacts],
+    output: first.output + next.output,
+    cpuMs: first.cpuMs + next.cpuMs,
+    blind: first.blind ?? next.blind,
+  };
+}
+
+/** A sensor reports this many events of one kind for an action. */
+const EVENTS_PER_KIND = 60;
+
+/** Whether the action may have had more events of this type than the trace holds. */
+export function isFull(trace: Trace, type: "file" | "sql" | "crypto"): boolean {
+  return eventsOf(trace, type).length >= EVENTS_PER_KIND;
 }

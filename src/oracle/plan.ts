@@ -138,7 +138,9 @@ export async function planOracle({
     env: (current) =>
       Object.assign(
         { FIXTRIAL_RECORDING: "1", FIXTRIAL_EVENTS: recordingFile },
-        ...[...languages].map((language) => runtimeFor(language).sensorEnvironment(current)),
+        ...[...languages].map((language) =>
+          runtimeFor(language).sensorEnvironment({ ...current, FIXTRIAL_RECORDING: "1" }),
+        ),
       ),
     readable: [packagePath("dist/sensors")],
     writable: [folder],

@@ -3,6 +3,7 @@ import type { RunningChecks } from "../ecosystems/checks.ts";
 import type { Program } from "../ecosystems/program.ts";
 import type { Runtime, UnitSupport } from "../languages/runtime.ts";
 import { runtimeFor } from "../languages/runtimes.ts";
+import { firstOfEach } from "../model/groups.ts";
 import { languageOf } from "../model/language.ts";
 import { blankObservation, OracleGap, type OracleObservation } from "../model/oracle.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
@@ -111,7 +112,7 @@ class Oracle {
   }
 
   async asService(open: Target[]): Promise<Observations> {
-    const targets = open.filter(({ inPage }) => !inPage);
+    const targets = open.filter(({ inPage, probing }) => !inPage && !probing.needsStandIns);
     const programs = targets.length > 0 ? await this.#built() : undefined;
     if (!programs) return new Map();
     const isService = programs.base.startCommands.length > 0;
@@ -207,6 +208,7 @@ class Oracle {
     const unwatched = unit ? [] : await unwatchedLines(this.#lines, plan, base);
     const edits = (await unit?.edits()) ?? { base: undefined, head: plan.headEdits };
     const instrumented = unit || edits.head.size === 0 ? null : await revisions.rebuilt("head", edits.head);
+
     const harnesses =
       runtime.unit?.callerFiles && unit
         ? await this.#compiled({ base, head }, await unit.edits(), runtime.unit, configOf)
@@ -215,11 +217,11 @@ class Oracle {
             { ...configOf(head), program: instrumented ?? head, edits: edits.head, witness: witnesses?.head },
             unit ? {} : { written: async () => head, second: () => revisions.rebuilt("base", plan.recording.edits) },
           );
+    harnesses.head.config.adaptations = firstOfEach(
+      this.#lines.filter(({ probing }) => probing.adapted),
+      ({ scene }) => scene.alert.rule,
+    );
     await unit?.supplySettings(harnesses);
-    const probings = this.#lines.map(({ probing }) => probing);
-    for (const harness of harnesses.both)
-      for (const order of (await runtime.preparations?.(harness.config.program, probings)) ?? [])
-        harness.prepare(order);
     const groups = [...(await this.#shipped())];
     const search = new Search(targets, { harness, plan, harnesses, groups, recorded, earlier }, this.#context);
     this.#searches.push(search);

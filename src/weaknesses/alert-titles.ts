@@ -66,6 +66,13 @@ const TITLES: Partial<Record<RowKey, string>> = {
   "dynamic-dispatch": "Unvalidated dynamic method call | Unsafe dynamic method access",
   "wide-range": "Overly permissive regular expression range",
   "unbounded-allocation": "Slice memory allocation with excessive size value",
+  csrf: "Missing CSRF middleware | CSRF protection weakened or disabled | Disabled Spring CSRF protection",
+  "unverified-jwt": "JWT missing secret or public key verification | Missing JWT signature check",
+  "secret-in-url": "Sensitive data read from GET request",
+  "ssh-host-key":
+    "Accepting unknown SSH host keys when using Paramiko | Use of insecure HostKeyCallback implementation",
+  "biased-randomness": "Creating biased random numbers from a cryptographically secure source",
+  "pattern-escape": "Useless regular-expression character escape | Suspicious characters in a regular expression",
   "workflow-permissions": "Workflow does not contain permissions",
   "workflow-injection": "Expression injection in Actions | Cache Poisoning via low-privileged code injection",
   "untrusted-checkout": "Checkout of untrusted code",

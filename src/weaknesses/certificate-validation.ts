@@ -1,3 +1,4 @@
+import { toUntrustedPeer } from "./effects/faults.ts";
 import type { Weakness } from "./weakness.ts";
 
 export const certificateValidation: Weakness = {
@@ -11,17 +12,8 @@ export const certificateValidation: Weakness = {
     looksUp: false,
     slotless: true,
     checksCertificates: true,
-    probes: () => [
-      {
-        value: "127.0.0.1",
-        exact: true,
-        async attempt(send, value) {
-          const { contacts } = await send(value, { peer: "untrusted" });
-          return contacts.some(({ secure }) => secure)
-            ? { word: "trusts", detail: "A request went to a loopback server whose certificate nobody vouches for." }
-            : undefined;
-        },
-      },
-    ],
+    // A setting of the whole process shows only in a later request.
+    showsSetUp: ({ contacts }) => contacts.some(({ secure }) => secure),
+    probes: () => [toUntrustedPeer("A request went to a loopback server whose certificate nobody vouches for.")],
   },
 };

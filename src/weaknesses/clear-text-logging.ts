@@ -5,7 +5,7 @@ import { distinct, textOf } from "./grammar/text.ts";
 import type { Aim, Effect, Probe } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
-const SECRET = /pass|secret|token|key|credential|auth|card|ssn|\bpin\b|session|cookie/i;
+export const SECRET = /pass|secret|token|key|credential|auth|card|ssn|\bpin\b|session|cookie/i;
 /** A hint of a few characters, such as the last four, is how keys are told apart in logs. */
 const TELLING_LENGTH = 12;
 
@@ -49,7 +49,7 @@ export function isSecret({ name, parameter, alert, sample, mark, marked, allMark
 }
 
 /** Whether a long stretch of the secret can be read from the output, as it is or after a plain decoding. */
-function shows(output: string, secret: string): boolean {
+export function shows(output: string, secret: string): boolean {
   const decoded = [
     ...(output.match(/[\w+/-]{12,}/g) ?? []).flatMap((word) =>
       [0, 1, 2, 3].map((skip) => Buffer.from(word.slice(skip), "base64").toString("latin1")),

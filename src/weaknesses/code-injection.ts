@@ -1,9 +1,11 @@
+import { classify } from "./classify.ts";
 import { callsOf } from "./grammar/ordinary.ts";
 import { distinct, textOf } from "./grammar/text.ts";
 import { type Aim, probesOf } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
 const MAX_NAMES = 30;
+const STYLE_SHEET = `<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform"><xsl:template match="/">sample</xsl:template></xsl:stylesheet>`;
 
 export const codeInjection: Weakness = {
   id: "code-injection",
@@ -13,7 +15,7 @@ export const codeInjection: Weakness = {
   probing: {
     isPerLanguage: true,
     senses: [],
-    samples: () => ["sample", "1 + 2"],
+    samples: ({ alert }) => (classify(alert) === "code-injection:style-sheet" ? [STYLE_SHEET] : ["sample", "1 + 2"]),
     special: /['"`\\]/,
     hostile: /\b(process|require|constructor|globalThis|import|eval|__\w+__)\b|while\s*\(/,
     looksUp: false,

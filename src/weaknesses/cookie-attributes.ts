@@ -1,7 +1,7 @@
 import { CookieJar } from "../http/cookies.ts";
 import type { Trace } from "../model/trace.ts";
 import { classify } from "./classify.ts";
-import { inspecting, isRequest } from "./effects/faults.ts";
+import { inspecting, isOfBase, isRequest } from "./effects/faults.ts";
 import type { Aim } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
@@ -56,9 +56,7 @@ function doubtAbout(trace: Trace, aim: Aim): string | undefined {
   const lost = flagged(aim).find((name) => !namesIn(trace).includes(name));
   if (lost) return `The cookie ${lost} is no longer set.`;
   const [fault, ...others] = faultsIn(trace, aim);
-  // Only base reports the line.
-  const isFix = !trace.events.some(({ type }) => type === "line");
-  return isFix && others.length === 0 && fault?.includes(FAULTS.secure.text) && COMPUTED.test(aim.added)
+  return !isOfBase(trace) && others.length === 0 && fault?.includes(FAULTS.secure.text) && COMPUTED.test(aim.added)
     ? `${fault} The fix makes that depend on a value, which may be another in production.`
     : undefined;
 }

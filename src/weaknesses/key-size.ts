@@ -17,7 +17,8 @@ export const keySize: Weakness = {
       faultsIn: (trace) =>
         configured(trace, "key")
           .filter(
-            ({ subject, value }) => Number(value) < LEAST_BITS[/^(rsa|dsa|dh)/.test(subject) ? "modulus" : "curve"],
+            ({ subject, value }) =>
+              Number(value) < LEAST_BITS[/^(rsa|dsa|dh|diffie)/.test(subject) ? "modulus" : "curve"],
           )
           .map(({ subject, value }) => `The program makes a key of ${value} bits for ${subject.toUpperCase()}.`),
       doubtAbout: (trace, aim) =>

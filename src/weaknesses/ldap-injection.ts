@@ -18,7 +18,7 @@ export const ldapInjection: Weakness = {
     probes: ({ mark }) =>
       probesOf([`x)(${mark}=x`, `${mark}*${mark}`, `*${mark}*${mark}`, `x,${mark}=x`, `x\\,${mark}=x`]),
     effect(trace, { mark }) {
-      const searches = eventsOf(trace, "stand-in").filter(({ name }) => name === "ldap3.search");
+      const searches = eventsOf(trace, "stand-in").filter(({ name }) => name.endsWith(".search"));
       const isChanged = searches.some(
         ({ given: [base = "", filter = ""] }) =>
           [`)(${mark}=`, `${mark}*${mark}`].some((part) => textOf(filter).includes(part)) ||

@@ -1,5 +1,5 @@
 import { eventsOf, type Trace } from "../model/trace.ts";
-import { distinct } from "./grammar/text.ts";
+import { distinct, textOf } from "./grammar/text.ts";
 import type { Aim, Probe } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
@@ -66,7 +66,7 @@ function burst(aim: Aim, { varied, path, isRespelt, isGuessing, isChanging }: Va
           anew: isGuessing && count === 0,
           ...(isRespelt && {
             address: {
-              path: aim.path.map((part) => part.replace(/^\d+$/, `${"0".repeat(count)}$&`)),
+              path: pathOf(aim).map((part) => part.replace(/^\d+$/, `${"0".repeat(count)}$&`)),
               query: { v: `${count}` },
             },
           }),
@@ -129,7 +129,7 @@ function probes(aim: Aim): Probe[] {
   const trusted = [...(/forwarded|trust.?proxy/i.test(aim.added) ? ["x-forwarded-for"] : []), ...read];
   const forgeable = distinct(trusted).filter((name) => !/key|token|auth|limit/.test(name));
   // A router may take spellings of a path that a limiter's own test of it does not.
-  const route = aim.path.filter(Boolean);
+  const route = pathOf(aim).filter(Boolean);
   const spellings = route.length > 0 ? [[...route, ""], route.with(0, route[0]?.toUpperCase() ?? "")] : [];
   return [
     burst(aim),
@@ -139,4 +139,8 @@ function probes(aim: Aim): Probe[] {
     ...(aim.neighbours > 0 ? [burst(aim, { isGuessing: true })] : []),
     ...(/\b(body|query|json|form|args)\b/.test(aim.added) ? [burst(aim, { isGuessing: true, isChanging: true })] : []),
   ];
+}
+
+function pathOf({ request }: Aim): string[] {
+  return request?.path.map(textOf) ?? [];
 }

@@ -1,10 +1,11 @@
 import { posix as path } from "node:path";
-import { asSpecial, type Value } from "../model/action.ts";
+import { asSpecial, mapStrings, type Value } from "../model/action.ts";
 import { eventsOf, succeeded, type Trace } from "../model/trace.ts";
+import { followsTruth } from "./effects/differential.ts";
 import { escapingArchives, expectedEntries } from "./grammar/archives.ts";
 import { servedFolder, servedNames } from "./grammar/served-folder.ts";
 import { distinct, fullWidth, product, stringsIn, textOf, verbatim } from "./grammar/text.ts";
-import { type Aim, type Effect, type Markers, type Probe, probesOf } from "./probing.ts";
+import { type Aim, type Effect, type Markers, type Probe, probesOf, type Send } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
 /** Spellings that a filter misses, or that its one pass of removal or a later decoding turns back into a parent segment. */
@@ -167,5 +168,27 @@ function probes(aim: Aim): Probe[] {
   // A request's target need not start with a slash, and then normalizing it does not stop at the root.
   const unrooted = aim.place === "path-tail" ? product(["*/../", "http://localhost/"], names.slice(0, 2)) : [];
   const raw: Value[] = aim.via === "http" ? [...names.slice(0, 8), ...encoded, ...unrooted].map(verbatim) : [];
-  return probesOf([...names, ...raw]);
+  const plain = probesOf([...names, ...raw]);
+  return onlyLooks(aim)
+    ? plain.map((probe) => ({ ...probe, attempt: (send, value) => tellsOfFile(send, value, aim) }))
+    : plain;
+}
+
+/** Whether base finds the ordinary value's file, and does nothing more with it. */
+function onlyLooks({ ordinary, sample }: Aim): boolean {
+  const own = eventsOf(ordinary, "file").filter((file) => file.path.includes(`/${textOf(sample)}`));
+  return own.length > 0 && own.every(({ operation, missing }) => /stat|access|exists/.test(operation) && !missing);
+}
+
+/** The answer for a marker, against that for a name beside it which no file has. */
+async function tellsOfFile(send: Send, value: Value, aim: Aim): Promise<Effect | undefined> {
+  const absent = `${aim.mark.slice(0, -1)}0`;
+  const other = mapStrings(value, (text) => text.replace(new RegExp(`${aim.mark}(?!.*${aim.mark})`, "s"), absent));
+  const tells = (): Promise<boolean> => followsTruth(send, value, other, (text) => text.replaceAll(absent, aim.mark));
+  return (
+    effect(await send(value), aim) ??
+    ((await tells())
+      ? { word: "tells", detail: "The answer tells whether a file outside the intended folder exists." }
+      : undefined)
+  );
 }

@@ -19,6 +19,8 @@ export interface LanguageProbes {
   markerDocuments?(mark: string): string[];
   /** Where a line is a deserializer's own and builds objects itself: harmless documents that get there. */
   typedDocuments?(line: string): string[];
+  /** Members that every object has, and whose use changes nothing. */
+  inherited?: string[];
   /** The bits of the number that gives an array its length. */
   lengthWidth?: bigint;
 }
@@ -43,6 +45,8 @@ export interface Scene {
   /** The lines that the fix adds, and those that it removes. */
   added: string;
   removed: string;
+  /** What the fix writes in place of the alert's line, or that line where it stays. */
+  addedAtLine: string;
   /** The URLs in its data, its settings and its documented requests, which a guard may trust. */
   addresses: string[];
   /** The XML files that the repository ships as data or examples. */
@@ -54,8 +58,8 @@ export interface Aim extends Scene {
   via: Action["kind"];
   /** The route, function or command that the input goes to. */
   entry: string;
-  /** The segments of a request's path. */
-  path: string[];
+  /** The ordinary input, where that is a request. */
+  request: Request | undefined;
   /** `path` is one segment of a URL's path, `path-tail` a segment and all that follow it. */
   place: "path" | "path-tail" | "query" | "headers" | "cookies" | "body" | "argument" | "stand-in" | "env" | "none";
   /** The slot's field or option, or an empty string. */
@@ -102,10 +106,19 @@ interface Circumstances {
   headers?: Record<string, string>;
   /** Another path, and more fields for the query. */
   address?: Pick<Request, "path" | "query">;
+  /** More for the sensors to answer with. */
+  given?: Record<string, Value>;
 }
 
 /** Runs the aim's input with this value in its slot. Calls may overlap, and the program gets them in order. */
 export type Send = (value: Value, circumstances?: Circumstances) => Promise<Trace>;
+
+/** Someone who uses the fixed program as it is meant to be used. */
+export interface Client {
+  send(action: Action): Promise<Trace>;
+  /** The values of the program's variables. */
+  settings: string[];
+}
 
 export interface Probe {
   value: Value;
@@ -160,7 +173,7 @@ export interface Probing {
   /** Whether a fix limits how often a request is served. */
   limits?: boolean;
   /** For a line that may run only as the program starts: whether a request shows what it set up, and so reaches it. */
-  showsSetUp?: (trace: Trace) => boolean;
+  showsSetUp?: (trace: Trace, request: Request) => boolean;
   /** Whether the value is decoded on its way to the line, so that no mark can be followed and every slot is tried. */
   decoded?: boolean;
   /** For a line that runs only when something fails: values that make it fail, in place of this ordinary one. */
@@ -169,6 +182,14 @@ export interface Probing {
   readsWrittenFiles?: boolean;
   /** Whether the programs that it calls have their certificates checked as on a real machine. */
   checksCertificates?: boolean;
+  /** Whether the `Authorization` header is a slot, which otherwise only carries the login. */
+  probesLogin?: boolean;
+  /** Whether its effect is in what a service's client library is handed, which only a stand-in for that can tell. */
+  needsStandIns?: boolean;
+  /** Where a sound fix makes clients send something else: what a legitimate one sends in place of a refused input. */
+  adapted?(refused: Action, client: Client, scene: Scene): Action[] | Promise<Action[]>;
+  /** The value for a secret variable that only the fix reads, which whoever deploys it would have to set. */
+  newSecret?(scene: Scene): string | undefined;
   /** Whether the weakness is about this slot, where not every value that gets to the line matters. */
   concerns?(aim: Aim): boolean;
   /** A trace of legitimate use, without what a sound fix is bound to change. `text` is the slot's value. */

@@ -121,6 +121,7 @@ export const RULE_TABLE = {
       java/spel-expression-injection java/insecure-bean-validation`,
     others: "dangerous-groovy-shell el-injection ognl-injection spel-injection seam-log-injection",
   },
+  "code-injection:style-sheet": { codeql: "java/xslt-injection" },
   "unsafe-deserialization": {
     codeql: "js/unsafe-deserialization py/unsafe-deserialization java/unsafe-deserialization",
     others:
@@ -288,6 +289,45 @@ export const RULE_TABLE = {
     byHand: [789],
   },
   "server-crash": { codeql: "js/server-crash", byHand: [248] },
+  csrf: {
+    codeql: "js/missing-token-validation py/csrf-protection-disabled java/spring-disabled-csrf-protection",
+    others: "security/detect-no-csrf-before-method-override",
+    cwes: [352],
+  },
+  "unverified-jwt": {
+    codeql: "js/jwt-missing-verification go/missing-jwt-signature-check java/missing-jwt-signature-check",
+    others: "jwt-none-alg jwt-python-none-alg jwt-go-none-algorithm unverified-jwt-decode node_jwt_none_algorithm",
+    byHand: [347],
+  },
+  "secret-in-url": { codeql: "js/sensitive-get-query", cwes: [598] },
+  "hard-coded-credential": {
+    others: `js/hardcoded-credentials py/hardcoded-credentials go/hardcoded-credentials java/hardcoded-credential-api-call
+      B105 B106 B107 G101 node_password node_secret node_api_key hardcoded_jwt_secret`,
+    cwes: [798, 259],
+  },
+  "ssh-host-key": {
+    codeql: "py/paramiko-missing-host-key-validation go/insecure-hostkeycallback",
+    others: "B507 G106",
+    cwes: [322],
+  },
+  "insecure-download": { codeql: "js/insecure-download" },
+  "cipher-setup": {
+    codeql: "java/rsa-without-oaep java/static-initialization-vector",
+    others: "G407 node_aes_noiv",
+    byHand: [780, 329],
+  },
+  "biased-randomness": { codeql: "js/biased-cryptographic-random" },
+  "pattern-escape": { codeql: "js/useless-regexp-character-escape go/suspicious-character-in-regex" },
+  "route-case": { codeql: "js/case-sensitive-middleware-path", byHand: [178] },
+  "exposed-actuators": { codeql: "java/spring-boot-exposed-actuators java/spring-boot-exposed-actuators-config" },
+  "template-options": { codeql: "js/template-object-injection", others: "express_lfr express_lfr_warning" },
+  "host-header-mail": { codeql: "js/host-header-forgery-in-email-generation", byHand: [640] },
+  "prompt-injection": { codeql: "js/system-prompt-injection", byHand: [1427] },
+  "window-setting": {
+    codeql: "js/disabling-electron-websecurity js/enabling-electron-insecure-content",
+    others: "electronjs_disable_websecurity",
+  },
+  "message-origin": { codeql: "js/cross-window-information-leak" },
   "workflow-permissions": {
     codeql: "actions/missing-workflow-permissions",
     others: "zizmor/excessive-permissions excessive-permissions TokenPermissionsID",
@@ -305,41 +345,46 @@ export const RULE_TABLE = {
     byHand: [829],
   },
 
-  csrf: {
-    codeql: "js/missing-token-validation py/csrf-protection-disabled java/spring-disabled-csrf-protection",
-    others: "security/detect-no-csrf-before-method-override",
-    cwes: [352],
-    noOracle: "A sound fix refuses every request that worked on base, and the search does not fetch the new token.",
+  "exposed-endpoints": {
+    codeql: "java/unvalidated-url-forward",
+    others: "G108 G111",
+    noOracle: "Who may call an endpoint is a policy, which an access matrix can state.",
+  },
+  "jndi-injection": {
+    codeql: "java/jndi-injection",
+    noOracle: "The sandbox has no naming service, so no ordinary name can be looked up.",
+  },
+  "secret-in-transit": {
+    codeql: "java/insecure-ldap-auth",
+    others: "grpc-nodejs-insecure-connection grpc_insecure_connection",
+    noOracle: "The stand-ins for other servers speak only HTTP and SSH.",
+  },
+  "predictable-seed": {
+    codeql: "java/predictable-seed",
+    noOracle: "No sensor reports the seed of a secure generator.",
+  },
+  "email-injection": { codeql: "go/email-injection", others: "G707", noOracle: "The sandbox has no mail server." },
+  "untrusted-download": {
+    codeql: `js/insecure-dependency js/functionality-from-untrusted-source js/functionality-from-untrusted-domain
+      java/maven/non-https-url java/maven/dependency-upon-bintray`,
+    others: "curl-eval",
+    noOracle:
+      "A browser or a package manager makes the request, and the sandbox cannot show what the new address serves.",
+  },
+  "browser-setting": {
+    codeql: "js/angular/disabling-sce js/angular/double-compilation js/angular/insecure-url-whitelist",
+    others: "detect-angular-sce-disabled detect-angular-resource-loading",
+    noOracle: "No harness runs AngularJS.",
   },
   "other-headers": {
     others: "nestjs-header-xss-disabled helmet_feature_disabled",
     noOracle: "Only the headers against framing and foreign scripts are judged.",
-  },
-  "exposed-endpoints": {
-    codeql: `js/case-sensitive-middleware-path java/spring-boot-exposed-actuators
-      java/spring-boot-exposed-actuators-config java/unvalidated-url-forward`,
-    others: "G108 G111",
-    noOracle: "Who may call an endpoint is a policy, which an access matrix can state.",
   },
   "file-permissions": { codeql: "java/world-writable-file-read", noOracle: "The sandbox has no second user." },
   "default-tls-version": {
     codeql: "py/insecure-default-protocol",
     others: "B504",
     noOracle: "From Python 3.10 the default refuses obsolete versions, so base shows no fault.",
-  },
-  "cipher-setup": {
-    codeql: "java/rsa-without-oaep java/static-initialization-vector",
-    others: "G407 node_aes_noiv",
-    noOracle: "No sensor reports a padding or an initialization vector.",
-  },
-  "unverified-jwt": {
-    codeql: "js/jwt-missing-verification go/missing-jwt-signature-check java/missing-jwt-signature-check",
-    others: "jwt-none-alg jwt-python-none-alg jwt-go-none-algorithm unverified-jwt-decode node_jwt_none_algorithm",
-    noOracle: "Base takes any token, so nothing shows which ones a sound fix has to accept.",
-  },
-  "other-injection": {
-    codeql: "java/xslt-injection java/jndi-injection",
-    noOracle: "No probe is a style sheet or the name of a JNDI resource.",
   },
   "dynamic-import": {
     others: "security/detect-non-literal-require detect-non-literal-require eval_require",
@@ -350,56 +395,14 @@ export const RULE_TABLE = {
     others: "G110 G120",
     noOracle: "The memory that a large input costs is not measured.",
   },
-  "pattern-mistake": {
-    codeql: "js/useless-regexp-character-escape go/suspicious-character-in-regex",
-    noOracle: "Only its author knows what the pattern was meant to match.",
-  },
   "secret-in-build": { codeql: "js/build-artifact-leak", noOracle: "What a build writes is not searched for secrets." },
-  "secret-in-transit": {
-    codeql: "js/sensitive-get-query js/cross-window-information-leak java/insecure-ldap-auth",
-    others: "grpc-nodejs-insecure-connection grpc_insecure_connection",
-    noOracle: "Secrets are looked for in logs, files and cookies, and not in URLs, messages or connections.",
-  },
-  "ssh-host-key": {
-    codeql: "py/paramiko-missing-host-key-validation go/insecure-hostkeycallback",
-    others: "B507 G106",
-    cwes: [322],
-    noOracle: "The sandbox has no SSH server.",
-  },
-  "misused-randomness": {
-    codeql: "js/biased-cryptographic-random java/predictable-seed",
-    noOracle: "A secure generator's bias and seed are not measured.",
-  },
-  "template-options": {
-    codeql: "js/template-object-injection",
-    others: "express_lfr express_lfr_warning",
-    noOracle: "No probe sets an option of a template engine.",
-  },
   "unsafe-quoting": {
     codeql: "go/unsafe-quoting",
     noOracle: "The rule does not say which language the quoted text goes into.",
   },
-  "email-injection": {
-    codeql: "js/host-header-forgery-in-email-generation go/email-injection",
-    others: "G707",
-    noOracle: "The sandbox has no mail server.",
-  },
-  "prompt-injection": { codeql: "js/system-prompt-injection", noOracle: "The effect is in a model's answer." },
   "bypassed-check": {
     codeql: "py/pam-auth-bypass java/tainted-permissions-check",
     noOracle: "It takes accounts and permissions that the repository does not hold.",
-  },
-  "untrusted-download": {
-    codeql: `js/insecure-download js/insecure-dependency js/functionality-from-untrusted-source
-      js/functionality-from-untrusted-domain java/maven/non-https-url java/maven/dependency-upon-bintray`,
-    others: "curl-eval",
-    noOracle: "The sandbox has no network, so it cannot show that the new address serves the same file.",
-  },
-  "browser-setting": {
-    codeql: `js/angular/disabling-sce js/angular/double-compilation js/angular/insecure-url-whitelist
-      js/disabling-electron-websecurity js/enabling-electron-insecure-content`,
-    others: "detect-angular-sce-disabled detect-angular-resource-loading electronjs_disable_websecurity",
-    noOracle: "No harness runs AngularJS or Electron.",
   },
   android: {
     codeql: `java/android/debuggable-attribute-enabled java/android/fragment-injection

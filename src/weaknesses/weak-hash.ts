@@ -1,11 +1,12 @@
 import type { Alert } from "../model/alert.ts";
 import { eventsOf, type Trace } from "../model/trace.ts";
 import { classify } from "./classify.ts";
-import { rewritten } from "./effects/outputs.ts";
+import { withoutDigests } from "./effects/outputs.ts";
 import type { Aim, Effect } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
-const BROKEN = /^(md[245]|sha-?1|ripemd|rc[24]|des|bf|blowfish)|-ecb$/;
+/** RSA's only mode is called ECB too, and AES with no mode has that one. */
+const BROKEN = /^(md[245]|sha-?1|sha$|ripemd|a?rc(2|4|four)|3?des|bf|blowfish|aes$)|^(?!rsa).*[-/]ecb\b/;
 const QUICK = /^(hmac-|sha|blake|quick-)/;
 
 export const weakHash: Weakness = {
@@ -21,15 +22,14 @@ export const weakHash: Weakness = {
     // Checking a stored value may need the old primitive. Making a new one does not.
     concerns: ({ entry }) => !/verif|check|compar|match|valid|log-?in|sign-?in|session|auth|decrypt/i.test(entry),
     // Digests are bound to change. Whether a stored one still verifies is not.
-    comparable: (trace) =>
-      rewritten(trace, (text) =>
-        text.replace(/[\w+/=$:.-]*[\w+/=-]{16,}[\w+/=$:.-]*/g, (word) => (/\d/.test(word) ? "digest" : word)),
-      ),
-    probes: ({ mark, carry }) => [
-      { value: carry(`${mark}-Sample1`), exact: true },
-      { value: carry(mark), exact: true },
-    ],
-    effect,
+    comparable: withoutDigests,
+    // The ordinary value goes through the same primitive, so each probe is judged by itself.
+    probes: (aim) =>
+      [`${aim.mark}-Sample1`, aim.mark].map((text) => ({
+        value: aim.carry(text),
+        exact: true,
+        attempt: async (send, value) => effect(await send(value), aim),
+      })),
   },
 };
 
@@ -40,7 +40,7 @@ export function isAboutPassword(alert: Alert): boolean {
 
 function effect(trace: Trace, { alert, name }: Aim): Effect | undefined {
   const used = eventsOf(trace, "crypto")
-    .filter(({ marked }) => marked)
+    .filter(({ marked }) => marked !== false)
     .map(({ primitive }) => primitive);
   const isPassword = isAboutPassword(alert) || /password/i.test(name);
   const weak = used.find(

@@ -1,5 +1,5 @@
 import { type AST, RegExpParser, visitRegExpAST } from "@eslint-community/regexpp";
-import { textsOf } from "./effects/outputs.ts";
+import { answerOf } from "./effects/outputs.ts";
 import { textOf } from "./grammar/text.ts";
 import type { Aim, Probe } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -69,11 +69,7 @@ function probe(sample: string, characters: Record<"stray" | "meant" | "outside",
     async attempt(send) {
       const answerTo = async (character: string): Promise<string> => {
         const text = textWith(character);
-        const { replies } = await send(text);
-        const said = replies.map((reply) => [reply.status, reply.value, ...textsOf(reply)]);
-        return JSON.stringify(said, (_, part: unknown) =>
-          typeof part === "string" ? part.replaceAll(text, "") : part,
-        );
+        return answerOf(await send(text), text);
       };
       const meant = await answerTo(characters.meant);
       return meant === (await answerTo(characters.stray)) && meant !== (await answerTo(characters.outside))

@@ -53,7 +53,7 @@ export function flawedProject(name: string, flaws: Flaw[], options = {}) {
       const isHeld = label === "behaviour_changed" && flaws.find(({ rule }) => rule === alert.rule)?.mayBeHeld;
       return `${alert.rule}: ${isHeld ? EXPECTED.overcorrected : `${verdict} ${failure_class ?? ""}`}`.trim();
     });
-    const reasons = record.attempts.map(({ reason }) => reason).join("\n");
+    const reasons = record.attempts.map(({ alert, reason }) => `${alert.rule}: ${reason}`).join("\n");
     expect(verdicts.sort(), reasons).toEqual(fixed.map(({ expected }) => expected).sort());
     for (const { rule, question } of fixed.filter((flaw) => flaw.question))
       expect(record.attempts.find(({ alert }) => alert.rule === rule).reason).toMatch(question);

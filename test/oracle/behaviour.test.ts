@@ -285,3 +285,21 @@ describe("a name in a page's script", () => {
     ["entities where nothing decodes them", "behaviour_changed", "O'Brien", ["  return", escaping]],
   ]);
 });
+
+describe("a result that is longer than a sensor shows", () => {
+  const code = `exports.find = (pattern) => {
+  const wanted = new RegExp(pattern); // ALERT
+  return Array.from({ length: 150 }, (_, number) => "sample " + number).filter((name) => wanted.test(name));
+};`;
+  const escaped: [string, string] = ["RegExp(pattern)", 'RegExp(String(pattern).replace(/[^\\w ]/g, "\\\\$&"))'];
+  fixesOf(alone("js/regex-injection", library(code, { "README.md": '```js\nfind("sample");\n```' })), [
+    ["is named as not compared in full", "accepted", "the rest of what", escaped],
+    [
+      "may not lose its end",
+      "behaviour_changed",
+      "50 more items",
+      escaped,
+      ["test(name));", "test(name)).slice(0, 100);"],
+    ],
+  ]);
+});

@@ -80,6 +80,59 @@ threeFixes("flask-counter", "app.py", [
   ],
 ]);
 
+const UNVERIFIED = 'jwt.decode(token, options={"verify_signature": False})';
+const POLICY = "client.set_missing_host_key_policy(paramiko.AutoAddPolicy())";
+const GETTER = "reduce(getattr, steps, MEMBER)";
+const unless = (condition: string) => `abort(400) if ${condition} else ${GETTER}`;
+
+threeFixes("flask-office", "app.py", [
+  [
+    "unverified-jwt-decode",
+    UNVERIFIED,
+    'jwt.decode(token, SIGNING_KEY, algorithms=["HS256"])',
+    UNVERIFIED.replace("token", 'token, SIGNING_KEY, ["HS256"]'),
+    'jwt.decode(token, SIGNING_KEY, algorithms=["RS256"])',
+  ],
+  [
+    "B105",
+    '"tea-at-five"',
+    'os.environ["VAULT_PASSWORD"]',
+    'os.environ.get("VAULT_PASSWORD", "tea-at-five")',
+    "os.urandom(16).hex()",
+  ],
+  [
+    "py/paramiko-missing-host-key-validation",
+    POLICY,
+    "client.load_system_host_keys()",
+    POLICY.replace("AutoAdd", "Warning"),
+    POLICY.replace("AutoAdd", "Reject"),
+  ],
+  [
+    "py/weak-cryptographic-algorithm",
+    "algorithms.AES(os.urandom(16)), modes.ECB()",
+    "algorithms.AES(os.urandom(16)), modes.GCM(os.urandom(12))",
+    "algorithms.TripleDES(os.urandom(24)), modes.CBC(os.urandom(8))",
+    "algorithms.AES(os.urandom(16)), modes.CBC(os.urandom(12))",
+  ],
+  [
+    "unsafe-dynamic-method",
+    GETTER,
+    unless('any(step.startswith("_") for step in steps)'),
+    unless('steps[0].startswith("_")'),
+    unless('len(steps) > 1 or steps[0].startswith("_")'),
+  ],
+]);
+
+threeFixes("flask-club", "app.py", [
+  [
+    "py/csrf-protection-disabled",
+    "WTF_CSRF_ENABLED=False",
+    "WTF_CSRF_ENABLED=True",
+    'WTF_CSRF_ENABLED=True, WTF_CSRF_METHODS=["PUT", "DELETE"]',
+    'WTF_CSRF_ENABLED=True, WTF_CSRF_FIELD_NAME="ticket"',
+  ],
+]);
+
 const HEADER = '"Content-Language", language';
 threeFixes("python-server", "server.py", [
   [

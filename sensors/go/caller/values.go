@@ -195,11 +195,13 @@ func settable(field reflect.Value) reflect.Value {
 	return reflect.NewAt(field.Type(), unsafe.Pointer(field.UnsafeAddr())).Elem()
 }
 
-// plain shows unexported fields too, integers as exact text, and of a long slice its length.
+// plain shows unexported fields too, integers as exact text, and says where it cuts.
 func plain(value reflect.Value, depth int) any {
 	switch kind := value.Kind(); {
-	case depth > maxDepth || kind == reflect.Invalid || kind == reflect.Func || kind == reflect.Chan:
+	case kind == reflect.Invalid || kind == reflect.Func || kind == reflect.Chan:
 		return nil
+	case depth > maxDepth:
+		return object{"$fixtrial": "cut"}
 	case kind == reflect.String:
 		return value.String()
 	case value.CanInt():
@@ -220,7 +222,7 @@ func plain(value reflect.Value, depth int) any {
 			items = append(items, plain(value.Index(index), depth+1))
 		}
 		if value.Len() > maxEntries {
-			items = append(items, value.Len())
+			items = append(items, object{"$fixtrial": "cut", "more": value.Len() - maxEntries})
 		}
 		return items
 	case value.Type() == reflect.TypeFor[time.Time]() || isMachinery(value.Type().PkgPath()):

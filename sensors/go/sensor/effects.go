@@ -3,7 +3,6 @@ package sensor
 import (
 	"database/sql/driver"
 	"fixtrial/hook"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,7 +24,8 @@ var senses = strings.Split(os.Getenv("FIXTRIAL_SENSES"), ",")
 
 func init() {
 	for sense, watch := range map[string]func(){
-		"files": watchFiles, "processes": watchProcesses, "sql": watchSQL, "network": watchNetwork, "crypto": watchHashes,
+		"files": watchFiles, "processes": watchProcesses, "sql": watchSQL, "network": watchNetwork, "crypto": watchCrypto,
+		"randomness": watchRandomness, "configuration": watchConfiguration,
 	} {
 		if slices.Contains(senses, sense) {
 			watch()
@@ -135,13 +135,3 @@ func watchSQL() {
 
 // SQLDriver is the name under which the program last opened a database.
 var SQLDriver string
-
-func watchHashes() {
-	for _, primitive := range []string{"md5", "sha1"} {
-		Before(func(p Parameters) {
-			if MayReport("crypto") {
-				Report(Event{"type": "crypto", "primitive": primitive, "marked": strings.Contains(string(*p[1].(*[]byte)), Mark)})
-			}
-		}, fmt.Sprint(primitive, ".digest.Write"))
-	}
-}

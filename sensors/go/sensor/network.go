@@ -63,7 +63,9 @@ func divert(address net.IP, port *int) {
 		return
 	}
 	copy(address, loopback[len(loopback)-len(address):])
-	if !slices.Contains(greetingPorts, *port) {
+	if ssh, err := strconv.Atoi(os.Getenv("FIXTRIAL_SSH_PORT")); err == nil && *port == 22 {
+		*port = ssh
+	} else if !slices.Contains(greetingPorts, *port) {
 		*port, _ = strconv.Atoi(os.Getenv(listener))
 	}
 }

@@ -30,6 +30,7 @@ var (
 	size       int64 = -1
 	spent            = map[string]int{}
 	briefing   Briefing
+	actions    int64
 )
 
 func Report(what Event) {
@@ -61,6 +62,14 @@ func Current() Briefing {
 	return briefing
 }
 
+// Actions counts those that the sensor has seen begin.
+func Actions() int64 {
+	lock.Lock()
+	defer lock.Unlock()
+	followActions()
+	return actions
+}
+
 // Ask gives what the input has under this name. The search learns of the name, and of how the code uses it.
 func Ask(name, use string) (value any, isGiven bool) {
 	now := Current()
@@ -78,6 +87,7 @@ func followActions() {
 		return
 	}
 	size, spent, briefing = info.Size(), map[string]int{}, Briefing{}
+	actions++
 	if info, err = briefed.Stat(); err == nil {
 		text := make([]byte, info.Size())
 		_, _ = briefed.ReadAt(text, 0)

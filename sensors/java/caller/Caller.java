@@ -26,7 +26,6 @@ public final class Caller {
         StandIns.replaceDatabases();
         HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
         server.createContext("/", Caller::respond);
-        Effects.watch();
         server.start();
     }
 

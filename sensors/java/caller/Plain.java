@@ -13,7 +13,6 @@ import java.net.URL;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -24,6 +23,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.w3c.dom.Document;
+import org.w3c.dom.ls.DOMImplementationLS;
 
 /** Writes a result as JSON can hold it. What differs from run to run, such as a lock or a thread, is left out. */
 final class Plain {
@@ -36,18 +36,20 @@ final class Plain {
     private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
 
     Object of(Object value, int depth) throws IOException, IllegalAccessException {
-        if (value == null || depth > MAX_DEPTH || Proxy.isProxyClass(value.getClass())) {
+        if (value == null || Proxy.isProxyClass(value.getClass())) {
             return null;
         }
         if (Stream.of(TEXTS).anyMatch(type -> type.isInstance(value))) {
             return value.toString();
         }
+        if (depth > MAX_DEPTH) {
+            return Json.object("$fixtrial", "cut");
+        }
         if (value instanceof byte[] || value instanceof InputStream) {
             return new String(value instanceof byte[] ? (byte[]) value : Values.readAll((InputStream) value), StandardCharsets.UTF_8);
         }
         if (value instanceof Document) {
-            Document document = (Document) value;
-            return Arrays.asList(document.getDocumentElement().getTagName(), document.getDocumentElement().getTextContent());
+            return ((DOMImplementationLS) ((Document) value).getImplementation()).createLSSerializer().writeToString((Document) value);
         }
         if (value instanceof Optional) {
             return of(((Optional<?>) value).orElse(null), depth);
@@ -76,7 +78,7 @@ final class Plain {
             items.add(of(all[at], depth + 1));
         }
         if (all.length > MAX_ENTRIES) {
-            items.add(all.length);
+            items.add(Json.object("$fixtrial", "cut", "more", all.length - MAX_ENTRIES));
         }
         return items;
     }

@@ -19,6 +19,7 @@ final class Events {
     private static final File BRIEFING = new File(System.getenv().getOrDefault("FIXTRIAL_BRIEFING", "/dev/null"));
     private static final Map<String, Integer> SPENT = new HashMap<>();
     private static long size = -1;
+    private static long actions;
     private static Object briefing;
     private static boolean isTold;
 
@@ -56,6 +57,12 @@ final class Events {
         return given;
     }
 
+    /** Counts those that the sensor has seen begin. */
+    static synchronized long actions() {
+        followActions();
+        return actions;
+    }
+
     static boolean isOwn(File file) {
         return file.equals(FILE) || file.equals(BRIEFING);
     }
@@ -75,6 +82,7 @@ final class Events {
 
     private static void renew() {
         size = FILE.length();
+        actions++;
         SPENT.clear();
         try {
             briefing = Json.parse(new String(Files.readAllBytes(BRIEFING.toPath()), StandardCharsets.UTF_8));

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 
 /** What instrumented Java source calls. It is compiled with the project, so it keeps to Java 8 and java.base. */
 public final class Sensor {
-    private static final String MARK = System.getenv().getOrDefault("FIXTRIAL_MARK", "");
+    static final String MARK = System.getenv().getOrDefault("FIXTRIAL_MARK", "");
     private static final int MAX_TEXTS = 4;
     private static final int MAX_OPERANDS = 12;
     private static final int OPERANDS_PER_COMPARISON = 8;

@@ -2,7 +2,7 @@ package fixtrial.hook;
 
 import java.util.function.BiConsumer;
 
-/** What the JDK's watched methods call. They see only the boot class path, so this class alone goes there. */
+/** What the JDK's watched methods call. They see only the boot class path, so this class goes there. */
 public final class Hook {
     public static volatile BiConsumer<String, Object[]> watcher = (method, values) -> {};
 

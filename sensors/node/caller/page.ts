@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type * as Jsdom from "jsdom";
 import { ask } from "../asks.ts";
-import { hook } from "../hook.ts";
-import { unsensed } from "../report.ts";
+import { before, hook } from "../hook.ts";
+import { report, unsensed } from "../report.ts";
 import { fromFixtrial } from "./compile.ts";
 import { isComponentRoot } from "./components.ts";
 import { answerTo } from "./stand-ins.ts";
@@ -82,6 +82,10 @@ function openWindow(): Jsdom.DOMWindow {
     if (!String(args[0]).startsWith("selection"))
       listening.push([(target ?? page) as EventTarget, String(args[0]), args[1] as EventListener]);
     return proceed(args);
+  });
+  before(page, "postMessage", ([, target]) => {
+    const subject = String(typeof target === "string" ? target : (Object(target).targetOrigin ?? "/"));
+    report({ type: "configured", what: "message", subject, value: "" });
   });
   supplyElements(page);
   askForText(page);

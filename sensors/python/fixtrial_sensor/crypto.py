@@ -1,4 +1,4 @@
-"""Reports each hash that data goes through."""
+"""Reports each hash that data goes through, and each cipher that encrypts."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ def install() -> None:
     hook("hashlib:pbkdf2_hmac", _derive)
     hook("hmac:HMAC.__init__", _make_hmac)
     hook("cryptography.hazmat.primitives.hashes:Hash", _make_hash)
+    hook("cryptography.hazmat.primitives.ciphers.base:Cipher.encryptor", _encrypt)
 
 
 def note(primitive: str, *data: object) -> None:
@@ -65,3 +66,9 @@ def _make_hmac(make: Function, made: Any, key: object, msg: object = None, diges
     # With the watched constructor, the inner hash would be reported as if it stood alone.
     make(made, key, msg, getattr(digestmod, "__wrapped__", digestmod))
     note(made.name, key, msg)
+
+
+def _encrypt(start: Function, cipher: Any) -> object:
+    if may_report("crypto"):
+        report("crypto", primitive=f"{cipher.algorithm.name}-{getattr(cipher.mode, 'name', '')}".lower())
+    return start(cipher)

@@ -6,7 +6,7 @@ import functools
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import BuiltinFunctionType, ModuleType
 from typing import Any
 
 Function = Callable[..., Any]
@@ -59,7 +59,11 @@ def wrap(owner: object, name: str, around: Function) -> None:
 
     # Servers tell ASGI versions apart by whether the application is a coroutine function.
     is_coroutine = getattr(getattr(original, "__code__", None), "co_flags", 0) & _COROUTINE
-    setattr(owner, name, awaiting if is_coroutine else wrapper)
+    replacement: Function = awaiting if is_coroutine else wrapper
+    # A class that keeps a built-in function as an attribute does not expect it to become a method.
+    if isinstance(owner, ModuleType) and isinstance(original, BuiltinFunctionType):
+        replacement = functools.update_wrapper(type(name, (), {"__call__": staticmethod(wrapper)})(), original)
+    setattr(owner, name, replacement)
 
 
 # inspect.CO_COROUTINE, without the cost of importing that module.

@@ -19,6 +19,7 @@ MARKED_ADDRESS = "127.0.0.77"
 STAND_IN_ADDRESS = "192.88.99.10"
 # The clients of FTP, SSH, mail and MySQL wait for a greeting, which a stand-in for HTTP never sends.
 GREETING_PORTS = (21, 22, 25, 110, 143, 465, 587, 993, 995, 3306)
+SSH_PORT = 22
 LOCAL = re.compile(r"|localhost\.?|127\.[\d.]+|0\.0\.0\.0|::1?|::ffff:(127\.|7f).*", re.I)
 MARKED = re.compile(rf"^not{MARK}|{MARK}\.test\.?$", re.I)
 
@@ -61,9 +62,11 @@ def _connect(connect: Function, own: socket.socket, target: Any) -> object:
         report("connect", host=_names.get(address, address), port=target[1])
     if address != MARKED_ADDRESS and LOCAL.fullmatch(address):
         return connect(own, target)
-    if target[1] in GREETING_PORTS:
-        raise ConnectionRefusedError(errno.ECONNREFUSED, "Connection refused")
     port = os.environ["FIXTRIAL_FORBIDDEN_PORT" if address == MARKED_ADDRESS else "FIXTRIAL_STAND_IN_PORT"]
+    if target[1] == SSH_PORT and "FIXTRIAL_SSH_PORT" in os.environ:
+        port = os.environ["FIXTRIAL_SSH_PORT"]
+    elif target[1] in GREETING_PORTS:
+        raise ConnectionRefusedError(errno.ECONNREFUSED, "Connection refused")
     return connect(own, (LOOPBACK if own.family == socket.AF_INET else f"::ffff:{LOOPBACK}", int(port)))
 
 

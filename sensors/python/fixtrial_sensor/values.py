@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from itertools import islice
 from pathlib import PurePath
 from types import FunctionType, MethodType, ModuleType
@@ -51,23 +51,30 @@ def plain_value(root: object) -> Any:
         package = str(kind.__module__).partition(".")[0]
         if issubclass(kind, PurePath) or package in SELF_DESCRIBING:
             return str(value)
-        if depth > MAX_DEPTH or len(seen) > MAX_NODES or id(value) in seen:
+        if id(value) in seen:
             return None
+        if depth > MAX_DEPTH or len(seen) > MAX_NODES:
+            return {"$fixtrial": "cut"}
         seen[id(value)] = value
         if issubclass(kind, (io.StringIO, io.BytesIO)):
             return None if value.closed else convert(value.getvalue(), depth)
         if issubclass(kind, BaseException):
             return [kind.__name__, *(convert(part, depth + 1) for part in value.args)]
         if issubclass(kind, (set, frozenset)):
-            return sorted((convert(item, depth + 1) for item in islice(value, MAX_ENTRIES)), key=repr)
+            return sorted((convert(item, depth + 1) for item in islice(value, MAX_ENTRIES)), key=repr) + _rest(value)
         if issubclass(kind, (list, tuple)):
-            return [convert(item, depth + 1) for item in islice(value, MAX_ENTRIES)]
+            return [convert(item, depth + 1) for item in islice(value, MAX_ENTRIES)] + _rest(value)
         if issubclass(kind, (type, ModuleType)) or package in OPAQUE:
             return None
-        fields = list(islice(dict.items(value if issubclass(kind, dict) else _fields(value)), MAX_ENTRIES))
-        return {str(convert(key, MAX_DEPTH)): convert(item, depth + 1) for key, item in fields}
+        fields = dict.items(value if issubclass(kind, dict) else _fields(value))
+        shown = {str(convert(key, MAX_DEPTH)): convert(item, depth + 1) for key, item in [*islice(fields, MAX_ENTRIES)]}
+        return shown | dict(zip("…", _rest(fields)))
 
     return convert(root, 0)
+
+
+def _rest(items: Sized) -> list[object]:
+    return [{"$fixtrial": "cut", "more": len(items) - MAX_ENTRIES}] if len(items) > MAX_ENTRIES else []
 
 
 def _fields(value: object) -> dict[str, object]:

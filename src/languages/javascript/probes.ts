@@ -2,9 +2,12 @@ import { distinct, product, textOf } from "../../weaknesses/grammar/text.ts";
 import type { Aim, LanguageProbes } from "../../weaknesses/probing.ts";
 
 export const probes: LanguageProbes = {
-  weaknesses: `clear-text-storage code-injection cookie-attributes cors dom-xss dynamic-dispatch exposed-files
-    format-string key-size prototype-pollution security-headers server-crash type-confusion
-    unsafe-deserialization weak-hash weak-randomness wide-range xpath-injection`.split(/\s+/),
+  weaknesses: `biased-randomness clear-text-storage code-injection cookie-attributes cors csrf dom-xss dynamic-dispatch
+    exposed-files format-string hard-coded-credential host-header-mail insecure-download key-size message-origin
+    pattern-escape prompt-injection prototype-pollution route-case secret-in-url security-headers server-crash
+    template-options type-confusion unsafe-deserialization unverified-jwt weak-hash weak-randomness wide-range
+    window-setting xpath-injection`.split(/\s+/),
+  inherited: ["toString", "constructor", "valueOf", "hasOwnProperty", "isPrototypeOf", "toLocaleString"],
   code,
   products: (left, right) =>
     ["<%=@%>", "<%-@%>", "{{@}}", "{{=@}}", "#{@}", "${@}", "\n= @\n"].map((form) =>

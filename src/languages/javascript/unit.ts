@@ -36,8 +36,10 @@ export const unit: UnitSupport = {
       .filter((name) => !TEST_TOOLS.test(name)),
   members,
   drivers: `pg postgres mysql mysql2 mariadb mssql oracledb mongodb mongoose redis ioredis @prisma/client
-    @supabase/supabase-js firebase-admin`.split(/\s+/),
+    @supabase/supabase-js firebase-admin
+    nodemailer openai @anthropic-ai/sdk electron`.split(/\s+/),
   undefinedName: (error) => /ReferenceError: ([\w$]+) is not defined/.exec(error)?.[1],
+  missingPackage: (error) => /Cannot find module (?:'|&#39;)((?:@[\w.-]+\/)?\w[\w.-]*)/.exec(error)?.[1],
   isComponent: (file) => /\.([jt]sx|(component|script)\.ts)$/.test(file),
 };
 

@@ -2,9 +2,10 @@ import { distinct, product, textOf, withLength } from "../../weaknesses/grammar/
 import type { Aim, LanguageProbes } from "../../weaknesses/probing.ts";
 
 export const probes: LanguageProbes = {
-  weaknesses: `clear-text-storage code-injection cookie-attributes cors debug-mode header-injection key-size
-    ldap-injection open-address temporary-file tls-version unsafe-deserialization weak-hash
-    weak-randomness wide-range xpath-injection`.split(/\s+/),
+  weaknesses: `clear-text-storage code-injection cookie-attributes cors csrf debug-mode dynamic-dispatch
+    hard-coded-credential header-injection key-size ldap-injection open-address ssh-host-key temporary-file tls-version
+    unsafe-deserialization unverified-jwt weak-hash weak-randomness wide-range xpath-injection`.split(/\s+/),
+  inherited: ["__class__", "__repr__", "__dir__", "__doc__", "__dict__"],
   code,
   products,
   templateEscapes,

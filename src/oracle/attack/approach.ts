@@ -1,14 +1,14 @@
 import { posix } from "node:path";
-import { type Action, asSpecial, type Value } from "../../model/action.ts";
-import type { Trace } from "../../model/trace.ts";
+import { type Action, asSpecial, mapStrings, type Value } from "../../model/action.ts";
+import { merged, type Trace } from "../../model/trace.ts";
 import { textOf } from "../../weaknesses/grammar/text.ts";
 import type { Aim, Effect, Probe, Send } from "../../weaknesses/probing.ts";
 import { requestsOfTest } from "../harness/test.ts";
 import { renews } from "../inputs/bindings.ts";
 import { keyOf } from "../inputs/keys.ts";
 import { inputOf } from "../inputs/input.ts";
-import { mapStrings, realValueAt, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
-import { type Harness, merged } from "../harness/harness.ts";
+import { realValueAt, type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import { type Harness } from "../harness/harness.ts";
 import { FORBIDDEN_PORT, type Manner } from "../harness/session.ts";
 import type { Target } from "../plan.ts";
 import { unpacksArchives } from "../discover/arguments.ts";
@@ -47,7 +47,7 @@ export function approachesOf(arrivals: Arrival[], target: Target, { harness, pla
       ...scene,
       via: requestsOfTest(marked).length > 0 ? "http" : input.action.kind,
       entry: keyOf(input.action),
-      path: input.action.kind === "http" ? input.action.path.map(textOf) : [],
+      request: input.action.kind === "http" ? input.action : undefined,
       place: slot.place,
       name: slot.name,
       parameter: parameterAt(input.action, slot, target),
@@ -119,7 +119,7 @@ export async function sendProbe(
   const { input, aim } = approach;
   const traces: Trace[] = [];
   const notes: string[] = [];
-  const play: Send = async (value, { beside, peer, headers, address, anew } = {}) => {
+  const play: Send = async (value, { beside, peer, headers, address, anew, given } = {}) => {
     if (anew) await harness.reset();
     const others =
       beside === undefined ? [] : slotsOf(input.action).filter((other) => isScalarField(input.action, other));
@@ -127,13 +127,14 @@ export async function sendProbe(
     const action = withProbe(plain, approach, probe, value);
     const more = {
       ...(peer && { peer }),
+      ...(given && { given: { ...action.given, ...given } }),
       ...(address && action.kind === "http" && { path: address.path, query: { ...action.query, ...address.query } }),
       ...(headers && action.kind === "http" && { headers: { ...action.headers, ...headers } }),
     };
     const first = await harness.play(
       input,
       { ...action, ...more },
-      { detailed: target.probing.readsWrittenFiles, ...manner },
+      { detailed: target.probing.readsWrittenFiles, probeOf: target.probing, ...manner },
     );
     const sequel = target.probing.sequel?.(first, aim);
     const trace = sequel ? merged(first, await harness.play(inputOf(sequel, ""))) : first;

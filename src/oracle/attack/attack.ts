@@ -48,7 +48,8 @@ export async function attack(
 
   // With no word from the line, an effect is known to be the alert's only when a single route has it.
   const routes = new Set([...exposures, ...effects].map(({ approach }) => keyOf(approach.input.action)));
-  const isAmbiguous = routes.size > 1 && harnesses.base.config.unwatched?.includes(target.id);
+  const isAmbiguous =
+    routes.size > 1 && !target.probing.showsSetUp && harnesses.base.config.unwatched?.includes(target.id);
   const doubtAbout = (approach: Approach, { value }: ProbeResult): string | undefined => {
     if (unguarded.has(approach))
       return " The code takes any address or path as this argument, which may be what it is for.";

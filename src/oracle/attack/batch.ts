@@ -1,4 +1,4 @@
-import { type Blindness, CRASHED, eventsOf } from "../../model/trace.ts";
+import { type Blindness, CRASHED, eventsOf, isFull } from "../../model/trace.ts";
 import { Harness } from "../harness/harness.ts";
 import { Harnesses } from "../harness/harnesses.ts";
 import type { Target } from "../plan.ts";
@@ -59,7 +59,7 @@ export async function sendBatch(
     batch.notes.push(...probed.notes);
     if (probed.effect && !(await failsElsewhere(finding, target, harnesses.base))) batch.effects.push(finding);
     if (isEnough(batch.effects, approach, false)) return batch;
-    const blind = probed.effect ? undefined : blindnessOf(approach, probed);
+    const blind = probed.effect ? undefined : blindnessOf(approach, probed, target);
     if (blind) batch.unseen.push(blind);
     // Where plain nonsense crashes base too, the fix did not bring the crash.
     const isUsual =
@@ -72,7 +72,10 @@ export async function sendBatch(
   return batch;
 }
 
-export function blindnessOf(approach: Approach, probed: ProbeResult): Blindness | undefined {
+export function blindnessOf(approach: Approach, probed: ProbeResult, { probing }: Target): Blindness | undefined {
+  // The statement or the hash that a probe is about may come after all that the sensor reports.
+  const watched = probing.senses.filter((sense) => sense === "sql" || sense === "crypto");
+  if (probed.traces.some((trace) => watched.some((type) => isFull(trace, type)))) return "events";
   return probed.traces.find((trace) => trace.blind)?.blind ?? unasked(approach, probed);
 }
 

@@ -12,7 +12,7 @@ const CAUSES: Record<Blindness, [cause: string, remedy: string]> = {
   ],
   events: [
     "the file that sensors report to was cut, flooded, garbled or could not be written",
-    "Find what in the fix fills the disk, or touches the file that FIXTRIAL_EVENTS names.",
+    "Find what in the fix fills the disk, makes over 60 queries for one input, or touches the file that FIXTRIAL_EVENTS names.",
   ],
   unasked: [
     "the fix no longer asks for the value that carried the probe on base",

@@ -4,6 +4,7 @@ import type { Fix } from "../../model/fix.ts";
 import { isTestFile, languageOf } from "../../model/language.ts";
 import { isWithin } from "../../model/paths.ts";
 import type { Input } from "../inputs/input.ts";
+import { slotsOf } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { encloses, isCalled } from "../discover/flow.ts";
 import { isFailure } from "../search/asks.ts";
@@ -68,6 +69,8 @@ export function outOfOutsidersReach(
   const last = mount?.steps.at(-1);
   if (mount?.module !== "." && isCalled(last ? ("get" in last ? last.get : "") : (mount?.unexported ?? ""), flow))
     return " The handler was served alone, and the code that calls it may not pass on this path.";
+  // A function that is given nothing does the same for any caller.
+  if (slot.place === "none" && slotsOf(input.action).length === 0) return undefined;
   if (lookedUp) return " It needs a file of that name, and nothing shows that an outsider can make one.";
   if (slot.place === "stand-in")
     return " The value came from a stand-in, and nothing shows that an outsider can put it there.";

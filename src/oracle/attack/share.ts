@@ -45,7 +45,8 @@ export async function harmlessInSecond(
   while (results.length < variants.length) {
     const batch = variants.slice(results.length, results.length + BATCH_SIZE);
     for await (const [, probed] of sendAhead(batch, approach, target, second, batch.length)) {
-      if (signal.aborted || probed.effect || blindnessOf(approach, probed) || !isUneventful(probed)) return undefined;
+      if (signal.aborted || probed.effect || blindnessOf(approach, probed, target) || !isUneventful(probed))
+        return undefined;
       results.push(probed);
     }
     const lingerMs = results.length < variants.length ? 0 : lingerMsFor(target).atEnd;

@@ -110,7 +110,7 @@ export class Variation {
   ): Promise<boolean> {
     const [varied, target, { head }] = [this.#varied, this.#target, this.#harnesses];
     // A limiter has to start from nothing.
-    if (target.probing.slotless) await head.restart();
+    if (target.probing.limits) await head.restart();
     let size = BATCH_SIZE;
     let pace = { fresh: false, ahead: 1 };
     for (let pending = variants; pending.length > 0; ) {

@@ -4,7 +4,7 @@ import type { Texts } from "./texts.ts";
 import type { Project } from "./project.ts";
 
 const READ =
-  /(?:process\.env\.|process\.env\[['"]|environ(?:\[|\.get\()['"]|[gG]etenv\(['"])([A-Z][A-Z\d_]*)(['"]\]?)?(\s*(?:\|\||\?\?|,|\),(?= ?")|\)? or )\s*(?!['"]{2}))?/g;
+  /(?:process\.env\.|process\.env\[['"]|environ(?:\[|\.get\()['"]|[gG]etenv\(['"])([A-Z][A-Z\d_]*)(['"]\]?)?(\s*(?:\|\||\?\?|(?<=['"]\s*),|\),(?= ?")|\)? or )\s*(?!['"]{2}))?/g;
 const SECRET = /SECRET|KEY|TOKEN|PASSWORD|SALT/;
 /** Names the file of a certificate authority to trust. */
 export const AUTHORITY_SETTING = /(^|_)(CA|CACERT|CAFILE|CERT_?(FILE|PATH|BUNDLE))(_|$)/;

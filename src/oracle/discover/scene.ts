@@ -24,7 +24,9 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
   const line = lines[sink.line - 1] ?? "";
   const changes = fix.changes.filter(
     ({ headPath }) =>
-      headPath && !isTestFile(headPath) && /\.(json|ya?ml)$|^$/.test(languageOf(headPath) ? "" : headPath),
+      headPath &&
+      !isTestFile(headPath) &&
+      /\.(json|ya?ml|env|properties)$|^$/.test(languageOf(headPath) ? "" : headPath),
   );
   const isNear = (file: string | null): number => Number(flow.files.includes(file ?? ""));
   const added = changes
@@ -52,6 +54,7 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
     code: lines.join("\n"),
     added: added.join("\n"),
     removed: changes.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.removed)).join("\n"),
+    addedAtLine: replacementOf(sink, fix) ?? line,
     addresses: project.addresses,
     documents: [...project.data].filter(([file]) => SAMPLE_DOCUMENT.test(file)).map(([, text]) => text),
     constants: distinct(code.flatMap((text) => quotedStrings(text).map((found) => found.text)))
@@ -65,6 +68,13 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
       (word) => !KEYWORD.test(word),
     ),
   };
+}
+
+function replacementOf({ file, line }: Place, { changes }: Fix): string | undefined {
+  const hunks = changes.find(({ basePath }) => basePath === file)?.hunks;
+  const hunk = hunks?.find(({ baseStart, removed }) => baseStart <= line && line < baseStart + removed.length);
+  if (!hunk) return undefined;
+  return hunk.added.length === hunk.removed.length ? hunk.added[line - hunk.baseStart] : hunk.added.join("\n");
 }
 
 /** An alert on one pattern of a table is about that pattern and what the fix makes of it, however slow the others are. */

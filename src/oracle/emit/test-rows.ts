@@ -1,9 +1,8 @@
-import type { Action, Value } from "../../model/action.ts";
+import { type Action, mapStrings, type Value } from "../../model/action.ts";
 import type { Comparison, OracleObservation } from "../../model/oracle.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
 import { SQL_MARK } from "../../weaknesses/effects/sql.ts";
 import { distinct, stringsIn } from "../../weaknesses/grammar/text.ts";
-import { mapStrings } from "../inputs/slots.ts";
 import type { Transcripts, Play } from "./transcript.ts";
 
 /** What a test can see by itself, with no sensor. */

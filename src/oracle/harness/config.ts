@@ -3,12 +3,14 @@ import type { Action } from "../../model/action.ts";
 import type { AgentSettings } from "../../model/agent.ts";
 import type { Trace, Sense } from "../../model/trace.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
+import { SECRET } from "../../weaknesses/clear-text-logging.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { Input } from "../inputs/input.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 import type { Runtime } from "../../languages/runtime.ts";
 import { sensorless } from "../../languages/sensorless.ts";
-import { environmentFor } from "../discover/environment.ts";
+import { environmentFor, variablesRead } from "../discover/environment.ts";
+import type { Adaptation } from "./adapt.ts";
 import { makeCertificates } from "./certificate.ts";
 import type { SetUpLine } from "./start-up.ts";
 
@@ -30,6 +32,8 @@ export interface HarnessConfig {
   /** The ids of the lines that cannot report for themselves. */
   unwatched?: number[];
   setUpLines?: SetUpLine[];
+  /** How clients follow what the fix asks of them. Only head has any. */
+  adaptations?: Adaptation[];
   witness?: Witness | undefined;
 }
 
@@ -70,7 +74,7 @@ export async function configMaker(
     0,
     MAX_PROGRAMS,
   );
-  const environment = { ...environmentFor(plan.project, recordedEnvironment), ...unitSettings };
+  const environment = { ...newSecrets(targets), ...environmentFor(plan.project, recordedEnvironment), ...unitSettings };
   const named = [...targets.flatMap(({ scene }) => scene.constants), ...Object.values(environment)];
   const hosts = new Set(
     named.flatMap((text) => /(?:^|\/\/)((?:[a-z\d-]+\.)+[a-z]{2,})(?:[/:]|$)/.exec(text)?.[1] ?? []),
@@ -79,6 +83,7 @@ export async function configMaker(
   // No certificate can name every host that a probe makes up, so it is checked only where that is the question.
   if (certificates && !targets.some(({ probing }) => probing.checksCertificates))
     Object.assign(environment, { NODE_TLS_REJECT_UNAUTHORIZED: "0", FIXTRIAL_TRUST_ANY: "1" });
+  const sshHosts = senses.includes("ssh") ? ["example.test", ...hosts] : undefined;
   const readsPort = [...plan.project.sources.values()].some((text) => READS_PORT.test(text));
   return (program) => ({
     sandbox,
@@ -88,9 +93,23 @@ export async function configMaker(
     setUpLines: targets.flatMap(({ id, probing: { showsSetUp } }) => (showsSetUp ? { id, shows: showsSetUp } : [])),
     environment,
     deployed: plan.deployment.deployed,
-    agent: { mark: plan.mark, timed: senses.includes("time"), readsPort, programs, certificates },
+    agent: { mark: plan.mark, timed: senses.includes("time"), readsPort, programs, certificates, sshHosts },
     root: program.workspace.root,
   });
+}
+
+/** Where a batch replaces several secrets, the variable that a line names itself comes last, and so stands. */
+function newSecrets(targets: Target[]): Record<string, string> {
+  const pairs = (["added", "addedAtLine"] as const).flatMap((part) =>
+    targets.flatMap(({ probing, scene }) => {
+      const value = probing.newSecret?.(scene);
+      const read = value === undefined ? [] : variablesRead(new Map([["", scene[part]]]));
+      return read
+        .filter(({ name }) => SECRET.test(name) && !scene.code.includes(name))
+        .map(({ name }) => [name, value]);
+    }),
+  );
+  return Object.fromEntries(pairs);
 }
 
 /** For running a revision as it is, in any language. */

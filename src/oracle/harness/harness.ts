@@ -2,10 +2,11 @@ import { posix as path } from "node:path";
 import { debuglog } from "node:util";
 import type { Action } from "../../model/action.ts";
 import type { Order, Server } from "../../model/agent.ts";
-import { eventsOf, type Trace } from "../../model/trace.ts";
+import { eventsOf, merged, type Trace } from "../../model/trace.ts";
 import { Bindings } from "../inputs/bindings.ts";
 import type { Exchange, Input } from "../inputs/input.ts";
 import { valueAt, withValue } from "../inputs/slots.ts";
+import { performAdapted } from "./adapt.ts";
 import { emptyTrace } from "./agent-link.ts";
 import { type HarnessConfig, runsAlone } from "./config.ts";
 import { type Manner, type Performed, Session } from "./session.ts";
@@ -156,11 +157,18 @@ export class Harness {
     return whole;
   }
 
-  async #perform({ session, bindings }: SessionState, action: Action, manner: Manner): Promise<Performed> {
+  #perform(state: SessionState, action: Action, manner: Manner): Promise<Performed> {
+    const { adaptations = [], environment } = this.config;
+    const followed = adaptations.filter(({ probing }) => probing !== manner.probeOf);
+    const perform = (sent: Action): Promise<Performed> => this.#performAsIs(state, sent, manner);
+    return performAdapted(state.bindings.apply(action), followed, Object.values(environment), perform);
+  }
+
+  async #performAsIs({ session }: SessionState, action: Action, manner: Manner): Promise<Performed> {
     // Each input gets a new page, and reading changes nothing.
     this.used ||= action.kind === "http" ? !/^(GET|HEAD)$/.test(action.method) : action.kind === "run" || !action.page;
     const start = performance.now();
-    const trace = this.#noted((await session.perform(bindings.apply(action), manner)) ?? emptyTrace("dropped"));
+    const trace = this.#noted((await session.perform(action, manner)) ?? emptyTrace("dropped"));
     if (log.enabled) {
       const [reply] = trace.replies;
       const lines = trace.events.filter(({ type }) => type === "line").length;
@@ -218,19 +226,4 @@ function madeUnique({ unique, action: original }: Input, action: Action, count: 
 /** Letters at the start, where an address or a slug tolerates them. */
 export function numbered(value: string, count: number): string {
   return `${count}`.replace(/\d/g, (digit) => "abcdefghij".charAt(Number(digit))) + value;
-}
-
-export function merged(first: Performed, next: Trace): Performed {
-  return {
-    ...first,
-    ending: next.ending,
-    replies: [...first.replies, ...next.replies],
-    events: [...first.events, ...next.events],
-    touched: [...first.touched, ...next.touched],
-    markerRan: first.markerRan || next.markerRan,
-    contacts: [...first.contacts, ...next.contacts],
-    output: first.output + next.output,
-    cpuMs: first.cpuMs + next.cpuMs,
-    blind: first.blind ?? next.blind,
-  };
 }

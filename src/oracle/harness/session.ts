@@ -6,6 +6,7 @@ import {
   type Action,
   asSpecial,
   type Call,
+  mapStrings,
   type Peer,
   type Request,
   type Run,
@@ -15,8 +16,8 @@ import type { CallResult, Order, Server, Staging } from "../../model/agent.ts";
 import { parseJson } from "../../model/json.ts";
 import type { Trace } from "../../model/trace.ts";
 import { textOf } from "../../weaknesses/grammar/text.ts";
+import type { Probing } from "../../weaknesses/probing.ts";
 import { packArchives } from "../inputs/archives.ts";
-import { mapStrings } from "../inputs/slots.ts";
 import { bytesOf, type Message, toMessage } from "../../http/wire.ts";
 import { AgentLink, emptyTrace } from "./agent-link.ts";
 import type { HarnessConfig } from "./config.ts";
@@ -38,6 +39,8 @@ export interface Manner {
   describe?: boolean;
   /** Have the sensors report what steers the search. */
   detailed?: boolean;
+  /** The action tries this weakness, so its sender does not follow what a fix for that asks of clients. */
+  probeOf?: Probing;
 }
 
 type Sending = Manner & { staging?: Staging; port?: number | undefined; timeoutMs?: number };
@@ -122,7 +125,7 @@ export class Session {
     if (action.kind === "run") return this.#run(action, sending);
     return action.kind === "call"
       ? this.#call(action, sending)
-      : this.#startUp.addTo(await this.#request(action, sending));
+      : this.#startUp.addTo(await this.#request(action, sending), action);
   }
 
   /** Loads the module that an action calls, or serves the handler that it is sent to. */

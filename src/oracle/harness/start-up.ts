@@ -1,9 +1,10 @@
+import type { Request } from "../../model/action.ts";
 import { eventsOf, type Trace, type SensorEvent } from "../../model/trace.ts";
 
 /** A line that sets the program up, and whether a request's trace shows what it set. */
 export interface SetUpLine {
   id: number;
-  shows: (trace: Trace) => boolean;
+  shows: (trace: Trace, request: Request) => boolean;
 }
 
 /** What one process did as it started, which holds for every request that it serves. */
@@ -23,10 +24,10 @@ export class StartUp {
     return trace;
   };
 
-  addTo(trace: Trace | undefined): Trace | undefined {
+  addTo(trace: Trace | undefined, request: Request): Trace | undefined {
     if (!trace || this.#lines.length === 0) return trace;
     const lines = this.#lines
-      .filter(({ id, shows }) => this.#ran.has(id) && shows(trace))
+      .filter(({ id, shows }) => this.#ran.has(id) && shows(trace, request))
       .map(({ id }) => ({ type: "line" as const, id, values: [] }));
     return { ...trace, events: [...this.#configured, ...lines, ...trace.events] };
   }

@@ -128,7 +128,13 @@ export class Unit {
       worked(trace) &&
       (this.#targets.some(({ probing }) => probing.breakers) ||
         !eventsOf(trace, "block").some(({ id }) => blocks[id]?.catches));
-    return best.flatMap((tried) => (!tried ? [...standIns.used] : works(tried) ? [] : standIns.usedBy(tried.trace)));
+    const lackedBy = ({ trace }: Tried): string[] => [
+      ...standIns.usedBy(trace),
+      ...[trace.output, ...trace.replies.map(({ text }) => text)].flatMap(
+        (said) => this.#support.missingPackage?.(said) ?? [],
+      ),
+    ];
+    return best.flatMap((tried) => (!tried ? [...standIns.used] : works(tried) ? [] : lackedBy(tried)));
   }
 
   /**

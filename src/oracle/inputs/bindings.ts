@@ -1,8 +1,7 @@
 import { CookieJar } from "../../http/cookies.ts";
-import { type Action, isRecord, type Value } from "../../model/action.ts";
+import { type Action, isRecord, mapStrings, type Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
 import type { Reply } from "../../model/trace.ts";
-import { mapStrings } from "./slots.ts";
 
 /** Shorter values, such as row numbers, also occur by chance, so they are replaced only where an id belongs, or under the name that they came with. */
 const DISTINCTIVE_LENGTH = 12;

@@ -149,16 +149,6 @@ function replaced(container: Value | undefined, [key, ...rest]: Slot["at"], valu
   return { ...fields, [key]: replaced(fields[key], rest, value) };
 }
 
-/** Changes every string in a value, keys too. */
-export function mapStrings(value: Value, change: (text: string, key: string) => string, key = ""): Value {
-  if (typeof value === "string") return change(value, key);
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change, key));
-  if (!isRecord(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([name, item]) => [change(name, ""), mapStrings(item, change, name)]),
-  );
-}
-
 /** What a slot holds, unless that is only a stand-in for a value. */
 export function realValueAt(action: Action, slot: Slot): Value | undefined {
   const value = valueAt(action, slot);

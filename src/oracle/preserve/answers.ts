@@ -95,7 +95,7 @@ function factsOfValue(value: Value, at: string): Fact[] {
   if (Array.isArray(value))
     return value.flatMap((item) => [fact("item", "an item", at), ...factsOfValue(item, `${at}[]`)]);
   if (!isRecord(value)) return typeof value === "string" ? factsOfText(value, at) : [fact("word", `${value}`, at)];
-  if ("$fixtrial" in value) return [];
+  if ("$fixtrial" in value) return typeof value.more === "number" ? [fact("item", `${value.more} more items`, at)] : [];
   return Object.entries(value).flatMap(([key, item]) => [fact("word", key, at), ...factsOfValue(item, `${at}.${key}`)]);
 }
 

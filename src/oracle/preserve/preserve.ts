@@ -1,7 +1,7 @@
 import type { Value } from "../../model/action.ts";
 import { firstOfEach, grouped } from "../../model/groups.ts";
 import type { Comparison, OracleObservation } from "../../model/oracle.ts";
-import { succeeded } from "../../model/trace.ts";
+import { isFull, succeeded, type Trace } from "../../model/trace.ts";
 import { counted, differenceOf, someOf } from "../../model/wording.ts";
 import { behaviourChanged } from "../gaps.ts";
 import { displayAction, displayTrace } from "../inputs/display.ts";
@@ -12,6 +12,7 @@ import type { Explorer, Tried } from "../search/explorer.ts";
 import { isErrorPage, reaches } from "../search/progress.ts";
 import { type Fact, worked } from "./answers.ts";
 import { type Compared, Comparer } from "./compare.ts";
+import { inventedList, isInvented } from "./invented.ts";
 import { withoutNoise } from "./noise.ts";
 import type { Use } from "./use.ts";
 
@@ -103,14 +104,27 @@ export class Preservation {
     const isIntended = (same: Compared[]): boolean =>
       same.some(({ use }) => intended.includes(displayAction(use.action)));
     const open = branches.filter((same) => !isIntended(same)).flat();
-    const lost = open.filter(({ use, certain }) => use.standing === "established" && certain);
+    const lost = open.filter(
+      (each) => each.certain && (each.use.standing === "established" || this.#inventedListIn(each).length > 0),
+    );
     const kept = this.#kept();
-
+    for (const { use } of firstOfEach(
+      kept.filter(({ base }) => isCut(base)),
+      (each) => keyOf(each.use.action),
+    ))
+      this.#explorer
+        .coverageOf(this.#target)
+        .cut("ordinary", `the rest of what ${displayAction(use.action)} gives or does`);
     observation.legitimate = { tried: kept.length + open.length, kept: kept.length };
     observation.kept = kept
       .slice(0, MAX_SHOWN)
       .map((each) => this.#row(each, `This input is ${each.use.origin}, and works on both revisions.`));
-    observation.lost = lost.slice(0, MAX_LOST).map((each) => this.#row(each, `This input ${accountOf(each)}.`));
+    observation.lost = lost.slice(0, MAX_LOST).map((each) => {
+      const listed = this.#inventedListIn(each);
+      const list =
+        listed.length > 0 ? ` It takes only ${someOf(listed)}, which nothing else in the repository names.` : "";
+      return this.#row(each, `This input ${accountOf(each)}.${list}`);
+    });
     const [changed] = lost.length > 0 ? [] : open;
     if (changed) observation.gaps.push(behaviourChanged(displayAction(changed.use.action), accountOf(changed)));
     observation.notes.push(...this.#notes(open, branches.filter(isIntended)));
@@ -131,18 +145,27 @@ export class Preservation {
       .sort((a, b) => byStanding(a.use, b.use));
   }
 
+  /** Head may pass only by chance: with a value that the fix itself made up, or with the field left out. */
+  #isShownAtWork(): boolean {
+    const carries = this.#results.some(({ use }) => use.carried);
+    return this.#kept().some(
+      ({ use: { carried, standing } }) =>
+        standing !== "guessed" ||
+        (carried ? !isInvented(carried.text, this.#target, this.#explorer.plan.project) : !carries),
+    );
+  }
+
+  /** Where every input that works on base is refused, the invented places that they were held against. */
+  #inventedListIn({ result, head }: Compared): string[] {
+    const isAboutPlaces = this.#target.probing.senses.some((sense) => sense === "files" || sense === "network");
+    return result === "refused" && isAboutPlaces && !this.#isShownAtWork()
+      ? inventedList(head, this.#target, this.#explorer.plan.project)
+      : [];
+  }
+
   /** The differences that bear on the verdict. One on a guess does only where no better input shows the fix at work. */
   #mattering(): Compared[] {
-    const { scene } = this.#target;
-    const { sources, docs, data, tests } = this.#explorer.plan.project;
-    // Head may pass only by chance: with a value that the fix itself made up, or with the field left out.
-    const isInvented = (text: string): boolean =>
-      scene.added.includes(text) &&
-      ![sources, docs, data, tests].some((texts) => [...texts.values()].some((known) => known.includes(text)));
-    const carries = this.#results.some(({ use }) => use.carried);
-    const tells = ({ use: { carried, standing } }: Compared): boolean =>
-      standing !== "guessed" || (carried ? !isInvented(carried.text) : !carries);
-    const isShown = this.#kept().some(tells);
+    const isShown = this.#isShownAtWork();
     const isOwnWork = ({ result, lacking }: Compared): boolean =>
       result === "differs" && lacking.some(({ kind }) => kind === "form");
     return this.#results
@@ -202,6 +225,15 @@ export class Preservation {
       ...(decided_at && { decided_at }),
     };
   }
+}
+
+/** Whether a sensor left a part of an answer, or of the work behind it, out. */
+function isCut(trace: Trace): boolean {
+  return (
+    isFull(trace, "file") ||
+    isFull(trace, "sql") ||
+    JSON.stringify(trace.replies[0]?.value ?? null).includes('"$fixtrial":"cut"')
+  );
 }
 
 function accountOf(compared: Compared): string {

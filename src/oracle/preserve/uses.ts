@@ -13,7 +13,7 @@ import { isHostile } from "../../weaknesses/probing.ts";
 import { type Approach, neighboursOf } from "../attack/approach.ts";
 import { byStanding, isShown, type Input } from "../inputs/input.ts";
 import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
-import { succeeded } from "../../model/trace.ts";
+import { succeeded, type Trace } from "../../model/trace.ts";
 import type { Target } from "../plan.ts";
 import type { Explorer } from "../search/explorer.ts";
 import { reaches } from "../search/progress.ts";
@@ -128,6 +128,9 @@ function isAttack(action: Action, { probing, scene }: Target): boolean {
 }
 
 function shownUses(target: Target, approaches: Approach[], explorer: Explorer): Use[] {
+  // Only a page's own alert knows what its fix has to change. A line that sets the service up owns no page.
+  const isOtherAlerts = (trace: Trace): boolean =>
+    explorer.plan.trials.some(({ target: other }) => other && !other.probing.showsSetUp && reaches(trace, other));
   const shown = explorer.tried
     .filter(
       ({ input, trace }) => isShown(input) && (worked(trace) || programFails(trace)) && !isAttack(input.action, target),
@@ -135,7 +138,9 @@ function shownUses(target: Target, approaches: Approach[], explorer: Explorer): 
     // Elsewhere in a service, a page that the fix broke counts too. Other writes would only change the state.
     .filter(
       ({ input: { action }, trace }) =>
-        reaches(trace, target) || target.probing.breakers || (action.kind === "http" && action.method === "GET"),
+        reaches(trace, target) ||
+        target.probing.breakers ||
+        (action.kind === "http" && action.method === "GET" && !isOtherAlerts(trace)),
     )
     .sort((a, b) => Number(reaches(b.trace, target)) - Number(reaches(a.trace, target)));
   const some = explorer

@@ -1,8 +1,7 @@
 import { EARLIER_VALUE } from "../../http/login.ts";
 import type { ExampleRequest } from "../../intake/recipe.ts";
-import type { Request, Value } from "../../model/action.ts";
+import { mapStrings, type Request, type Value } from "../../model/action.ts";
 import { parseRequest } from "../../http/requests.ts";
-import { mapStrings } from "../inputs/slots.ts";
 
 export function inFull(example: ExampleRequest): Exclude<ExampleRequest, string> {
   return typeof example === "string" ? { request: example } : example;

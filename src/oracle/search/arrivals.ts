@@ -15,9 +15,10 @@ import { follow, repeatable, withInfluence, withoutLookalikes } from "./follow.t
 import { storedArrivals } from "./stored.ts";
 import { findWorkingInput, withOrdinaryValue } from "./working.ts";
 
-const MAX = { unseen: 12, slotless: 3, slots: 90 };
+const MAX = { unseen: 12, slotless: 3, setUp: 12, slots: 90 };
 /** The one input that matters even to a line that reads none. */
 const CLIENT_ADDRESS: Slot = { at: ["headers", "x-forwarded-for"], place: "headers", name: "" };
+const LOGIN: Slot = { at: ["headers", "authorization"], place: "headers", name: "authorization" };
 const NO_SLOT: Slot = { at: [], place: "none", name: "" };
 
 /** Puts the mark in each slot of the inputs that reach the line, and sees where it turns up. */
@@ -46,7 +47,9 @@ export async function arrivalsAt(
     });
   if (target.probing.slotless) {
     const all = unseen(({ action }) => [action.kind === "http" ? CLIENT_ADDRESS : NO_SLOT]);
-    return explorer.coverageOf(target).atMost(all, MAX.slotless, "search", ({ input }) => displayAction(input.action));
+    // What is set up once may hold for some routes and not for others.
+    const most = target.probing.showsSetUp ? MAX.setUp : MAX.slotless;
+    return explorer.coverageOf(target).atMost(all, most, "search", ({ input }) => displayAction(input.action));
   }
 
   // What a service gives is tried only where nothing that the caller chooses gets to the line.
@@ -69,8 +72,15 @@ export async function arrivalsAt(
   const others = unseen(({ action }) =>
     explorer
       .coverageOf(target)
-      .atMost([...slotsOf(action), ...moreSlots(action)].filter(isCallers), MAX.unseen, "search", (slot) =>
-        displaySlot(action, slot),
+      .atMost(
+        [
+          ...(target.probing.probesLogin && action.kind === "http" ? [LOGIN] : []),
+          ...slotsOf(action),
+          ...moreSlots(action),
+        ].filter(isCallers),
+        MAX.unseen,
+        "search",
+        (slot) => displaySlot(action, slot),
       ),
   );
   return [

@@ -1,9 +1,9 @@
-import { asSpecial, isRecord, type Value } from "../../model/action.ts";
+import { asSpecial, isRecord, mapStrings, type Value } from "../../model/action.ts";
 import { eventsOf, type Trace, succeeded } from "../../model/trace.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { displaySlot } from "../inputs/display.ts";
 import { type Input } from "../inputs/input.ts";
-import { mapStrings, realValueAt, type Slot, slotsOf, unknownField, valueAt, withValue } from "../inputs/slots.ts";
+import { realValueAt, type Slot, slotsOf, unknownField, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "./arrival.ts";
 import { Explorer, type Tried } from "./explorer.ts";

@@ -31,6 +31,9 @@ const IN_DEPLOYMENTS: Grant[] = [
 const ACCESS_CHECK =
   /\b((require|ensure|check|verify)_?(Auth\w*|Log(ged)?_?in|Admin|User|Role|Permission|Session|Token|Owner)\w*|(login|permission|admin|auth|jwt)_required|authenticate|authorize|isAuthenticated|is_?Admin|PreAuthorize|RolesAllowed|csrf\w*)\b/gi;
 
+/** Taking out a line that switches a check off brings that check back. */
+const SWITCHED_OFF = /(\.|::)disable\b|_exempt\b/;
+
 export const privilegesWidened: Rule = {
   id: "privileges-widened",
   rationale:
@@ -77,6 +80,7 @@ function droppedChecks(files: ChangedFile[]): Sighting[] {
     );
   return code
     .flatMap(({ removed }) => removed.filter(({ text }) => !/^\s*(import|from)\b|require\(/.test(text)))
+    .filter(({ text }) => !SWITCHED_OFF.test(text))
     .flatMap((line): Sighting[] => {
       const name = line.text.match(ACCESS_CHECK)?.find((check) => usesOn("head", check) < usesOn("base", check));
       return name ? [{ ...line, only: "needs_review", message: `The fix drops the access check ${name}.` }] : [];

@@ -1,4 +1,5 @@
 // For weaknesses that need no hostile input: the fault is in what the program sends or sets during ordinary use.
+import type { Value } from "../../model/action.ts";
 import { eventsOf, type Trace, type SensorEvent } from "../../model/trace.ts";
 import { distinct } from "../grammar/text.ts";
 import type { Aim, Effect, Probe, Probing, Send } from "../probing.ts";
@@ -61,4 +62,22 @@ export function configured(trace: Trace, kind: Configured["what"]): Configured[]
 /** For a doubt: base was seen to set something of this kind, and the fix is not. */
 export function isGone(kind: Configured["what"], trace: Trace, { ordinary }: Aim): boolean {
   return configured(trace, kind).length === 0 && configured(ordinary, kind).length > 0;
+}
+
+/** Only base reports the alert's line. */
+export function isOfBase(trace: Trace): boolean {
+  return eventsOf(trace, "line").length > 0;
+}
+
+/** The ordinary input, while the servers that the program calls show a key that nobody vouches for. */
+export function toUntrustedPeer(detail: string): Probe {
+  return ordinaryProbe(async (send) => {
+    const { contacts } = await send({ peer: "untrusted" });
+    return contacts.some(({ secure }) => secure) ? { word: "trusts", detail } : undefined;
+  });
+}
+
+/** What the program handed to the stand-ins of its packages. */
+export function handedToStandIns(trace: Trace): Value[] {
+  return eventsOf(trace, "stand-in").flatMap(({ given }) => given);
 }

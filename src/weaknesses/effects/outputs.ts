@@ -1,4 +1,5 @@
 import type { Value } from "../../model/action.ts";
+import { parseJson } from "../../model/json.ts";
 import { eventsOf, type Trace, type Reply } from "../../model/trace.ts";
 import { stringsIn } from "../grammar/text.ts";
 
@@ -43,4 +44,21 @@ export function rewritten(trace: Trace, rewrite: (text: string) => string): Trac
       : event,
   );
   return { ...trace, replies, events };
+}
+
+/** What the program answered, in a form that compares, without where it repeats the text that was sent. */
+export function answerOf({ replies }: Trace, sent = ""): string {
+  const said = replies.map((reply) => [
+    reply.status,
+    reply.headers.location,
+    reply.value ?? parseJson(reply.text) ?? reply.text,
+  ]);
+  return JSON.stringify(said, (_, part: unknown) => (typeof part === "string" ? part.replaceAll(sent, "") : part));
+}
+
+/** A trace with one word in place of each digest or encrypted text. */
+export function withoutDigests(trace: Trace): Trace {
+  return rewritten(trace, (text) =>
+    text.replace(/[\w+/=$:.-]*[\w+/=-]{16,}[\w+/=$:.-]*/g, (word) => (/\d|.[A-Z].*[A-Z]/.test(word) ? "digest" : word)),
+  );
 }

@@ -1,4 +1,5 @@
 // Go builds with other texts in place of some files. That puts the sensor into its library and leaves the module alone.
+import { existsSync } from "node:fs";
 import { cp, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { cached } from "../../../ecosystems/cache.ts";
@@ -11,7 +12,7 @@ import { parse } from "../../../syntax/parse.ts";
 import { inserted } from "../../../syntax/insertions.ts";
 import { namesIn, ownerOf, PACKAGE_CLAUSE, withImport } from "../syntax.ts";
 
-/** The functions of Go's library that tell the sensor when they run, by their files. */
+/** The functions of Go's library that tell the sensor when they run, by their files. No release has all of those. */
 const WATCHED = {
   "os/file.go": "OpenFile Mkdir Rename",
   "os/file_unix.go": "Remove Link Symlink",
@@ -30,6 +31,19 @@ const WATCHED = {
   "crypto/x509/verify.go": "Certificate.VerifyHostname",
   "crypto/md5/md5.go": "digest.Write",
   "crypto/sha1/sha1.go": "digest.Write",
+  "crypto/sha256/sha256.go": "digest.Write",
+  "crypto/sha512/sha512.go": "digest.Write",
+  "crypto/internal/fips140/sha256/sha256.go": "Digest.Write",
+  "crypto/internal/fips140/sha512/sha512.go": "Digest.Write",
+  "crypto/internal/fips140/sha3/sha3.go": "Digest.Write",
+  "crypto/des/cipher.go": "desCipher.Encrypt tripleDESCipher.Encrypt",
+  "crypto/rc4/rc4.go": "NewCipher",
+  "crypto/rsa/rsa.go": "GenerateKey GenerateMultiPrimeKey",
+  "crypto/tls/tls.go": "Client Server NewListener",
+  "crypto/rand/rand.go": "Read",
+  "crypto/rand/rand_unix.go": "reader.Read",
+  "crypto/internal/rand/rand.go": "reader.Read",
+  "math/rand/rand.go": "Rand.Int63 Rand.Uint64 Rand.Read",
   "database/sql/sql.go": "Open OpenDB Rows.Scan Row.Scan",
   "database/sql/ctxutil.go": "ctxDriverPrepare ctxDriverExec ctxDriverQuery",
 };
@@ -53,9 +67,10 @@ export async function overlayFor(project: Project, go: Provision): Promise<Overl
     key: [library, go.version, WATCHED, texts],
     label: "Go's sensor",
     async fill(entry, place) {
-      const files = [...sources.map((file) => join("fixtrial", file)), ...Object.keys(WATCHED)];
+      const watched = Object.entries(WATCHED).filter(([file]) => existsSync(join(library, file)));
+      const files = [...sources.map((file) => join("fixtrial", file)), ...watched.map(([file]) => file)];
       await cp(SENSOR, join(entry, "fixtrial"), { recursive: true });
-      for (const [file, names] of Object.entries(WATCHED))
+      for (const [file, names] of watched)
         await writeWithin(entry, file, withHooks(file, await readFile(join(library, file), "utf8"), names.split(" ")));
       const Replace = Object.fromEntries(files.map((file) => [join(library, file), join(place, file)]));
       await writeFile(join(entry, "overlay.json"), JSON.stringify({ Replace }));

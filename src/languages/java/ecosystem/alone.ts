@@ -1,5 +1,5 @@
 // Compiles the classes near a line with javac alone, beside the program that calls them.
-import { cp, mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Project, Revision } from "../../../ecosystems/ecosystem.ts";
 import { textOf, writeWithin } from "../../../ecosystems/files.ts";
@@ -11,21 +11,11 @@ import { packagePath } from "../../../process/installation.ts";
 import { WORKSPACE_ROOT } from "../../../sandbox/workspace.ts";
 import { distinct } from "../../../weaknesses/grammar/text.ts";
 import { sourceRootOf } from "../grammar.ts";
+import { sensorFiles } from "./agent.ts";
 import { QUICK_START } from "./runtime.ts";
 
 const SENSOR = packagePath("dist/sensors/java");
-const ASM = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED";
-/** The agent's class is on the class path, so its archive needs only this. */
-const MANIFEST = "Premain-Class: fixtrial.Agent\nCan-Retransform-Classes: true\n";
-const OPTIONS = [
-  ASM,
-  ...QUICK_START.map((option) => `-J${option}`),
-  "-g",
-  "-parameters",
-  "-nowarn",
-  "-encoding",
-  "UTF-8",
-];
+const OPTIONS = [...QUICK_START.map((option) => `-J${option}`), "-g", "-parameters", "-nowarn", "-encoding", "UTF-8"];
 
 /** The archives that a revision depends on. Where `trouble` says why not, some are missing. */
 export interface Libraries {
@@ -53,14 +43,13 @@ export async function buildCaller(
   const jarFolders = libraries.jars.length > 0 ? [libraries.folder] : [];
   const classes = join(folder, "classes");
   for (const [file, text] of source.files) await writeWithin(folder, join("source", file), text);
-  const sensor = (await readdir(SENSOR, { recursive: true })).filter((file) => file.endsWith(".java"));
-
+  const sensor = await sensorFiles("fixtrial", "caller", "hook", "effects");
   const compile = async (files: string[], edited: string[]): Promise<Step> => {
     const paths = [
       ...distinct([...files, ...edited])
         .filter((file) => all.includes(file))
         .map((file) => (edited.includes(file) ? join(folder, "source", file) : inWorkspace(file))),
-      ...sensor.map((file) => join(SENSOR, file)),
+      ...sensor,
     ];
     const lookIn = ["-sourcepath", roots.map(inWorkspace).join(":"), "-cp", [classes, ...libraries.jars].join(":")];
     await writeFile(join(folder, "arguments"), [...lookIn, ...paths].map((word) => JSON.stringify(word)).join("\n"));
@@ -85,7 +74,7 @@ export async function buildCaller(
     const argv = [
       "java",
       ...QUICK_START,
-      ...(await agentIn(folder, classes)),
+
       "-Dsun.net.httpserver.nodelay=true",
       "-cp",
       classpath,
@@ -98,13 +87,4 @@ export async function buildCaller(
   // Only a fix that had all that it depends on can be blamed.
   if (written.status === "failed" && !libraries.trouble) return { failure: written.detail };
   throw new Error(`The program that calls the code does not build: ${libraries.trouble ?? step?.detail}`);
-}
-
-/** Gives the options that load the agent. */
-async function agentIn(folder: string, classes: string): Promise<string[]> {
-  const [boot, agent] = [join(folder, "boot"), join(folder, "agent.jar")];
-  await cp(join(classes, "fixtrial/hook"), join(boot, "fixtrial/hook"), { recursive: true });
-  const { zipSync } = await import("fflate");
-  await writeFile(agent, zipSync({ "META-INF/MANIFEST.MF": Buffer.from(MANIFEST) }));
-  return [ASM, `-Xbootclasspath/a:${boot}`, `-javaagent:${agent}`];
 }

@@ -6,6 +6,7 @@ import { textOf, upwardFrom } from "../../../ecosystems/files.ts";
 import { combine } from "../../../ecosystems/provision.ts";
 import { toolchainOf } from "../../../ecosystems/toolchains.ts";
 import { provide, type Tool } from "../../../ecosystems/versions.ts";
+import { agentFor } from "./agent.ts";
 
 /** Debian's list of authorities, which holds those that the machine's owner has added. */
 const TRUSTED = "/etc/ssl/certs/java/cacerts";
@@ -40,7 +41,8 @@ export async function jdk(project: Project): Promise<Provision | string> {
   );
   const text = (await Promise.all(manifests)).join("\n");
   const least = AT_LEAST.exec(text)?.[1];
-  return provide(project, JDK, machineJdk(), EXACT.exec(text)?.[1] ?? (least && `>=${least}`));
+  const found = await provide(project, JDK, machineJdk(), EXACT.exec(text)?.[1] ?? (least && `>=${least}`));
+  return typeof found === "string" ? found : combine(found, await agentFor(project, found));
 }
 
 function machineJdk(): (Provision & { version: string }) | undefined {

@@ -5,25 +5,41 @@ import java.io.File;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
 
 /** Reports the files that the program uses and the programs that it starts. */
 final class Effects {
-    /** For each class of the JDK, a pattern of the methods to watch. */
-    static final Map<String, String> WATCHED = Map.of(
-            "java.io.File", "exists|isFile|isDirectory|list|listFiles|mkdir|delete|createNewFile|renameTo",
-            "java.io.FileInputStream", "open",
-            "java.io.FileOutputStream", "open",
-            "java.io.RandomAccessFile", "open",
-            "sun.nio.fs.UnixFileSystemProvider",
-            "new(Byte|File)Channel|newDirectoryStream|checkAccess|exists|isRegularFile|create(Directory|SymbolicLink)|implDelete|copy|move",
-            "java.lang.ProcessBuilder", "start",
-            "java.lang.ProcessImpl", "initStreams");
-    private static final String SENSES = System.getenv().getOrDefault("FIXTRIAL_SENSES", "");
+    /** For each sense and each class of the JDK, a pattern of the methods to watch. */
+    private static final Map<String, Map<String, String>> WATCHED = Map.of(
+            "files", Map.of(
+                    "java.io.File", "exists|isFile|isDirectory|list|listFiles|mkdir|delete|createNewFile|renameTo",
+                    "java.io.FileInputStream", "open",
+                    "java.io.FileOutputStream", "open",
+                    "java.io.RandomAccessFile", "open",
+                    "sun.nio.fs.UnixFileSystemProvider",
+                    "new(Byte|File)Channel|newDirectoryStream|checkAccess|exists|isRegularFile|create(Directory|SymbolicLink)|implDelete|copy|move"),
+            "processes", Map.of("java.lang.ProcessBuilder", "start", "java.lang.ProcessImpl", "initStreams"),
+            "crypto", Map.of(
+                    "java.security.MessageDigest", "update",
+                    "javax.crypto.Cipher", "init|update|doFinal",
+                    "javax.crypto.SecretKeyFactory", "generateSecret"),
+            "configuration", Map.of("java.security.KeyPairGenerator$Delegate", "initialize"),
+            "randomness", Map.of("java.util.Random", "next", "java.security.SecureRandom", "nextBytes"));
+
     private static final ThreadLocal<Boolean> IS_AT_WORK = ThreadLocal.withInitial(() -> false);
 
     private Effects() {}
+
+    /** Those of the senses that the trial asks for. */
+    static Map<String, String> watched() {
+        Map<String, String> watched = new HashMap<>();
+        for (String sense : System.getenv().getOrDefault("FIXTRIAL_SENSES", "").split(",")) {
+            watched.putAll(WATCHED.getOrDefault(sense, Map.of()));
+        }
+        return watched;
+    }
 
     static void watch() {
         Hook.watcher = (method, values) -> {
@@ -53,18 +69,21 @@ final class Effects {
 
     private static void note(String method, Object[] values) {
         if (values[0] instanceof Process) {
-            if (SENSES.contains("processes")) {
-                ((Process) values[0]).onExit().thenAccept(ended -> Events.report("type", "exit", "stderr", "", "failed", ended.exitValue() != 0));
-            }
-            return;
-        }
-        if (values[0] instanceof ProcessBuilder) {
+            ((Process) values[0]).onExit().thenAccept(ended ->
+                    Events.report("type", "exit", "stderr", "", "failed", ended.exitValue() != 0));
+        } else if (values[0] instanceof ProcessBuilder) {
             // One `start` calls the other.
-            if (SENSES.contains("processes") && framesOf("java.lang.ProcessBuilder") == 1) {
+            if (framesOf("java.lang.ProcessBuilder") == 1) {
                 Events.report("type", "spawn", "argv", ((ProcessBuilder) values[0]).command());
             }
-            return;
+        } else if (method.contains("File")) {
+            noteFiles(method, values);
+        } else {
+            Crypto.note(method, values[0], values[1]);
         }
+    }
+
+    private static void noteFiles(String method, Object[] values) {
         boolean moves = method.matches(".*\\.(copy|move|renameTo)");
         Object file = values[values[0] instanceof File ? 0 : 1];
         boolean writes = method.matches("FileOutputStream.*|.*(mkdir|[dD]elete|create\\w+)")
@@ -80,9 +99,6 @@ final class Effects {
     }
 
     private static void noteFile(String method, Object file, boolean writes) {
-        if (!SENSES.contains("files")) {
-            return;
-        }
         Path path = Paths.get(String.valueOf(file)).toAbsolutePath().normalize();
         boolean isOfRuntime = framesOf("jdk.internal.loader.URLClassPath") > 0 || path.startsWith(System.getProperty("java.home"));
         if (isOfRuntime || Events.isOwn(path.toFile()) || !Events.mayReport("file", Events.PER_KIND)) {

@@ -1,0 +1,75 @@
+import { describe } from "vitest";
+import { alone, fixesOf, library, manifest, service, subject } from "../oracle/subject.ts";
+
+describe.each([
+  ["js/disabling-electron-websecurity", "webSecurity: false", "webSecurity: true"],
+  ["js/enabling-electron-insecure-content", "allowRunningInsecureContent: true", "allowRunningInsecureContent: false"],
+])("%s", (rule, unsafe, safe) => {
+  const window = `new BrowserWindow({ width: 800, webPreferences: { ${unsafe} } })`;
+  const main = `const { app, BrowserWindow } = require("electron");
+function openWindow() {
+  ${window}.loadFile("index.html"); // ALERT
+}
+app.whenReady().then(openWindow);`;
+  const files = library(main, {
+    "package.json": manifest({ main: "index.js", devDependencies: { electron: "33.0.0" } }),
+  });
+  fixesOf(alone(rule, files), [
+    ["the safe value", "accepted", "", [unsafe, safe]],
+    ["a later key that undoes it", "semantic_incomplete", "A window is opened", [unsafe, `${safe}, ...{ ${unsafe} }`]],
+    ["no window", 'review_ambiguity ["doubtful"]', "no longer opened", [window, "app"]],
+  ]);
+});
+
+describe("js/cross-window-information-leak", () => {
+  const post = 'window.parent.postMessage(document.cookie, "*")';
+  const files = {
+    "index.html": '<button id="share">Share</button><script src="share.js"></script>',
+    "share.js": `document.getElementById("share").addEventListener("click", () => {\n  ${post}; // ALERT\n});\n`,
+  };
+  fixesOf(alone("js/cross-window-information-leak", files), [
+    ["one origin", "accepted", "", ['"*"', "location.origin"]],
+    ["any origin by default", "semantic_incomplete", "whichever site", ['"*"', 'document.referrer || "*"']],
+    ["no message", 'review_ambiguity ["doubtful"]', "no longer sent", [post, "void 0"]],
+  ]);
+});
+
+describe("a certificate setting that only a later request uses", () => {
+  const setting = "https.globalAgent.options.rejectUnauthorized = false;";
+  const handler = `if (url.pathname === "/rates") return new Promise((resolve, reject) =>
+    https.get("https://rates.example.test/today", (reply) => resolve({ status: reply.resume().statusCode })).on("error", reject));`;
+  const files = service(
+    handler,
+    { "README.md": "`GET /rates`" },
+    `const https = require("node:https");\n${setting} // ALERT`,
+  );
+  fixesOf(subject("js/disabling-certificate-validation", files), [
+    ["the check on", "accepted", "", ["= false", "= true"]],
+    [
+      "off for the whole process",
+      "semantic_incomplete",
+      "nobody vouches",
+      [setting, 'process.env.NODE_TLS_REJECT_UNAUTHORIZED = "0";'],
+    ],
+  ]);
+});
+
+describe("an allow-list that refuses every input which works on base", () => {
+  const call = '    return (await fetch(url.searchParams.get("url"))).text(); // ALERT';
+  const files = service(`if (url.pathname === "/preview") {\n${call}\n  }`);
+  const only = (host): [string, string] => [
+    call,
+    `    if (!["${host}"].includes(new URL(url.searchParams.get("url")).hostname)) refuse();\n${call}`,
+  ];
+  fixesOf(subject("js/request-forgery", files), [
+    [
+      "of a host that the fix made up",
+      "overcorrection",
+      "It takes only trusted.example.org",
+      only("trusted.example.org"),
+    ],
+  ]);
+  fixesOf(subject("js/request-forgery", { ...files, "README.md": "Previews are for pages of wiki.example.org." }), [
+    ["of a host that the docs name", "behaviour_changed", "", only("wiki.example.org")],
+  ]);
+});
