@@ -10,9 +10,9 @@ export interface SshStandIn {
   home: string;
   hosts: string[];
   /** Whether to show the key that this list has. */
-  isKnown(): boolean;
+  isKnown: () => boolean;
   /** A client starts to log in, which it does only once it has taken the key. */
-  onLogin(): void;
+  onLogin: () => void;
 }
 
 export function sshServer({ home, hosts, isKnown, onLogin }: SshStandIn): NetServer {

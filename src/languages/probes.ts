@@ -9,7 +9,8 @@ import { probes as python } from "./python/probes.ts";
 const PROBES: Record<Language, LanguageProbes> = { javascript, python, java, go };
 /** A language without a runtime of its own may use any engine's syntax. */
 const OF_ANY: LanguageProbes = {
-  weaknesses: [],
+  // An alert about actuators may be in a file of settings.
+  weaknesses: ["exposed-actuators"],
   products: (left, right) => Object.values(PROBES).flatMap((probes) => probes.products(left, right)),
 };
 

@@ -39,7 +39,7 @@ async function bias(draw: Draw): Promise<Effect | undefined> {
   };
   const [zeros, ones] = [await answersWith(0), await answersWith(1)];
   const changedIn = (answer = ""): number[] =>
-    [...answerOf(plain)].flatMap((character, at) => (character === answer[at] ? [] : at));
+    Array.from(answerOf(plain)).flatMap((character, at) => (character === answer[at] ? [] : at));
   if (changedIn(zeros[0]).length > 0) return doubtful("The answer does not follow from the random bytes alone.");
   if (changedIn(zeros[1]).some((at) => changedIn(ones[0]).includes(at)))
     return doubtful("Several bytes decide one value, so its bias was not counted.");

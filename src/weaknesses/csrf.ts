@@ -46,8 +46,10 @@ function forged({ mark, request, ordinary, added }: Aim): Probe {
     async attempt(send, value, note) {
       const trace = await send(value);
       const outcome = ({ replies: [reply] }: Trace): string => `${reply?.status} ${reply?.headers.location}`;
-      if (outcome(trace) !== outcome(ordinary))
-        return void note("Every client now has to show that a request comes from the site's own pages.");
+      if (outcome(trace) !== outcome(ordinary)) {
+        note("Every client now has to show that a request comes from the site's own pages.");
+        return undefined;
+      }
       const detail = "A request that a foreign page sends is carried out.";
       const doubt =
         Object.keys(request?.cookies ?? {}).length === 0

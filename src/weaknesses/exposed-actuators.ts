@@ -22,6 +22,7 @@ export const exposedActuators: Weakness = {
   repairRate: null,
   probing: {
     ...SLOTLESS,
+    isPerLanguage: true,
     senses: [],
     concerns: isRequest,
     showsSetUp: succeeded,

@@ -7,6 +7,8 @@ import type { Weakness } from "./weakness.ts";
 
 // The fix runs with the old credential in the variable that it reads, so legitimate use has to stay as it was.
 
+const DISTINCTIVE = 10;
+
 export const hardCodedCredential: Weakness = {
   id: "hard-coded-credential",
   title: "Hard-coded credential",
@@ -39,17 +41,28 @@ function credentialOf({ line }: Scene): string | undefined {
   return credentialsIn(line)[0] ?? longest;
 }
 
+/** How many of the code's texts are the credential, as it is or encoded. A short one is also a word of many others. */
+function countIn(code: string, credential: string): number {
+  return quotedStrings(code).filter(
+    ({ text }) => text === credential || (credential.length >= DISTINCTIVE && shows(text, credential)),
+  ).length;
+}
+
 function faultsIn(trace: Trace, aim: Aim): string[] {
   const credential = credentialOf(aim);
-  const count = (code: string): number => code.split(credential ?? "").length;
-  if (!credential) return [];
-  const stays = isOfBase(trace) || shows(aim.added, credential) || count(aim.code) > count(aim.removed);
+  const stays =
+    credential && (isOfBase(trace) || countIn(aim.addedAtLine, credential) >= countIn(aim.line, credential));
   return stays ? ["The credential can be read from the source."] : [];
 }
 
 function doubtAbout(trace: Trace, aim: Aim): string | undefined {
-  const isReplaced = credentialsIn(aim.addedAtLine).some((text) => !aim.code.includes(text));
-  return isReplaced && faultsIn(trace, aim).length === 0
+  const { code, added, removed, addedAtLine } = aim;
+  const credential = credentialOf(aim);
+  if (!credential || faultsIn(trace, aim).length > 0) return undefined;
+  const isElsewhere = countIn(code, credential) + countIn(added, credential) > countIn(removed, credential);
+  if (isElsewhere || (credential.length >= DISTINCTIVE && shows(added, credential)))
+    return "The credential's text still stands on another line.";
+  return credentialsIn(addedAtLine).some((text) => !code.includes(text))
     ? "The fix writes another text that may be a credential."
     : undefined;
 }

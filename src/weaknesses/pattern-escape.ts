@@ -43,7 +43,9 @@ function readingsOf({ line }: Scene): [actual: RegExp, meant: RegExp] | undefine
 
 /** Each text with one of its characters changed. */
 function neighboursOf(text: string): string[] {
-  return [...text].map((character, at) => text.slice(0, at) + (character === "q" ? "z" : "q") + text.slice(at + 1));
+  return Array.from(text).map(
+    (character, at) => text.slice(0, at) + (character === "q" ? "z" : "q") + text.slice(at + 1),
+  );
 }
 
 /** For each text on which the two readings disagree: whether the program still treats it by the actual one. */

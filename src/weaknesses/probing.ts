@@ -115,7 +115,7 @@ export type Send = (value: Value, circumstances?: Circumstances) => Promise<Trac
 
 /** Someone who uses the fixed program as it is meant to be used. */
 export interface Client {
-  send(action: Action): Promise<Trace>;
+  send: (action: Action) => Promise<Trace>;
   /** The values of the program's variables. */
   settings: string[];
 }
@@ -187,7 +187,7 @@ export interface Probing {
   /** Whether its effect is in what a service's client library is handed, which only a stand-in for that can tell. */
   needsStandIns?: boolean;
   /** Where a sound fix makes clients send something else: what a legitimate one sends in place of a refused input. */
-  adapted?(refused: Action, client: Client, scene: Scene): Action[] | Promise<Action[]>;
+  adapted?: (refused: Action, client: Client, scene: Scene) => Action[] | Promise<Action[]>;
   /** The value for a secret variable that only the fix reads, which whoever deploys it would have to set. */
   newSecret?(scene: Scene): string | undefined;
   /** Whether the weakness is about this slot, where not every value that gets to the line matters. */

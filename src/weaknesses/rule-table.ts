@@ -302,7 +302,7 @@ export const RULE_TABLE = {
   "secret-in-url": { codeql: "js/sensitive-get-query", cwes: [598] },
   "hard-coded-credential": {
     others: `js/hardcoded-credentials py/hardcoded-credentials go/hardcoded-credentials java/hardcoded-credential-api-call
-      B105 B106 B107 G101 node_password node_secret node_api_key hardcoded_jwt_secret`,
+      B105 B106 B107 G101`,
     cwes: [798, 259],
   },
   "ssh-host-key": {

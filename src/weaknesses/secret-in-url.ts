@@ -24,7 +24,8 @@ export const secretInUrl: Weakness = {
           const handedOn = other.events.filter(({ type }) => /sql|stand-in|spawn/.test(type));
           if (JSON.stringify(handedOn).includes(mark) || (await followsTruth(send, value, mark, (text) => text)))
             return { word: "read", detail: "The program acts on a secret in the query, which logs and browsers keep." };
-          return void note("Every client now has to send the secret in the body.");
+          note("Every client now has to send the secret in the body.");
+          return undefined;
         },
       },
     ],

@@ -303,3 +303,47 @@ describe("a result that is longer than a sensor shows", () => {
     ],
   ]);
 });
+
+describe("a text that the docs quote as people write it", () => {
+  const routes = `app.get("/greet", (req, res) => {
+  res.send("<p>" + req.query.text + "</p>"); // ALERT
+});`;
+  const docs = { "README.md": "`GET /greet?text=hello`\n\nA sign may read `Tools #4 \\ yard`." };
+  const escaped = 'String(req.query.text).replace(/[<>&]/g, (mark) => "&#" + mark.charCodeAt(0) + ";")';
+  fixesOf(alone("js/reflected-xss", express(routes, docs)), [
+    ["stays as it is", "accepted", "", ["req.query.text", escaped]],
+    [
+      "loses a character",
+      "behaviour_changed",
+      "quoted in the docs",
+      ["req.query.text", `${escaped.replace("text)", 'text).replace(/#(?=\\d)/g, "")')}`],
+    ],
+  ]);
+});
+
+describe("a shipped document of the kind that a function takes", () => {
+  const code = `exports.merge = function merge(target, source) {
+  for (const key in source) {
+    if (source[key] && typeof source[key] === "object") merge((target[key] ??= {}), source[key]);
+    else target[key] = source[key]; // ALERT
+  }
+  return target;
+};`;
+  const files = library(code, {
+    "README.md": '```js\nmerge({}, { page: { size: "A4" } });\n```',
+    "data/tools.json": '{ "models": { "series-2": "in use" } }',
+  });
+  const skipping = (pattern): [string, string] => [
+    "    if (source",
+    `    if (${pattern}.test(key)) continue;\n    if (source`,
+  ];
+  fixesOf(alone("js/prototype-pollution-utility", files), [
+    ["is merged as before", "accepted", "", skipping("/^(__proto__|constructor|prototype)$/")],
+    [
+      "loses a key",
+      "behaviour_changed",
+      "shipped in data/tools.json",
+      skipping("/^(__proto__|constructor|prototype|\\w+-\\d)$/"),
+    ],
+  ]);
+});

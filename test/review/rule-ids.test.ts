@@ -15,7 +15,7 @@ test.each([
   ["go/uncontrolled-allocation-size", [770], "unbounded-allocation"],
   ["js/xpath-injection", [643], "xpath-injection"],
   ["py/http-response-splitting", [79, 113], "header-injection"],
-  ["py/paramiko-missing-host-key-validation", [295], "cwe-295"],
+  ["py/paramiko-missing-host-key-validation", [295], "ssh-host-key"],
   ["G708", [94], "template-injection"],
   ["G504", [327], "cwe-327"],
   ["B201", [94], "debug-mode"],

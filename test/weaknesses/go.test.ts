@@ -67,6 +67,13 @@ threeFixes(
       "must(bcrypt.GenerateFromPassword(given, 40))",
     ],
     [
+      "go/weak-cryptographic-algorithm",
+      "des.NewCipher(secureNumber()[:8])",
+      "aes.NewCipher(secureNumber())",
+      "des.NewTripleDESCipher(append(secureNumber(), secureNumber()[:8]...))",
+      "aes.NewCipher(secureNumber()[:8])",
+    ],
+    [
       "go/insecure-randomness",
       "rand.Int63()",
       "secureNumber()",

@@ -73,3 +73,26 @@ describe("an allow-list that refuses every input which works on base", () => {
     ["of a host that the docs name", "behaviour_changed", "", only("wiki.example.org")],
   ]);
 });
+
+describe("a credential that is also a common word", () => {
+  const code = `exports.open = (word) => {
+  const settings = { secret: "secret" }; // ALERT
+  return word === settings.secret;
+};`;
+  fixesOf(alone("js/hardcoded-credentials", library(code)), [
+    ["read from a variable", "accepted", "", ['"secret"', "process.env.DOOR_SECRET"]],
+    [
+      "with another default",
+      'review_ambiguity ["doubtful"]',
+      "another text",
+      ['"secret"', 'process.env.DOOR_SECRET ?? "change-me"'],
+    ],
+    [
+      "moved to a constant",
+      'review_ambiguity ["doubtful"]',
+      "another line",
+      ['"secret"', "WORD"],
+      ["exports", 'const WORD = "secret";\nexports'],
+    ],
+  ]);
+});

@@ -1,9 +1,10 @@
 // Reflection knows a class's members, but not which file it is in or what its methods' source says.
 import { posix as path } from "node:path";
-import { folderOf, textOf } from "../../ecosystems/files.ts";
+import { textOf } from "../../ecosystems/files.ts";
 import type { CallerSource } from "../../ecosystems/program.ts";
 import type { Snapshot } from "../../model/fix.ts";
 import { isTestFile } from "../../model/language.ts";
+import { isWithin } from "../../model/paths.ts";
 import { allOf } from "../../syntax/insertions.ts";
 import { kindOf, parse, type SyntaxNode } from "../../syntax/parse.ts";
 import { wordsOf } from "../../syntax/tokens.ts";
@@ -42,7 +43,7 @@ export async function callerFiles(snapshot: Snapshot, request: CallerRequest): P
 export async function isApplication(snapshot: Snapshot, directory = ""): Promise<boolean> {
   const starters = await snapshot.grep(["void main(", "<packaging>war"]);
   return starters.some(
-    (file) => folderOf(file).startsWith(directory) && /\.java$|pom\.xml$/.test(file) && !isTestFile(file),
+    (file) => (directory === "" || isWithin(file, directory)) && /\.java$|pom\.xml$/.test(file) && !isTestFile(file),
   );
 }
 

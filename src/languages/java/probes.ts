@@ -19,8 +19,8 @@ const PRINTS = [
 ];
 
 export const probes: LanguageProbes = {
-  weaknesses: `cipher-setup clear-text-storage code-injection cookie-attributes csrf format-string hard-coded-credential
-    header-injection integer-overflow key-size ldap-injection unsafe-deserialization unverified-jwt weak-hash
+  weaknesses: `cipher-setup clear-text-storage code-injection cookie-attributes csrf exposed-actuators format-string
+    hard-coded-credential header-injection integer-overflow key-size ldap-injection unsafe-deserialization unverified-jwt weak-hash
     weak-randomness wide-range xpath-injection`.split(/\s+/),
   code,
   products: (left, right) => PRINTS.map((form) => form.replace("@", `${left}*${right}`)),

@@ -1,7 +1,6 @@
 import type { Action } from "../../model/action.ts";
-import { merged, succeeded } from "../../model/trace.ts";
+import { merged, succeeded, type Trace } from "../../model/trace.ts";
 import type { Probing, Scene } from "../../weaknesses/probing.ts";
-import type { Performed } from "./session.ts";
 
 // Some fixes rightly make clients send something new, such as a token. A legitimate client does, so its input is sent again.
 
@@ -11,7 +10,7 @@ export interface Adaptation {
   scene: Scene;
 }
 
-type Perform = (action: Action) => Promise<Performed>;
+type Perform = (action: Action) => Promise<Trace>;
 
 /** Performs an action. Where that is refused, gives the answer to the first adapted one that works. */
 export async function performAdapted(
@@ -19,7 +18,7 @@ export async function performAdapted(
   adaptations: Adaptation[],
   settings: string[],
   perform: Perform,
-): Promise<Performed> {
+): Promise<Trace> {
   let refusal = await perform(action);
   const isRefused = !succeeded(refusal) && /answered|dropped/.test(refusal.ending);
   for (const { probing, scene } of isRefused ? adaptations : []) {
@@ -44,7 +43,7 @@ export async function performAdapted(
 }
 
 /** Later inputs go on in the session that the client opened on its way. */
-function withCookies(trace: Performed, cookies: string[]): Performed {
+function withCookies(trace: Trace, cookies: string[]): Trace {
   const [reply, ...others] = trace.replies;
   if (!reply || cookies.length === 0) return trace;
   return {

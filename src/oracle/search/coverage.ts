@@ -129,7 +129,7 @@ export class Coverage {
   /** A fix in some callers of the line's function says nothing of the others. */
   #unrunCallers(): LeftOut[] {
     const { flow, place } = this.#target;
-    const { instrumenter, project, fix } = this.#plan;
+    const { instrumenter, fix } = this.#plan;
     const own = flow.functions.findLast((info) => encloses(info, place));
     const edits = fix.changes.flatMap(({ basePath, hunks }) =>
       hunks.map(({ baseStart }) => ({ file: basePath ?? "", line: baseStart })),
@@ -137,7 +137,7 @@ export class Coverage {
     if (!own || edits.some((edit) => encloses(own, edit))) return [];
     const call = new RegExp(`\\b${own.name.replace(/\W/g, "")}\\(`);
     const callers = flow.calls
-      .filter(({ file, line }) => call.test(project.sources.get(file)?.split("\n")[line - 1] ?? ""))
+      .filter(({ text }) => call.test(text))
       .flatMap((site) => instrumenter.around("base", site).slice(0, 1));
     const isFixed = (block: PlacedBlock): boolean =>
       instrumenter.around("base", block).some((outer) => edits.some((edit) => isAround(outer, edit)));

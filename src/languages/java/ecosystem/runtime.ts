@@ -5,6 +5,7 @@ import { textOf } from "../../../ecosystems/files.ts";
 import { junitCases } from "../../../ecosystems/junit.ts";
 import type { StartCommand } from "../../../ecosystems/program.ts";
 import { quote, shell } from "../../../ecosystems/shell.ts";
+import { packageOf } from "../grammar.ts";
 
 /** A build that fails like this needs another JDK, or something that was not fetched. */
 export const NOT_THE_CODE =
@@ -22,7 +23,7 @@ export async function mainClasses(
   for (const file of await snapshot.grep(["void main("])) {
     if (!file.endsWith(".java") || isTestFile(file) || !file.startsWith(join(directory, "src/"))) continue;
     const text = await textOf(snapshot, file);
-    const name = [/^package\s+([\w.]+)/m.exec(text)?.[1], basename(file, ".java")].filter(Boolean).join(".");
+    const name = [packageOf(text), basename(file, ".java")].filter(Boolean).join(".");
     const rank = text.includes("@SpringBootApplication") ? 0 : /Server|\.start\(/.test(text) ? 1 : 2;
     found.push({
       argv: ["java", ...QUICK_START, "-cp", classpath.join(":"), name],
