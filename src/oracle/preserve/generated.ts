@@ -16,6 +16,9 @@ import { GUESS, type Provenance, type Use, useOf } from "./use.ts";
 
 // Ordinary inputs that the repository does not show, made like those that it does.
 
+/** The steps, one of them, its verb and a position. */
+const ARGUMENT_DEPTH = 4;
+
 function source(generated: Use["generated"] = {}): Provenance {
   return { standing: "plausible", origin: "made like the field's known values", generated };
 }
@@ -92,12 +95,15 @@ export function documentUses(approach: Approach, { probing }: Target, { data }: 
           .sort()
           .join()
       : "";
-  if (!seen || slot.place !== "argument" || kindsIn(aim.sample) === "") return [];
+  // Only a part of the argument may get to the line.
+  const argument = { ...slot, at: slot.at.slice(0, slot.at[0] === "steps" ? ARGUMENT_DEPTH : undefined) };
+  const kinds = kindsIn(valueAt(input.action, argument));
+  if (!seen || slot.place !== "argument" || kinds === "") return [];
   return [...data].flatMap(([file, text]) => {
     const document = file.endsWith(".json") && !isHostile(probing, text, aim) ? parseJson(text) : undefined;
     const provenance = { standing: "plausible", origin: `shipped in ${file}` } as const;
-    return document && kindsIn(document) === kindsIn(aim.sample)
-      ? useOf(input, withValue(input.action, slot, document), provenance)
+    return document && kindsIn(document) === kinds
+      ? useOf(input, withValue(input.action, argument, document), provenance)
       : [];
   });
 }
