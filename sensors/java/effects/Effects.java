@@ -28,6 +28,7 @@ final class Effects {
             "configuration", Map.of("java.security.KeyPairGenerator$Delegate", "initialize"),
             "randomness", Map.of("java.util.Random", "next", "java.security.SecureRandom", "nextBytes"));
 
+    private static final int NEAREST_FRAMES = 24;
     private static final ThreadLocal<Boolean> IS_AT_WORK = ThreadLocal.withInitial(() -> false);
 
     private Effects() {}
@@ -95,10 +96,14 @@ final class Effects {
     }
 
     private static long framesOf(String owner) {
-        return StackWalker.getInstance().walk(frames -> frames.filter(frame -> frame.getClassName().startsWith(owner)).count());
+        return StackWalker.getInstance().walk(frames -> frames.limit(NEAREST_FRAMES).filter(frame -> frame.getClassName().startsWith(owner)).count());
     }
 
     private static void noteFile(String method, Object file, boolean writes) {
+        // Looking for classes is most of what a start does with files, and reading the stack for each would double it.
+        if (!writes && String.valueOf(file).endsWith(".class")) {
+            return;
+        }
         Path path = Paths.get(String.valueOf(file)).toAbsolutePath().normalize();
         boolean isOfRuntime = framesOf("jdk.internal.loader.URLClassPath") > 0 || path.startsWith(System.getProperty("java.home"));
         if (isOfRuntime || Events.isOwn(path.toFile()) || !Events.mayReport("file", Events.PER_KIND)) {
