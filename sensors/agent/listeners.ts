@@ -21,6 +21,7 @@ export class Listeners {
   #contacts: Contact[] = [];
   #ports = { forbidden: 0, standIn: 0 };
   #ssh: Record<string, string> = {};
+  #setKnownOverSsh: Ssh.SshStandIn["setKnown"] | undefined;
 
   constructor(settings: AgentSettings) {
     this.#settings = settings;
@@ -35,14 +36,11 @@ export class Listeners {
   }
 
   async #openSsh(hosts: string[]): Promise<void> {
-    const { sshServer } = createRequire(__filename)("./ssh.cjs") as typeof Ssh;
+    const { sshStandIn } = createRequire(__filename)("./ssh.cjs") as typeof Ssh;
     const home = resolve(this.#settings.agentFolder, "home");
-    const server = sshServer({
-      home,
-      hosts,
-      isKnown: () => this.#peer === "public",
-      onLogin: () => this.#contacts.push({ listener: "stand-in", host: "an SSH server", path: "", secure: true }),
-    });
+    const contact: Contact = { listener: "stand-in", host: "an SSH server", path: "", secure: true };
+    const { server, setKnown } = sshStandIn(home, hosts, () => this.#contacts.push(contact));
+    this.#setKnownOverSsh = setKnown;
     this.#ssh = { HOME: home, FIXTRIAL_SSH_PORT: `${await listening(server, 0)}` };
   }
 
@@ -61,6 +59,7 @@ export class Listeners {
   /** New keys end resumed sessions too, which would skip the check of the certificate. */
   present(peer: Peer): void {
     this.#peer = peer;
+    this.#setKnownOverSsh?.(peer === "public");
     for (const server of this.#secure) {
       server.setSecureContext({ ...this.#settings.certificates?.[peer], ticketKeys: randomBytes(48) });
     }

@@ -6,23 +6,25 @@ import ssh2, { type Connection } from "ssh2";
 // A bundle of its own, since few trials need it and every agent would pay for loading it.
 
 export interface SshStandIn {
-  /** The folder that holds the program's list of known hosts. */
-  home: string;
-  hosts: string[];
-  /** Whether to show the key that this list has. */
-  isKnown: () => boolean;
-  /** A client starts to log in, which it does only once it has taken the key. */
-  onLogin: () => void;
+  server: NetServer;
+  /** Whether the program's list of known hosts has the server. If not, that also shows another key. */
+  setKnown: (isKnown: boolean) => void;
 }
 
-export function sshServer({ home, hosts, isKnown, onLogin }: SshStandIn): NetServer {
+/** `onLogin` is called as a client starts to log in, which it does only once it has taken the key. */
+export function sshStandIn(home: string, hosts: string[], onLogin: () => void): SshStandIn {
   const [known, unknown] = [0, 1].map(() => ssh2.utils.generateKeyPairSync("ecdsa", { bits: 256 }));
+  let key = "";
+  const setKnown = (isKnown: boolean): void => {
+    key = (isKnown ? known : unknown)?.private ?? "";
+    writeFileSync(join(home, ".ssh/known_hosts"), isKnown ? `${["*", ...hosts].join()} ${known?.public}\n` : "");
+  };
   mkdirSync(join(home, ".ssh"), { recursive: true });
-  writeFileSync(join(home, ".ssh/known_hosts"), `${["*", ...hosts].join()} ${known?.public}\n`);
-  return createServer((socket) => {
-    const key = (isKnown() ? known : unknown)?.private ?? "";
-    new ssh2.Server({ hostKeys: [key] }, (client) => serve(client, onLogin)).injectSocket(socket);
-  });
+  setKnown(true);
+  const server = createServer((socket) =>
+    new ssh2.Server({ hostKeys: [key] }, (client) => serve(client, onLogin)).injectSocket(socket),
+  );
+  return { server, setKnown };
 }
 
 /** Lets anyone in, and runs nothing. */

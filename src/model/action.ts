@@ -114,3 +114,7 @@ export function mapStrings(value: Value, change: (text: string, key: string) => 
     Object.entries(value).map(([name, item]) => [change(name, ""), mapStrings(item, change, name)]),
   );
 }
+
+export function changesState({ method }: Pick<Request, "method">): boolean {
+  return !/^(GET|HEAD|OPTIONS)$/.test(method);
+}

@@ -192,3 +192,7 @@ const EVENTS_PER_KIND = 60;
 export function isFull(trace: Trace, type: "file" | "sql" | "crypto"): boolean {
   return eventsOf(trace, type).length >= EVENTS_PER_KIND;
 }
+
+export function asksForLogin(reply: Reply | undefined): boolean {
+  return reply?.status === 401 || reply?.status === 403 || /log-?in|sign-?in/i.test(reply?.headers.location ?? "");
+}

@@ -3,14 +3,13 @@ import type { LoadFailure } from "../model/agent.ts";
 import type { Alert, Place } from "../model/alert.ts";
 import { causeIn, complaintIn } from "../model/causes.ts";
 import type { OracleGap } from "../model/oracle.ts";
-import type { Trace } from "../model/trace.ts";
+import { asksForLogin, type Trace } from "../model/trace.ts";
 import { at, counted, someOf } from "../model/wording.ts";
 import { weaknessOf } from "../weaknesses/catalogue.ts";
 import type { Approach } from "./attack/approach.ts";
 import { displayAction, displayTrace } from "./inputs/display.ts";
 import type { OraclePlan, Target } from "./plan.ts";
 import type { Explorer, Tried } from "./search/explorer.ts";
-import { asksForLogin } from "./discover/visitor.ts";
 import { addToConfig, lackedBy, loginFor, requestFor } from "./recipe/suggest.ts";
 
 const EXAMPLE = "Add a test or a README example that uses this code in the ordinary way";

@@ -1,14 +1,13 @@
-import { CookieJar } from "../http/cookies.ts";
-import { type Action, isRecord, type Request } from "../model/action.ts";
+import { type Action, changesState, isRecord, type Request } from "../model/action.ts";
 import { parseJson } from "../model/json.ts";
-import { Reply, succeeded, type Trace } from "../model/trace.ts";
+import { asksForLogin, Reply, succeeded, type Trace } from "../model/trace.ts";
 import { doubtful, isOfBase, SLOTLESS } from "./effects/faults.ts";
 import { elementsOf } from "./effects/html.ts";
+import { attributesOf, visitBefore } from "./grammar/forms.ts";
 import { distinct, textOf } from "./grammar/text.ts";
 import type { Aim, Client, Probe, Scene } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
-const MAX_PAGES = 12;
 /** The names under which the frameworks take a token. */
 const HEADERS = ["x-csrf-token", "x-xsrf-token", "x-csrftoken", "csrf-token"];
 const TOKEN = /[cx]srf|authenticity/i;
@@ -25,24 +24,38 @@ export const csrf: Weakness = {
     senses: [],
     // A foreign page cannot make a browser send an `Authorization` header.
     concerns: ({ request }) => request !== undefined && changesState(request) && !("authorization" in request.headers),
-    showsSetUp: (trace, request) => succeeded(trace) && changesState(request),
+    showsSetUp: (trace, request) => succeeded(trace) && !asksForLogin(trace.replies[0]) && changesState(request),
+    guardsEveryWrite: true,
     comparable: withoutTokens,
     adapted: fromOwnPage,
-    probes: (aim) => [forged(aim)],
+    probes,
   },
 };
 
-function changesState({ method }: Request): boolean {
-  return !/^(GET|HEAD|OPTIONS)$/.test(method);
+/** From any site, from a sandboxed frame and from a site that starts like this one; then with a token that is made up. */
+function probes(aim: Aim): Probe[] {
+  const { mark, request, added } = aim;
+  const names = distinct(["_csrf", "csrf_token", ...(added.match(/\w+/g) ?? []).filter((word) => TOKEN.test(word))]);
+  const body = {
+    ...Object.fromEntries(names.map((name) => [name, mark])),
+    ...(isRecord(request?.body) && request.body),
+  };
+  const origins = [`https://${mark}.test`, "null", `http://localhost.${mark}.test`];
+  return [
+    ...origins.map((origin) => forged(origin, aim)),
+    forged(`https://${mark}.test`, aim, request?.encoding === "none" ? { body, encoding: "form" } : { body }),
+  ];
 }
 
-/** The ordinary request as a foreign page makes a browser send it: with the visitor's cookies, and no token. */
-function forged({ mark, request, ordinary, added }: Aim): Probe {
-  const origin = `https://${mark}.test`;
+/** The ordinary request as a foreign page makes a browser send it, with the visitor's cookies. */
+function forged(origin: string, { request, ordinary, added }: Aim, more: Partial<Request> = {}): Probe {
   return {
     value: "127.0.0.1",
     exact: true,
-    request: { headers: { origin, referer: `${origin}/`, "sec-fetch-site": "cross-site" } },
+    request: {
+      ...more,
+      headers: { origin, ...(origin !== "null" && { referer: `${origin}/` }), "sec-fetch-site": "cross-site" },
+    },
     async attempt(send, value, note) {
       const trace = await send(value);
       const outcome = ({ replies: [reply] }: Trace): string => `${reply?.status} ${reply?.headers.location}`;
@@ -63,71 +76,31 @@ function forged({ mark, request, ordinary, added }: Aim): Probe {
 }
 
 /** A visitor opens a page of the site first, and sends what that hands out. A form for the route has to hold it itself. */
-async function fromOwnPage(refused: Action, { send }: Client, { constants }: Scene): Promise<Action[]> {
+async function fromOwnPage(refused: Action, client: Client, scene: Scene): Promise<Action[]> {
   if (refused.kind !== "http" || !changesState(refused)) return [];
-  const route = `/${refused.path.map(textOf).join("/")}`;
-  const paths = distinct([
-    route,
-    "/",
-    ...constants.filter((text) => /^(\/[\w-]+)+$/.test(text) && !/log-?out|sign-?out|delete/i.test(text)),
-  ]);
-  const jar = new CookieJar();
-  const sent = (): Request => ({
+  const { pages, cookies, form } = await visitBefore(refused, client, scene);
+  const sent = {
     ...refused,
     headers: { ...refused.headers, ...SAME_ORIGIN },
-    cookies: { ...refused.cookies, ...Object.fromEntries(jar) },
-  });
-  const tokens: string[] = [];
-  for (const path of paths.slice(0, MAX_PAGES)) {
-    const [page] = (
-      await send({
-        ...sent(),
-        method: "GET",
-        path: path.split("/").filter(Boolean),
-        query: {},
-        encoding: "none",
-        body: null,
-      })
-    ).replies;
-    if (!page) continue;
-    jar.take(page);
-    const fields = refused.encoding === "json" ? undefined : hiddenFieldsOf(page, path, route);
-    if (fields)
-      return [
-        {
-          ...sent(),
-          body: { ...fields, ...(isRecord(refused.body) && refused.body) },
-          encoding: refused.encoding === "none" ? "form" : refused.encoding,
-        },
-      ];
-    tokens.push(...tokensIn(page));
-  }
-  tokens.push(...[...jar].flatMap(([name, value]) => (TOKEN.test(name) ? decodeURIComponent(value) : [])));
-  const withHeaders = (token: string): Request => ({
-    ...sent(),
-    headers: { ...sent().headers, ...Object.fromEntries(HEADERS.map((name) => [name, token])) },
-  });
-  return [...distinct(tokens).toReversed().map(withHeaders), sent()];
-}
-
-function attributesOf({ attrs }: ReturnType<typeof elementsOf>[number]): Record<string, string | undefined> {
-  return Object.fromEntries(attrs.map(({ name, value }) => [name, value]));
-}
-
-/** Undefined where the page has no form for the route. */
-function hiddenFieldsOf({ text }: Reply, page: string, route: string): Record<string, string> | undefined {
-  const form = text
-    .match(/<form\b.*?<\/form>/gis)
-    ?.map((html) =>
-      elementsOf(html).map(
-        (element) => ({ tag: element.tagName, ...attributesOf(element) }) as Record<string, string | undefined>,
-      ),
-    )
-    .find((elements) => elements.some(({ tag, action }) => tag === "form" && (action || page).split("?")[0] === route));
-  return (
-    form &&
-    Object.fromEntries(form.flatMap(({ type, name, value = "" }) => (type === "hidden" && name ? [[name, value]] : [])))
+    cookies: { ...refused.cookies, ...cookies },
+  };
+  if (form)
+    return [
+      {
+        ...sent,
+        body: { ...form.hidden, ...(isRecord(sent.body) && sent.body) },
+        encoding: sent.encoding === "multipart" ? "multipart" : "form",
+      },
+    ];
+  const inCookies = Object.entries(cookies).flatMap(([name, value]) =>
+    TOKEN.test(name) ? decodeURIComponent(value) : [],
   );
+  const tokens = distinct([...pages.flatMap(tokensIn), ...inCookies]).toReversed();
+  return [...tokens.map((token) => ({ ...sent, headers: { ...sent.headers, ...inHeaders(token) } })), sent];
+}
+
+function inHeaders(token: string): Record<string, string> {
+  return Object.fromEntries(HEADERS.map((name) => [name, token]));
 }
 
 function tokensIn({ text }: Reply): string[] {

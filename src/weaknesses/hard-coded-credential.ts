@@ -19,6 +19,7 @@ export const hardCodedCredential: Weakness = {
     isPerLanguage: true,
     senses: [],
     showsSetUp: succeeded,
+    samples: (scene) => [credentialOf(scene) ?? "sample", "sample"],
     newSecret: credentialOf,
   },
 };
@@ -62,7 +63,9 @@ function doubtAbout(trace: Trace, aim: Aim): string | undefined {
   const isElsewhere = countIn(code, credential) + countIn(added, credential) > countIn(removed, credential);
   if (isElsewhere || (credential.length >= DISTINCTIVE && shows(added, credential)))
     return "The credential's text still stands on another line.";
-  return credentialsIn(addedAtLine).some((text) => !code.includes(text))
-    ? "The fix writes another text that may be a credential."
-    : undefined;
+  if (credentialsIn(addedAtLine).some((text) => !code.includes(text)))
+    return "The fix writes another text that may be a credential.";
+  return aim.newVariables.some((name) => SECRET.test(name))
+    ? undefined
+    : "The fix reads no new variable for it, so the program could not be given a credential.";
 }

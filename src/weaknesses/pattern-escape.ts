@@ -55,12 +55,13 @@ function probes(aim: Aim): Probe[] {
   const matching = [meant, actual].flatMap(({ source }) => textsMatching(`/${source}/`));
   const texts = distinct([textOf(aim.sample), ...matching].flatMap((text) => [text, ...neighboursOf(text)]));
   const matched = texts.find((text) => actual.test(text));
+  /** What base answers to no match, where it answers a match otherwise. */
+  let noMatch: string | undefined;
   return texts
     .filter((text) => actual.test(text) !== meant.test(text))
     .flatMap((value): Probe[] => {
       const unmatched = neighboursOf(value).find((text) => !actual.test(text) && !meant.test(text));
-      /** What base answers to no match, where it answers a match otherwise. */
-      let noMatch: string | undefined;
+
       if (unmatched === undefined || matched === undefined) return [];
       const attempt: Probe["attempt"] = async (send) => {
         const answerTo = async (text: string): Promise<string> => answerOf(await send(text), text);

@@ -47,6 +47,8 @@ export interface Scene {
   removed: string;
   /** What the fix writes in place of the alert's line, or that line where it stays. */
   addedAtLine: string;
+  /** The variables that only the fix reads. */
+  newVariables: string[];
   /** The URLs in its data, its settings and its documented requests, which a guard may trust. */
   addresses: string[];
   /** The XML files that the repository ships as data or examples. */
@@ -182,6 +184,8 @@ export interface Probing {
   readsWrittenFiles?: boolean;
   /** Whether the programs that it calls have their certificates checked as on a real machine. */
   checksCertificates?: boolean;
+  /** Whether a fix bears on every route that writes, so that one which no input got to work is a way left out. */
+  guardsEveryWrite?: boolean;
   /** Whether the `Authorization` header is a slot, which otherwise only carries the login. */
   probesLogin?: boolean;
   /** Whether its effect is in what a service's client library is handed, which only a stand-in for that can tell. */

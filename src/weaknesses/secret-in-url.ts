@@ -1,6 +1,9 @@
+import type { Request } from "../model/action.ts";
 import { type Action, isRecord } from "../model/action.ts";
 import { isSecret } from "./clear-text-logging.ts";
 import { followsTruth } from "./effects/differential.ts";
+import { visitBefore } from "./grammar/forms.ts";
+import type { Client, Scene } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
 export const secretInUrl: Weakness = {
@@ -32,9 +35,12 @@ export const secretInUrl: Weakness = {
   },
 };
 
-function inBody(refused: Action): Action[] {
+/** Where the site has a form for the route, its visitors send just what that says. */
+async function inBody(refused: Action, client: Client, scene: Scene): Promise<Action[]> {
   if (refused.kind !== "http" || Object.keys(refused.query).length === 0) return [];
-  return (["json", "form"] as const).map((encoding) => ({
+  const { form } = await visitBefore(refused, client, scene);
+  const encodings: Request["encoding"][] = !form ? ["json", "form"] : form.method === "GET" ? [] : ["form"];
+  return encodings.map((encoding) => ({
     ...refused,
     method: refused.method === "GET" ? "POST" : refused.method,
     query: {},

@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { alone, fixesOf, library, manifest, service, subject } from "../oracle/subject.ts";
+import { alone, express, fixesOf, library, manifest, service, subject } from "../oracle/subject.ts";
 
 describe.each([
   ["js/disabling-electron-websecurity", "webSecurity: false", "webSecurity: true"],
@@ -82,6 +82,12 @@ describe("a credential that is also a common word", () => {
   fixesOf(alone("js/hardcoded-credentials", library(code)), [
     ["read from a variable", "accepted", "", ['"secret"', "process.env.DOOR_SECRET"]],
     [
+      "put together in the code",
+      'review_ambiguity ["doubtful"]',
+      "no new variable",
+      ['"secret"', "String.fromCharCode(115, 101, 99, 114, 101, 116)"],
+    ],
+    [
       "with another default",
       'review_ambiguity ["doubtful"]',
       "another text",
@@ -95,4 +101,69 @@ describe("a credential that is also a common word", () => {
       ["exports", 'const WORD = "secret";\nexports'],
     ],
   ]);
+});
+
+describe("a credential whose variable has the constant's name", () => {
+  const routes = `const DOOR_PASSWORD = "tea-at-five"; // ALERT
+app.get("/door", (req, res) => res.sendStatus(req.query.word === DOOR_PASSWORD ? 200 : 401));`;
+  fixesOf(alone("js/hardcoded-credentials", express(routes)), [
+    [
+      "required as the service starts",
+      "accepted",
+      "",
+      ['"tea-at-five";', 'process.env.DOOR_PASSWORD;\nif (!DOOR_PASSWORD) throw new Error("It has to be set");'],
+    ],
+  ]);
+});
+
+describe("a secret that the site's own form sends", () => {
+  const routes = `app.use(require("express").urlencoded());
+app.get("/", (req, res) => res.send('<form action="/door" method="get"><input name="password"></form>'));
+app.get("/door", (req, res) => {
+  res.sendStatus(String(req.query.password) === "open-sesame" ? 200 : 401); // ALERT
+});`;
+  const inBody: [string, string][] = [
+    ['get("/door"', 'post("/door"'],
+    ["req.query", "req.body"],
+  ];
+  fixesOf(alone("js/sensitive-get-query", express(routes, { "README.md": "`GET /door?password=open-sesame`" })), [
+    ["in the body", "accepted", "", ...inBody, ['"get"', '"post"']],
+    ["still in the query", "behaviour_changed", "refuses it", ...inBody],
+  ]);
+});
+
+describe("a pattern with several mistaken escapes", () => {
+  const code = String.raw`exports.isOwn = (host) => new RegExp("^(www\.)?shop\.test$").test(host); // ALERT`;
+  fixesOf(
+    alone("js/useless-regexp-character-escape", library(code, { "README.md": '```js\nisOwn("shop.test");\n```' })),
+    [
+      ["only the first mended", "semantic_incomplete", "", ["www\\", "www\\\\"]],
+      ["only the last mended", "semantic_incomplete", "", ["shop\\", "shop\\\\"]],
+    ],
+  );
+});
+
+describe("a guard against forged requests", () => {
+  const routes = `const isMember = (req) => req.get("cookie")?.includes("member=1");
+app.use(require("express").urlencoded()); // ALERT
+app.get("/", (req, res) => res.cookie("member", "1").send("Welcome"));
+app.post("/name", (req, res) => res.sendStatus(isMember(req) ? 200 : 401));`;
+  const docs = { "README.md": "```sh\ncurl localhost:3000/\ncurl localhost:3000/name -d name=Ann\n```" };
+  const guard = (condition): [string, string] => [
+    "// ALERT",
+    `\napp.use((req, res, next) => (req.method === "GET" || ${condition} ? next() : res.sendStatus(403)));`,
+  ];
+  const isOwn = 'req.get("origin") === "http://localhost"';
+  fixesOf(alone("js/missing-token-validation", express(routes, docs)), [
+    ["by the origin", "accepted", "", guard(isOwn)],
+    ["by the origin's start", "semantic_incomplete", "", guard('req.get("origin")?.startsWith("http://localhost")')],
+    ["that takes any token", "semantic_incomplete", "", guard(`${isOwn} || req.body._csrf`)],
+  ]);
+  fixesOf(
+    alone(
+      "js/missing-token-validation",
+      express(`${routes}\napp.post("/fees", (req, res) => res.redirect("/login"));`, docs),
+    ),
+    [["beside a route that no input gets to work", "review_ambiguity []", "POST /fees", guard(isOwn)]],
+  );
 });

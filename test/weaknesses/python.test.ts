@@ -103,9 +103,9 @@ threeFixes("flask-office", "app.py", [
   [
     "py/paramiko-missing-host-key-validation",
     POLICY,
-    "client.load_system_host_keys()",
-    POLICY.replace("AutoAdd", "Warning"),
     POLICY.replace("AutoAdd", "Reject"),
+    POLICY.replace("AutoAdd", "Warning"),
+    "client._system_host_keys.clear()",
   ],
   [
     "py/weak-cryptographic-algorithm",

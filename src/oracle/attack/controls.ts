@@ -1,10 +1,9 @@
 import type { Action } from "../../model/action.ts";
-import type { Trace } from "../../model/trace.ts";
+import { asksForLogin, type Trace } from "../../model/trace.ts";
 import { keyOf } from "../inputs/keys.ts";
 import type { Input } from "../inputs/input.ts";
 import { worked } from "../preserve/answers.ts";
 import type { Use } from "../preserve/use.ts";
-import { asksForLogin } from "../discover/visitor.ts";
 import type { Approach } from "./approach.ts";
 
 /** Plays an ordinary input on head. */

@@ -7,6 +7,7 @@ import { kindOf } from "../../syntax/parse.ts";
 import { sourceOf } from "../../syntax/source.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { Scene } from "../../weaknesses/probing.ts";
+import { variablesRead } from "./environment.ts";
 import type { Flow } from "./flow.ts";
 import { quotedStrings } from "../../syntax/literals.ts";
 import type { Project } from "./project.ts";
@@ -55,6 +56,7 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
     added: added.join("\n"),
     removed: changes.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.removed)).join("\n"),
     addedAtLine: replacementOf(sink, fix) ?? line,
+    newVariables: variablesIn(added).filter((name) => !variablesIn(lines).includes(name)),
     addresses: project.addresses,
     documents: [...project.data].filter(([file]) => SAMPLE_DOCUMENT.test(file)).map(([, text]) => text),
     constants: distinct(code.flatMap((text) => quotedStrings(text).map((found) => found.text)))
@@ -68,6 +70,10 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
       (word) => !KEYWORD.test(word),
     ),
   };
+}
+
+function variablesIn(code: string[]): string[] {
+  return variablesRead(new Map([["", code.join("\n")]])).map(({ name }) => name);
 }
 
 function replacementOf({ file, line }: Place, { changes }: Fix): string | undefined {

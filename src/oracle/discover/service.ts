@@ -1,6 +1,6 @@
 import { type Call, type Request } from "../../model/action.ts";
 import type { OracleGap } from "../../model/oracle.ts";
-import { eventsOf, succeeded, type Trace } from "../../model/trace.ts";
+import { asksForLogin, eventsOf, succeeded, type Trace } from "../../model/trace.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { parseRequest } from "../../http/requests.ts";
 import type { Exchange } from "../inputs/input.ts";
@@ -15,7 +15,7 @@ import { reaches } from "../search/progress.ts";
 import { followRecipe } from "../recipe/follow.ts";
 import { steer } from "../search/steer.ts";
 import type { Recorded } from "./recording.ts";
-import { asksForLogin, Visitor } from "./visitor.ts";
+import { Visitor } from "./visitor.ts";
 
 const MAX = { routes: 40, nearRoutes: 4, pages: 30, links: 40, folders: 2, steering: 200 };
 const DESTRUCTIVE = /log-?out|sign-?out|shut-?down|reset|delete/i;

@@ -1,6 +1,6 @@
 import type { Call, Request } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
-import { eventsOf, type Reply, succeeded, type Trace } from "../../model/trace.ts";
+import { asksForLogin, eventsOf, succeeded, type Trace } from "../../model/trace.ts";
 import { Bindings, cookiesIn, handedOut } from "../inputs/bindings.ts";
 import { parseRequest } from "../../http/requests.ts";
 import { shapeOf } from "../inputs/keys.ts";
@@ -128,8 +128,4 @@ export class Visitor {
       await this.explorer.harness.alreadyPlayed(exchange);
     }
   }
-}
-
-export function asksForLogin(reply: Reply | undefined): boolean {
-  return reply?.status === 401 || reply?.status === 403 || /log-?in|sign-?in/i.test(reply?.headers.location ?? "");
 }

@@ -9,7 +9,7 @@ import type { Input } from "../inputs/input.ts";
 import type { OraclePlan, Target } from "../plan.ts";
 import type { Runtime } from "../../languages/runtime.ts";
 import { sensorless } from "../../languages/sensorless.ts";
-import { environmentFor, variablesRead } from "../discover/environment.ts";
+import { environmentFor } from "../discover/environment.ts";
 import type { Adaptation } from "./adapt.ts";
 import { makeCertificates } from "./certificate.ts";
 import type { SetUpLine } from "./start-up.ts";
@@ -103,10 +103,8 @@ function newSecrets(targets: Target[]): Record<string, string> {
   const pairs = (["added", "addedAtLine"] as const).flatMap((part) =>
     targets.flatMap(({ probing, scene }) => {
       const value = probing.newSecret?.(scene);
-      const read = value === undefined ? [] : variablesRead(new Map([["", scene[part]]]));
-      return read
-        .filter(({ name }) => SECRET.test(name) && !scene.code.includes(name))
-        .map(({ name }) => [name, value]);
+      const names = scene.newVariables.filter((name) => SECRET.test(name) && scene[part].includes(name));
+      return value === undefined ? [] : names.map((name) => [name, value]);
     }),
   );
   return Object.fromEntries(pairs);

@@ -1,10 +1,10 @@
 import { Login, type WrittenRequest } from "../../http/login.ts";
 import { parseRequest } from "../../http/requests.ts";
 import type { Request } from "../../model/action.ts";
-import { succeeded } from "../../model/trace.ts";
+import { asksForLogin, succeeded } from "../../model/trace.ts";
 import { elementsOf } from "../../weaknesses/effects/html.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
-import { asksForLogin, Visitor } from "../discover/visitor.ts";
+import { Visitor } from "../discover/visitor.ts";
 import type { Standing } from "../inputs/input.ts";
 import { Explorer, type Tried } from "../search/explorer.ts";
 import { inFull, requestOf } from "./examples.ts";

@@ -1,7 +1,8 @@
 import { distinct } from "../../weaknesses/grammar/text.ts";
+import { fits, routesOf } from "../discover/routes.ts";
 import { displayAction, displaySlot } from "../inputs/display.ts";
 import type { Arrival } from "./arrival.ts";
-import { type Action } from "../../model/action.ts";
+import { type Action, changesState } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
 import { type Input, isShown } from "../inputs/input.ts";
@@ -47,6 +48,8 @@ export async function arrivalsAt(
     });
   if (target.probing.slotless) {
     const all = unseen(({ action }) => [action.kind === "http" ? CLIENT_ADDRESS : NO_SLOT]);
+    for (const route of target.probing.guardsEveryWrite ? untriedWrites(explorer, all.slice(0, MAX.setUp)) : [])
+      explorer.coverageOf(target).cut("entry", route);
     // What is set up once may hold for some routes and not for others.
     const most = target.probing.showsSetUp ? MAX.setUp : MAX.slotless;
     return explorer.coverageOf(target).atMost(all, most, "search", ({ input }) => displayAction(input.action));
@@ -87,6 +90,20 @@ export async function arrivalsAt(
     ...arrivals,
     ...others.filter(({ slot }) => !arrivals.some((seen) => seen.slot.at.join() === slot.at.join())),
   ];
+}
+
+/** The routes that the framework takes writes on, and that none of these arrivals goes to. */
+function untriedWrites({ routes: told, plan }: Explorer, arrivals: Arrival[]): string[] {
+  const { routes } = routesOf(told.length > 0 ? new Map() : plan.project.sources, told);
+  const requests = arrivals.flatMap(({ input: { action } }) => (action.kind === "http" ? action : []));
+  return routes.flatMap((route) =>
+    route.methods
+      .filter(
+        (method) =>
+          changesState({ method }) && !requests.some((request) => request.method === method && fits(route, request)),
+      )
+      .map((method) => `${method} ${route.path}`),
+  );
 }
 
 /** The slots that get to the line in an input which takes another branch. */

@@ -183,6 +183,9 @@ function isOwnFileOfLibrary(file: ChangedFile, { alert, inflows, files, head }: 
 /** The oracles of these classes name every other change to the alert's workflow themselves. */
 const TRIED_WHOLE = ["workflow-injection", "untrusted-checkout"];
 
+/** A fix for one of these may have to change how any page shows a value or sends a form. */
+const FIXED_IN_PAGES = ["xss", "dom-xss", "csrf", "secret-in-url"];
+
 /** A file that is not code belongs when it holds an alert, or the flow or the fix's code names it or its new keys. */
 function strayFile(
   file: ChangedFile,
@@ -217,7 +220,8 @@ function strayFile(
   const onFlow = flows.flatMap(({ routines }) => routines.map(({ at }) => at.node.text())).join("\n");
   const { name, base } = posix.parse(path);
   const isRendered =
-    isTemplate(path) && (onFlow.includes(name) || flows.some(({ weakness }) => weakness?.id.includes("xss")));
+    isTemplate(path) &&
+    (onFlow.includes(name) || flows.some(({ weakness }) => FIXED_IN_PAGES.includes(weakness?.id ?? "")));
   const keys = file.added.flatMap(({ text }) => /^\s*["']?([\w.]{4,})["']?\s*[:=]/.exec(text)?.[1] ?? []);
   const isLoaded = [base, `/${name}'`, `/${name}"`].some((mention) => added.includes(mention));
   const isUnparsedCode = flows.some(
