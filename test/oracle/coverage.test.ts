@@ -230,3 +230,19 @@ def rota():
     ],
   ]);
 });
+
+describe("a branch that the fix drops", () => {
+  const dropped = "  if (Date.now() < 0) {\n    audit(name);\n  }\n";
+  const code = `const fs = require("node:fs");
+const path = require("node:path");
+const audit = (name) => console.log(name);
+exports.read = (name) => {
+${dropped}  return fs.readFileSync(path.join("notes", name), "utf8"); // ALERT
+};`;
+  const files = library(code, { "notes/today.txt": "Buy tea", "README.md": '```js\nread("today.txt");\n```' });
+  const sound: [string, string] = ['"notes", name', '"notes", path.basename(name)'];
+  fixesOf(alone("js/path-injection", files), [
+    ["and that no input ran", "review_ambiguity []", "on base", sound, [dropped, ""]],
+    ["left in place", "accepted", "", sound],
+  ]);
+});

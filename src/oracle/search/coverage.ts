@@ -108,7 +108,7 @@ export class Coverage {
       slots: { probed: approaches.length, seen: approaches.filter(({ seen }) => seen && isWatched).length },
       ...(this.seesHead && { changed_blocks: { found: this.changed.length, run } }),
       environment: this.#plan.deployment.deployed,
-      left_out: distinct([...this.#unrun(), ...this.#unrunCallers(), ...this.#cuts]),
+      left_out: distinct([...this.#unrun(), ...this.#unrunCallers(), ...this.#droppedUnrun(), ...this.#cuts]),
     };
   }
 
@@ -124,6 +124,26 @@ export class Coverage {
         .filter(({ id }) => !head.blocksRun.has(id))
         .map((block) => named(kindOf(block), block)),
     ];
+  }
+
+  /** What the fix takes out of the line's function with nothing in its place, and no input showed the use of. */
+  #droppedUnrun(): LeftOut[] {
+    const { flow, place } = this.#target;
+    const own = flow.functions.findLast((info) => encloses(info, place));
+    const hunks = this.#plan.fix.changes.find(({ basePath }) => basePath === place.file)?.hunks ?? [];
+    const written = new Set(this.#target.scene.added.match(/[\w$]+/g));
+    const isDropped = ({ line, lastLine, statements = [] }: PlacedBlock): boolean =>
+      hunks.some(({ baseStart, removed }) => baseStart <= line && lastLine < baseStart + removed.length) &&
+      statements.some((statement) =>
+        statement
+          .text()
+          .match(/[\w$]+/g)
+          ?.some((word) => !written.has(word)),
+      );
+    return this.#plan.instrumenter.blocks
+      .filter((block) => block.revision === "base" && own && encloses(own, block) && isDropped(block))
+      .filter((block) => !this.#harnesses.base.blocksRun.has(block.id) && !isRefusal(block))
+      .map((block) => named("branch", block));
   }
 
   /** A fix in some callers of the line's function says nothing of the others. */
