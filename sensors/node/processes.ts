@@ -1,6 +1,6 @@
 import childProcess, { type ChildProcess } from "node:child_process";
 import { before, hook } from "./hook.ts";
-import { report } from "./report.ts";
+import { briefing, report } from "./report.ts";
 
 const MAX_STDERR = 2000;
 const INPUT_WAIT_MS = 100;
@@ -44,7 +44,9 @@ function follow(child: ChildProcess, settings: string[]): void {
   const argv = child.spawnargs.map(String);
   report({ type: "spawn", argv, env: newValues(settings.map((pair) => pair.split(/=(.*)/s) as [string, string])) });
   if (child.pid === undefined) return report({ type: "exit", stderr: "", failed: true, started: false });
-  if (argv.some((word) => word.includes(mark))) {
+  // `exec` and `execFile` only wait for a program to end, and feed it at once or never.
+  const isAwaited = !briefing.detailed && Boolean(new Error().stack?.includes("execFile (node:child_process"));
+  if (isAwaited || argv.some((word) => word.includes(mark))) {
     // A probe can cut a command's operands off, which leaves it waiting for input that never comes.
     setTimeout(() => child.stdin?.end(), INPUT_WAIT_MS).unref();
   }

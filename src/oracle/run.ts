@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { RunningChecks } from "../ecosystems/checks.ts";
 import type { Program } from "../ecosystems/program.ts";
 import type { Runtime, UnitSupport } from "../languages/runtime.ts";
@@ -37,6 +37,7 @@ type Observations = Map<Target, OracleObservation>;
 
 /** How often the `unit` harness may start again with more packages installed. */
 const MAX_ROUNDS = 3;
+const HEAD_START_MS = 400;
 
 /** One observation for each alert of the plan; null where no harness could run it. */
 export async function runOracle(plan: OraclePlan, context: OracleContext): Promise<(OracleObservation | null)[]> {
@@ -146,12 +147,12 @@ class Oracle {
     const unit = new Unit(this.#plan, this.#lines, support, tests);
     await unit.choosePackages();
     const open = async (earlier?: Search): Promise<Search | undefined> => {
-      const [programs] = await Promise.all([
-        built ?? this.#context.revisions.alone({ names: [...unit.wanted], wellKnown: unit.wellKnown }),
-        unit.edits(),
-        // The repository is read while packages are fetched.
-        nextTurn().then(() => this.#shipped()),
-      ]);
+      const fetching = built ?? this.#context.revisions.alone({ names: [...unit.wanted], wellKnown: unit.wellKnown });
+      // Reading the repository keeps this process busy, so the installer gets to start first, and then runs beside it.
+      const reading = Promise.race([fetching, sleep(HEAD_START_MS)]).then(() =>
+        Promise.all([unit.edits(), this.#shipped()]),
+      );
+      const [programs] = await Promise.all([fetching, reading]);
       const isSame =
         JSON.stringify(programs?.head) === JSON.stringify(earlier?.harnesses.head.config.program) &&
         JSON.stringify(programs?.base) === JSON.stringify(earlier?.harnesses.base.config.program);

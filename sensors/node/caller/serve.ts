@@ -85,6 +85,8 @@ export async function serve(
 function giveUpWhenIdle(response: ServerResponse, invocation: Invocation): void {
   const [resources, start] = [process.getActiveResourcesInfo().length, performance.now()];
   let clock = process.cpuUsage();
+  // What the handler does at once is over by then.
+  setImmediate(() => (clock = process.cpuUsage()));
   const look = setInterval(() => {
     const isComputing = process.cpuUsage(clock).user > IDLE_MICROSECONDS;
     const isWaiting = isComputing || process.getActiveResourcesInfo().length > resources;

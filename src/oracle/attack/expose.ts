@@ -49,8 +49,9 @@ export async function expose(
     for (const [index, approach] of turn.entries()) {
       // Two entries can run the same code on other settings, so a repeat is tried as long as nothing is exposed.
       if (approach.isRepeat && exposures.length > 0) continue;
-      // What was sent for another alert may have ended the login that this one needs.
-      if (from === 0 && base.used && !reaches(await base.play(approach.input), target)) await base.restart();
+      // What was sent for another alert may have ended the login that this one needs. No ordinary input runs a handler of errors.
+      const mayHaveLapsed = from === 0 && base.used && !target.probing.breakers;
+      if (mayHaveLapsed && !reaches(await base.play(approach.input), target)) await base.restart();
       let pending = (await variantsFor(approach.aim, target.probing)).slice(
         from,
         (index < MAX_IN_FULL * 2 && enough > 1 && !approach.isRepeat) || from !== 0 ? to : FEW_PROBES,

@@ -28,6 +28,7 @@ export class Harnesses implements Pair {
   #written: Promise<Program> | undefined;
   #expected: Action | undefined;
   #loading: Promise<void> | undefined;
+  #isRefreshed = false;
 
   constructor(base: HarnessConfig, head: HarnessConfig, builds: OtherBuilds = {}) {
     const turns = base.sandbox.isolation === "none" ? new Turns() : undefined;
@@ -51,14 +52,14 @@ export class Harnesses implements Pair {
 
   /** The first action that gets to a line on base shows what both revisions have to load, which they do meanwhile. */
   expect(action: Action): void {
-    if (this.#expected || !this.#allowsMore) return;
-    this.#expected = action;
-    this.#loading = this.head.loadAhead(action);
-    if (this.base.used) this.base.keepSpareFor(action);
+    if (!this.#allowsMore || this.#isRefreshed) return;
+    this.#loading ??= this.head.loadAhead((this.#expected = action));
+    if (this.base.used) this.base.keepSpareFor(this.#expected);
   }
 
   /** Both revisions without what earlier inputs have changed, and with the same modules loaded. */
   async refresh(): Promise<void> {
+    this.#isRefreshed = true;
     await this.#loading;
     this.base.keepSpareFor(undefined);
     await Promise.all(
