@@ -10,7 +10,7 @@ import { distinct, textOf } from "./text.ts";
 const MAX_PAGES = 12;
 const ENDS_SESSION = /log-?out|sign-?out|delete/i;
 
-export interface Form {
+interface Form {
   method: string;
   hidden: Record<string, string>;
 }
