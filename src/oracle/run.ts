@@ -1,9 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { RunningChecks } from "../ecosystems/checks.ts";
 import type { Program } from "../ecosystems/program.ts";
 import type { Runtime, UnitSupport } from "../languages/runtime.ts";
 import { runtimeFor } from "../languages/runtimes.ts";
-import { firstOfEach } from "../model/groups.ts";
 import { languageOf } from "../model/language.ts";
 import { blankObservation, OracleGap, type OracleObservation } from "../model/oracle.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
@@ -12,7 +10,7 @@ import { shippedValues, type ValueGroup } from "./discover/shipped-values.ts";
 import * as gaps from "./gaps.ts";
 import { withCaller } from "./harness/compiled.ts";
 import { Harnesses } from "./harness/harnesses.ts";
-import { configMaker, type HarnessConfig, type Witness } from "./harness/config.ts";
+import { configMaker, type ConfigOf, type Witness } from "./harness/config.ts";
 import { testFilesFor } from "./harness/test.ts";
 import { Unit } from "./harness/unit.ts";
 import { unwatchedLines } from "./harness/unwatched.ts";
@@ -37,7 +35,6 @@ type Observations = Map<Target, OracleObservation>;
 
 /** How often the `unit` harness may start again with more packages installed. */
 const MAX_ROUNDS = 3;
-const HEAD_START_MS = 400;
 
 /** One observation for each alert of the plan; null where no harness could run it. */
 export async function runOracle(plan: OraclePlan, context: OracleContext): Promise<(OracleObservation | null)[]> {
@@ -148,11 +145,7 @@ class Oracle {
     await unit.choosePackages();
     const open = async (earlier?: Search): Promise<Search | undefined> => {
       const fetching = built ?? this.#context.revisions.alone({ names: [...unit.wanted], wellKnown: unit.wellKnown });
-      // Reading the repository keeps this process busy, so the installer gets to start first, and then runs beside it.
-      const reading = Promise.race([fetching, sleep(HEAD_START_MS)]).then(() =>
-        Promise.all([unit.edits(), this.#shipped()]),
-      );
-      const [programs] = await Promise.all([fetching, reading]);
+      const [programs] = await Promise.all([fetching, unit.edits(), this.#shipped()]);
       const isSame =
         JSON.stringify(programs?.head) === JSON.stringify(earlier?.harnesses.head.config.program) &&
         JSON.stringify(programs?.base) === JSON.stringify(earlier?.harnesses.base.config.program);
@@ -178,14 +171,18 @@ class Oracle {
     { base, head }: Programs,
     edits: Record<"base" | "head", Map<string, string>>,
     support: UnitSupport,
-    configOf: (program: Program) => HarnessConfig,
+    configOf: ConfigOf,
   ): Promise<Harnesses> {
     const built = (program: Program, files: Map<string, string>): Promise<Program> =>
       withCaller(program, files, this.#lines, this.#plan, support);
     const unchanged = [...edits.head].filter(([file]) => !this.#plan.headEdits.has(file));
-    return new Harnesses(configOf(await built(base, edits.base)), configOf(await built(head, edits.head)), {
-      written: () => built(head, new Map(unchanged)),
-    });
+    return new Harnesses(
+      configOf("base", await built(base, edits.base)),
+      configOf("head", await built(head, edits.head)),
+      {
+        written: () => built(head, new Map(unchanged)),
+      },
+    );
   }
 
   async #open(
@@ -214,14 +211,10 @@ class Oracle {
       runtime.unit?.callerFiles && unit
         ? await this.#compiled({ base, head }, await unit.edits(), runtime.unit, configOf)
         : new Harnesses(
-            { ...configOf(base), edits: edits.base, unwatched, witness: witnesses?.base },
-            { ...configOf(head), program: instrumented ?? head, edits: edits.head, witness: witnesses?.head },
+            { ...configOf("base", base), edits: edits.base, unwatched, witness: witnesses?.base },
+            { ...configOf("head", head), program: instrumented ?? head, edits: edits.head, witness: witnesses?.head },
             unit ? {} : { written: async () => head, second: () => revisions.rebuilt("base", plan.recording.edits) },
           );
-    harnesses.head.config.adaptations = firstOfEach(
-      this.#lines.filter(({ probing }) => probing.adapted),
-      ({ scene }) => scene.alert.rule,
-    );
     await unit?.supplySettings(harnesses);
     const groups = [...(await this.#shipped())];
     const search = new Search(targets, { harness, plan, harnesses, groups, recorded, earlier }, this.#context);

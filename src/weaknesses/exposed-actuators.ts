@@ -1,5 +1,6 @@
 import { succeeded } from "../model/trace.ts";
 import { isRequest, ordinaryProbe, SLOTLESS } from "./effects/faults.ts";
+import { pageAt } from "./grammar/pages.ts";
 import type { Weakness } from "./weakness.ts";
 
 /** Those that tell of the program's insides, and only read. */
@@ -34,14 +35,7 @@ export const exposedActuators: Weakness = {
             ? { word: "served", detail: `Anyone can read the actuator ${name}.` }
             : undefined;
         }),
-        request: {
-          method: "GET",
-          path: ["actuator", name],
-          query: {},
-          cookies: {},
-          encoding: "none" as const,
-          body: null,
-        },
+        request: { ...pageAt(["actuator", name]), cookies: {} },
       })),
   },
 };

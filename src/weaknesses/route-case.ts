@@ -1,10 +1,9 @@
 import { succeeded, type Trace } from "../model/trace.ts";
 import { isRequest, ordinaryProbe, SLOTLESS } from "./effects/faults.ts";
 import { answerOf } from "./effects/outputs.ts";
+import { pageAt, pathsIn } from "./grammar/pages.ts";
 import type { Aim, Probe } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
-
-const MAX_ROUTES = 30;
 
 export const routeCase: Weakness = {
   id: "route-case",
@@ -22,9 +21,9 @@ export const routeCase: Weakness = {
 };
 
 /** A router takes a path in any case, and a pattern in front of it may take only one. */
-function probes({ constants, mark }: Aim): Probe[] {
-  const routes = constants.filter((text) => /^(\/:?[\w-]+)+$/.test(text)).slice(0, MAX_ROUTES);
-  return routes.flatMap((route) => {
+function probes(aim: Aim): Probe[] {
+  const { mark } = aim;
+  return pathsIn(aim).flatMap((route) => {
     const path = route.replace(/:\w+/g, "1").split("/").filter(Boolean);
     const respellings = path.flatMap((segment, at) =>
       [segment.toUpperCase(), segment.replace(/[a-z]$/, (letter) => letter.toUpperCase())].map((other) =>
@@ -41,7 +40,7 @@ function probes({ constants, mark }: Aim): Probe[] {
           ? { word: "served", detail: `${route} is refused with ${guarded}, and served in another case.` }
           : undefined;
       }),
-      request: { method: "GET", path: respelt, query: {}, cookies: {}, encoding: "none" as const, body: null },
+      request: { ...pageAt(respelt), cookies: {} },
     }));
   });
 }

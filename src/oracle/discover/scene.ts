@@ -46,6 +46,7 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
   const texts = [line, ...added.slice(0, 6), nearby.map(({ text }) => text).join("\n"), ...others];
   const code = texts.map((text) => text.replace(/^\s*(\/\/|\/?\*|#|import\b|from\b).*$|require\([^)]*\)/gm, ""));
 
+  const known = variablesIn(lines);
   return {
     mark,
     alert,
@@ -56,7 +57,7 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
     added: added.join("\n"),
     removed: changes.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.removed)).join("\n"),
     addedAtLine: replacementOf(sink, fix) ?? line,
-    newVariables: variablesIn(added).filter((name) => !variablesIn(lines).includes(name)),
+    newVariables: variablesIn(added).filter((name) => !known.includes(name)),
     addresses: project.addresses,
     documents: [...project.data].filter(([file]) => SAMPLE_DOCUMENT.test(file)).map(([, text]) => text),
     constants: distinct(code.flatMap((text) => quotedStrings(text).map((found) => found.text)))

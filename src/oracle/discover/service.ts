@@ -1,6 +1,7 @@
 import { type Call, type Request } from "../../model/action.ts";
 import type { OracleGap } from "../../model/oracle.ts";
 import { asksForLogin, eventsOf, succeeded, type Trace } from "../../model/trace.ts";
+import { DESTRUCTIVE } from "../../weaknesses/grammar/pages.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { parseRequest } from "../../http/requests.ts";
 import type { Exchange } from "../inputs/input.ts";
@@ -18,7 +19,6 @@ import type { Recorded } from "./recording.ts";
 import { Visitor } from "./visitor.ts";
 
 const MAX = { routes: 40, nearRoutes: 4, pages: 30, links: 40, folders: 2, steering: 200 };
-const DESTRUCTIVE = /log-?out|sign-?out|shut-?down|reset|delete/i;
 const NO_SUCH_PAGE = "/no/such/page/in/here";
 
 /** Finds requests that reach lines: from the tests, the docs, the routes in the source and the service's own links. */

@@ -1,6 +1,7 @@
 import type { Program, StartCommand } from "../../ecosystems/program.ts";
 import type { Action } from "../../model/action.ts";
 import type { AgentSettings } from "../../model/agent.ts";
+import { firstOfEach } from "../../model/groups.ts";
 import type { Trace, Sense } from "../../model/trace.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { SECRET } from "../../weaknesses/clear-text-logging.ts";
@@ -51,7 +52,9 @@ const MAX_PROGRAMS = 60;
 const MAX_HOSTS = 30;
 const READS_PORT = /env(iron)?\W+(get\W+)?PORT\b/;
 
-/** Makes the configuration of either revision. The two differ only in their programs. */
+export type ConfigOf = (revision: "base" | "head", program: Program) => HarnessConfig;
+
+/** Makes the configuration of either revision. */
 export async function configMaker(
   plan: OraclePlan,
   targets: Target[],
@@ -59,7 +62,7 @@ export async function configMaker(
   sandbox: Sandbox,
   recordedEnvironment: Record<string, string>,
   unitSettings?: Record<string, string>,
-): Promise<(program: Program) => HarnessConfig> {
+): Promise<ConfigOf> {
   const senses = distinct([
     ...targets.flatMap(({ probing }) => probing.senses),
     ...ALWAYS,
@@ -85,12 +88,17 @@ export async function configMaker(
     Object.assign(environment, { NODE_TLS_REJECT_UNAUTHORIZED: "0", FIXTRIAL_TRUST_ANY: "1" });
   const sshHosts = senses.includes("ssh") ? ["example.test", ...hosts] : undefined;
   const readsPort = [...plan.project.sources.values()].some((text) => READS_PORT.test(text));
-  return (program) => ({
+  const adaptations = firstOfEach(
+    targets.filter(({ probing }) => probing.adapted),
+    ({ scene }) => scene.alert.rule,
+  );
+  return (revision, program) => ({
     sandbox,
     program,
     runtime,
     senses,
     setUpLines: targets.flatMap(({ id, probing: { showsSetUp } }) => (showsSetUp ? { id, shows: showsSetUp } : [])),
+    adaptations: revision === "head" ? adaptations : [],
     environment,
     deployed: plan.deployment.deployed,
     agent: { mark: plan.mark, timed: senses.includes("time"), readsPort, programs, certificates, sshHosts },

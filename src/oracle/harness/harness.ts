@@ -1,6 +1,6 @@
 import { posix as path } from "node:path";
 import { debuglog } from "node:util";
-import type { Action } from "../../model/action.ts";
+import { type Action, changesState } from "../../model/action.ts";
 import type { Order, Server } from "../../model/agent.ts";
 import { eventsOf, merged, type Trace } from "../../model/trace.ts";
 import { Bindings } from "../inputs/bindings.ts";
@@ -159,6 +159,7 @@ export class Harness {
 
   #perform(state: SessionState, action: Action, manner: Manner): Promise<Performed> {
     const { adaptations = [], environment } = this.config;
+    if (adaptations.length === 0) return this.#performAsIs(state, state.bindings.apply(action), manner);
     const followed = adaptations.filter(({ probing }) => probing !== manner.probeOf);
     const perform = (sent: Action): Promise<Performed> => this.#performAsIs(state, sent, manner);
     return performAdapted(state.bindings.apply(action), followed, Object.values(environment), perform);
@@ -166,7 +167,7 @@ export class Harness {
 
   async #performAsIs({ session }: SessionState, action: Action, manner: Manner): Promise<Performed> {
     // Each input gets a new page, and reading changes nothing.
-    this.used ||= action.kind === "http" ? !/^(GET|HEAD)$/.test(action.method) : action.kind === "run" || !action.page;
+    this.used ||= action.kind === "http" ? changesState(action) : action.kind === "run" || !action.page;
     const start = performance.now();
     const trace = this.#noted((await session.perform(action, manner)) ?? emptyTrace("dropped"));
     if (log.enabled) {

@@ -104,8 +104,10 @@ export class Preservation {
     const isIntended = (same: Compared[]): boolean =>
       same.some(({ use }) => intended.includes(displayAction(use.action)));
     const open = branches.filter((same) => !isIntended(same)).flat();
+    const isShown = this.#isShownAtWork();
+    const invented = (each: Compared): string[] => (isShown ? [] : this.#inventedListIn(each));
     const lost = open.filter(
-      (each) => each.certain && (each.use.standing === "established" || this.#inventedListIn(each).length > 0),
+      (each) => each.certain && (each.use.standing === "established" || invented(each).length > 0),
     );
     const kept = this.#kept();
     for (const { use } of firstOfEach(
@@ -120,7 +122,7 @@ export class Preservation {
       .slice(0, MAX_SHOWN)
       .map((each) => this.#row(each, `This input is ${each.use.origin}, and works on both revisions.`));
     observation.lost = lost.slice(0, MAX_LOST).map((each) => {
-      const listed = this.#inventedListIn(each);
+      const listed = invented(each);
       const list =
         listed.length > 0 ? ` It takes only ${someOf(listed)}, which nothing else in the repository names.` : "";
       return this.#row(each, `This input ${accountOf(each)}.${list}`);
@@ -155,12 +157,10 @@ export class Preservation {
     );
   }
 
-  /** Where every input that works on base is refused, the invented places that they were held against. */
+  /** The invented places that a refused input was held against. */
   #inventedListIn({ result, head }: Compared): string[] {
     const isAboutPlaces = this.#target.probing.senses.some((sense) => sense === "files" || sense === "network");
-    return result === "refused" && isAboutPlaces && !this.#isShownAtWork()
-      ? inventedList(head, this.#target, this.#explorer.plan.project)
-      : [];
+    return result === "refused" && isAboutPlaces ? inventedList(head, this.#target, this.#explorer.plan.project) : [];
   }
 
   /** The differences that bear on the verdict. One on a guess does only where no better input shows the fix at work. */

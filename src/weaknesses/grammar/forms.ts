@@ -3,12 +3,10 @@ import type { Request } from "../../model/action.ts";
 import { Reply } from "../../model/trace.ts";
 import { elementsOf } from "../effects/html.ts";
 import type { Client, Scene } from "../probing.ts";
+import { DESTRUCTIVE, pageAt, pathsIn } from "./pages.ts";
 import { distinct, textOf } from "./text.ts";
 
 // What a visitor finds on the site's own pages, on the way to sending a request.
-
-const MAX_PAGES = 12;
-const ENDS_SESSION = /log-?out|sign-?out|delete/i;
 
 interface Form {
   method: string;
@@ -27,24 +25,14 @@ export function attributesOf({ attrs }: ReturnType<typeof elementsOf>[number]): 
 }
 
 /** Opens the route itself, the start page and the paths that the code names, until one has a form for the request. */
-export async function visitBefore(request: Request, { send }: Client, { constants }: Scene): Promise<Visit> {
+export async function visitBefore(request: Request, { send }: Client, scene: Scene): Promise<Visit> {
   const route = `/${request.path.map(textOf).join("/")}`;
-  const named = constants.filter((text) => /^(\/[\w-]+)+$/.test(text) && !ENDS_SESSION.test(text));
+  const named = pathsIn(scene).filter((path) => !path.includes(":") && !DESTRUCTIVE.test(path));
   const [jar, pages] = [new CookieJar(), [] as Reply[]];
   let form: Form | undefined;
-  for (const path of distinct([route, "/", ...named]).slice(0, MAX_PAGES)) {
+  for (const path of distinct([route, "/", ...named])) {
     const cookies = { ...request.cookies, ...Object.fromEntries(jar) };
-    const [page] = (
-      await send({
-        ...request,
-        method: "GET",
-        path: path.split("/").filter(Boolean),
-        query: {},
-        cookies,
-        encoding: "none",
-        body: null,
-      })
-    ).replies;
+    const [page] = (await send({ ...request, ...pageAt(path.split("/").filter(Boolean)), cookies })).replies;
     if (!page) continue;
     jar.take(page);
     pages.push(page);
