@@ -1,13 +1,14 @@
 // Two runs of one revision may differ too, so a difference counts only as far as it repeats.
 import { lingerMsFor } from "../attack/late.ts";
 import type { Pair } from "../harness/harnesses.ts";
+import type { Standing } from "../inputs/input.ts";
 import type { Target } from "../plan.ts";
 import type { Explorer } from "../search/explorer.ts";
 import { callsOf, type Fact, factsOf, missingFrom } from "./answers.ts";
 import { type Compared, Comparer } from "./compare.ts";
 
-/** Further differences of one kind change no verdict, so nobody waits for their late work. */
-const ENOUGH_OF_A_KIND = 5;
+/** Further differences of one kind change no verdict, so nobody waits for their late work. A rejection lists several inputs, and a question one. */
+const ENOUGH_OF_A_KIND: Record<Standing, number> = { established: 5, plausible: 1, guessed: 1 };
 
 /**
  * Plays everything again, on a second build and run of base and on head as it was written. The order stays, since a
@@ -36,7 +37,7 @@ export async function withoutNoise(
       if (!suspects.has(first) && !/kept|reworded/.test(first.result)) continue;
       // Work that the fix only puts off is done by the time that a patient run ends.
       const isOfWork = suspects.has(first) && first.lacking.some(({ kind }) => kind === "form");
-      const isSpared = isOfWork && standingBeside(first, branches, repeated) >= ENOUGH_OF_A_KIND;
+      const isSpared = isOfWork && standingBeside(first, branches, repeated) >= ENOUGH_OF_A_KIND[first.use.standing];
       const again = await (isOfWork && !isSpared ? patient : quick).compare(first.use, first.failsQuietly);
       if (suspects.has(first))
         repeated.set(first, { ...repeatedPart(first, again), ...(isSpared && { certain: false }) });

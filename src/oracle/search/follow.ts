@@ -1,4 +1,4 @@
-import { type Action, asSpecial, isRecord, mapStrings, type Value } from "../../model/action.ts";
+import { asSpecial, isRecord, mapStrings, type Value } from "../../model/action.ts";
 import { eventsOf, type Trace, succeeded } from "../../model/trace.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { displaySlot } from "../inputs/display.ts";
@@ -127,7 +127,12 @@ export async function withoutLookalikes(
 /** The empty slots that change what the line gets. Most change nothing, so they are filled together, then by halves. */
 export async function withInfluence(slots: Slot[], tried: Tried, target: Target, explorer: Explorer): Promise<Slot[]> {
   if (slots.length <= 2) return slots;
-  for (const action of markedTogether(tried.input.action, slots, target, explorer)) {
+  const forms = slots.map((slot) => formsOf(undefined, slot, target.scene.mark, target, explorer));
+  for (let round = 0; forms.some((some) => round < some.length); round++) {
+    const action = slots.reduce(
+      (draft, slot, index) => withValue(draft, slot, forms[index]?.[round] ?? target.scene.mark),
+      tried.input.action,
+    );
     if (isUnmoved(await explorer.play(tried.input, action), tried.trace, target)) continue;
     const half = slots.length >> 1;
     return [
@@ -138,33 +143,17 @@ export async function withInfluence(slots: Slot[], tried: Tried, target: Target,
   return [];
 }
 
-/** Whether the mark can be in all of these slots at once, in each of its forms, and still not get to the line. */
-export async function noneArrives(input: Input, slots: Slot[], target: Target, explorer: Explorer): Promise<boolean> {
-  for (const action of markedTogether(input.action, slots, target, explorer)) {
-    const marked = await explorer.play(input, action);
-    const seen = [...valuesAtLine(marked, target), ...marked.replies.slice(1).map(({ text }) => text)];
-    if (!succeeded(marked) || seen.some((text) => text.toLowerCase().includes(target.scene.mark))) return false;
-  }
-  return true;
-}
-
-/** The action with the first form of the mark in every slot, then with the second, and so on. */
-function markedTogether(action: Action, slots: Slot[], target: Target, explorer: Explorer): Action[] {
-  const { mark } = target.scene;
-  const forms = slots.map((slot) => formsOf(realValueAt(action, slot), slot, mark, target, explorer));
-  return Array.from({ length: Math.max(0, ...forms.map(({ length }) => length)) }, (_, round) =>
-    slots.reduce((draft, slot, index) => withValue(draft, slot, forms[index]?.[round] ?? mark), action),
-  );
-}
-
 function valuesAtLine(trace: Trace, { id }: Target): string[] {
   return eventsOf(trace, "line").flatMap((event) => (event.id === id ? event.values : []));
 }
 
-/** Whether a changed input got to the line with the same values as the ordinary one, and ended alike. */
+/** Whether a changed input got to the line with the same values as the ordinary one, ended alike, and read back alike. */
 function isUnmoved(changed: Trace, ordinary: Trace, target: Target): boolean {
-  const view = (trace: Trace): string => JSON.stringify([valuesAtLine(trace, target), trace.replies[0]?.status]);
-  return changed.replies.length === 1 && reaches(changed, target) && view(changed) === view(ordinary);
+  const view = (trace: Trace): string => {
+    const [own, ...readBack] = trace.replies;
+    return JSON.stringify([valuesAtLine(trace, target), own?.status, readBack.map(({ text }) => text)]);
+  };
+  return reaches(changed, target) && view(changed) === view(ordinary);
 }
 
 /** Whether the line got this value, or a path that the code had looked at. */

@@ -1,17 +1,17 @@
-import { type Action, isRecord, type Request } from "../../model/action.ts";
+import type { Action, Request } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
-import { eventsOf, succeeded } from "../../model/trace.ts";
+import { succeeded } from "../../model/trace.ts";
 import { targetOf } from "../../http/wire.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { numbered } from "../harness/harness.ts";
 import { displayAction, displaySlot } from "../inputs/display.ts";
 import { keyOf } from "../inputs/keys.ts";
-import { type Slot, slotsOf, valueAt } from "../inputs/slots.ts";
+import { type Slot, slotsOf } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "./arrival.ts";
 import { fieldsSought } from "./asks.ts";
 import { Explorer, isHeavy, type Tried } from "./explorer.ts";
-import { follow, noneArrives, repeatable } from "./follow.ts";
+import { follow, repeatable } from "./follow.ts";
 import { reaches } from "./progress.ts";
 import { trimmed } from "./trim.ts";
 
@@ -70,9 +70,6 @@ export async function storedArrivals(
       [...slotsOf(input.action).filter(({ place }) => place !== "path-tail"), ...absent],
       ({ at }) => at.join(),
     );
-    // A stand-in keeps nothing, so a few inputs are enough to show that the module does not either.
-    const fields = slots.filter((slot) => !isRecord(valueAt(input.action, slot)));
-    if (eventsOf(write.trace, "stand-in").length > 0 && (await noneArrives(input, fields, target, explorer))) continue;
     for (const slot of explorer
       .coverageOf(target)
       .atMost(slots, MAX.slots, "search", (cut) => displaySlot(input.action, cut))) {
