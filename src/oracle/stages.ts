@@ -13,6 +13,7 @@ import * as gaps from "./gaps.ts";
 import { Harnesses } from "./harness/harnesses.ts";
 import { displayAction } from "./inputs/display.ts";
 import { inputOf } from "./inputs/input.ts";
+import { keyOf } from "./inputs/keys.ts";
 import { type Slot, valueAt, withValue } from "./inputs/slots.ts";
 import { checkLoading } from "./preserve/loading.ts";
 import { type KeptPages, Preservation } from "./preserve/preserve.ts";
@@ -28,6 +29,7 @@ import type { Reacher } from "./discover/reach.ts";
 import { StartedEntries } from "./discover/started.ts";
 import type { Recorded } from "./discover/recording.ts";
 import type { ValueGroup } from "./discover/shipped-values.ts";
+import { withSettingsUnset } from "./search/unset.ts";
 
 /** One alert on its way through the search. */
 interface Case {
@@ -268,6 +270,8 @@ export class Search {
     const arrivals: Arrival[] = [...approaches];
     for (const way of coverage.atMost(ways, MAX_NEW_WAYS, "search", ({ input }) => displayAction(input.action)))
       arrivals.push(...(await arrivalsAlong(way, target, this.#explorer)));
+    for (const approach of firstOfEach(approaches, ({ input }) => keyOf(input.action)))
+      arrivals.push(...(await withSettingsUnset(approach, target, this.#explorer)));
     const different = firstOfEach(arrivals, ({ input, slot, form }) =>
       JSON.stringify([
         withValue(input.action, slot, form),

@@ -4,7 +4,7 @@ import type { FileChange } from "../../model/fix.ts";
 import { type LeftOut, type Lines, OracleCoverage } from "../../model/oracle.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
 import { holdsLine } from "../../syntax/insertions.ts";
-import { lineOf, type SyntaxNode } from "../../syntax/parse.ts";
+import { kindOf, lineOf, type SyntaxNode } from "../../syntax/parse.ts";
 import { feeding, onlyRefuses } from "../../syntax/variables.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { encloses } from "../discover/flow.ts";
@@ -57,7 +57,24 @@ export class Coverage {
       "base",
       sources.map((node) => ({ file, line: lineOf(node) })),
     );
-    this.feeding = [...new Set([...assigning, ...choices])].filter((block) => !isRefusal(block));
+    this.feeding = [...new Set([...assigning, ...choices, ...this.#resultsOfHelpers()])].filter(
+      (block) => !isRefusal(block),
+    );
+  }
+
+  /** Where the fix is in a function that the line's own calls, each way out of it hands the line a value. */
+  #resultsOfHelpers(): PlacedBlock[] {
+    const { flow, place } = this.#target;
+    const callers = flow.functions.filter((info) => encloses(info, place));
+    const helpers = flow.functions.filter(
+      ({ name }) => flow.changed.has(name) && !flow.distances.has(name) && callers.some(({ words }) => words.has(name)),
+    );
+    return this.#plan.instrumenter.blocks.filter(
+      (block) =>
+        block.revision === "base" &&
+        helpers.some((info) => encloses(info, block)) &&
+        block.statements?.some((statement) => kindOf(statement) === "return_statement"),
+    );
   }
 
   /** Head answered an input that gets to the line on base. */
