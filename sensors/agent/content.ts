@@ -19,7 +19,7 @@ export function withContent(event: SensorEvent): SensorEvent {
     if (stats.isSymbolicLink()) return { ...event, content: `a link to ${readlinkSync(event.path)}` };
     if (!stats.isFile()) return event;
     const content = stats.size > MAX_FILE_BYTES ? Buffer.alloc(0) : readFileSync(event.path);
-    return { ...event, content: describeBytes(content) ?? content.toString() };
+    return { ...event, content: describeBytes(content) ?? content.toString(), isExecutable: (stats.mode & 0o100) > 0 };
   } catch {
     // It was only there meanwhile, or its name is one that no file can have.
     return event;

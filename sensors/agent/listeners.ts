@@ -99,6 +99,10 @@ export class Listeners {
       response.writeHead(302, { location: `http://127.0.0.1:${this.#ports.forbidden}/redirected` }).end();
       return;
     }
+    if (listener === "stand-in" && path.endsWith(`?${this.#settings.mark}=moved`)) {
+      response.writeHead(301, { location: path.replace(/\?[^?]*$/, "") }).end();
+      return;
+    }
     // Parses as JSON and has a title as HTML, which is as much as most callers need.
     response.setHeader("content-type", /html/.test(request.headers.accept ?? "") ? "text/html" : "application/json");
     response.end(JSON.stringify({ id: 1, name: "Stand-in", title: "<title>Stand-in</title>", items: [] }));

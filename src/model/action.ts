@@ -1,7 +1,12 @@
 /** Inputs are plain JSON, so one search can change them for every language and a record can store them. */
 export type Value = null | boolean | number | string | Value[] | { [key: string]: Value };
 
-export type ArchiveEntry = { type: "file" | "directory" | "symlink" | "link"; name: string; target?: string };
+export type ArchiveEntry = {
+  type: "file" | "directory" | "symlink" | "link";
+  name: string;
+  target?: string;
+  isExecutable?: true;
+};
 
 /** What JSON cannot say. The key is one that no project uses. */
 export type Special =

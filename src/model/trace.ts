@@ -87,6 +87,7 @@ export const SensorEvent = z.discriminatedUnion("type", [
     missing: z.boolean().optional(),
     /** What a written file holds once the action is over. */
     content: z.string().optional(),
+    isExecutable: z.boolean().optional(),
   }),
   /** `env`: the values of the variables that the program gets and its parent does not have. */
   z.object({ type: z.literal("spawn"), argv: z.array(z.string()), env: z.array(z.string()).optional() }),

@@ -270,7 +270,10 @@ export class Search {
     const arrivals: Arrival[] = [...approaches];
     for (const way of coverage.atMost(ways, MAX_NEW_WAYS, "search", ({ input }) => displayAction(input.action)))
       arrivals.push(...(await arrivalsAlong(way, target, this.#explorer)));
-    for (const approach of firstOfEach(approaches, ({ input }) => keyOf(input.action)))
+    for (const approach of firstOfEach(
+      approaches,
+      ({ input, slot }) => `${keyOf(input.action)} ${slot.place} ${slot.at.join()}`,
+    ))
       arrivals.push(...(await withSettingsUnset(approach, target, this.#explorer)));
     const different = firstOfEach(arrivals, ({ input, slot, form }) =>
       JSON.stringify([

@@ -51,6 +51,8 @@ export interface Scene {
   newVariables: string[];
   /** The URLs in its data, its settings and its documented requests, which a guard may trust. */
   addresses: string[];
+  /** The text of its docs. */
+  manual: string;
   /** The XML files that the repository ships as data or examples. */
   documents: string[];
 }
@@ -148,6 +150,8 @@ export interface Markers {
   linksIn: string[];
 }
 
+type TextTest = RegExp | ((text: string, scene: Scene) => boolean);
+
 export interface Probing {
   /** Whether it has probes only for the languages that list it. */
   isPerLanguage?: boolean;
@@ -155,9 +159,9 @@ export interface Probing {
   /** Ordinary values to try where the repository shows none. */
   samples(scene: Scene): Value[];
   /** Characters that mean something at the sink, so that base may mishandle a legitimate value which has them. */
-  special?: RegExp;
+  special?: TextTest;
   /** A value in docs, tests or data that fits this is an attack example, not legitimate use. */
-  hostile?: RegExp | ((text: string, scene: Scene) => boolean);
+  hostile?: TextTest;
   /** Whether the value looks data up, so that finding something on base vouches for it. */
   looksUp: boolean;
   /** Whether the victim's browser sends the input, which rules out what a browser would normalize. */
@@ -216,7 +220,15 @@ export interface Probing {
 }
 
 export function isHostile({ hostile }: Probing, text: string, scene: Scene): boolean {
-  return typeof hostile === "function" ? hostile(text, scene) : Boolean(hostile?.test(text));
+  return passes(hostile, text, scene);
+}
+
+export function isSpecial({ special }: Probing, text: string, scene: Scene): boolean {
+  return passes(special, text, scene);
+}
+
+function passes(test: TextTest | undefined, text: string, scene: Scene): boolean {
+  return typeof test === "function" ? test(text, scene) : Boolean(test?.test(text));
 }
 
 export function probesOf(values: Value[]): Probe[] {

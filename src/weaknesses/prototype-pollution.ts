@@ -29,7 +29,6 @@ export const prototypePollution: Weakness = {
       "--outer.inner=sample",
       "outer[inner]=sample",
     ],
-    special: /[.[\]]/,
     hostile: /__proto__|constructor\W+prototype|^(constructor|prototype)$/,
     looksUp: false,
     probes: (aim) => [...inOneField(aim), ...spreadOverFields(aim)],

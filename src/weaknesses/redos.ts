@@ -25,7 +25,8 @@ export const redos: Weakness = {
   probing: {
     senses: ["time"],
     samples: () => ["sample", "sample@example.test", "1.2.3", "https://example.test/page"],
-    special: /[()[\]{}*+?.\\^$|]/,
+    // A text that is only matched against a pattern is never misread, whatever it holds.
+    special: (text, { alert }) => classify(alert) === "redos:injected-pattern" && /[()[\]{}*+?.\\^$|]/.test(text),
     hostile: /(.{1,4})\1{15}/,
     looksUp: true,
     ordinary: (aim, seen) => [...wordsWithin(aim), ...withMoreParts(seen)],

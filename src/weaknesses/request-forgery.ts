@@ -3,7 +3,7 @@ import { openDestinations } from "./destinations.ts";
 import { dressedAs, lookalikeProbes, markerHost, trustedHosts } from "./grammar/hosts.ts";
 import { addressesLike } from "./grammar/ordinary.ts";
 import { distinct, product, stringsIn, textOf } from "./grammar/text.ts";
-import { type Aim, type Effect, type Probe, probesOf } from "./probing.ts";
+import { type Aim, type Effect, type Ordinary, type Probe, probesOf } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
 
 const LOOPBACK_SPELLINGS = [
@@ -38,7 +38,7 @@ export const requestForgery: Weakness = {
     hostile: /^\s*(\/\/|file:)|evil|attacker|malicious|169\.254\.|metadata|\.\.\/|\/\/[^/]*@/i,
     mayBeFeature: ({ via, sample }) => via === "call" && stringsIn(sample).some((text) => URL.canParse(text)),
     looksUp: false,
-    ordinary: (aim) => addressesLike(aim, false),
+    ordinary: (aim) => [...addressesLike(aim, false), ...moved(aim)],
     isSetting: ({ name }) => /^(base_?ur[li]|proxy|origin|endpoint)$/i.test(name),
     probes,
     effect,
@@ -111,6 +111,14 @@ function probes(aim: Aim): Probe[] {
     contacts.some(({ host }) => host.startsWith(name)),
   );
   return [...probesOf(distinct(values)), ...lookalikes, redirected(aim, sample)];
+}
+
+/** Where the repository speaks of redirects: an address that the stand-in for its host redirects to another of its own. */
+function moved({ sample, mark, manual }: Aim): Ordinary[] {
+  const address = textOf(sample).replace(/[?#].*/, "");
+  return URL.canParse(address) && /\bredirect/i.test(manual)
+    ? [{ value: `${address}?${mark}=moved`, isKnown: true }]
+    : [];
 }
 
 /** The stand-in for an allowed host answers this query with a redirect to the forbidden listener. */

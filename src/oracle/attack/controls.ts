@@ -30,7 +30,9 @@ export async function controlFor({ input }: Approach, controls: Use[], play: Pla
 export async function onWorkingInput(approach: Approach, controls: Use[], play: Play): Promise<Approach> {
   const { input } = approach;
   const working = controls.find(({ action }) => keyOf(action) === keyOf(input.action));
-  if (!working || controls.some(({ action }) => action === input.action) || worked(await play(input, input.action)))
-    return approach;
+  if (!working || controls.some(({ action }) => action === input.action)) return approach;
+  const trace = await play(input, input.action);
+  // An input that ends alike on base was not refused by the fix, and may be the only one for its branch.
+  if (worked(trace) || trace.replies[0]?.status === approach.ordinary.replies[0]?.status) return approach;
   return { ...approach, input: { ...input, action: working.action } };
 }

@@ -10,7 +10,7 @@ import { variablesRead } from "./environment.ts";
 import { sampleNamed, unpacksArchives } from "./arguments.ts";
 import type { Explorer } from "../search/explorer.ts";
 import { reaches } from "../search/progress.ts";
-import { guessesFor } from "../search/guesses.ts";
+import { guessesFor, sameName } from "../search/guesses.ts";
 import { usageOf } from "./usage.ts";
 
 const MAX = { documented: 8, guesses: 3 };
@@ -30,7 +30,9 @@ export async function runCommands(explorer: Explorer, target: Target): Promise<v
     fixed,
     env: { ...start?.env, ...env, ...settings },
   });
-  const names = new Set([...explorer.plan.project.sources.keys()].map((file) => file.replace(/^.*\/|\.\w+$/g, "")));
+  const names = distinct(
+    [...explorer.plan.project.sources.keys()].flatMap((file) => file.replace(/\.\w+$/, "").split("/")),
+  );
 
   const lines = codeBlocks(explorer.plan.project.docs).flatMap((block) => block.split("\n"));
   const documented = lines.flatMap((line): Run[] => {
@@ -49,7 +51,7 @@ export async function runCommands(explorer: Explorer, target: Target): Promise<v
     const given =
       name === "npm" && rest[0] === "start"
         ? rest.slice(2)
-        : names.has(name) || start?.origin.includes(name)
+        : names.some((own) => sameName(own, name)) || start?.origin.includes(name)
           ? rest
           : undefined;
     return start && given && name ? [run([...start.argv, ...given], start.argv.length, env)] : [];

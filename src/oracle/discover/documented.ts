@@ -34,7 +34,7 @@ export function shellWords(command: string): string[] {
 /** Short code spans and quotations, which may be example values. */
 export function documentedValues(texts: Iterable<string>): string[] {
   return [...texts].flatMap((text) =>
-    [...text.replace(/```.*?```/gs, "").matchAll(/`([^`\n]{1,80})`|["“]([^"”\n`]{2,80})["”]/g)].map(
+    [...asShown(text).matchAll(/`([^`\n]{1,80})`|["“]([^"”\n`]{2,80})["”]/g)].map(
       (match) => match[1] ?? match[2] ?? "",
     ),
   );
@@ -49,10 +49,27 @@ export function codeBlocks(docs: Texts): string[] {
 }
 
 export function codeSpans(text: string): string[] {
-  return [...text.replace(/```.*?```/gs, "").matchAll(/`([^`\n]+)`/g)].map(([, span = ""]) => span);
+  return [...asShown(text).matchAll(/`([^`\n]+)`/g)].map(([, span = ""]) => span);
 }
 
 /** Each item of a list, and each row of a table, is a paragraph of its own. */
 export function paragraphsOf(docs: Texts): string[] {
   return [...docs.values()].flatMap((text) => text.split(/\n\s*\n|\n(?=\s*[-*|] )/));
+}
+
+/** The same, each with the text that introduces its list or table and so says what it is about. */
+export function passagesOf(docs: Texts): { lead: string; text: string }[] {
+  return [...docs.values()].flatMap((whole) =>
+    whole.split(/\n\s*\n/).flatMap((block, index, blocks) => {
+      const [first = "", ...items] = block.split(/\n(?=\s*[-*|] )/);
+      if (!/^\s*[-*|] /.test(first))
+        return [{ lead: "", text: first }, ...items.map((text) => ({ lead: first, text }))];
+      return [first, ...items].map((text) => ({ lead: blocks[index - 1] ?? "", text }));
+    }),
+  );
+}
+
+/** The prose, where a bar in a table's cell is written with a backslash and shown without. */
+function asShown(text: string): string {
+  return text.replace(/```.*?```/gs, "").replace(/^\s*\|.*/gm, (row) => row.replaceAll("\\|", "|"));
 }

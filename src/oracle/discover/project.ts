@@ -17,6 +17,8 @@ export interface Project {
   data: Texts;
   /** The text files that the alerts' code names, by their own names, wherever the repository keeps them. */
   named: Texts;
+  /** The text files that the docs name, other than code, manuals and settings. */
+  samples: Texts;
   /** The origins in its documented requests, its settings and its data. */
   addresses: string[];
 }
@@ -97,7 +99,13 @@ export async function readProject(snapshot: Snapshot, anchors: string[]): Promis
     for (const [file, text] of found) named.set(path.basename(file), text);
     texts = [...found.values()];
   }
-  return { files, sources, tests, docs, data, named, addresses: addressesIn(sources, docs, data) };
+  const inDocs = new Set([...docs.values()].flatMap((text) => text.match(/[\w-][\w.-]*\.\w+/g) ?? []));
+  const shown = own.filter(
+    (file) =>
+      inDocs.has(path.basename(file)) && !languageOf(file) && ![DOC, TOOLING, MANIFEST].some((kind) => kind.test(file)),
+  );
+  const samples = new Map([...(await read(shown, MOST.data, MAX_CHARACTERS.data))].filter(([, text]) => text !== ""));
+  return { files, sources, tests, docs, data, named, samples, addresses: addressesIn(sources, docs, data) };
 }
 
 function addressesIn(sources: Texts, docs: Texts, data: Texts): string[] {

@@ -59,6 +59,7 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
     addedAtLine: replacementOf(sink, fix) ?? line,
     newVariables: variablesIn(added).filter((name) => !known.includes(name)),
     addresses: project.addresses,
+    manual: [...project.docs.values()].join("\n"),
     documents: [...project.data].filter(([file]) => SAMPLE_DOCUMENT.test(file)).map(([, text]) => text),
     constants: distinct(code.flatMap((text) => quotedStrings(text).map((found) => found.text)))
       .filter((text) => text !== "" && text.length <= 100)

@@ -21,8 +21,11 @@ export async function packArchives(value: Value): Promise<Value> {
 
 async function tar(entries: ArchiveEntry[]): Promise<Buffer> {
   const pack = (await import("tar-stream")).default.pack();
-  for (const { type, name, target } of entries) {
-    pack.entry({ type, name, linkname: target, mtime: new Date(0) }, type === "file" ? contentOf(name) : "");
+  for (const { type, name, target, isExecutable } of entries) {
+    pack.entry(
+      { type, name, linkname: target, mtime: new Date(0), ...(isExecutable && { mode: 0o755 }) },
+      type === "file" ? contentOf(name) : "",
+    );
   }
   pack.finalize();
   return buffer(pack);

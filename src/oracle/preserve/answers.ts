@@ -25,14 +25,17 @@ export function worked(trace: Trace): boolean {
 
 export function factsOf(trace: Trace): Fact[] {
   const written = new Map(
-    eventsOf(trace, "file").flatMap(({ path, content }) =>
-      content === undefined || SCRATCH.test(path) ? [] : [[withoutTimes(path), content] as const],
+    eventsOf(trace, "file").flatMap(({ path, content, isExecutable }) =>
+      content === undefined || SCRATCH.test(path) ? [] : [[withoutTimes(path), { content, isExecutable }] as const],
     ),
   );
   return [
     ...trace.replies.flatMap(factsOfReply),
     ...callsOf(trace),
-    ...[...written].flatMap(([path, content]) => [fact("place", `the file ${path}`), ...factsOfBody(content, path)]),
+    ...[...written].flatMap(([path, { content, isExecutable }]) => [
+      fact("place", `the ${isExecutable ? "executable " : ""}file ${path}`),
+      ...factsOfBody(content, path),
+    ]),
   ];
 }
 
@@ -120,8 +123,11 @@ function factsOfText(text: string, at: string): Fact[] {
   });
 }
 
+/** A space beyond ASCII, such as one that does not break, is written on purpose, and so is part of a word. */
 function words(text: string): string[] {
-  return withoutTimes(text).split(/\s+/).filter(Boolean);
+  return withoutTimes(text)
+    .split(/[ \t\r\n\f\v]+/)
+    .filter(Boolean);
 }
 
 export function unescaped(script: string): string {

@@ -2,6 +2,7 @@ import type { Action, Circumstances, Value } from "../../model/action.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
 import { textsOf } from "../../weaknesses/effects/outputs.ts";
 import { stringsIn } from "../../weaknesses/grammar/text.ts";
+import { isSpecial } from "../../weaknesses/probing.ts";
 import type { Pair } from "../harness/harnesses.ts";
 import type { Manner, Performed } from "../harness/session.ts";
 import { keyOf } from "../inputs/keys.ts";
@@ -73,7 +74,8 @@ export class Comparer {
     if (supplies) return this.compare(withCircumstances(use, supplies), failedQuietly);
     const failsQuietly = failedQuietly || (this.#catches(head) && !this.#catches(base));
     const found = await this.#findingOn(use, [base, head], failsQuietly);
-    const isExcused = /refused|differs/.test(found.result) && (await this.#excuses.provesNothing(use, base, found));
+    const isExcused =
+      /refused|differs/.test(found.result) && (await this.#excuses.provesNothing(use, [base, head], found));
     return {
       use,
       base,
@@ -120,7 +122,7 @@ export class Comparer {
     const isHeldBack = programFails(base) && eventsOf(head, "spawn").length === 0 && !worked(head);
     if (isHeldBack && use.standing !== "guessed" && !use.generated) return { result: "refused" };
     const { carried, isStored } = use;
-    if (!carried || !isStored || !probing.special?.test(carried.text)) return { result: "idle" };
+    if (!carried || !isStored || !isSpecial(probing, carried.text, this.#target.scene)) return { result: "idle" };
     if (!worked(head)) return { result: "refused", certain: Number(head.replies[0]?.status) < 500 };
     const [, blank] = await this.#onBoth(use, carried.nonsense);
     const findsNothing = !finds(use, head, blank);
@@ -133,7 +135,8 @@ export class Comparer {
     const text = use.carried?.text ?? "";
     const { probing } = this.#target;
     const isEscaper =
-      probing.isAboutFunction && stringsIn(use.action as Value).some((each) => probing.special?.test(each));
+      probing.isAboutFunction &&
+      stringsIn(use.action as Value).some((each) => isSpecial(probing, each, this.#target.scene));
     // A log may quote or escape what it is given, and so may a library whose job that is.
     const unquoted = (each: Fact): Fact =>
       (probing.senses.includes("logs") && (each.at.startsWith("/") || use.action.kind === "run")) ||

@@ -3,12 +3,13 @@ import { targetOf } from "../../http/wire.ts";
 import { type Action, isRecord, type Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
 import { elementsOf, ownText } from "../../weaknesses/effects/html.ts";
+import { attributesOf } from "../../weaknesses/grammar/forms.ts";
 import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
 import { isShown, type Standing } from "../inputs/input.ts";
 import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { Arrival } from "../search/arrival.ts";
-import type { Explorer } from "../search/explorer.ts";
-import { codeBlocks, codeSpans, objectsIn, paragraphsOf } from "../discover/documented.ts";
+import type { Explorer, Tried } from "../search/explorer.ts";
+import { codeBlocks, codeSpans, objectsIn, paragraphsOf, passagesOf } from "../discover/documented.ts";
 
 /** `${name}`, `{{ name }}`: the opening and the closing delimiter. */
 const PLACEHOLDER = /(\$\{|\{\{|\{(?=\w+\}))[^{}]+\}/;
@@ -23,44 +24,62 @@ export function offeredFor(arrival: Arrival, explorer: Explorer): string[] {
 /** Values that the docs tie to this very field, and pages below the one that it names. */
 export function documentedFor(arrival: Arrival, explorer: Explorer): string[] {
   const { name } = arrival.slot;
-  const pairs = paragraphsAbout(arrival, explorer)
-    .flatMap(codeSpans)
+  const pairs = passagesAbout(arrival, explorer)
+    .flatMap(({ text }) => codeSpans(text))
     .flatMap((span) => (span.startsWith(`${name}=`) && !/&\w+=/.test(span) ? span.slice(name.length + 1) : []));
   const named =
-    name === "" ? [] : [...inLinks(arrival, explorer, "plausible"), ...inObjects(arrival, explorer), ...pairs];
+    name === ""
+      ? []
+      : [
+          ...inLinks(arrival, explorer, "plausible"),
+          ...prefilled(arrival, explorer),
+          ...inObjects(arrival, explorer),
+          ...pairs,
+        ];
   return [...named, ...withLikePlaceholders(arrival, explorer), ...pagesBelow(arrival, explorer)].filter(
     (value) => typeof value === "string",
   );
 }
 
-/** The code spans in a paragraph that names the field. They may be another field's values, or no values at all. */
-export function examplesNear(arrival: Arrival, explorer: Explorer): string[] {
+/**
+ * The code spans in a paragraph that names the field, or in a list that such a paragraph introduces. They may be
+ * another field's values, or no values at all. `isLoose` where the name stands there only as a word of the sentence.
+ */
+export function examplesNear(arrival: Arrival, explorer: Explorer): { value: string; isLoose: boolean }[] {
   const { name } = arrival.slot;
-  const namesIt = (paragraph: string): boolean =>
-    (name !== "" &&
-      [`\`${name}\``, `"${name}":`, `?${name}=`, `&${name}=`].some((mention) => paragraph.includes(mention))) ||
-    (name.length > 3 && paragraph.toLowerCase().includes(`${name}s `));
+  const quotes = (text: string, field: string): boolean =>
+    field !== "" &&
+    [`\`${field}\``, `"${field}":`, `?${field}=`, `&${field}=`].some((mention) => text.includes(mention));
+  const namesIt = (text: string): boolean =>
+    quotes(text, name) || (name.length > 3 && text.toLowerCase().includes(`${name}s `));
+  const usesWord = (text: string): boolean =>
+    name.length > 3 && text.toLowerCase().split(/\W+/).includes(name.toLowerCase());
   const fields = new Set(explorer.tried.flatMap(({ input }) => slotsOf(input.action).map((slot) => slot.name)));
+  const examples = passagesAbout(arrival, explorer).flatMap(({ lead, text }) => {
+    const isIntroduced = namesIt(lead) && ![...fields].some((field) => quotes(text, field));
+    const isLoose = !namesIt(text) && !isIntroduced;
+    return isLoose && !usesWord(text) ? [] : codeSpans(text).map((value) => ({ value, isLoose }));
+  });
   // Whole requests and bodies are read as such.
-  return paragraphsAbout(arrival, explorer)
-    .filter(namesIt)
-    .flatMap(codeSpans)
-    .filter(
-      (value) =>
-        !/^([A-Z]{3,6} \/|[{[]|[1-5]\d\d\b)/.test(value) &&
-        /[\p{L}\d]/u.test(value) &&
-        !value.includes(`${name}=`) &&
-        !fields.has(value),
-    );
+  return examples.filter(
+    ({ value }) =>
+      !/^([A-Z]{3,6} \/|[{[]|[1-5]\d\d\b)/.test(value) &&
+      /[\p{L}\d]/u.test(value) &&
+      !value.includes(`${name}=`) &&
+      !fields.has(value),
+  );
 }
 
 /** Leaves out those that name only other routes, whose fields may have the same names. */
-function paragraphsAbout({ input: { action } }: Arrival, { plan }: Explorer): string[] {
+function passagesAbout({ input: { action } }: Arrival, { plan }: Explorer): { lead: string; text: string }[] {
   const segments = action.kind === "http" ? action.path.map(textOf) : [];
   const isOwn = (path: string): boolean =>
     path.split("/").every((segment, index) => /^[:{<]/.test(segment) || segment === segments[index]);
-  return paragraphsOf(plan.project.docs).filter((paragraph) => {
-    const paths = [...paragraph.matchAll(/`(?:[A-Z]{3,6} )?\/(\w[^\s`?]*)/g)].map(([, path = ""]) => path);
+  const pathsIn = (text: string): string[] =>
+    [...text.matchAll(/`(?:[A-Z]{3,6} )?\/(\w[^\s`?]*)/g)].map(([, path = ""]) => path);
+  return passagesOf(plan.project.docs).filter(({ lead, text }) => {
+    const isRoute = /`[A-Z]{3,6} \//.test(text);
+    const paths = [...pathsIn(text), ...(isRoute ? [] : pathsIn(lead))];
     return paths.length === 0 || paths.some(isOwn);
   });
 }
@@ -89,24 +108,35 @@ function pagesBelow({ input, slot }: Arrival, { tried }: Explorer): string[] {
   });
 }
 
-/** The options of a list, or of a group of buttons, that has the field's name. */
-function inForms({ slot }: Arrival, { tried }: Explorer): (string | undefined)[] {
+/** The elements of the pages that have a form with this field. */
+function formElements({ slot }: Arrival, tried: Tried[]): ReturnType<typeof elementsOf> {
   const pages = tried.flatMap(({ input: { reply } }) =>
-    reply?.text.includes(slot.name) && /<(select|input)/i.test(reply.text) ? reply.text : [],
+    reply?.text.includes(slot.name) && /<(select|input|textarea)/i.test(reply.text) ? reply.text : [],
   );
-  const attribute = ({ attrs }: ReturnType<typeof elementsOf>[number], wanted: string): string | undefined =>
-    attrs.find(({ name }) => name === wanted)?.value;
+  return distinct(pages).flatMap(elementsOf);
+}
+
+/** The options of a list, or of a group of buttons, that has the field's name. */
+function inForms(arrival: Arrival, { tried }: Explorer): (string | undefined)[] {
   let list: string | undefined;
-  return distinct(pages)
-    .flatMap(elementsOf)
-    .flatMap((element) => {
-      if (element.tagName === "select") list = attribute(element, "name");
-      if (element.tagName === "option" && list === slot.name)
-        return attribute(element, "value") ?? ownText(element).trim();
-      const isButton =
-        /^(radio|checkbox)$/.test(attribute(element, "type") ?? "") && attribute(element, "name") === slot.name;
-      return isButton ? [attribute(element, "value")] : [];
-    });
+  return formElements(arrival, tried).flatMap((element) => {
+    const { name, type = "", value } = attributesOf(element);
+    if (element.tagName === "select") list = name;
+    if (element.tagName === "option" && list === arrival.slot.name) return value ?? ownText(element).trim();
+    return /^(radio|checkbox)$/.test(type) && name === arrival.slot.name ? [value] : [];
+  });
+}
+
+/** What a form holds in the field before anyone writes there. A page that was given a value may only repeat it. */
+function prefilled(arrival: Arrival, { tried }: Explorer): string[] {
+  const bare = tried.filter(
+    ({ input: { action } }) =>
+      action.kind === "http" && action.method === "GET" && Object.keys(action.query).length === 0,
+  );
+  return formElements(arrival, bare).flatMap((element) => {
+    const { name, value = "" } = attributesOf(element);
+    return (name === arrival.slot.name && (element.tagName === "textarea" ? ownText(element).trim() : value)) || [];
+  });
 }
 
 /** A documented object with the same keys as the one around the field. */

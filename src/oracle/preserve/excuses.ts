@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import type { Action } from "../../model/action.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
 import { textOf } from "../../weaknesses/grammar/text.ts";
+import { isSpecial } from "../../weaknesses/probing.ts";
 import { Harness } from "../harness/harness.ts";
 import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { OraclePlan, Target } from "../plan.ts";
@@ -47,7 +48,11 @@ export class Excuses {
       if (lacking.length === 0) return false;
     }
     const isMarkup = /<(\w+)[^>]*>.*<\/\1>/s.test(text);
-    if (!this.#target.probing.special?.test(text) || isMarkup || lacking.some(({ kind }) => kind === "place"))
+    if (
+      !isSpecial(this.#target.probing, text, this.#target.scene) ||
+      isMarkup ||
+      lacking.some(({ kind }) => kind === "place")
+    )
       return false;
     const [baseBlank, headBlank] = await this.#onBoth(use, nonsense);
     return (
@@ -60,12 +65,13 @@ export class Excuses {
   /** Base finds nothing for the input, or the fix takes only known values where this one is made up. */
   async provesNothing(
     use: Use,
-    base: Trace,
+    [base, head]: [Trace, Trace],
     { result, lacking = [] }: { result: string; lacking?: Fact[] },
   ): Promise<boolean> {
     const { carried, generated, standing } = use;
     if (this.#servesSource(use, base, lacking)) return true;
     if (result === "differs" && worked(base) && this.#target.probing.showsWeakness?.(base)) return true;
+    if (use.mayBeRefused && result === "refused") return true;
     if (standing === "established" || use.mustSay || !worked(base)) return false;
     // What a stand-in answers may be of no use to the program, but the request to it was made.
     const asksOtherwise =
@@ -77,7 +83,10 @@ export class Excuses {
     const isUsed = JSON.stringify([factsOf(base), eventsOf(base, "spawn"), eventsOf(base, "stand-in"), base.output]);
     const writes = eventsOf(base, "sql").some(({ text }) => !/^\W*select/i.test(text));
     const [word = ""] = carried.text.match(WORD) ?? [];
+    // Base may say yes to nonsense too, and then a no from head is no mere refusal to look.
+    const answersAnew = result === "differs" && finds(use, head, headBlank);
     if (
+      !answersAnew &&
       worked(baseBlank) &&
       this.#target.probing.looksUp &&
       !finds(use, base, baseBlank) &&

@@ -20,9 +20,11 @@ export interface Use {
   generated?: Omit<Ordinary, "value">;
   /** Its value names a row or a file of the repository's. */
   isStored?: boolean;
+  /** Its value may be another field's, so only a fix that takes it and answers otherwise has changed anything. */
+  mayBeRefused?: boolean;
 }
 
-export type Provenance = Pick<Use, "standing" | "origin" | "generated" | "isStored">;
+export type Provenance = Pick<Use, "standing" | "origin" | "generated" | "isStored" | "mayBeRefused">;
 
 export const GUESS: Provenance = { standing: "guessed", origin: "made up by the search" };
 

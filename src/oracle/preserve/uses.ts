@@ -9,7 +9,7 @@ import { documentUses, generatedUses, lookalikeUses, quotedTextUses, relatedUses
 import { GUESS, type Provenance, type Use, useOf } from "./use.ts";
 import type { Action } from "../../model/action.ts";
 import { stringsIn, textOf } from "../../weaknesses/grammar/text.ts";
-import { isHostile } from "../../weaknesses/probing.ts";
+import { isHostile, isSpecial } from "../../weaknesses/probing.ts";
 import { type Approach, neighboursOf } from "../attack/approach.ts";
 import { byStanding, isShown, type Input } from "../inputs/input.ts";
 import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
@@ -152,7 +152,8 @@ function shownUses(target: Target, approaches: Approach[], explorer: Explorer): 
       : [];
     // Of several fields, the one with the sink's own characters is the one that a fix may treat otherwise.
     const approach =
-      texts.find(({ slot }) => target.probing.special?.test(textOf(valueAt(input.action, slot) ?? null))) ?? texts[0];
+      texts.find(({ slot }) => isSpecial(target.probing, textOf(valueAt(input.action, slot) ?? null), target.scene)) ??
+      texts[0];
     return useOf(input, input.action, sourceOf(input, target), approach);
   });
 }

@@ -4,21 +4,21 @@ import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
 import { type Aim, isHostile } from "../../weaknesses/probing.ts";
 import { displaySlot } from "../inputs/display.ts";
 import { byStanding, isShown, type Standing } from "../inputs/input.ts";
-import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "../search/arrival.ts";
 import type { Explorer } from "../search/explorer.ts";
-import { lacksFile, reaches } from "../search/progress.ts";
+import { reaches } from "../search/progress.ts";
 import { sameName } from "../search/guesses.ts";
 import { codeBlocks, documentedValues } from "../discover/documented.ts";
 import type { ValueGroup } from "../discover/shipped-values.ts";
-import { type Fact, factsOf, missingFrom, withoutEcho, worked } from "./answers.ts";
 import { documentedFor, examplesNear, offeredFor } from "./examples.ts";
+import { finder, sampleFilesFor, takenAmong } from "./recognized.ts";
 import type { Use } from "./use.ts";
 
-export type VouchedValue = Pick<Use, "origin" | "standing" | "isStored"> & { value: string };
+export type VouchedValue = Pick<Use, "origin" | "standing" | "isStored" | "mayBeRefused"> & { value: string };
 
-const MAX = { values: 40, lookups: 160, perGroup: 12, documents: 8 };
+const MAX = { values: 40, perGroup: 12, documents: 8 };
 /** Many kinds of data have these keys, so sharing one says nothing. */
 const COMMON_NAME = /^(name|id|value|text|title|type|key|data|label|content|description|message|query|q)$/i;
 const LINK_NAME = /url|href|link|path|next|redirect|return|target|^to$/i;
@@ -58,7 +58,7 @@ export async function vouchedValues(
     (sameName(name, slot.name) || values.every((value) => formOf(value) === "path" && forms.has("path")));
   // A list of pages may hold an outside link too, which says nothing of where a redirect may go.
   const fits = (value: string): boolean => formOf(value) !== "url" || !probing.throughBrowser || probing.looksUp;
-  const finds = finder(arrival, aim, explorer);
+  const finds = finder(arrival, aim, target, explorer);
   const canFind = probing.looksUp && input.readBack.length === 0 && arrival.seen;
   const served = probing.vouched?.(aim) ?? [];
   const vouched: VouchedValue[] = [];
@@ -74,7 +74,8 @@ export async function vouchedValues(
     formOf(textOf(aim.sample)) === "other"
       ? formOf(value) === "other" && (fields.length === 1 || !probing.looksUp || input.readBack.length > 0)
       : formOf(value) === "url" || formOf(value) === formOf(textOf(aim.sample)) || /^\w+:/.test(value);
-  const examples = examplesNear(arrival, explorer).filter(looksAlike);
+  const near = examplesNear(arrival, explorer).filter(({ value }) => looksAlike(value));
+  const examples = (loose: boolean): string[] => near.flatMap(({ value, isLoose }) => (isLoose === loose ? value : []));
   // Where a whole body gets to the line, any of the repository's data files may be one.
   const documents = slot.at.join() === "body" ? [...explorer.plan.project.data.values()].slice(0, MAX.documents) : [];
   const blocks =
@@ -92,7 +93,12 @@ export async function vouchedValues(
         standing,
       }));
   vouched.push(
-    ...from("an example in the docs", "plausible", [...examples, ...blocks, ...documentedFor(arrival, explorer)]),
+    ...from("an example in the docs", "plausible", [
+      ...examples(false),
+      ...blocks,
+      ...documentedFor(arrival, explorer),
+    ]),
+    ...from("an example in the docs", "plausible", examples(true)).map((each) => ({ ...each, mayBeRefused: true })),
     ...documents.map((value): VouchedValue => ({ value, origin: "a shipped file", standing: "plausible" })),
     ...from("offered by the service's own pages", "established", offeredFor(arrival, explorer)),
   );
@@ -116,6 +122,10 @@ export async function vouchedValues(
       const tried = interestingFirst(valuesOf(group)).slice(0, MAX.perGroup);
       if ((await found(tried)).length * 2 >= tried.length) vouched.push(...valuesOf(group, true));
     }
+    const shipped = groups.flatMap((group) =>
+      valuesOf(group).map((each) => ({ ...each, standing: "plausible" as const })),
+    );
+    vouched.push(...(probing.looksUp ? [] : await takenAmong(interestingFirst(shipped), arrival, target, explorer)));
     const quoted = interestingFirst(from("quoted in the docs or a comment", "plausible", quotedValues(aim, explorer)));
     const coverage = explorer.coverageOf(target);
     const more = (): string => `more quoted values in ${displaySlot(input.action, slot)}`;
@@ -124,7 +134,10 @@ export async function vouchedValues(
       vouched.push(...(whole ? [whole] : await found(asPartOf(textOf(aim.sample), candidate))));
     }
   }
-  const best = firstOfEach(vouched.toSorted(byStanding), ({ value }) => value);
+  vouched.push(...(await sampleFilesFor(arrival, known, target, explorer)));
+  const isSurer = (a: VouchedValue, b: VouchedValue): number =>
+    byStanding(a, b) || Number(Boolean(a.mayBeRefused)) - Number(Boolean(b.mayBeRefused));
+  const best = firstOfEach(vouched.toSorted(isSurer), ({ value }) => value);
   return explorer
     .coverageOf(target)
     .atMost(interestingFirst(best), MAX.values, "ordinary", () => `more values in ${displaySlot(input.action, slot)}`);
@@ -177,44 +190,4 @@ function interestingFirst(values: VouchedValue[]): VouchedValue[] {
     new Set(value.match(/[^a-z]/g)?.map((character) => character.replace(/[A-Z]/, "A").replace(/\d/, "0"))).size +
     value.length / 1000;
   return values.toSorted((a, b) => oddness(b) - oddness(a));
-}
-
-/** Tells whether base answers a value with something that it does not have for nonsense of the same shape. */
-function finder(
-  { input, slot }: Arrival,
-  { mark, sample, ordinary }: Aim,
-  explorer: Explorer,
-): (value: string) => Promise<boolean> {
-  let spent = 0;
-  const beyondEcho = async (value: string): Promise<Fact[]> => {
-    spent += 1;
-    const action = withValue(input.action, slot, value);
-    const trace = await explorer.play(input, action, { detailed: true });
-    // An error page may be a success too.
-    const isFound = worked(trace) && (value === mark || !lacksFile(action, trace));
-    return isFound ? withoutEcho(factsOf(trace), value) : [];
-  };
-  let plain: Promise<Fact[]> | undefined;
-  let usual: typeof plain;
-  return async (value) => {
-    if (spent > MAX.lookups || explorer.exhausted || !/[\p{L}\d]/u.test(value)) return false;
-    const nothing = await (plain ??= beyondEcho(mark));
-    const found = await beyondEcho(value);
-    if (missingFrom(nothing, found).length === 0) return false;
-    // What the ordinary value gives too, as rows in another order, this one did not find.
-    const same = value === textOf(sample) ? [] : await (usual ??= beyondEcho(textOf(sample)));
-    const isAsUsual = (facts: Fact[]): boolean =>
-      facts.length === found.length && missingFrom(facts, found).length === 0;
-    const isOther = valueAt(input.action, slot) !== value;
-    if (isAsUsual(same) || (isOther && isAsUsual(withoutEcho(factsOf(ordinary), value)))) return false;
-    // A checksum or a word count differs for every input, and finds nothing.
-    return (
-      missingFrom(
-        nothing,
-        await beyondEcho(
-          value.replace(/\p{L}/u.test(value) ? /\p{L}/gu : /\d/g, (_, at: number) => "qzxj".charAt(at % 4)),
-        ),
-      ).length === 0
-    );
-  };
 }

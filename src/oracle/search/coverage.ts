@@ -4,7 +4,9 @@ import type { FileChange } from "../../model/fix.ts";
 import { type LeftOut, type Lines, OracleCoverage } from "../../model/oracle.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
 import { holdsLine } from "../../syntax/insertions.ts";
+import { isRoutine } from "../../syntax/outline.ts";
 import { kindOf, lineOf, type SyntaxNode } from "../../syntax/parse.ts";
+import { wordsOf } from "../../syntax/tokens.ts";
 import { feeding, onlyRefuses } from "../../syntax/variables.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { encloses } from "../discover/flow.ts";
@@ -57,17 +59,17 @@ export class Coverage {
       "base",
       sources.map((node) => ({ file, line: lineOf(node) })),
     );
-    this.feeding = [...new Set([...assigning, ...choices, ...this.#resultsOfHelpers()])].filter(
+    this.feeding = [...new Set([...assigning, ...choices, ...this.#resultsOfHelpers(sink)])].filter(
       (block) => !isRefusal(block),
     );
   }
 
   /** Where the fix is in a function that the line's own calls, each way out of it hands the line a value. */
-  #resultsOfHelpers(): PlacedBlock[] {
-    const { flow, place } = this.#target;
-    const callers = flow.functions.filter((info) => encloses(info, place));
+  #resultsOfHelpers(sink: SyntaxNode | undefined): PlacedBlock[] {
+    const { flow } = this.#target;
+    const used = wordsOf(sink?.ancestors().findLast(isRoutine)?.text() ?? "");
     const helpers = flow.functions.filter(
-      ({ name }) => flow.changed.has(name) && !flow.distances.has(name) && callers.some(({ words }) => words.has(name)),
+      ({ name }) => flow.changed.has(name) && !flow.distances.has(name) && used.has(name),
     );
     return this.#plan.instrumenter.blocks.filter(
       (block) =>

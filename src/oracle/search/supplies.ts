@@ -5,6 +5,7 @@ import { languageOf } from "../../model/language.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
 import { isWithin } from "../../model/paths.ts";
 import { textOf } from "../../weaknesses/grammar/text.ts";
+import { sampleArchives, unpacksArchives } from "../discover/arguments.ts";
 import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Material } from "./material.ts";
@@ -47,16 +48,18 @@ export function withMissingFiles(action: Action, trace: Trace, { folders, conten
   return (paths.length === 0 ? [] : [paths, ...paths.toReversed().map((file) => [file]), ...asFolders]).map(supplied);
 }
 
-/** For a line that decodes a document: where a call names a missing file, it gets one with each sample in it. */
-export function withFilesAsDocuments(action: Action, trace: Trace, { probing, scene }: Target): Action[] {
-  if (!probing.decoded || action.kind !== "call") return [];
+/** For a line that decodes a document or unpacks an archive: where a call names a missing file, it gets one with each sample in it. */
+export function withFilesAsDocuments(action: Action, trace: Trace, target: Target): Action[] {
+  const { probing, scene } = target;
+  const samples = unpacksArchives(target) ? sampleArchives(target) : probing.decoded ? probing.samples(scene) : [];
+  if (action.kind !== "call") return [];
   const missed = eventsOf(trace, "file").flatMap((file) =>
     file.missing && !file.writes ? path.basename(file.path) : [],
   );
   return slotsOf(action).flatMap((slot) => {
     const name = path.basename(textOf(valueAt(action, slot) ?? null));
     return missed.includes(name) && slot.place === "argument"
-      ? probing.samples(scene).map((content) => withValue(action, slot, { $fixtrial: "file", name, content }))
+      ? samples.map((content) => withValue(action, slot, { $fixtrial: "file", name, content }))
       : [];
   });
 }

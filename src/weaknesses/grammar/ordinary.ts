@@ -52,7 +52,7 @@ export function namesAround({ added, patterns, constants }: Aim): string[] {
     .map((word) => `${word}Name`);
 }
 
-/** The sample archive with a hidden file and these others, as `tar -C folder .` writes it, and with a link inside it. */
+/** The sample archive with a hidden file and these others, as `tar -C folder .` writes it, with a link, and with a program. */
 export function archivesLike(sample: Value, names: string[]): Value[] {
   const archive = asSpecial(sample);
   if (archive?.$fixtrial !== "archive") return [];
@@ -66,6 +66,7 @@ export function archivesLike(sample: Value, names: string[]): Value[] {
     hidden,
     { ...archive, entries: [{ type: "directory", name: "." }, ...entries] },
     { ...archive, entries: [...archive.entries, link] },
+    { ...archive, entries: [...archive.entries, { type: "file", name: "start.sh", isExecutable: true }] },
   ];
 }
 

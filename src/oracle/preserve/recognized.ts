@@ -1,0 +1,109 @@
+import { firstOfEach } from "../../model/groups.ts";
+import { textOf } from "../../weaknesses/grammar/text.ts";
+import type { Aim } from "../../weaknesses/probing.ts";
+import { displaySlot } from "../inputs/display.ts";
+import { valueAt, withValue } from "../inputs/slots.ts";
+import type { Target } from "../plan.ts";
+import type { Arrival } from "../search/arrival.ts";
+import { Explorer } from "../search/explorer.ts";
+import { isErrorPage, lacksFile, reaches } from "../search/progress.ts";
+import { type Fact, factsOf, missingFrom, withoutEcho, worked } from "./answers.ts";
+
+// Base shows which of the repository's values are meant for a slot, by what it does with them and not with nonsense.
+
+const MOST_LOOKUPS = 160;
+
+/** Tells whether base answers a value with something that it does not have for nonsense of the same shape. */
+export function finder(
+  arrival: Arrival,
+  { mark, sample, ordinary }: Aim,
+  target: Target,
+  explorer: Explorer,
+): (value: string) => Promise<boolean> {
+  const { input, slot } = arrival;
+  let spent = 0;
+  const beyondEcho = async (value: string): Promise<Fact[]> => {
+    spent += 1;
+    const action = withValue(input.action, slot, value);
+    const trace = await explorer.play(input, action, { detailed: true });
+    // An error page may be a success too.
+    const isFound = worked(trace) && (value === mark || !lacksFile(action, trace));
+    return isFound ? withoutEcho(factsOf(trace), value) : [];
+  };
+  let plain: Promise<Fact[]> | undefined;
+  let usual: typeof plain;
+  return async (value) => {
+    const isOver = spent > MOST_LOOKUPS || explorer.exhausted;
+    if (isOver) noteUntried(arrival, target, explorer);
+    if (isOver || !/[\p{L}\d]/u.test(value)) return false;
+    const nothing = await (plain ??= beyondEcho(mark));
+    const found = await beyondEcho(value);
+    if (missingFrom(nothing, found).length === 0) return false;
+    // What the ordinary value gives too, as rows in another order, this one did not find.
+    const same = value === textOf(sample) ? [] : await (usual ??= beyondEcho(textOf(sample)));
+    const isAsUsual = (facts: Fact[]): boolean =>
+      facts.length === found.length && missingFrom(facts, found).length === 0;
+    const isOther = valueAt(input.action, slot) !== value;
+    if (isAsUsual(same) || (isOther && isAsUsual(withoutEcho(factsOf(ordinary), value)))) return false;
+    // A checksum or a word count differs for every input, and finds nothing.
+    return (
+      missingFrom(
+        nothing,
+        await beyondEcho(
+          value.replace(/\p{L}/u.test(value) ? /\p{L}/gu : /\d/g, (_, at: number) => "qzxj".charAt(at % 4)),
+        ),
+      ).length === 0
+    );
+  };
+}
+
+/** Where base refuses nonsense: the values that it takes, and no longer takes once their last word is misspelt. */
+export async function takenAmong<Candidate extends { value: string }>(
+  candidates: Candidate[],
+  arrival: Arrival,
+  target: Target,
+  explorer: Explorer,
+): Promise<Candidate[]> {
+  // The mark itself is the name of a function.
+  const nonsense = `${target.scene.mark}q`;
+  if (await works(nonsense, arrival, target, explorer)) return [];
+  const taken: Candidate[] = [];
+  for (const [index, candidate] of firstOfEach(candidates, ({ value }) => value).entries()) {
+    if (index >= MOST_LOOKUPS || explorer.exhausted) {
+      noteUntried(arrival, target, explorer);
+      break;
+    }
+    const misspelt = candidate.value.replace(/\p{L}+(?=\P{L}*$)/u, nonsense);
+    if (
+      (await works(candidate.value, arrival, target, explorer)) &&
+      !(await works(misspelt, arrival, target, explorer))
+    )
+      taken.push(candidate);
+  }
+  return taken;
+}
+
+/** Where a slot takes texts of several lines, the files that the docs name and base works with. */
+export async function sampleFilesFor(
+  arrival: Arrival,
+  known: Set<string>,
+  target: Target,
+  explorer: Explorer,
+): Promise<{ value: string; origin: string; standing: "plausible" }[]> {
+  if (!arrival.seen || ![...known].some((text) => text.trim().includes("\n"))) return [];
+  const found = [];
+  for (const [file, value] of explorer.plan.project.samples)
+    if (await works(value, arrival, target, explorer))
+      found.push({ value, origin: `the text of ${file}`, standing: "plausible" as const });
+  return found;
+}
+
+async function works(value: string, { input, slot }: Arrival, target: Target, explorer: Explorer): Promise<boolean> {
+  const action = withValue(input.action, slot, value);
+  const trace = await explorer.play(input, action, { detailed: true });
+  return worked(trace) && reaches(trace, target) && !isErrorPage(action, trace, target, explorer.plan);
+}
+
+function noteUntried({ input, slot }: Arrival, target: Target, explorer: Explorer): void {
+  explorer.coverageOf(target).cut("ordinary", `more shipped values in ${displaySlot(input.action, slot)}`);
+}
