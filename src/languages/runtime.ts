@@ -53,6 +53,8 @@ export interface UnitSupport {
   hosts?(isAboutMarkup: boolean): Record<string, string[]>;
   /** Other packages that are what their names say, even where a script has no manifest to declare them. */
   wellKnown: string[];
+  /** The framework whose application a plug-in takes in a parameter of this name. */
+  hostNamed?(parameter: string, code: string): string | undefined;
   /** Well-known guards. One that base imports already needs no manifest either, but one that the fix brings in does. */
   guards?: string[];
   /** The repository's own packages, which its code imports by name, with their folders. */

@@ -28,6 +28,8 @@ export type Special =
   | { $fixtrial: "failure" }
   /** In a result: what lies too deep to be shown, or this many further items of a list. */
   | { $fixtrial: "cut"; more?: number }
+  /** A new application of this framework, for a plug-in to attach itself to. It then answers the requests. */
+  | { $fixtrial: "application"; framework: string }
   /** `folder` is the path of a small sample folder, made anew for each call. */
   | { $fixtrial: "undefined" | "callback" | "folder" | "element" | "request" | "response" | "request-path" };
 

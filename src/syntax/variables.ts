@@ -72,6 +72,19 @@ export function feeding(sink: SyntaxNode): SyntaxNode[] {
   return changes.filter(({ name }) => names.has(name)).map(({ node }) => node);
 }
 
+/** The names of the functions whose results can get to a node, also by way of the function around a callback. */
+export function calledFor(sink: SyntaxNode): string[] {
+  const callback = sink.ancestors().find(isRoutine);
+  const makers = [sink, ...feeding(sink), ...(callback ? feeding(callback) : [])];
+  return makers
+    .flatMap((maker) => descendants(maker, CALL).filter((call) => scopeOf(call) === scopeOf(maker)))
+    .flatMap((call) => /[\w$]+$/.exec(call.field("function")?.text() ?? "") ?? []);
+}
+
+function scopeOf(node: SyntaxNode): number | undefined {
+  return node.ancestors().find(isRoutine)?.id();
+}
+
 /** Whether a node lies in a branch that ends in `return`, so that the function never goes on from it to the sink. */
 function returnsFirst(node: SyntaxNode, sink: SyntaxNode): boolean {
   const around = sink.ancestors();

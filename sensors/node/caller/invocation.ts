@@ -11,6 +11,7 @@ import { removeComponent, render } from "./components.ts";
 import { Missing, Unsettled } from "./errors.ts";
 import { type Loaded, load } from "./modules.ts";
 import { openPage, pageAnswer, visit } from "./page.ts";
+import { installed } from "./resolve.ts";
 import { sampleFolder } from "./sample-folder.ts";
 import { standIn, surroundings, unconstructed } from "./stand-ins.ts";
 import { defineGlobals, opened } from "./surroundings.ts";
@@ -33,6 +34,8 @@ export class Invocation {
   loaded: Loaded | undefined;
   /** The object that the result is a member of. */
   owner: unknown;
+  /** The application that a plug-in was given to attach itself to. */
+  application: unknown;
   #serversBefore = opened.length;
   readonly #call: Call;
   readonly #request: IncomingMessage | undefined;
@@ -242,6 +245,8 @@ export class Invocation {
         return standIn(special.name, false);
       case "failure":
         return failure();
+      case "application":
+        return (this.application = installed<() => unknown>(special.framework)());
       case "element":
         return this.#document?.body.appendChild(this.#document.createElement("div"));
       case "folder":

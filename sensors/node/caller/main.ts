@@ -46,7 +46,7 @@ async function answerCall(call: Call, purpose: string): Promise<CallResult> {
       writable: typeof Object(result).write === "function" && typeof Object(result).end === "function",
       callables: purpose === "describe" ? describe(invocation, call, result) : [],
       calledBack: invocation.calledBack,
-      listens: invocation.server !== undefined,
+      listens: (invocation.server ?? invocation.application) !== undefined,
     };
   } catch (error) {
     if (Object(error).exitCode === 0) return { ...blank, ending: "returned" };

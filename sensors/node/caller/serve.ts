@@ -103,7 +103,7 @@ function giveUpWhenIdle(response: ServerResponse, invocation: Invocation): void 
 async function listenerOf(invocation: Invocation): Promise<RequestListener> {
   const [result] = await invocation.run();
   // A bound function shows no parameters, and may be a handler too.
-  const host = kindOfHost(result) ? result : (invocation.server ?? result);
+  const host = kindOfHost(result) ? result : (invocation.application ?? invocation.server ?? result);
   const kind = kindOfHost(host) ?? (typeof host === "function" ? "middleware" : undefined);
   if (!kind) throw new Error("It does not answer requests");
   return LISTENERS[kind](host as Host, invocation.owner);

@@ -8,7 +8,7 @@ import { allOf } from "../../syntax/insertions.ts";
 import type { Import, UnitSupport } from "../runtime.ts";
 import { instrumentTest, TEST_TOOLS } from "./test-files.ts";
 
-const ALONE = `express body-parser cookie-parser multer express-fileupload fastify-plugin @fastify/formbody @fastify/multipart
+const ALONE = `express body-parser cookie-parser multer express-fileupload @fastify/formbody @fastify/multipart
   @fastify/cookie fastify koa koa-body koa-bodyparser @koa/bodyparser hono @hono/node-server polka`;
 
 const NEST = `@nestjs/core @nestjs/platform-express @nestjs/platform-fastify reflect-metadata rxjs class-validator
@@ -19,6 +19,7 @@ export const unit: UnitSupport = {
   importsIn,
   frameworks: {
     ...Object.fromEntries(ALONE.split(/\s+/).map((name) => [name, []])),
+    "fastify-plugin": ["fastify"],
     "@koa/router": ["koa"],
     "koa-router": ["koa"],
     react: ["react-dom"],
@@ -28,6 +29,7 @@ export const unit: UnitSupport = {
     ...(isAboutMarkup && { vue: [], "@angular/core": ANGULAR }),
   }),
   wellKnown: [],
+  hostNamed: (parameter) => (parameter === "fastify" ? parameter : undefined),
   guards: "express-rate-limit helmet escape-html validator sanitize-html shell-quote lodash".split(" "),
   instrumentTest,
   testPackages: (file, text) =>

@@ -10,6 +10,7 @@ export const unit: UnitSupport = {
     ..."requests httpx urllib3 yaml jinja2 markupsafe lxml defusedxml bleach pydantic".split(" "),
     ...TEST_PACKAGES,
   ],
+  hostNamed: (parameter, code) => (parameter === "app" && /^(from|import) flask\b/m.test(code) ? "flask" : undefined),
   instrumentTest,
   // Starlette's test client sends its requests through httpx.
   testPackages: (file, text) => [

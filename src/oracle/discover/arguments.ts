@@ -7,6 +7,7 @@ import type { Standing } from "../inputs/input.ts";
 import type { Target } from "../plan.ts";
 import type { CallExample } from "./call-examples.ts";
 import type { Parameter } from "../../syntax/functions.ts";
+import { optionsIn } from "./fields.ts";
 import type { ValueGroup } from "./shipped-values.ts";
 import { guessesFor } from "../search/guesses.ts";
 
@@ -113,6 +114,8 @@ function guessedFor({ name, fields, hint }: Parameter, target: Target, groups: V
     )
   )
     return [{ $fixtrial: "element" }];
+  const framework = runtimeFor(target.scene.language).unit?.hostNamed?.(name, target.scene.code);
+  if (framework) return [{ $fixtrial: "application", framework }, ...objects];
   if (/^(req|request)$/.test(name)) return [{ $fixtrial: "request" }];
   if (/^(res|response)$/.test(name)) return [{ $fixtrial: "response" }];
   if (/^\W*(int|float|number)\b/.test(hint)) return [1];
@@ -123,7 +126,9 @@ function guessedFor({ name, fields, hint }: Parameter, target: Target, groups: V
       ),
       {},
     ];
-  if (SETTINGS.test(name)) return [{}, ...objects.slice(0, 1), ...texts.slice(0, 1)];
+  const folders = SETTINGS.test(name) ? optionsIn(target.scene.code).filter((option) => FOLDER_NAME.test(option)) : [];
+  const withFolder = folders.slice(0, 1).map((option) => ({ [option]: FOLDER }));
+  if (SETTINGS.test(name)) return [{}, ...withFolder, ...objects.slice(0, 1), ...texts.slice(0, 1)];
   if (
     unpacksArchives(target) &&
     /file|path|source|src|archive|zip|input|buf|data/i.test(name) &&
@@ -163,7 +168,8 @@ export function argumentLists(
 ): ArgumentList[] {
   const choices = parameters.slice(0, runtimeFor(target.scene.language).isTyped ? undefined : 6).map((parameter) => {
     const values = candidates(parameter, target, groups);
-    return isOptional(parameter, target) && values[0] !== FOLDER ? [LEFT_OUT, ...values] : values;
+    const isHost = asSpecial(values[0])?.$fixtrial === "application";
+    return isOptional(parameter, target) && values[0] !== FOLDER && !isHost ? [LEFT_OUT, ...values] : values;
   });
   const first = choices.map(([value = null]) => value);
   const shown = distinct(examples)

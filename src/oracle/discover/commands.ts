@@ -11,6 +11,7 @@ import { sampleNamed, unpacksArchives } from "./arguments.ts";
 import type { Explorer } from "../search/explorer.ts";
 import { reaches } from "../search/progress.ts";
 import { guessesFor, sameName } from "../search/guesses.ts";
+import type { Project } from "./project.ts";
 import { usageOf } from "./usage.ts";
 
 const MAX = { documented: 8, guesses: 3 };
@@ -30,31 +31,12 @@ export async function runCommands(explorer: Explorer, target: Target): Promise<v
     fixed,
     env: { ...start?.env, ...env, ...settings },
   });
-  const names = distinct(
-    [...explorer.plan.project.sources.keys()].flatMap((file) => file.replace(/\.\w+$/, "").split("/")),
-  );
-
-  const lines = codeBlocks(explorer.plan.project.docs).flatMap((block) => block.split("\n"));
-  const documented = lines.flatMap((line): Run[] => {
-    const words = shellWords(line.replace(/^\s*\$ |<[^>]*>|\s#.*/g, ""));
-    const assignments = words.slice(
-      0,
-      Math.max(
-        0,
-        words.findIndex((word) => !/^[A-Z_\d]+=/.test(word)),
-      ),
-    );
-    const [name = "", ...rest] = words.slice(assignments.length).filter((word) => word !== "npx");
-    const env = Object.fromEntries(assignments.map((word) => word.split(/=(.*)/s).slice(0, 2)));
-    if (rest.some((word) => NOT_THE_PROJECT.test(word) || /^[|>&]/.test(word))) return [];
+  const { project } = explorer.plan;
+  const documented = documentedCommands(project).flatMap(({ name, rest, env }): Run[] => {
     if (INTERPRETER.test(name) && rest.length > 0) return [run([name, ...rest], rest[0] === "-m" ? 3 : 2, env)];
-    const given =
-      name === "npm" && rest[0] === "start"
-        ? rest.slice(2)
-        : names.some((own) => sameName(own, name)) || start?.origin.includes(name)
-          ? rest
-          : undefined;
-    return start && given && name ? [run([...start.argv, ...given], start.argv.length, env)] : [];
+    const isOwn = isNamedLikeSource(name, project) || start?.origin.includes(name);
+    const given = name === "npm" && rest[0] === "start" ? rest.slice(2) : isOwn ? rest : undefined;
+    return start && given ? [run([...start.argv, ...given], start.argv.length, env)] : [];
   });
 
   const shown = documented.slice(0, MAX.documented).map((action) => inputOf(action, "shown in the docs", "plausible"));
@@ -90,6 +72,30 @@ export async function runCommands(explorer: Explorer, target: Target): Promise<v
   const examples = distinct([...given, ...given.map((words) => words.filter((word) => !textOf(word).startsWith("-")))]);
   for (const words of [...subcommands.flatMap((name) => examples.map((example) => [name, ...example])), ...allowed])
     if ((await explorer.try(inputFor(words))).trace.ending === "stalled") return;
+}
+
+/** What the docs give to a command that is called like the project's own code. */
+export function documentedArguments(project: Project): string[][] {
+  const own = documentedCommands(project).filter(({ name }) => isNamedLikeSource(name, project));
+  return own.slice(0, MAX.documented).map(({ rest }) => rest);
+}
+
+function documentedCommands({ docs }: Project): { name: string; rest: string[]; env: Record<string, string> }[] {
+  return codeBlocks(docs)
+    .flatMap((block) => block.split("\n"))
+    .flatMap((line) => {
+      const words = shellWords(line.replace(/^\s*\$ |<[^>]*>|\s#.*/g, ""));
+      const start = words.findIndex((word) => !/^[A-Z_\d]+=/.test(word));
+      const [name, ...rest] = words.slice(start).filter((word) => word !== "npx");
+      const env = Object.fromEntries(words.slice(0, start).map((word) => word.split(/=(.*)/s).slice(0, 2)));
+      const isOther = rest.some((word) => NOT_THE_PROJECT.test(word) || /^[|>&]/.test(word));
+      return start >= 0 && name && !isOther ? { name, rest, env } : [];
+    });
+}
+
+function isNamedLikeSource(name: string, { sources }: Project): boolean {
+  const parts = [...sources.keys()].flatMap((file) => file.replace(/\.\w+$/, "").split("/"));
+  return /^[\w-]+$/.test(name) && parts.some((part) => sameName(part, name));
 }
 
 /** The example with an archive or a document whose parts the search can change, in place of the one that it names. */

@@ -18,6 +18,7 @@ import type { Explorer, Tried } from "../search/explorer.ts";
 import { steer } from "../search/steer.ts";
 import { type CallExample, callExamples } from "./call-examples.ts";
 import { CallSearch } from "./calls.ts";
+import { documentedArguments } from "./commands.ts";
 import { isCalled } from "./flow.ts";
 import { type Lead, leadsFrom, nameOf, NEAR } from "./leads.ts";
 import { arrivalsBy, isSeen, type Reacher } from "./reach.ts";
@@ -152,7 +153,10 @@ export class ModuleEntries implements Reacher {
       const inputFor = (words: Value[]): Input =>
         inputOf({ kind: "call", module, unexported: AS_PROGRAM, steps: [{ call: [words] }] }, "run as a program");
       const { lines } = await usageOf(inputFor, target, explorer);
-      await this.#try([...lines, ["sample"]].map(inputFor), target);
+      const shown = documentedArguments(explorer.plan.project).map(
+        (words): Input => ({ ...inputFor(words), origin: "shown in the docs", standing: "plausible" }),
+      );
+      await this.#try([...shown, ...[...lines, ["sample"]].map(inputFor)], target);
       yield "program";
     }
   }

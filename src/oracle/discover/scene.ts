@@ -8,7 +8,7 @@ import { sourceOf } from "../../syntax/source.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import type { Scene } from "../../weaknesses/probing.ts";
 import { variablesRead } from "./environment.ts";
-import type { Flow } from "./flow.ts";
+import { encloses, type Flow } from "./flow.ts";
 import { quotedStrings } from "../../syntax/literals.ts";
 import type { Project } from "./project.ts";
 
@@ -64,14 +64,37 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
     constants: distinct(code.flatMap((text) => quotedStrings(text).map((found) => found.text)))
       .filter((text) => text !== "" && text.length <= 100)
       .slice(0, MAX_CONSTANTS),
-    patterns: withoutNeighbours(distinct(code.flatMap((text) => patternsIn(sink.file, text))), line, lines).slice(
-      0,
-      MAX_PATTERNS,
-    ),
+    patterns: withoutNeighbours(
+      distinct(
+        [code[0] ?? "", ...changedFunctions(sink.file, lines, fix, flow), ...code].flatMap((text) =>
+          patternsIn(sink.file, text),
+        ),
+      ),
+      line,
+      lines,
+    ).slice(0, MAX_PATTERNS),
     words: distinct(code.slice(0, 8).flatMap((text) => text.match(/(?<![\w$.])[A-Za-z_$][\w$]*/g) ?? [])).filter(
       (word) => !KEYWORD.test(word),
     ),
   };
+}
+
+/** The functions of a file that the fix changes, after it and before. A hunk may hold only a part of a pattern. */
+function changedFunctions(file: string, lines: string[], { changes }: Fix, { functions }: Flow): string[] {
+  const hunks = changes.find(({ basePath }) => basePath === file)?.hunks ?? [];
+  const around = hunks.flatMap(
+    ({ baseStart: line }) => functions.findLast((info) => encloses(info, { file, line })) ?? [],
+  );
+  return [...new Set(around)].flatMap(({ firstLine, lastLine }) => {
+    const before = lines.slice(firstLine - 1, lastLine);
+    const after = hunks
+      .filter(({ baseStart }) => firstLine <= baseStart && baseStart <= lastLine)
+      .reduceRight(
+        (text, { baseStart, removed, added }) => text.toSpliced(baseStart - firstLine, removed.length, ...added),
+        before,
+      );
+    return [after.join("\n"), before.join("\n")];
+  });
 }
 
 function variablesIn(code: string[]): string[] {

@@ -4,10 +4,8 @@ import type { FileChange } from "../../model/fix.ts";
 import { type LeftOut, type Lines, OracleCoverage } from "../../model/oracle.ts";
 import { eventsOf, type Trace } from "../../model/trace.ts";
 import { holdsLine } from "../../syntax/insertions.ts";
-import { isRoutine } from "../../syntax/outline.ts";
 import { kindOf, lineOf, type SyntaxNode } from "../../syntax/parse.ts";
-import { wordsOf } from "../../syntax/tokens.ts";
-import { feeding, onlyRefuses } from "../../syntax/variables.ts";
+import { calledFor, feeding, onlyRefuses } from "../../syntax/variables.ts";
 import { distinct } from "../../weaknesses/grammar/text.ts";
 import { encloses } from "../discover/flow.ts";
 import type { PlacedBlock } from "../harness/instrumenter.ts";
@@ -59,17 +57,16 @@ export class Coverage {
       "base",
       sources.map((node) => ({ file, line: lineOf(node) })),
     );
-    this.feeding = [...new Set([...assigning, ...choices, ...this.#resultsOfHelpers(sink)])].filter(
-      (block) => !isRefusal(block),
-    );
+    this.feeding = [
+      ...new Set([...assigning, ...choices, ...this.#resultsOfHelpers(sink ? calledFor(sink) : [])]),
+    ].filter((block) => !isRefusal(block));
   }
 
-  /** Where the fix is in a function that the line's own calls, each way out of it hands the line a value. */
-  #resultsOfHelpers(sink: SyntaxNode | undefined): PlacedBlock[] {
+  /** Where the fix is in a function that makes a value for the line, each way out of it is a branch that feeds the line. */
+  #resultsOfHelpers(called: string[]): PlacedBlock[] {
     const { flow } = this.#target;
-    const used = wordsOf(sink?.ancestors().findLast(isRoutine)?.text() ?? "");
     const helpers = flow.functions.filter(
-      ({ name }) => flow.changed.has(name) && !flow.distances.has(name) && used.has(name),
+      ({ name }) => flow.changed.has(name) && !flow.distances.has(name) && called.includes(name),
     );
     return this.#plan.instrumenter.blocks.filter(
       (block) =>

@@ -20,10 +20,11 @@ def answer_call(call: dict[str, Any], purpose: str) -> dict[str, Any]:
     try:
         result = invocation.run()
         if purpose == "serve":
-            host = kind_of_host(result)
+            served = invocation.application or result
+            host = kind_of_host(served)
             if not host:
                 raise Missing("It does not answer requests")
-            return {**blank, "ending": "returned", "port": host.serve(result)}
+            return {**blank, "ending": "returned", "port": host.serve(served)}
         value = plain_value(invocation.answer(result))
         blank["arguments"] = plain_value(invocation.changeable())
         callables = callables_of(result) if purpose == "describe" else []
@@ -31,7 +32,7 @@ def answer_call(call: dict[str, Any], purpose: str) -> dict[str, Any]:
     except BaseException as error:
         ending = "missing" if isinstance(error, Missing) else "threw"
         return {**blank, "ending": ending, "error": f"{type(error).__name__}: {error}"}
-    return {**blank, "ending": "returned", "value": value, "callables": callables}
+    return {**blank, "ending": "returned", "value": value, "callables": callables, "listens": bool(invocation.application)}
 
 
 def serve(environ: dict[str, Any], start_response: Function) -> Any:

@@ -16,7 +16,7 @@ from ..values import name_of_stand_in
 from .server import LOOP, serve_asgi, serve_on, serve_wsgi
 from .stand_ins import StandIn, answer_to
 
-__all__ = ["LOOP", "in_request", "kind_of_host"]
+__all__ = ["LOOP", "bare_flask", "in_request", "kind_of_host"]
 
 _flask_apps: list[Any] = []
 
@@ -80,6 +80,13 @@ def in_request() -> AbstractContextManager[object]:
     """A helper of a Flask application may read the request or the application, whoever calls it."""
     is_needed = _flask_apps and hasattr(_flask_apps[-1], "url_map")
     return _flask_apps[-1].test_request_context() if is_needed else nullcontext()
+
+
+def bare_flask() -> object:
+    """An application that answers every path."""
+    app = import_module("flask").Flask("host")
+    app.add_url_rule("/<path:name>", "page", lambda name: "A page", methods=["GET", "POST"])
+    return app
 
 
 def _flask(app: Any) -> int:

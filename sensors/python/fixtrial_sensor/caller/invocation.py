@@ -17,7 +17,7 @@ from ..hooks import Function
 from ..report import AGENT_FOLDER, failure
 from ..values import MAX_ENTRIES
 from .callables import parameters_of
-from .hosts import LOOP, in_request
+from .hosts import LOOP, bare_flask, in_request
 from .modules import load, member, run_as_main
 from .stand_ins import StandIn, surroundings
 from .tests import run_test
@@ -44,6 +44,8 @@ class Invocation:
         self._call = call
         self._last_arguments: list[object] = []
         self._called_back: list[object] = []
+        # The application that an extension was given to attach itself to.
+        self.application: object = None
 
     def run(self) -> Any:
         settings = {name: str(value) for name, value in self._call.get("env", {}).items()}
@@ -137,6 +139,9 @@ class Invocation:
             return lambda *args, **_: self._called_back.extend(args)
         if special == "stand-in":
             return StandIn(value["name"])
+        if special == "application":
+            self.application = bare_flask()
+            return self.application
         if special == "failure":
             return failure()
         if special == "bytes":
