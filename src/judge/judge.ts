@@ -1,6 +1,6 @@
 import { type Attempt, type Objection, Verdict } from "../model/attempt.ts";
 import { digestOf } from "../model/digest.ts";
-import type { AlertObservations, Observations, Obstacle } from "../model/observations.ts";
+import { type AlertObservations, allChecks, type Observations, type Obstacle } from "../model/observations.ts";
 import { isOfWorkflow } from "../model/oracle.ts";
 import { at, sentence } from "../model/wording.ts";
 import { alertClassOf } from "../weaknesses/catalogue.ts";
@@ -12,7 +12,7 @@ import { adviseOn } from "./convention.ts";
 import { judgeDiff } from "./diff.ts";
 import { headlineFirst } from "./headline.ts";
 import { listUntested, overturnedBy } from "./limits.ts";
-import { breakdown, byPrecedence, doubt, failure, NOT_RUN, type Ruling } from "./objection.ts";
+import { breakdown, byPrecedence, doubt, failure, NOT_RUN, type Ruling, together } from "./objection.ts";
 import { couldNotReach, failsToLoad, harnessOf, isChangedBehaviour, judgeOracle } from "./oracle.ts";
 import type { Policy } from "./policy.ts";
 import { judgeRescan, scannerStatus } from "./rescan.ts";
@@ -50,9 +50,14 @@ const PAST_OBSTACLE: Record<Obstacle["kind"], string> = {
   apply_failure: "Make the patch again from this base, or name the revision that it was made from with --base.",
 };
 
-function judgeFix({ obstacle, diff, checks, rescan, deployment }: Observations): FixRulings {
-  const build = checks ? judgeBuild(checks) : NOT_RUN;
-  const tests = checks && build.passed ? judgeTests(checks) : NOT_RUN;
+function judgeFix(observations: Observations): FixRulings {
+  const { obstacle, diff, rescan, deployment } = observations;
+  const packages = allChecks(observations).map((checks) => {
+    const built = judgeBuild(checks);
+    return { built, tested: built.passed ? judgeTests(checks) : NOT_RUN };
+  });
+  const build = together(packages.map(({ built }) => built));
+  const tests = together(packages.map(({ tested }) => tested));
   const objections = [
     ...(obstacle ? [failure(obstacle.kind, sentence(obstacle.detail), PAST_OBSTACLE[obstacle.kind])] : []),
     ...(diff ? judgeDiff(diff) : []),

@@ -1,6 +1,6 @@
 import type { Attempt, Untested } from "../model/attempt.ts";
 import type { FailureClass } from "../model/failure.ts";
-import type { AlertObservations, Observations } from "../model/observations.ts";
+import { type AlertObservations, allChecks, type Observations } from "../model/observations.ts";
 import { isOfWorkflow } from "../model/oracle.ts";
 import { someOf } from "../model/wording.ts";
 import { leftUntested } from "./coverage.ts";
@@ -9,10 +9,12 @@ import { hasTests } from "./tests.ts";
 
 /** What the verdict does not cover, each with the test that would. */
 export function listUntested(
-  { obstacle, depth, diff, checks, checks_skipped, stopped }: Observations,
+  observations: Observations,
   { oracle }: AlertObservations,
   answers: Attempt["answers"],
 ): Untested[] {
+  const { obstacle, depth, diff, checks_skipped, stopped } = observations;
+  const heads = allChecks(observations).map(({ head }) => head);
   if (obstacle) return [{ what: "the fix", covered_by: "Try a fix that applies to this base." }];
   const untested: Untested[] = [];
   const add = (what: string, covered_by: string): number => untested.push({ what, covered_by });
@@ -25,12 +27,13 @@ export function listUntested(
   if (answers.attack_stops.answer === "unknown") add("the attack", closeGap);
   if (answers.legitimate_use_survives.answer === "unknown") add("legitimate use", answerQuestion ?? closeGap);
   if (oracle) untested.push(...leftUntested(oracle));
-  if (!checks && !inWorkflow) {
+  if (heads.length === 0 && !inWorkflow) {
     add("build and tests", checks_skipped ? "Your own CI, or a trial without --skip-checks." : again);
   }
-  if (checks?.head.build?.status === "absent") add("build (there is none)", "Give a build command in fixtrial.yml.");
-  if (checks?.head.tests.length === 0) add("tests", again);
-  else if (checks && !hasTests(checks.head.tests))
+  if (heads.some(({ build }) => build?.status === "absent"))
+    add("build (there is none)", "Give a build command in fixtrial.yml.");
+  if (heads.some(({ tests }) => tests.length === 0)) add("tests", again);
+  else if (heads.some(({ tests }) => !hasTests(tests)))
     add("tests (there are none)", "Give a test command in fixtrial.yml.");
   if (diff && diff.unparsed_files.length > 0) {
     add(`the code of ${someOf(diff.unparsed_files)}`, "Read it: only the language-neutral rules apply there.");

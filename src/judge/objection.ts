@@ -9,6 +9,13 @@ export interface Ruling {
 
 export const NOT_RUN: Ruling = { passed: null, objections: [] };
 
+/** One stage's ruling on several packages. It passes only where each does. */
+export function together(rulings: Ruling[]): Ruling {
+  const results = rulings.map(({ passed }) => passed);
+  const passed = results.includes(false) ? false : results.length === 0 || results.includes(null) ? null : true;
+  return { passed, objections: rulings.flatMap(({ objections }) => objections) };
+}
+
 /** Only for what an input with both outputs, a failed command or a line of the diff shows. */
 export function failure(failure_class: FailureClass, reason: string, next_step: string): Objection {
   return { failure_class, demonstrated: true, reason, next_step };

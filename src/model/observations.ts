@@ -51,6 +51,8 @@ export const Observations = z.object({
   obstacle: Obstacle.nullable(),
   diff: DiffReview.nullable(),
   checks: Checks.nullable(),
+  /** Where the alerts lie in several packages, the checks of those after the first. */
+  other_checks: z.array(Checks).optional(),
   /** The user left the build and the tests to their own CI, so `checks` is null by choice. */
   checks_skipped: z.literal(true).optional(),
   /** The trial was stopped before its end, so a stage that is null may only be unfinished. */
@@ -61,3 +63,8 @@ export const Observations = z.object({
   alerts: z.array(AlertObservations).min(1),
 });
 export type Observations = z.infer<typeof Observations>;
+
+/** The checks of every package that was built and tested. */
+export function allChecks({ checks, other_checks = [] }: Observations): Checks[] {
+  return checks ? [checks, ...other_checks] : [];
+}

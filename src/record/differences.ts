@@ -1,4 +1,4 @@
-import type { RevisionChecks, Step } from "../model/checks.ts";
+import { Checks, type RevisionChecks, type Step } from "../model/checks.ts";
 import type { Observations } from "../model/observations.ts";
 import type { OracleObservation } from "../model/oracle.ts";
 
@@ -7,11 +7,17 @@ const MAX_SHOWN = 80;
 const VARYING = /(?=[\w-]*\d)[\w-]{16,}|×\d+|\b\d{4,}\b|\b1e\+\d+/g;
 
 /** Observations without what varies between honest runs: programs' output, and the order in which tests finish. */
-export function repeatablePart({ obstacle, checks, rescan, alerts, ...rest }: Observations): object {
+export function repeatablePart({ obstacle, checks, other_checks, rescan, alerts, ...rest }: Observations): object {
+  const repeatable = (own: Checks): object => ({
+    ...own,
+    base: repeatableChecks(own.base),
+    head: repeatableChecks(own.head),
+  });
   return {
     ...rest,
     obstacle: obstacle?.kind ?? null,
-    checks: checks && { ...checks, base: repeatableChecks(checks.base), head: repeatableChecks(checks.head) },
+    checks: checks && repeatable(checks),
+    ...(other_checks && { other_checks: other_checks.map(repeatable) }),
     rescan: rescan && { ...rescan, failure: rescan.failure !== null },
     alerts: alerts.map((seen) => ({ ...seen, oracle: seen.oracle && repeatableOracle(seen.oracle) })),
   };

@@ -3,7 +3,7 @@ import { scannerStatus } from "../judge/rescan.ts";
 import { compareTests } from "../judge/test-changes.ts";
 import type { Attempt, Untested } from "../model/attempt.ts";
 import { notesOf, type Step, succeeded } from "../model/checks.ts";
-import type { Observations } from "../model/observations.ts";
+import { allChecks, type Observations } from "../model/observations.ts";
 import { at, counted, someOf } from "../model/wording.ts";
 import type { TrialRecord } from "../record/record.ts";
 import { targetFacts } from "./matrix-table.ts";
@@ -17,15 +17,18 @@ export interface Output {
 }
 
 /** `Build ✓`, `Tests 14/14 ✓`: a few words on each stage that ran. */
-export function tallies({ checks, rescan, deployment }: Observations, { attempt, oracle }: Case): string[] {
+export function tallies(observations: Observations, { attempt, oracle }: Case): string[] {
+  const { rescan, deployment } = observations;
+  const heads = allChecks(observations).map(({ head }) => head);
   const { build_passed, tests_passed } = attempt.outcome;
   const mark = (passed: boolean | null): string => (passed === null ? "?" : passed ? "✓" : "✗");
-  const cases = checks?.head.tests[0]?.cases.filter(({ status }) => status !== "skipped") ?? [];
+  const cases = heads.flatMap(({ tests }) => tests[0]?.cases ?? []).filter(({ status }) => status !== "skipped");
   const passed = cases.filter(({ status }) => status === "passed").length;
-  const ranTests = checks?.head.tests.some(({ status }) => status !== "absent");
+  const ranTests = heads.flatMap(({ tests }) => tests).some(({ status }) => status !== "absent");
   const { variants, legitimate } = oracle?.method === "permissions" ? {} : (oracle ?? {});
   return [
-    checks && `${checks.head.build?.status === "absent" ? "Load" : "Build"} ${mark(build_passed)}`,
+    heads.length > 0 &&
+      `${heads.every(({ build }) => build?.status === "absent") ? "Load" : "Build"} ${mark(build_passed)}`,
     ranTests && `Tests ${cases.length > 0 ? `${passed}/${cases.length} ` : ""}${mark(tests_passed)}`,
     variants?.tried && `Variants ${variants.blocked}/${variants.tried} blocked`,
     legitimate?.tried && `Legitimate inputs ${legitimate.kept}/${legitimate.tried} kept`,
@@ -35,11 +38,11 @@ export function tallies({ checks, rescan, deployment }: Observations, { attempt,
 }
 
 /** The output of whatever failed. */
-export function failedOutputs({ checks, alerts }: Observations): Output[] {
+export function failedOutputs(observations: Observations): Output[] {
   const outputs: Output[] = [];
   const add = (side: string, step: Step): number =>
     outputs.push({ title: `${side}: ${step.command ?? "load"}`, text: step.detail });
-  if (checks) {
+  for (const checks of allChecks(observations)) {
     for (const [side, steps] of [
       ["base", checks.base],
       ["fix", checks.head],
@@ -53,21 +56,24 @@ export function failedOutputs({ checks, alerts }: Observations): Output[] {
     const last = checks.head.tests.at(-1);
     if (last?.status === "failed" && broken.length + excused.length === 0) add("fix", last);
   }
-  const loadFailure = alerts.find(({ oracle }) => oracle?.load_failure)?.oracle?.load_failure;
+  const loadFailure = observations.alerts.find(({ oracle }) => oracle?.load_failure)?.oracle?.load_failure;
   if (loadFailure) outputs.push({ title: "fix: start", text: loadFailure });
   return outputs.filter(({ text }) => text.trim() !== "");
 }
 
 /** What a reviewer should know of the whole fix, though it does not decide the verdict. */
 export function remarks({ observations, environment, budget_seconds, held_out, notes }: TrialRecord): string[] {
-  const { diff, checks, rescan, alerts } = observations;
-  const excused = checks ? compareTests(checks.base.tests, checks.head.tests).excused.map(({ name }) => name) : [];
-  const idle = checks?.new_tests_passing_on_base ?? [];
+  const { diff, rescan, alerts } = observations;
+  const packages = allChecks(observations);
+  const excused = packages
+    .flatMap(({ base, head }) => compareTests(base.tests, head.tests).excused)
+    .map(({ name }) => name);
+  const idle = packages.flatMap((checks) => checks.new_tests_passing_on_base);
   const skipped = alerts.filter(({ oracle }) => oracle?.gaps.some(({ kind }) => kind === "skipped"));
   const elsewhere = rescan?.new_alerts.filter(({ blames_fix }) => !blames_fix) ?? [];
   return [
     ...notes,
-    ...(checks ? notesOf(checks) : []),
+    ...packages.flatMap(notesOf),
     ...(observations.deployment?.warnings ?? []),
     held_out && "This is the trial of a draft: part of the variants was held out.",
     environment.isolation === "none" && "Project code ran without a sandbox.",

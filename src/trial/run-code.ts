@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { judge } from "../judge/judge.ts";
 import { policyWith } from "../judge/policy.ts";
 import { Route } from "../model/attempt.ts";
@@ -6,17 +5,13 @@ import type { AlertObservations, Observations } from "../model/observations.ts";
 import { blankObservation } from "../model/oracle.ts";
 import { at } from "../model/wording.ts";
 import { skipped } from "../oracle/gaps.ts";
-import { planOracle } from "../oracle/plan.ts";
 import { withScratch } from "../process/scratch.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import { type TrialContext, searchAndAsk, sideBySide, startRevisions } from "./context.ts";
-import { type NoteStage, startInterim } from "./interim.ts";
-import { MatrixOracle } from "./matrix-oracle.ts";
-import { exposeNewAlerts } from "./new-alerts.ts";
+import { startInterim } from "./interim.ts";
+import { observe } from "./observe.ts";
 import { FIXED_SEED, type Settings } from "./options.ts";
 import { oracleMethodFor } from "./oracle-method.ts";
-import { runScanner } from "./scanner.ts";
 import type { Submission } from "./submission.ts";
 
 interface Run {
@@ -73,52 +68,6 @@ async function runSteps({ fix, config }: Submission, read: Observations, setting
     alerts[alerts.indexOf(seen)] = { ...seen, oracle };
   }
   return { observations: { ...read, alerts }, sandbox };
-}
-
-async function observe(
-  read: Observations,
-  searched: AlertObservations[],
-  note: NoteStage,
-  context: TrialContext,
-): Promise<Observations> {
-  const { fix, scratch, seed, holdOut } = context;
-  context.progress?.("Preparing both revisions");
-  const targets = searched.map(({ alert, review }) => ({ alert, siblings: review?.siblings ?? [] }));
-  const { service: recipe, intended_changes: intended } = context.config;
-  const plan = await planOracle({ fix, targets, scratch, seed, holdOut, recipe, intended });
-  const matrix = await MatrixOracle.plan(context, plan.recording);
-  const revisions = startRevisions(
-    context,
-    [
-      ...plan.trials.map(({ alert, target }) => (target?.place ?? alert).file),
-      ...searched.flatMap(({ alert }) => alert.flow.map(({ file }) => file)),
-    ],
-    plan.recording,
-  );
-  const noted = async <Seen extends Partial<Observations>>(stage: Promise<Seen>): Promise<Seen> => {
-    note(await stage);
-    return stage;
-  };
-  const withOracles = (oracles: AlertObservations["oracle"][]): Pick<Observations, "alerts"> => ({
-    alerts: read.alerts.map((seen) => ({ ...seen, oracle: oracles[searched.indexOf(seen)] ?? seen.oracle })),
-  });
-  const unchecked = { checks: null, checks_skipped: true } as const;
-  const [checks, alerts, rescan] = await sideBySide([
-    noted<Partial<Observations>>(
-      context.skipChecks ? Promise.resolve(unchecked) : revisions.observed.then((checks) => ({ checks })),
-    ),
-    noted(searchAndAsk(plan, revisions, context, matrix).then(withOracles)),
-    read.rescan ? Promise.resolve(read.rescan) : runScanner(revisions, context),
-  ]);
-
-  const deployment = context.deployed && (await matrix.observeDeployment(context.deployed, revisions));
-  return {
-    ...read,
-    ...checks,
-    ...alerts,
-    ...(deployment && { deployment }),
-    rescan: rescan && (await exposeNewAlerts(rescan, { ...context, scratch: join(scratch, "new-alerts") })),
-  };
 }
 
 function inRouteOrder(read: Observations, { repairRates }: Settings): AlertObservations[] {
