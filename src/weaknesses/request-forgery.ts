@@ -116,7 +116,7 @@ function probes(aim: Aim): Probe[] {
 /** Where the repository speaks of redirects: an address that the stand-in for its host redirects to another of its own. */
 function moved({ sample, mark, manual }: Aim): Ordinary[] {
   const address = textOf(sample).replace(/[?#].*/, "");
-  return URL.canParse(address) && /\bredirect/i.test(manual)
+  return /^(\w+:\/)?\//.test(address) && /\bredirect/i.test(manual)
     ? [{ value: `${address}?${mark}=moved`, isKnown: true }]
     : [];
 }

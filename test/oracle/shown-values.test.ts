@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { alone, express, fixesOf, library, manifest } from "./subject.ts";
+import { alone, express, fixesOf, library, manifest, subject } from "./subject.ts";
 
 // Values that the repository shows away from any request, and that an over-strict fix loses.
 
@@ -189,5 +189,113 @@ require("node:http").createServer((req, res) => {
   fixesOf(trial, [
     ["no way up, and none from the top", "accepted", "", refusing('name.includes("..") || path.isAbsolute(name)')],
     ["no way up", "semantic_incomplete", "", refusing('name.includes("..")')],
+  ]);
+});
+
+describe("an address after the paragraph that names the field, whose host the code knows", () => {
+  const trial = alone(
+    "js/server-side-unvalidated-url-redirection",
+    express(
+      `const FREIGHT = "https://freight.example.test/";
+app.get("/back", (req, res) => {\n  const to = String(req.query.to);\n  res.redirect(to); // ALERT\n});`,
+      {
+        "README.md": "`GET /back?to=/home` goes back.\n\nThe desk passes `https://freight.example.test/list`.\n",
+      },
+    ),
+  );
+  fixesOf(trial, [
+    ["pages alone", ASKS, "freight", ["redirect(to)", String.raw`redirect(/^\/(?![/\\])[ -~]*$/.test(to) ? to : "/")`]],
+  ]);
+});
+
+describe("an address that a list of known hosts takes, and rebuilds without its query", () => {
+  const trial = alone(
+    "js/request-forgery",
+    express(
+      `app.get("/still", async (req, res) => {
+  const url = new URL(req.query.url);
+  res.send(await (await fetch(url, { redirect: "error" })).text()); // ALERT
+});`,
+      { "README.md": "`GET /still?url=https://sky.example.test/now.jpg`\n" },
+    ),
+  );
+  const guard: [string, string] = [
+    "  res.send(",
+    '  if (url.origin !== "https://sky.example.test") return res.sendStatus(400);\n  res.send(',
+  ];
+  fixesOf(trial, [
+    ["the whole address goes on", "accepted", "", guard],
+    ["only its path does", ASKS, "page=2", guard, ["fetch(url,", "fetch(url.origin + url.pathname,"]],
+  ]);
+});
+
+describe("a listed file, behind a route that is named like the code's own folder", () => {
+  const trial = alone("py/path-injection", {
+    "requirements.txt": "flask==3.1.0\n",
+    "README.md": '`GET /plates` lists them. `POST /plates` with `{"name": "york.svg"}` clears one.\n',
+    "drawings/york.svg": "<svg/>",
+    "drawings/bath-6..18.svg": "<svg/>",
+    "plates/app.py": `import os
+
+from flask import Flask, abort, request
+
+app = Flask(__name__)
+
+
+def folder():
+    os.stat(__file__)
+    return os.path.join(os.path.dirname(__file__), "..", "drawings")
+
+
+@app.get("/plates")
+def names():
+    return sorted(name for name in os.listdir(folder()))
+
+
+@app.post("/plates")
+def clear():
+    name = request.json["name"]
+    open(os.path.join(folder(), name), "w").close()  # ALERT
+    return "Cleared"
+`,
+  });
+  fixesOf(trial, [
+    [
+      "no two dots",
+      "overcorrection",
+      "bath-6..18.svg",
+      ["    open(", '    if ".." in name or os.path.isabs(name):\n        abort(400)\n    open('],
+    ],
+  ]);
+});
+
+describe("settings that the docs give and the log shows beside a secret", () => {
+  const trial = subject("py/clear-text-logging-sensitive-data", {
+    "README.md": "    PASSWORD=swordfish python bridge.py\n\nThe site is `north-pit` by default.\n",
+    "bridge.py": `import logging
+import os
+
+settings = {"site": "north-pit", "password": os.environ["PASSWORD"]}
+logging.warning("settings %s", settings)  # ALERT
+`,
+  });
+  fixesOf(trial, [
+    ["the secret goes", "accepted", "", [", settings)", ', settings["site"])']],
+    ["they all go", ASKS, "north-pit", ['"settings %s", settings', '"settings loaded"']],
+  ]);
+});
+
+describe("an escape of backslashes", () => {
+  const trial = alone(
+    "js/incomplete-sanitization",
+    library(String.raw`exports.quote = (text) => '"' + text.replace(/"/g, '\\"') + '"'; // ALERT`),
+  );
+  const first = (pattern: string): [string, string] => [
+    "text.replace",
+    String.raw`text.replace(${pattern}, "\\\\").replace`,
+  ];
+  fixesOf(trial, [
+    ["each of them", "accepted", "", first(String.raw`/\\/g`)],
+    ["only the one before a quote", "semantic_incomplete", "cancels", first(String.raw`/\\(?=")/g`)],
   ]);
 });

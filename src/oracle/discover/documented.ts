@@ -57,14 +57,22 @@ export function paragraphsOf(docs: Texts): string[] {
   return [...docs.values()].flatMap((text) => text.split(/\n\s*\n|\n(?=\s*[-*|] )/));
 }
 
-/** The same, each with the text that introduces its list or table and so says what it is about. */
-export function passagesOf(docs: Texts): { lead: string; text: string }[] {
+export interface Passage {
+  text: string;
+  /** What introduces its list or table, and so says what it is about. */
+  lead: string;
+  /** The paragraph, list or table before its own. */
+  before: string;
+}
+
+/** The same, each with what stands before it. */
+export function passagesOf(docs: Texts): Passage[] {
   return [...docs.values()].flatMap((whole) =>
     whole.split(/\n\s*\n/).flatMap((block, index, blocks) => {
       const [first = "", ...items] = block.split(/\n(?=\s*[-*|] )/);
-      if (!/^\s*[-*|] /.test(first))
-        return [{ lead: "", text: first }, ...items.map((text) => ({ lead: first, text }))];
-      return [first, ...items].map((text) => ({ lead: blocks[index - 1] ?? "", text }));
+      const before = blocks[index - 1] ?? "";
+      const isList = /^\s*[-*|] /.test(first);
+      return [first, ...items].map((text, at) => ({ text, before, lead: isList ? before : at > 0 ? first : "" }));
     }),
   );
 }

@@ -1,4 +1,5 @@
 // What the repository shows for one field, outside the inputs that reach the line.
+import { posix } from "node:path";
 import { targetOf } from "../../http/wire.ts";
 import { type Action, isRecord, type Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
@@ -9,7 +10,7 @@ import { isShown, type Standing } from "../inputs/input.ts";
 import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { Arrival } from "../search/arrival.ts";
 import type { Explorer, Tried } from "../search/explorer.ts";
-import { codeBlocks, codeSpans, objectsIn, paragraphsOf, passagesOf } from "../discover/documented.ts";
+import { codeBlocks, codeSpans, objectsIn, paragraphsOf, type Passage, passagesOf } from "../discover/documented.ts";
 
 /** `${name}`, `{{ name }}`: the opening and the closing delimiter. */
 const PLACEHOLDER = /(\$\{|\{\{|\{(?=\w+\}))[^{}]+\}/;
@@ -33,6 +34,7 @@ export function documentedFor(arrival: Arrival, explorer: Explorer): string[] {
       : [
           ...inLinks(arrival, explorer, "plausible"),
           ...prefilled(arrival, explorer),
+          ...ownAddresses(arrival, explorer),
           ...inObjects(arrival, explorer),
           ...pairs,
         ];
@@ -47,9 +49,6 @@ export function documentedFor(arrival: Arrival, explorer: Explorer): string[] {
  */
 export function examplesNear(arrival: Arrival, explorer: Explorer): { value: string; isLoose: boolean }[] {
   const { name } = arrival.slot;
-  const quotes = (text: string, field: string): boolean =>
-    field !== "" &&
-    [`\`${field}\``, `"${field}":`, `?${field}=`, `&${field}=`].some((mention) => text.includes(mention));
   const namesIt = (text: string): boolean =>
     quotes(text, name) || (name.length > 3 && text.toLowerCase().includes(`${name}s `));
   const usesWord = (text: string): boolean =>
@@ -70,8 +69,33 @@ export function examplesNear(arrival: Arrival, explorer: Explorer): { value: str
   );
 }
 
+function quotes(text: string, field: string): boolean {
+  return (
+    field !== "" &&
+    [`\`${field}\``, `"${field}":`, `?${field}=`, `&${field}=`].some((mention) => text.includes(mention))
+  );
+}
+
+/** The addresses in the paragraph after one that names the field, where the code knows their origin too. */
+function ownAddresses(arrival: Arrival, explorer: Explorer): string[] {
+  const sources = [...explorer.plan.project.sources.values()];
+  const takesAddress = /^(https?:\/)?\//.test(textOf(valueAt(arrival.input.action, arrival.slot) ?? null));
+  return (takesAddress ? passagesAbout(arrival, explorer) : [])
+    .filter(({ before }) => quotes(before, arrival.slot.name))
+    .flatMap(({ text }) => codeSpans(text))
+    .filter((span) => /^https?:/.test(span) && URL.canParse(span))
+    .filter((span) => sources.some((source) => source.includes(new URL(span).host)));
+}
+
+/** Whether the docs name a file in one breath with the field. */
+export function isNamedWithField(file: string, arrival: Arrival, explorer: Explorer): boolean {
+  return passagesAbout(arrival, explorer).some(
+    ({ text }) => quotes(text, arrival.slot.name) && text.includes(posix.basename(file)),
+  );
+}
+
 /** Leaves out those that name only other routes, whose fields may have the same names. */
-function passagesAbout({ input: { action } }: Arrival, { plan }: Explorer): { lead: string; text: string }[] {
+function passagesAbout({ input: { action } }: Arrival, { plan }: Explorer): Passage[] {
   const segments = action.kind === "http" ? action.path.map(textOf) : [];
   const isOwn = (path: string): boolean =>
     path.split("/").every((segment, index) => /^[:{<]/.test(segment) || segment === segments[index]);

@@ -54,6 +54,8 @@ export class Excuses {
       lacking.some(({ kind }) => kind === "place")
     )
       return false;
+    if (words.every((word) => shows(head, word)) && ![...lacking, ...extra].some((each) => isNew(each, text)))
+      return true;
     const [baseBlank, headBlank] = await this.#onBoth(use, nonsense);
     return (
       finds(use, head, headBlank) ||
@@ -69,7 +71,7 @@ export class Excuses {
     { result, lacking = [] }: { result: string; lacking?: Fact[] },
   ): Promise<boolean> {
     const { carried, generated, standing } = use;
-    if (this.#servesSource(use, base, lacking)) return true;
+    if (result === "differs" && this.#servesSource(use, base, lacking)) return true;
     if (result === "differs" && worked(base) && this.#target.probing.showsWeakness?.(base)) return true;
     if (use.mayBeRefused && result === "refused") return true;
     if (standing === "established" || use.mustSay || !worked(base)) return false;
@@ -102,7 +104,9 @@ export class Excuses {
       missingFrom(blankAfter, blankBefore).some(({ text }) => text.includes(mark));
     // A fix may also refuse in silence, by not handing the value on.
     const isRefused = result === "refused" || lacking.some(({ text }) => text === useOfText(carried.text));
-    return takesOnlyKnown || (generated.mayBeRefused === true && isRefused);
+    // A value that head takes, and then makes something else of than of nonsense, was not turned away as unknown.
+    const isAltered = !isRefused && worked(head) && finds(use, head, headBlank);
+    return (takesOnlyKnown && !isAltered) || (generated.mayBeRefused === true && isRefused);
   }
 
   /** A served folder may hold source files, which the fix or the instrumentation changes. */
@@ -122,7 +126,8 @@ export class Excuses {
         .split("/")
         .slice(-2)
         .some((part) => named.includes(part));
-    return eventsOf(base, "file").some(({ path }) => isNamed(path) && edited.some((file) => path.endsWith(`/${file}`)));
+    const opened = eventsOf(base, "file").filter(({ operation }) => /open|read/i.test(operation));
+    return opened.some(({ path }) => isNamed(path) && edited.some((file) => path.endsWith(`/${file}`)));
   }
 }
 

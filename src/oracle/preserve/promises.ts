@@ -1,3 +1,4 @@
+import type { Value } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
 import { succeeded, type Trace } from "../../model/trace.ts";
 import { textsOf } from "../../weaknesses/effects/outputs.ts";
@@ -14,6 +15,9 @@ import type { Use } from "./use.ts";
 
 /** Shorter texts, such as a status's name, are in the docs by chance. */
 const MIN_MESSAGE = 12;
+
+/** A value such as a host or a site, which no sentence holds by chance. */
+const SETTING = /^[a-z]\w+([.-]\w+)+$/;
 
 /** Inputs that base refuses on purpose: with a message that its docs or tests promise, or with its own words off the line. */
 export function deliberateRefusals(target: Target, { tried, plan: { project } }: Explorer): Use[] {
@@ -65,8 +69,8 @@ export function documentedOutput(target: Target, { tried, plan: { project } }: E
       const secrets = stringsIn(input.action.kind === "run" ? input.action.env : {});
       const mustSay = quoted.filter(
         (text) =>
-          text.length >= MIN_MESSAGE &&
-          text.includes(" ") &&
+          ((text.length >= MIN_MESSAGE && text.includes(" ")) ||
+            (SETTING.test(text) && !stringsIn(input.action as Value).includes(text))) &&
           trace.output.includes(text) &&
           !secrets.some((secret) => secret.length > 3 && text.includes(secret)),
       );

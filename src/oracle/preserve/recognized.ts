@@ -8,6 +8,7 @@ import type { Arrival } from "../search/arrival.ts";
 import { Explorer } from "../search/explorer.ts";
 import { isErrorPage, lacksFile, reaches } from "../search/progress.ts";
 import { type Fact, factsOf, missingFrom, withoutEcho, worked } from "./answers.ts";
+import { isNamedWithField } from "./examples.ts";
 
 // Base shows which of the repository's values are meant for a slot, by what it does with them and not with nonsense.
 
@@ -83,17 +84,21 @@ export async function takenAmong<Candidate extends { value: string }>(
   return taken;
 }
 
-/** Where a slot takes texts of several lines, the files that the docs name and base works with. */
+/** The texts of the files that the docs name with this field, or anywhere if it takes several lines, and base works with. */
 export async function sampleFilesFor(
   arrival: Arrival,
   known: Set<string>,
   target: Target,
   explorer: Explorer,
 ): Promise<{ value: string; origin: string; standing: "plausible" }[]> {
-  if (!arrival.seen || ![...known].some((text) => text.trim().includes("\n"))) return [];
+  const takesLines = [...known].some((text) => text.trim().includes("\n"));
+  // Where the line is about files, the docs give the file's name as the value.
+  const isMeant = (file: string): boolean =>
+    takesLines ||
+    (!target.probing.readsFileNames && !target.probing.vouched && isNamedWithField(file, arrival, explorer));
   const found = [];
   for (const [file, value] of explorer.plan.project.samples)
-    if (await works(value, arrival, target, explorer))
+    if (arrival.seen && isMeant(file) && (await works(value, arrival, target, explorer)))
       found.push({ value, origin: `the text of ${file}`, standing: "plausible" as const });
   return found;
 }

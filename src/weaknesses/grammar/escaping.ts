@@ -5,6 +5,9 @@ import { distinct, product } from "./text.ts";
 
 const NAMED_ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
 
+/** How many backslashes go before a character: an escape may treat only the last of them, or only pairs. */
+const RUNS = [1, 2, 3];
+
 /** Entities without their ampersand, and what they stand for. */
 const ENTITIES: Record<string, string> = { "lt;": "<", "quot;": '"', "#39;": "'", "amp;": "&" };
 
@@ -67,11 +70,15 @@ export function escapingProbes(aim: Aim): Probe[] {
       const detail = `${shown} is no longer escaped at all.`;
       return own.includes(character) ? { word: "survives", detail, doubtful: true } : undefined;
     });
-    const cancelled = probe([`\\${character}`], async ([part], send) => {
-      if (character === "\\" || part !== `\\\\${character}` || (await between(send, character))[0] !== `\\${character}`)
-        return undefined;
-      return { word: "survives", detail: `A backslash in the input cancels the one that escapes ${shown}.` };
-    });
-    return [repeated, cancelled];
+    // An even run of backslashes escapes only itself.
+    const cancelled = RUNS.map((length) =>
+      probe(["\\".repeat(length) + character], async ([part = ""], send) => {
+        const run = part.endsWith(character) ? part.slice(0, -1) : "";
+        if (character === "\\" || !/^(\\\\)+$/.test(run) || (await between(send, character))[0] !== `\\${character}`)
+          return undefined;
+        return { word: "survives", detail: `A backslash in the input cancels the one that escapes ${shown}.` };
+      }),
+    );
+    return [repeated, ...cancelled];
   });
 }
