@@ -176,13 +176,9 @@ class Oracle {
     const built = (program: Program, files: Map<string, string>): Promise<Program> =>
       withCaller(program, files, this.#lines, this.#plan, support);
     const unchanged = [...edits.head].filter(([file]) => !this.#plan.headEdits.has(file));
-    return new Harnesses(
-      configOf("base", await built(base, edits.base)),
-      configOf("head", await built(head, edits.head)),
-      {
-        written: () => built(head, new Map(unchanged)),
-      },
-    );
+    const [before, after] = [await built(base, edits.base), await built(head, edits.head)];
+    const written = (): Promise<Program> => built(head, new Map(unchanged));
+    return new Harnesses(configOf("base", before), configOf("head", after), { written });
   }
 
   async #open(

@@ -270,11 +270,11 @@ export class Search {
     const arrivals: Arrival[] = [...approaches];
     for (const way of coverage.atMost(ways, MAX_NEW_WAYS, "search", ({ input }) => displayAction(input.action)))
       arrivals.push(...(await arrivalsAlong(way, target, this.#explorer)));
-    for (const approach of firstOfEach(
+    const slots = firstOfEach(
       approaches,
       ({ input, slot }) => `${keyOf(input.action)} ${slot.place} ${slot.at.join()}`,
-    ))
-      arrivals.push(...(await withSettingsUnset(approach, target, this.#explorer)));
+    );
+    for (const approach of slots) arrivals.push(...(await withSettingsUnset(approach, target, this.#explorer)));
     const different = firstOfEach(arrivals, ({ input, slot, form }) =>
       JSON.stringify([
         withValue(input.action, slot, form),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from importlib import import_module
 from typing import Any
 
 from .files import NOT_DATA
@@ -26,16 +27,22 @@ def _is_unset(logger: Any) -> bool:
     chain = [logger]
     while chain[-1].parent:
         chain.append(chain[-1].parent)
-    return all(type(handler).__name__ == "NullHandler" for each in chain for handler in each.handlers)
+    handlers = [handler for each in chain for handler in each.handlers if type(handler).__name__ != "NullHandler"]
+    # The root has a level from the start.
+    return not handlers and not any(each.level for each in chain[:-1])
 
 
 def _show_own(call: Function, logger: Any, record: Any) -> None:
     if not _is_unset(logger):
         call(logger, record)
     elif not any(part in record.pathname for part in NOT_DATA):
-        os.write(2, f"{record.getMessage()}\n".encode(errors="replace"))
+        _show(import_module("logging").Formatter(), record)
 
 
 def _repeat(emit: Function, handler: Any, record: object) -> None:
     emit(handler, record)
-    os.write(2, f"{handler.format(record)}\n".encode(errors="replace"))
+    _show(handler, record)
+
+
+def _show(formatter: Any, record: object) -> None:
+    os.write(2, f"{formatter.format(record)}\n".encode(errors="replace"))

@@ -104,7 +104,9 @@ export async function readProject(snapshot: Snapshot, anchors: string[]): Promis
     (file) =>
       inDocs.has(path.basename(file)) && !languageOf(file) && ![DOC, TOOLING, MANIFEST].some((kind) => kind.test(file)),
   );
-  const samples = new Map([...(await read(shown, MOST.data, MAX_CHARACTERS.data))].filter(([, text]) => text !== ""));
+  const samples = new Map(
+    [...(await read(shown, MOST.data, MAX_CHARACTERS.data))].filter(([, text]) => /^[^\0]+$/.test(text)),
+  );
   return { files, sources, tests, docs, data, named, samples, addresses: addressesIn(sources, docs, data) };
 }
 

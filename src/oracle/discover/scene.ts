@@ -47,6 +47,8 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
   const code = texts.map((text) => text.replace(/^\s*(\/\/|\/?\*|#|import\b|from\b).*$|require\([^)]*\)/gm, ""));
 
   const known = variablesIn(lines);
+  const withPatterns = [code[0] ?? "", ...changedFunctions(sink.file, lines, fix, flow), ...code];
+  const patterns = distinct(withPatterns.flatMap((text) => patternsIn(sink.file, text)));
   return {
     mark,
     alert,
@@ -64,15 +66,7 @@ export function sceneOf(mark: string, alert: Alert, sink: Place, fix: Fix, proje
     constants: distinct(code.flatMap((text) => quotedStrings(text).map((found) => found.text)))
       .filter((text) => text !== "" && text.length <= 100)
       .slice(0, MAX_CONSTANTS),
-    patterns: withoutNeighbours(
-      distinct(
-        [code[0] ?? "", ...changedFunctions(sink.file, lines, fix, flow), ...code].flatMap((text) =>
-          patternsIn(sink.file, text),
-        ),
-      ),
-      line,
-      lines,
-    ).slice(0, MAX_PATTERNS),
+    patterns: withoutNeighbours(patterns, line, lines).slice(0, MAX_PATTERNS),
     words: distinct(code.slice(0, 8).flatMap((text) => text.match(/(?<![\w$.])[A-Za-z_$][\w$]*/g) ?? [])).filter(
       (word) => !KEYWORD.test(word),
     ),

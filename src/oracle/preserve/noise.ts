@@ -7,7 +7,10 @@ import type { Explorer } from "../search/explorer.ts";
 import { callsOf, type Fact, factsOf, missingFrom } from "./answers.ts";
 import { type Compared, Comparer } from "./compare.ts";
 
-/** Further differences of one kind change no verdict, so nobody waits for their late work. A rejection lists several inputs, and a question one. */
+/**
+ * Further differences of one kind change no verdict, so nobody waits for their late work. A rejection lists several
+ * inputs, and a question one.
+ */
 const ENOUGH_OF_A_KIND: Record<Standing, number> = { established: 5, plausible: 1, guessed: 1 };
 
 /**

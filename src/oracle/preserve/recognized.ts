@@ -1,6 +1,6 @@
 import { firstOfEach } from "../../model/groups.ts";
 import { textOf } from "../../weaknesses/grammar/text.ts";
-import type { Aim } from "../../weaknesses/probing.ts";
+import { type Aim, isHostile } from "../../weaknesses/probing.ts";
 import { displaySlot } from "../inputs/display.ts";
 import { valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
@@ -84,7 +84,7 @@ export async function takenAmong<Candidate extends { value: string }>(
   return taken;
 }
 
-/** The texts of the files that the docs name with this field, or anywhere if it takes several lines, and base works with. */
+/** The files that base works with, of those that the docs name with this field, or anywhere if it takes lines. */
 export async function sampleFilesFor(
   arrival: Arrival,
   known: Set<string>,
@@ -96,9 +96,12 @@ export async function sampleFilesFor(
   const isMeant = (file: string): boolean =>
     takesLines ||
     (!target.probing.readsFileNames && !target.probing.vouched && isNamedWithField(file, arrival, explorer));
+  const harmless = [...explorer.plan.project.samples].filter(
+    ([file, text]) => arrival.seen && isMeant(file) && !isHostile(target.probing, text, target.scene),
+  );
   const found = [];
-  for (const [file, value] of explorer.plan.project.samples)
-    if (arrival.seen && isMeant(file) && (await works(value, arrival, target, explorer)))
+  for (const [file, value] of harmless)
+    if (await works(value, arrival, target, explorer))
       found.push({ value, origin: `the text of ${file}`, standing: "plausible" as const });
   return found;
 }

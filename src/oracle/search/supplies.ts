@@ -48,7 +48,7 @@ export function withMissingFiles(action: Action, trace: Trace, { folders, conten
   return (paths.length === 0 ? [] : [paths, ...paths.toReversed().map((file) => [file]), ...asFolders]).map(supplied);
 }
 
-/** For a line that decodes a document or unpacks an archive: where a call names a missing file, it gets one with each sample in it. */
+/** For a line that decodes or unpacks: where a call names a missing file, it gets one with each sample in it. */
 export function withFilesAsDocuments(action: Action, trace: Trace, target: Target): Action[] {
   const { probing, scene } = target;
   const samples = unpacksArchives(target) ? sampleArchives(target) : probing.decoded ? probing.samples(scene) : [];

@@ -32,7 +32,13 @@ def answer_call(call: dict[str, Any], purpose: str) -> dict[str, Any]:
     except BaseException as error:
         ending = "missing" if isinstance(error, Missing) else "threw"
         return {**blank, "ending": ending, "error": f"{type(error).__name__}: {error}"}
-    return {**blank, "ending": "returned", "value": value, "callables": callables, "listens": bool(invocation.application)}
+    return {
+        **blank,
+        "ending": "returned",
+        "value": value,
+        "callables": callables,
+        "listens": bool(invocation.application),
+    }
 
 
 def serve(environ: dict[str, Any], start_response: Function) -> Any:

@@ -12,7 +12,7 @@ import { type Step, succeeded } from "../../../model/checks.ts";
 
 // The agent watches the JDK from inside each of the project's processes. It is built once for each JDK.
 
-const SENSOR = packagePath("dist/sensors/java");
+export const SENSOR = packagePath("dist/sensors/java");
 const ASM = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED";
 const MANIFEST = "Premain-Class: fixtrial.Agent\nCan-Retransform-Classes: true\nClass-Path: classes/\n";
 

@@ -7,14 +7,12 @@ import type { CallerSource, Compiled } from "../../../ecosystems/program.ts";
 import { runCommand } from "../../../ecosystems/steps.ts";
 import { type Step, succeeded } from "../../../model/checks.ts";
 import { isWithin } from "../../../model/paths.ts";
-import { packagePath } from "../../../process/installation.ts";
 import { WORKSPACE_ROOT } from "../../../sandbox/workspace.ts";
 import { distinct } from "../../../weaknesses/grammar/text.ts";
 import { sourceRootOf } from "../grammar.ts";
-import { sensorFiles } from "./agent.ts";
+import { sensorFiles, SENSOR } from "./agent.ts";
 import { QUICK_START } from "./runtime.ts";
 
-const SENSOR = packagePath("dist/sensors/java");
 const OPTIONS = [...QUICK_START.map((option) => `-J${option}`), "-g", "-parameters", "-nowarn", "-encoding", "UTF-8"];
 
 /** The archives that a revision depends on. Where `trouble` says why not, some are missing. */
