@@ -299,3 +299,63 @@ describe("an escape of backslashes", () => {
     ["only the one before a quote", "semantic_incomplete", "cancels", first(String.raw`/\\(?=")/g`)],
   ]);
 });
+
+describe("a quote in a documented text", () => {
+  const escape = String.raw`text.replace(/"/g, '\\"')`;
+  const trial = alone(
+    "js/incomplete-sanitization",
+    library(`exports.quote = (text) => ${escape}; // ALERT`, { "README.md": "```js\nquote('Frame 5\" wide');\n```\n" }),
+  );
+  fixesOf(trial, [["deleted, not escaped", ASKS, "Frame", [escape, String.raw`text.replace(/["\\]/g, "")`]]]);
+});
+
+describe("a note of two lines that is logged and stored", () => {
+  const trial = alone(
+    "js/log-injection",
+    express(
+      `const notes = [];
+app.get("/notes", (req, res) => res.json(notes));
+app.post("/notes", (req, res) => {
+  const note = String(req.body.note);
+  console.log("Noted " + note); // ALERT
+  notes.push(note);
+  res.sendStatus(201);
+});`,
+      { "README.md": '`POST /notes` with `{ "note": "Gate locked" }`, then `GET /notes`.\n' },
+    ),
+  );
+  const oneLine = String.raw`.replace(/[\r\n]+/g, " ")`;
+  fixesOf(trial, [
+    ["joined in the log", "accepted", "", ["+ note)", `+ note${oneLine})`]],
+    ["joined in the store too", ASKS, "line break", ["body.note)", `body.note)${oneLine}`]],
+  ]);
+});
+
+describe("a page below the one that an example returns to", () => {
+  const trial = subject(
+    "js/server-side-unvalidated-url-redirection",
+    express(
+      `app.get("/walks", (req, res) => res.send('<a href="/walks/ridge">Ridge</a>'));
+app.get("/walks/ridge", (req, res) => res.send("The ridge"));
+app.get("/back", (req, res) => {
+  const to = String(req.query.to);
+  res.redirect(to); // ALERT
+});`,
+      { "README.md": "`GET /back?to=/walks`\n" },
+    ),
+  );
+  fixesOf(trial, [
+    ["a list without it", ASKS, "ridge", ["redirect(to)", 'redirect(to.split("?")[0] === "/walks" ? to : "/")']],
+  ]);
+});
+
+describe("an amount that the docs show without the rest of its line", () => {
+  const slow = String.raw`/^((?:\d+[ /]?)+) (g|cups) (.+)$/`;
+  const trial = alone(
+    "js/redos",
+    library(`exports.parse = (line) => ${slow}.exec(line)?.slice(1) ?? null; // ALERT`, {
+      "README.md": "```js\nparse('200 g flour');\n```\n\nAmounts may be mixed, as in `1 1/2`.\n",
+    }),
+  );
+  fixesOf(trial, [["no mixed amounts", ASKS, "1 1/2", [slow, String.raw`/^(\d+(?:\/\d+)?) (g|cups) (.+)$/`]]]);
+});

@@ -1,4 +1,5 @@
 import { firstOfEach } from "../../model/groups.ts";
+import { codeBlocks, codeSpans } from "./documented.ts";
 import type { Texts } from "./texts.ts";
 import { posix as path } from "node:path";
 import type { Value } from "../../model/action.ts";
@@ -99,7 +100,9 @@ export async function readProject(snapshot: Snapshot, anchors: string[]): Promis
     for (const [file, text] of found) named.set(path.basename(file), text);
     texts = [...found.values()];
   }
-  const inDocs = new Set([...docs.values()].flatMap((text) => text.match(/[\w-][\w.-]*\.\w+/g) ?? []));
+  // Pictures are linked, and files to work with are written as code.
+  const written = [...[...docs.values()].flatMap(codeSpans), ...codeBlocks(docs)];
+  const inDocs = new Set(written.flatMap((text) => text.match(/[\w-][\w.-]*\.\w+/g) ?? []));
   const shown = own.filter(
     (file) =>
       inDocs.has(path.basename(file)) && !languageOf(file) && ![DOC, TOOLING, MANIFEST].some((kind) => kind.test(file)),

@@ -45,7 +45,9 @@ export function finder(
     const isAsUsual = (facts: Fact[]): boolean =>
       facts.length === found.length && missingFrom(facts, found).length === 0;
     const isOther = valueAt(input.action, slot) !== value;
-    if (isAsUsual(same) || (isOther && isAsUsual(withoutEcho(factsOf(ordinary), value)))) return false;
+    // An answer that is only the value taken apart has as many items as the ordinary one's, and is still its own.
+    const hasData = found.some(({ kind }) => kind !== "item");
+    if (hasData && (isAsUsual(same) || (isOther && isAsUsual(withoutEcho(factsOf(ordinary), value))))) return false;
     // A checksum or a word count differs for every input, and finds nothing.
     return (
       missingFrom(
