@@ -46,7 +46,9 @@ export async function runOracle(plan: OraclePlan, context: OracleContext): Promi
   const order: RunningHarness[] = isServiceLast ? ["unit", "test", "service"] : ["service", "unit", "test"];
   for (const harness of context.harness ? [context.harness] : order) {
     const isOpen = (seen: OracleObservation | undefined): boolean =>
-      (!isAnswered(seen) || (harness !== "service" && lacksInputs(seen))) &&
+      (!isAnswered(seen) ||
+        (harness !== "service" && lacksInputs(seen)) ||
+        (harness === "test" && restsOnGuesses(seen))) &&
       !(hasRecipe && seen?.harness === "service");
     const open = plan.trials.flatMap(({ target }) => (target && isOpen(found.get(target)) ? target : []));
     if (open.length === 0) continue;
@@ -71,10 +73,21 @@ function isAnswered(seen: OracleObservation | undefined): boolean {
 function lacksInputs(seen: OracleObservation | undefined): boolean {
   const lacks = ({ kind }: OracleGap): boolean =>
     kind === "nothing_kept" || (kind === "unexposed" && seen?.coverage?.slots.seen === 0);
-  const objects = ({ kind }: OracleGap): boolean => kind === "behaviour_changed" || kind === "doubtful";
-  return (
-    seen !== undefined && seen.open.length + seen.lost.length === 0 && seen.gaps.some(lacks) && !seen.gaps.some(objects)
-  );
+  return seen !== undefined && !demonstrates(seen) && seen.gaps.some(lacks) && !objects(seen);
+}
+
+/** Made-up arguments had no effect, or one that nobody may be able to cause. A test would bring real ones. */
+function restsOnGuesses(seen: OracleObservation | undefined): boolean {
+  const isUnsure = ({ kind }: OracleGap): boolean => kind === "unexposed" || kind === "doubtful";
+  return seen?.harness === "unit" && !demonstrates(seen) && seen.gaps.some(isUnsure);
+}
+
+function demonstrates({ open, lost }: OracleObservation): boolean {
+  return open.length + lost.length > 0;
+}
+
+function objects({ gaps: found }: OracleObservation): boolean {
+  return found.some(({ kind }) => kind === "behaviour_changed" || kind === "doubtful");
 }
 
 function isBroken({ gaps: found }: OracleObservation): boolean {
@@ -83,7 +96,11 @@ function isBroken({ gaps: found }: OracleObservation): boolean {
 
 /** Where neither ran the line, the service's account says more about what to set up. */
 function better(earlier: OracleObservation | undefined, later: OracleObservation): OracleObservation {
-  if (earlier && isAnswered(earlier)) return isAnswered(later) && !lacksInputs(later) ? later : earlier;
+  if (earlier && isAnswered(earlier)) {
+    // A doubt gives way only to a demonstration.
+    const tellsMore = lacksInputs(earlier) || demonstrates(later) || (later.baseline_exposed && !objects(earlier));
+    return isAnswered(later) && !lacksInputs(later) && tellsMore ? later : earlier;
+  }
   if (!earlier || isAnswered(later)) return later;
   if (later.harness === "test") return earlier;
   if (isBroken(earlier) !== isBroken(later)) return isBroken(earlier) ? earlier : later;

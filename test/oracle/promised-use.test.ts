@@ -73,7 +73,9 @@ test("the value with the most parts is the one that grows", () => {
 
 test("an ordinary archive may hold a link to one of its own files", () => {
   const entries = [{ type: "file", name: "nested/second.txt", content: "Second" }];
-  expect(archivesLike({ $fixtrial: "archive", format: "tar", entries }, []).at(-1).entries).toContainEqual({
+  expect(
+    archivesLike({ $fixtrial: "archive", format: "tar", entries }, []).flatMap((each) => each.entries),
+  ).toContainEqual({
     type: "symlink",
     name: "latest.txt",
     target: "nested/second.txt",

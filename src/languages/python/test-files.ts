@@ -20,7 +20,7 @@ export function instrumentTest(file: string, text: string): string {
   const literals = allOf(root, "string")
     .filter((literal) => isEvaluated(literal) && isHandedOn(literal))
     .flatMap((literal) => around(literal, ` ${sensor("literal", "a[1]")}("${nameOfLiteral(literal)}",`, ")"));
-  const asserted = allOf(root, "assert_statement", "call")
+  const asserted = allOf(root, "assert_statement")
     .flatMap(valuesAssertedBy)
     .flatMap((value) => aroundAll(value, ` ${sensor("asserted", "a[0]")}((`, "))"));
   return inserted(text, [...literals, ...asserted]);
@@ -34,11 +34,6 @@ function isHandedOn(literal: SyntaxNode): boolean {
 }
 
 function valuesAssertedBy(node: SyntaxNode): SyntaxNode[] {
-  if (kindOf(node) === "call") {
-    const isAssertion = /^self\.assert(?!Raises|Warns|Logs)/.test(node.field("function")?.text() ?? "");
-    const given = isAssertion ? partsOf(node.field("arguments") ?? node).slice(0, 2) : [];
-    return given.filter((value) => !/^(keyword_argument|\w+_splat|for_in_clause)$/.test(kindOf(value)));
-  }
   return partsOf(node)
     .slice(0, 1)
     .flatMap((claim) => (kindOf(claim) === "comparison_operator" ? partsOf(claim) : claim));

@@ -2,7 +2,6 @@ import { posix } from "node:path";
 import type { Run, Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
 import { succeeded } from "../../model/trace.ts";
-import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
 import { type Exchange, isShown, type Input, inputOf } from "../inputs/input.ts";
 import type { Target } from "../plan.ts";
 import { codeBlocks, shellWords } from "./documented.ts";
@@ -66,11 +65,8 @@ export async function runCommands(explorer: Explorer, target: Target): Promise<v
   if (!start || explorer.reaching(target).length > 0) return;
   const inputFor = (words: Value[]): Input =>
     inputOf(run([...start.argv, ...words], start.argv.length), "run as its help says");
-  const { subcommands, lines: allowed } = await usageOf(inputFor, target, explorer);
-  // An example may leave out the subcommand that it is for.
-  const given = documented.slice(0, MAX.guesses).map(({ argv, fixed }) => argv.slice(fixed));
-  const examples = distinct([...given, ...given.map((words) => words.filter((word) => !textOf(word).startsWith("-")))]);
-  for (const words of [...subcommands.flatMap((name) => examples.map((example) => [name, ...example])), ...allowed])
+  const given = documented.map(({ argv, fixed }) => argv.slice(fixed));
+  for (const words of await usageOf(inputFor, given, target, explorer))
     if ((await explorer.try(inputFor(words))).trace.ending === "stalled") return;
 }
 

@@ -152,8 +152,9 @@ export class ModuleEntries implements Reacher {
     for (const module of thorough ? servable.slice(0, 2) : []) {
       const inputFor = (words: Value[]): Input =>
         inputOf({ kind: "call", module, unexported: AS_PROGRAM, steps: [{ call: [words] }] }, "run as a program");
-      const { lines } = await usageOf(inputFor, target, explorer);
-      const shown = documentedArguments(explorer.plan.project).map(
+      const documented = documentedArguments(explorer.plan.project);
+      const lines = await usageOf(inputFor, documented, target, explorer);
+      const shown = documented.map(
         (words): Input => ({ ...inputFor(words), origin: "shown in the docs", standing: "plausible" }),
       );
       await this.#try([...shown, ...[...lines, ["sample"]].map(inputFor)], target);

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Call } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
 import { OracleGap } from "../../model/oracle.ts";
-import { eventsOf, type Trace } from "../../model/trace.ts";
+import { eventsOf, succeeded, type Trace } from "../../model/trace.ts";
 import { stringsIn } from "../../weaknesses/grammar/text.ts";
 import { requestsOfTest, testFilesFor } from "../harness/test.ts";
 import { displayAction } from "../inputs/display.ts";
@@ -52,15 +52,20 @@ export class TestEntries implements Reacher {
   async #runTests(target: Target): Promise<void> {
     const explorer = this.#explorer;
     const { plan, harness } = explorer;
+    const coverage = explorer.coverageOf(target);
     for (const file of testFilesFor(target, plan)) {
+      if (explorer.reaching(target).some(({ trace }) => succeeded(trace))) {
+        coverage.cut("search", file);
+        continue;
+      }
       const module = posix.relative(`/${harness.config.program.directory}`, `/${file}`);
       const listing: Call = { kind: "call", module, test: "", steps: [] };
       const { result, output } = await explorer.play(inputOf(listing, ""));
       if (result?.ending !== "returned") this.loadFailures.push(result?.error ?? output);
       // A test that the fix changes may have pinned the very behaviour that was unsafe.
       const standing = plan.fix.changes.some(({ basePath }) => basePath === file) ? "plausible" : "established";
-      for (const test of stringsIn(result?.value)) {
-        if (explorer.exhausted) return;
+      for (const test of likeliestFirst(stringsIn(result?.value), target)) {
+        if (explorer.exhausted) return coverage.cut("search", `further tests in ${file}`);
         await explorer.try(inputOf({ ...listing, test }, "one of the project's tests", standing));
       }
     }
@@ -109,4 +114,12 @@ function isSent(marked: Trace, { scene }: Target): boolean {
   return requestsOfTest(marked).some(({ url, headers, body }) =>
     JSON.stringify([url, headers, body]).includes(scene.mark),
   );
+}
+
+/** Tests are named after what they try, so those that share words with the functions around the line come first. */
+function likeliestFirst(tests: string[], { flow }: Target): string[] {
+  const wordsOf = (name: string): string[] => (name.match(/[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
+  const near = new Set([...flow.distances].flatMap(([name, distance]) => (distance === 0 ? wordsOf(name) : [])));
+  const shared = (test: string): number => new Set(wordsOf(test).filter((word) => near.has(word))).size;
+  return tests.toSorted((a, b) => shared(b) - shared(a));
 }

@@ -1,25 +1,27 @@
 // A command tells how it is used: its help names the subcommands, the operands and the options that take a value.
 import type { Value } from "../../model/action.ts";
-import { distinct } from "../../weaknesses/grammar/text.ts";
+import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
 import type { Target } from "../plan.ts";
 import type { Explorer } from "../search/explorer.ts";
 import { guessesFor, plainestOf, sameName } from "../search/guesses.ts";
 import { type Input } from "../inputs/input.ts";
 
-const MAX = { subcommands: 4, options: 6 };
+const MAX = { subcommands: 4, options: 6, examples: 3 };
 const USAGE = /^usage:(.*(?:\n {4,}\S.*)*|\s*\n.*)/im;
 /** The list under a heading, or argparse's choices in braces. */
 const SUBCOMMANDS = /^[\w ]*commands:\n((?: +\S.*\n?)+)|\{([\w,-]+)\}\s+\.\.\./im;
 const OPTION_WITH_VALUE = /(--[a-z][\w-]*)(?:=\S| (?:<|[A-Z][A-Z_]+\b))/g;
 
-export interface Usage {
-  subcommands: string[];
-  /** Arguments that the help allows, likeliest first. */
-  lines: Value[][];
-}
-
-/** `inputFor` makes the input that gives the command these arguments. */
-export async function usageOf(inputFor: (words: Value[]) => Input, target: Target, explorer: Explorer): Promise<Usage> {
+/**
+ * The arguments that the help allows, likeliest first. `inputFor` makes the input that gives the command some arguments,
+ * and `documented` are those that the docs give it.
+ */
+export async function usageOf(
+  inputFor: (words: Value[]) => Input,
+  documented: Value[][],
+  target: Target,
+  explorer: Explorer,
+): Promise<Value[][]> {
   const help = async (words: string[]): Promise<string> => {
     const { replies, output } = await explorer.play(inputFor([...words, "--help"]));
     return `${replies[0]?.text ?? ""}\n${output}`;
@@ -39,14 +41,17 @@ export async function usageOf(inputFor: (words: Value[]) => Input, target: Targe
     `${plainestOf(guessesFor(name.replace(/^\W+|\W+$/g, "").toLowerCase(), target, explorer.groups)) as string}`;
 
   const general = await help([]);
-  if (!USAGE.test(general)) return { subcommands: [], lines: [] };
+  if (!USAGE.test(general)) return [];
   const [, listed = "", braced = ""] = SUBCOMMANDS.exec(general) ?? [];
   const names = [...(listed.match(/(?<=^ {1,4})[a-z][\w:-]*/gm) ?? []), ...(braced.match(/[\w-]+/g) ?? [])];
   const subcommands = nearest(
     names.filter((name) => name !== "help"),
     MAX.subcommands,
   );
-  const lines: Value[][] = [];
+  const given = documented.slice(0, MAX.examples);
+  const examples = distinct([...given, ...given.map((words) => words.filter((word) => !textOf(word).startsWith("-")))]);
+  // An example may leave out the subcommand that it is for.
+  const lines = subcommands.flatMap((name) => examples.map((example): Value[] => [name, ...example]));
   for (const start of subcommands.length > 0 ? subcommands.map((name) => [name]) : [[]]) {
     const text = start.length > 0 ? await help(start) : general;
     const required = requiredIn(USAGE.exec(text)?.[1] ?? "", start[0]).map((word) =>
@@ -57,7 +62,7 @@ export async function usageOf(inputFor: (words: Value[]) => Input, target: Targe
     const options = nearest(named, MAX.options);
     lines.push([...start, ...required], ...options.map((name) => [...start, name, valueFor(name), ...operands]));
   }
-  return { subcommands, lines };
+  return lines;
 }
 
 /** The words of a usage line that stand after the command's name, and outside square brackets. */

@@ -134,7 +134,12 @@ export class Unit {
         (said) => this.#support.missingPackage?.(said) ?? [],
       ),
     ];
-    return best.flatMap((tried) => (!tried ? [...standIns.used] : works(tried) ? [] : lackedBy(tried)));
+    return best.flatMap((tried) => {
+      if (tried && works(tried)) return [];
+      const own = tried ? lackedBy(tried) : [];
+      // One that fails for a reason of its own may only be the best because a stand-in stopped the others.
+      return own.length > 0 ? own : [...standIns.used];
+    });
   }
 
   /**

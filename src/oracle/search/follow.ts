@@ -12,6 +12,8 @@ import { reaches } from "./progress.ts";
 
 const LAST_WORD = /[A-Za-z\d]+(?=(\.\w{1,5})?$)/;
 
+const PART = /\w[\w./-]{2,}/g;
+
 /** The mark alone, then within the ordinary value, so that it passes what checks the value's form. */
 function formsOf(sample: Value | undefined, slot: Slot, token: string, target: Target, explorer: Explorer): Value[] {
   if (asSpecial(sample))
@@ -51,6 +53,16 @@ function formsOf(sample: Value | undefined, slot: Slot, token: string, target: T
   );
 }
 
+/** A document or a template brings only a part of itself to the line, such as the name of a file that it includes. */
+function inPlaceOfPart(sample: Value | undefined, token: string, ordinary: Trace, target: Target): string[] {
+  if (typeof sample !== "string" || !/\s/.test(sample.trim())) return [];
+  const values = valuesAtLine(ordinary, target);
+  const parts = sample.match(PART)?.filter((part) => values.some((text) => text.endsWith(part))) ?? [];
+  const isWhole = values.some((text) => text.includes(sample.trim().slice(0, 40)));
+  const [longest] = parts.sort((a, b) => b.length - a.length);
+  return longest && !isWhole ? [sample.replace(longest, token)] : [];
+}
+
 export async function follow(
   input: Input,
   slot: Slot,
@@ -68,7 +80,10 @@ export async function follow(
     !isAtLine(ordinary, sample, target) &&
     eventsOf(ordinary, "operand").some(({ texts }) => texts.includes(sample));
   const [usual] = isExamined ? target.probing.samples(target.scene) : [];
-  const forms = distinct([sample, usual ?? sample].flatMap((each) => formsOf(each, slot, token, target, explorer)));
+  const forms = distinct([
+    ...inPlaceOfPart(sample, token, ordinary, target),
+    ...[sample, usual ?? sample].flatMap((each) => formsOf(each, slot, token, target, explorer)),
+  ]);
   for (const form of forms) {
     if (explorer.exhausted) {
       explorer.coverageOf(target).cut("slot", displaySlot(input.action, slot));

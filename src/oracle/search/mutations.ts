@@ -15,6 +15,7 @@ import { suppliesFor, withFilesAsDocuments, withMissingFiles } from "./supplies.
 const FUNCTION: Value = { $fixtrial: "callback" };
 const WANTED_FUNCTION: [RegExp, Value] = [/not (a function|callable)|of type function|prototype/, FUNCTION];
 const FIRST_CHOICES = 12;
+const MEMBER_OF_EXCHANGE = /^(request|response)\.\w+$/;
 
 /** Likeliest first. What the code did last is nearest to where it stopped, so later events go before earlier ones. */
 export function* mutationsOf(action: Action, trace: Trace, material: Material): Generator<Action> {
@@ -31,6 +32,10 @@ export function* mutationsOf(action: Action, trace: Trace, material: Material): 
   yield* withMissingFiles(action, trace, material);
   if (material.target.probing.breakers) yield* choose(asks.filter(({ kind }) => kind === "try"));
   yield sought.reduce((draft, slot) => withValue(draft, slot, firstGuess(slot.name)), action);
+  // Code that keeps notes of its own on a request finds none there at first.
+  yield asks
+    .filter((ask) => isOpen(action, ask) && MEMBER_OF_EXCHANGE.test(nameOf(action, ask.slot)))
+    .reduce((draft, { slot }) => withValue(draft, slot, null), action);
   yield answered(action, trace, firstGuess, true);
   // A stand-in has every optional member, and the code that these switch on may be what fails.
   if (!succeeded(trace) && reaches(trace, material.target))
@@ -151,7 +156,8 @@ export function* otherBranches(action: Action, traces: Trace[], material: Materi
   yield* put(absent, ({ name }) => [plainestOf(material.guesses(name))]);
   yield* slots.filter(({ at }) => at.length > 1).map((slot) => without(action, slot));
   yield* put(absent, () => [true, 1]);
-  for (const trace of traces.slice(0, 1)) {
+  // What a test asks for is its own set-up, and the project's other tests show the other branches.
+  for (const trace of "test" in action ? [] : traces.slice(0, 1)) {
     const asks = asksOf(action, trace)
       .filter(({ kind }) => kind !== "try")
       .reverse();

@@ -18,7 +18,7 @@ from contextlib import suppress
 from functools import cache, partial
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import FrameType, ModuleType, SimpleNamespace
+from types import CodeType, FrameType, ModuleType, SimpleNamespace
 from typing import Any
 
 from ..hooks import Function, wrap
@@ -50,13 +50,11 @@ def is_own_file(file: str) -> bool:
 
 def run_module(module: ModuleType, as_main: bool = False) -> None:
     file, names = str(module.__file__), vars(module)
-    source = Path(file).read_bytes()
     try:
-        code = compile(source, file, "exec", dont_inherit=True)
+        code = _compiled(file, Path(file).read_bytes())
     except SyntaxError as error:
         _note_failure(file, error)
         raise
-    surroundings.literals.update(text.decode() for _, text in LITERAL.findall(source))
     names["__builtins__"] = {**vars(builtins), "__import__": partial(_import, file), "open": _open}
     # A program's top level is its work, and not only its loading.
     surroundings.loading += not as_main
@@ -68,6 +66,13 @@ def run_module(module: ModuleType, as_main: bool = False) -> None:
         _go_on_after(error, file, names, code.co_flags & __future__.annotations.compiler_flag)
     finally:
         surroundings.loading -= not as_main
+
+
+@cache
+def _compiled(file: str, source: bytes) -> CodeType:
+    """A test file or a program runs again for each input."""
+    surroundings.literals.update(text.decode() for _, text in LITERAL.findall(source))
+    return compile(source, file, "exec", dont_inherit=True)
 
 
 def _open(file: Any, *args: Any, **options: Any) -> Any:

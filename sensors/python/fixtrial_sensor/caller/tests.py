@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import io
+import re
 import sys
 from contextlib import redirect_stdout
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
+from unittest import TestCase
 
 from .. import recorder
+from ..hooks import Function, wrap
 from ..report import ask, is_detailed, may_report, report
 from ..values import plain_value
 
@@ -19,6 +22,8 @@ Value = TypeVar("Value")
 # The project's own options may ask for plug-ins that are not installed.
 OPTIONS = ["-qq", "--capture=no", "--assert=plain", "--tb=no", "-p", "no:cacheprovider", "-p", "no:warnings"]
 SETTINGS = ["-o", "addopts=", "-o", "required_plugins=", "-o", "minversion=0"]
+
+COMPARISON = re.compile(r"assert(?!Raises|Warns|(No)?Logs)[A-Z]\w+")
 
 _asserted: list[object] = []
 
@@ -36,7 +41,7 @@ def run_test(module: str, name: str) -> object:
         import_module("pytest").main([*OPTIONS, *SETTINGS, f"{module}::{function}".rstrip(":")], plugins=[run])
     if run.error:
         raise run.error
-    return list(_asserted) if name else run.names
+    return [*_asserted, "The test passes" if run.holds else "The test fails"] if name else run.names
 
 
 def _is_from(module: object, file: str) -> bool:
@@ -47,6 +52,17 @@ def _is_from(module: object, file: str) -> bool:
 def _prepare() -> None:
     recorder.install()
     vars(sys).update(_fixtrial_literal=_literal, _fixtrial_asserted=_note)
+    for method in dir(TestCase):
+        if COMPARISON.fullmatch(method):
+            wrap(TestCase, method, _compare)
+
+
+def _compare(compare: Function, case: object, *values: object, **more: object) -> object:
+    """A helper that the tests share may do the asserting, and only the test's own file is instrumented."""
+    if "/unittest/" not in sys._getframe(2).f_code.co_filename:
+        for value in values[:2]:
+            _note(value)
+    return compare(case, *values, **more)
 
 
 def _literal(name: str, text: object) -> object:
@@ -68,6 +84,7 @@ class _Run:
     def __init__(self, case: int | None) -> None:
         self.names: list[str] = []
         self.error: BaseException | None = None
+        self.holds = True
         self._case = case
 
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
@@ -78,5 +95,6 @@ class _Run:
 
     def pytest_exception_interact(self, call: Any) -> None:
         """A probe that makes the test's own assertion fail is still a probe."""
+        self.holds = False
         if isinstance(call.excinfo.value, Exception) and not isinstance(call.excinfo.value, AssertionError):
             self.error = self.error or call.excinfo.value

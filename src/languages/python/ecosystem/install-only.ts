@@ -8,6 +8,7 @@ import { workspaceWith } from "../../../ecosystems/provision.ts";
 import { runCommand } from "../../../ecosystems/steps.ts";
 import { openInstaller } from "./fetch.ts";
 import { newIndex, reusableEnvironment } from "./install.ts";
+import { mentionedRequirements } from "./mentioned.ts";
 import { isFromIndex, nameOf, requirementsOf } from "./requirements.ts";
 
 const PACKAGES = "/sandbox/python/site-packages";
@@ -38,11 +39,13 @@ export async function installOnly(
   if (reused) return reused;
 
   const declared = [...wanted.packages, ...wanted.pins].filter(isFromIndex);
+  const mentioned = await mentionedRequirements(project.fix.base, project.directory);
+  const known = [...declared, ...mentioned.filter((line) => !onBase.local.includes(nameOf(line)))];
   const found = imports.names.toSorted().flatMap((module) => {
     const name = nameOf(DISTRIBUTIONS[module] ?? module);
     const spellings = [name, `py${name}`, `python-${name}`, `${name}-python`];
     const line =
-      declared.find((requirement) => spellings.includes(nameOf(requirement))) ??
+      known.find((requirement) => spellings.includes(nameOf(requirement))) ??
       (imports.wellKnown.includes(module) && name);
     // Extras bring much that an import does not need.
     return line ? [{ module, line: line.replace(/\[.*?\]/, "") }] : [];
