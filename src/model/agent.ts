@@ -90,6 +90,9 @@ export interface Callable {
   parameters?: { name: string; hint: string }[];
 }
 
+/** The last item of a test's answer, where a sensor lets its assertions run and one of them fails. */
+export const FAILED_TEST = "The test fails";
+
 /** The body of the caller's reply to a call. */
 export interface CallResult {
   /** `missing`: the module does not load, or has nothing to call at that path. */

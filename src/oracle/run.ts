@@ -1,3 +1,4 @@
+import { debuglog } from "node:util";
 import type { RunningChecks } from "../ecosystems/checks.ts";
 import type { Program } from "../ecosystems/program.ts";
 import type { Runtime, UnitSupport } from "../languages/runtime.ts";
@@ -30,6 +31,8 @@ export interface OracleContext {
   progress?: (text: string) => void;
 }
 
+const log = debuglog("fixtrial");
+
 type Programs = Record<"base" | "head", Program>;
 type Observations = Map<Target, OracleObservation>;
 
@@ -53,8 +56,10 @@ export async function runOracle(plan: OraclePlan, context: OracleContext): Promi
     const open = plan.trials.flatMap(({ target }) => (target && isOpen(found.get(target)) ? target : []));
     if (open.length === 0) continue;
     const running = harness === "service" ? oracle.asService(open) : oracle.alone(harness, open);
-    for (const [target, seen] of await running.finally(() => oracle.close()))
+    for (const [target, seen] of await running.finally(() => oracle.close())) {
+      log("The %s harness leaves %j", harness, seen.gaps);
       found.set(target, better(found.get(target), seen));
+    }
   }
   return plan.trials.map(({ alert, target }) =>
     target ? (found.get(target) ?? null) : { ...blankObservation("search"), gaps: [gaps.unsupported(alert)] },
@@ -76,10 +81,11 @@ function lacksInputs(seen: OracleObservation | undefined): boolean {
   return seen !== undefined && !demonstrates(seen) && seen.gaps.some(lacks) && !objects(seen);
 }
 
-/** Made-up arguments had no effect, or one that nobody may be able to cause. A test would bring real ones. */
+/** Made-up arguments missed a branch, had no effect, or had one that nobody may be able to cause. Tests have real ones. */
 function restsOnGuesses(seen: OracleObservation | undefined): boolean {
   const isUnsure = ({ kind }: OracleGap): boolean => kind === "unexposed" || kind === "doubtful";
-  return seen?.harness === "unit" && !demonstrates(seen) && seen.gaps.some(isUnsure);
+  const missesBranch = seen?.coverage?.left_out.some(({ kind }) => kind === "branch" || kind === "changed_block");
+  return seen?.harness === "unit" && !demonstrates(seen) && (seen.gaps.some(isUnsure) || Boolean(missesBranch));
 }
 
 function demonstrates({ open, lost }: OracleObservation): boolean {

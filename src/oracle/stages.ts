@@ -269,7 +269,7 @@ export class Search {
     const coverage = this.#explorer.coverageOf(target);
     const arrivals: Arrival[] = [...approaches];
     for (const way of coverage.atMost(ways, MAX_NEW_WAYS, "search", ({ input }) => displayAction(input.action)))
-      arrivals.push(...(await arrivalsAlong(way, target, this.#explorer)));
+      arrivals.push(...(await (this.#reacher.along?.(way, target) ?? arrivalsAlong(way, target, this.#explorer))));
     const slots = firstOfEach(
       approaches,
       ({ input, slot }) => `${keyOf(input.action)} ${slot.place} ${slot.at.join()}`,

@@ -38,6 +38,10 @@ def may_report(kind: str, allowance: int = EVENTS_PER_KIND) -> bool:
     return _spent[kind] <= allowance
 
 
+def renew_allowance(kind: str) -> None:
+    _spent.pop(kind, None)
+
+
 def given_names() -> list[str]:
     _follow_actions()
     return list(_briefing["given"])

@@ -47,6 +47,9 @@ export class Comparer {
   /** The files that an entry turned out to need, which its later inputs get at once. */
   readonly #supplies = new Map<string, Circumstances["files"]>();
 
+  /** The entries whose programs have worked on base, so that one which fails there does so for its input. */
+  readonly #runsPrograms = new Set<string>();
+
   constructor(target: Target, plan: OraclePlan, harnesses: Pair, manner: Manner = {}) {
     this.#target = target;
     this.#plan = plan;
@@ -68,6 +71,7 @@ export class Comparer {
     const files = this.#supplies.get(entry);
     const use = files ? withCircumstances(given, { files: { ...files, ...given.action.files } }) : given;
     const [base, head] = await this.#onBoth(use, use.action);
+    if (worked(base) && eventsOf(base, "spawn").length > 0 && !programFails(base)) this.#runsPrograms.add(entry);
     // Base may keep quiet about a program that cannot work here, where head tells.
     const [supplies] = worked(base) && !worked(head) && programFails(base) ? suppliesFor(use.action, [base, head]) : [];
     if (supplies?.files && !this.#supplies.has(entry) && !given.action.files) this.#supplies.set(entry, supplies.files);
@@ -118,8 +122,15 @@ export class Comparer {
     if (!reaches(base, this.#target) || status === undefined) return { result: "idle" };
     if (probing.breakers && worked(head) && use.action.kind === "http")
       return { result: "differs", lacking: [fact("form", `the status ${status}`)] };
+    // What is written to a log has no bearing on whether the program finds fault with its input.
+    if (probing.comparable && probing.senses.includes("logs") && worked(head) && this.#goesOnAfterLine(base))
+      return { result: "differs", lacking: [fact("form", `the failure that it ends in on base`)] };
     // An example may need data that is not here, and then the program that base starts with it fails.
-    const isHeldBack = programFails(base) && eventsOf(head, "spawn").length === 0 && !worked(head);
+    const isHeldBack =
+      !this.#runsPrograms.has(keyOf(use.action)) &&
+      programFails(base) &&
+      eventsOf(head, "spawn").length === 0 &&
+      !worked(head);
     if (isHeldBack && use.standing !== "guessed" && !use.generated) return { result: "refused" };
     const { carried, isStored } = use;
     if (!carried || !isStored || !isSpecial(probing, carried.text, this.#target.scene)) return { result: "idle" };
@@ -197,6 +208,13 @@ export class Comparer {
     return isIgnored
       ? { result: "differs", lacking: [fact("form", "the order that was asked for")], certain: true }
       : undefined;
+  }
+
+  #goesOnAfterLine({ events }: Trace): boolean {
+    const line = events.findLastIndex((event) => event.type === "line" && event.id === this.#target.id);
+    return events
+      .slice(line)
+      .some((event) => event.type === "block" && !this.#plan.instrumenter.blocks[event.id]?.catches);
   }
 
   #catches(trace: Trace): boolean {

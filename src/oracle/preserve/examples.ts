@@ -167,7 +167,8 @@ function prefilled(arrival: Arrival, { tried }: Explorer): string[] {
 function inObjects({ input, slot }: Arrival, { plan }: Explorer): (Value | undefined)[] {
   const keysOf = (value: Value | undefined): string[] => (isRecord(value) ? Object.keys(value).sort() : []);
   const around = keysOf(valueAt(input.action, { ...slot, at: slot.at.slice(0, -1) }));
-  return (around.length > 1 ? codeBlocks(plan.project.docs) : [])
+  const { docs } = plan.project;
+  return (around.length > 1 ? [...codeBlocks(docs), ...[...docs.values()].flatMap(codeSpans)] : [])
     .flatMap(objectsIn)
     .map(parseJson)
     .filter((object) => keysOf(object).join() === around.join())

@@ -1,4 +1,5 @@
-import { asSpecial, isRecord, type Value } from "../../model/action.ts";
+import { posix } from "node:path";
+import { type Action, asSpecial, isRecord, type Value } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
 import { archivesLike, namesAround } from "../../weaknesses/grammar/ordinary.ts";
 import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
@@ -9,7 +10,7 @@ import type { Project } from "../discover/project.ts";
 import { namesTestServer } from "../discover/recording.ts";
 import { isShown } from "../inputs/input.ts";
 import { keyOf } from "../inputs/keys.ts";
-import { slotsOf, valueAt, withValue } from "../inputs/slots.ts";
+import { type Slot, slotsOf, valueAt, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { worked } from "./answers.ts";
 import { GUESS, type Provenance, type Use, useOf } from "./use.ts";
@@ -18,6 +19,7 @@ import { GUESS, type Provenance, type Use, useOf } from "./use.ts";
 
 /** The steps, one of them, its verb and a position. */
 const ARGUMENT_DEPTH = 4;
+const RELATIVE_FOLDER = "sample-folder";
 
 function source(generated: Use["generated"] = {}): Provenance {
   return { standing: "plausible", origin: "made like the field's known values", generated };
@@ -61,7 +63,7 @@ export function lookalikeUses(approach: Approach, { probing }: Target): Use[] {
   return values.map((value) => useOf(input, withValue(input.action, slot, value), source(), approach));
 }
 
-/** Other forms of the ordinary archive, and the ordinary input for the next rows of a table. */
+/** Other forms of the ordinary archive, and the ordinary input for the next rows of a table, or with a relative folder. */
 export function relatedUses(approach: Approach, { docs }: Project): Use[] {
   const { input, slot, aim } = approach;
   const spans = asSpecial(aim.sample) ? [...docs.values()].flatMap(codeSpans) : [];
@@ -70,7 +72,14 @@ export function relatedUses(approach: Approach, { docs }: Project): Use[] {
   const rows = (isShown(input) && input.action.kind === "http" ? slotsOf(input.action) : [])
     .filter((other) => other.at.join() !== slot.at.join() && valueAt(input.action, other) === 1)
     .flatMap((other) => [2, 3].map((number) => withValue(input.action, other, number)));
-  return [...archives, ...rows].map((action) => useOf(input, action, source({ isKnown: true }), approach));
+  const folders = slotsWithFolder(input.action).map((other) => ({
+    ...withValue(input.action, other, RELATIVE_FOLDER),
+    files: {
+      ...input.action.files,
+      [posix.join(aim.workingFolder, RELATIVE_FOLDER, "sample.txt")]: "Text of sample.txt\n",
+    },
+  }));
+  return [...archives, ...rows, ...folders].map((action) => useOf(input, action, source({ isKnown: true }), approach));
 }
 
 /** The texts that the docs quote as people write them. Nothing ties them to this slot, so only an altered one counts. */
@@ -106,4 +115,17 @@ export function documentUses(approach: Approach, { probing }: Target, { data }: 
       ? useOf(input, withValue(input.action, argument, document), provenance)
       : [];
   });
+}
+
+/** The arguments that are given the sample folder, which has an absolute path. */
+function slotsWithFolder(action: Action): Slot[] {
+  return (action.kind === "call" ? action.steps : []).flatMap((step, index) =>
+    Object.entries(step).flatMap(([verb, given]: [string, Value]) =>
+      (Array.isArray(given) ? given : []).flatMap((value, position): Slot[] =>
+        asSpecial(value)?.$fixtrial === "folder"
+          ? [{ at: ["steps", index, verb, position], place: "argument", name: "" }]
+          : [],
+      ),
+    ),
+  );
 }

@@ -1,8 +1,9 @@
 import { firstOfEach } from "../../model/groups.ts";
 import { textOf } from "../../weaknesses/grammar/text.ts";
 import { type Aim, isHostile } from "../../weaknesses/probing.ts";
+import { codeBlocks } from "../discover/documented.ts";
 import { displaySlot } from "../inputs/display.ts";
-import { valueAt, withValue } from "../inputs/slots.ts";
+import { valueAt, without, withValue } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import type { Arrival } from "../search/arrival.ts";
 import { Explorer } from "../search/explorer.ts";
@@ -48,6 +49,11 @@ export function finder(
     // An answer that is only the value taken apart has as many items as the ordinary one's, and is still its own.
     const hasData = found.some(({ kind }) => kind !== "item");
     if (hasData && (isAsUsual(same) || (isOther && isAsUsual(withoutEcho(factsOf(ordinary), value))))) return false;
+    // Rows that base also gives without the field were at most put in another order.
+    const bare = without(input.action, slot);
+    const unasked =
+      hasData && bare !== input.action ? factsOf(await explorer.play(input, bare, { detailed: true })) : [];
+    if (hasData && isAsUsual(withoutEcho(unasked, value))) return false;
     // A checksum or a word count differs for every input, and finds nothing.
     return (
       missingFrom(
@@ -86,7 +92,10 @@ export async function takenAmong<Candidate extends { value: string }>(
   return taken;
 }
 
-/** The files that base works with, of those that the docs name with this field, or anywhere if it takes lines. */
+/**
+ * The files that base works with, of those that the docs name with this field, or anywhere if it takes lines. Where it
+ * refuses lines of nonsense, the docs' blocks that it takes are meant for it too.
+ */
 export async function sampleFilesFor(
   arrival: Arrival,
   known: Set<string>,
@@ -101,11 +110,26 @@ export async function sampleFilesFor(
   const harmless = [...explorer.plan.project.samples].filter(
     ([file, text]) => arrival.seen && isMeant(file) && !isHostile(target.probing, text, target.scene),
   );
+  const blocks =
+    takesLines &&
+    arrival.seen &&
+    !(await works(`${target.scene.mark}\n${target.scene.mark}`, arrival, target, explorer))
+      ? codeBlocks(explorer.plan.project.docs)
+      : [];
+  const texts = [
+    ...harmless.map(([file, value]) => ({ value, origin: `the text of ${file}` })),
+    ...blocks
+      .filter((block) => !isHostile(target.probing, block, target.scene))
+      .map((block) => ({ value: withoutIndent(block), origin: "an example in the docs" })),
+  ];
   const found = [];
-  for (const [file, value] of harmless)
-    if (await works(value, arrival, target, explorer))
-      found.push({ value, origin: `the text of ${file}`, standing: "plausible" as const });
+  for (const text of texts)
+    if (await works(text.value, arrival, target, explorer)) found.push({ ...text, standing: "plausible" as const });
   return found;
+}
+
+function withoutIndent(block: string): string {
+  return /^( {4}|\t)/.test(block) ? block.replace(/^( {4}|\t)/gm, "") : block;
 }
 
 async function works(value: string, { input, slot }: Arrival, target: Target, explorer: Explorer): Promise<boolean> {

@@ -64,6 +64,14 @@ export async function usesOf(target: Target, approaches: Approach[], explorer: E
       explorer.coverageOf(target).atMost(found, MAX.quoted, "ordinary", ({ action }) => displayAction(action));
     uses.push(...some(documentUses(approach, target, explorer.plan.project)));
     if (typeof aim.sample === "object") continue;
+    // A mask in a secret's place makes one that is missing look given.
+    if (probing.comparable && probing.senses.includes("logs"))
+      uses.push(
+        useOf(input, withValue(input.action, approach.slot, ""), {
+          standing: "plausible",
+          origin: "the ordinary one without its secret",
+        }),
+      );
     uses.push(...some(quotedTextUses(approach, target, explorer.plan.project)));
     uses.push(...withHandedValues(approach, explorer));
     const vouched = await vouchedUses(approach, approaches, target, explorer);

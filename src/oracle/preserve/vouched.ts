@@ -1,5 +1,6 @@
 import type { Value } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
+import { quotedStrings } from "../../syntax/literals.ts";
 import { distinct, textOf } from "../../weaknesses/grammar/text.ts";
 import { type Aim, isHostile } from "../../weaknesses/probing.ts";
 import { displaySlot } from "../inputs/display.ts";
@@ -86,9 +87,9 @@ export async function vouchedValues(
       : [];
   const from = (origin: string, standing: Standing, values: string[]): VouchedValue[] =>
     values
-      .filter((value) => !isHostile(probing, value, aim)) // Requests come to the sandbox's service under this name, whichever port the docs give it.
+      .filter((value) => !isHostile(probing, value, aim))
       .map((value) => ({
-        value: probing.throughBrowser ? value.replace(/^(http:\/\/localhost):\d+/, "$1") : value,
+        value: probing.throughBrowser ? withOwnOrigin(value, explorer) : value,
         origin,
         standing,
       }));
@@ -141,6 +142,13 @@ export async function vouchedValues(
   return explorer
     .coverageOf(target)
     .atMost(interestingFirst(best), MAX.values, "ordinary", () => `more values in ${displaySlot(input.action, slot)}`);
+}
+
+/** Requests come to the sandbox's service without a port. An origin that the code knows by name is another service's. */
+function withOwnOrigin(address: string, { plan }: Explorer): string {
+  const isNamed = (origin: string): boolean =>
+    [...plan.project.sources.values()].some((text) => quotedStrings(text).some((found) => found.text === origin));
+  return address.replace(/^http:\/\/localhost:\d+/, (origin) => (isNamed(origin) ? origin : "http://localhost"));
 }
 
 /** The docs quote the names of fields too, and those may well be columns. */

@@ -30,7 +30,20 @@ interface Pair {
 const WRITE = /\b(insert|replace|update|delete)\s+(?:or \w+ )?(?:into\s+|from\s+)?["`[]?([\w.]+)/i;
 
 export function lostWork(pair: Pair): LostWork | undefined {
-  return [callback, program, quotes, writes, handedOn, madeUp, escapedData, lineBreaks, header, droppedMarks, logged]
+  return [
+    callback,
+    program,
+    quotes,
+    writes,
+    handedOn,
+    madeUp,
+    escapedData,
+    lineBreaks,
+    indentation,
+    header,
+    droppedMarks,
+    logged,
+  ]
     .map((check) => check(pair))
     .find(Boolean);
 }
@@ -147,6 +160,16 @@ function lineBreaks({ use, base, head }: Pair): LostWork | undefined {
   return use.action.kind === "http" && texts.some(isLost)
     ? { what: "the line break in its text", certain: false }
     : undefined;
+}
+
+/** The same holds for the space at the start of a line, in a text that the repository shows. */
+function indentation({ use, base, head }: Pair): LostWork | undefined {
+  const shows = ({ replies }: Trace, line: string): boolean =>
+    replies.flatMap(textsOf).some((each) => each.includes(line));
+  const lines =
+    use.standing === "guessed" || use.generated ? [] : (use.carried?.text.match(/(?<=\n)[ \t]+\S.*/g) ?? []);
+  const lost = lines.find((line) => shows(base, line) && !shows(head, line) && shows(head, line.trim()));
+  return lost ? { what: `the space before “${lost.trim()}”`, certain: false } : undefined;
 }
 
 /** Most headers differ from run to run, so only one that repeats the input is compared. */

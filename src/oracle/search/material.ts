@@ -1,6 +1,8 @@
 import { posix } from "node:path";
-import type { Action, Value } from "../../model/action.ts";
+import { type Action, isRecord, type Value } from "../../model/action.ts";
+import { parseJson } from "../../model/json.ts";
 import type { Trace } from "../../model/trace.ts";
+import { isHostile } from "../../weaknesses/probing.ts";
 import type { Slot } from "../inputs/slots.ts";
 import type { Target } from "../plan.ts";
 import { Explorer } from "./explorer.ts";
@@ -15,6 +17,8 @@ export interface Material {
   absent: (action: Action) => Slot[];
   /** The project's functions that ran and could be left out, by the names that an input has for them. */
   obstacles(trace: Trace): string[];
+  /** The objects that the repository ships as JSON files. */
+  documents: Record<string, Value>[];
   /** Where files may be supplied. */
   folders: string[];
   /** What a file that is supplied at this path holds. */
@@ -29,6 +33,11 @@ export async function materialFor(explorer: Explorer, target: Target, absent: Ma
     target,
     contentOf: (file) => explorer.plan.project.named.get(posix.basename(file)) ?? sampleText(posix.basename(file)),
     absent,
+    documents: [...explorer.plan.project.data].flatMap(([file, text]) =>
+      file.endsWith(".json") && !isHostile(target.probing, text, target.scene)
+        ? [parseJson(text)].filter(isRecord)
+        : [],
+    ),
     guesses: (name) => guessesFor(name, target, explorer.groups),
     folders: [explorer.harness.config.root, explorer.harness.agentFolder],
     obstacles: (trace) => (explorer.standsAlone ? explorer.progressTo(target).obstacles(trace) : []),

@@ -1,5 +1,5 @@
 // Changes to an input, each suggested by what the input did.
-import { type Action, type Value } from "../../model/action.ts";
+import { type Action, isRecord, type Value } from "../../model/action.ts";
 import { firstOfEach } from "../../model/groups.ts";
 import { type Trace, succeeded } from "../../model/trace.ts";
 import { encloses } from "../discover/flow.ts";
@@ -28,6 +28,7 @@ export function* mutationsOf(action: Action, trace: Trace, material: Material): 
   const sought = fieldsSought(action, trace);
   const absent = [...sought, ...material.absent(action)];
 
+  yield* withShippedBodies(action, sought, material);
   yield* withFilesAsDocuments(action, trace, material.target);
   yield* withMissingFiles(action, trace, material);
   if (material.target.probing.breakers) yield* choose(asks.filter(({ kind }) => kind === "try"));
@@ -81,6 +82,15 @@ export function* mutationsOf(action: Action, trace: Trace, material: Material): 
   yield* choose(asks.filter((ask) => !isOpen(action, ask)));
   for (const slot of slots.filter(({ place }) => place !== "path"))
     yield* [true, {}, ["sample"], ""].map((value) => withValue(action, slot, value));
+}
+
+/** A shipped document that has the fields which a request holds or lacks may be a whole example of its body. */
+function withShippedBodies(action: Action, sought: Slot[], { documents }: Material): Action[] {
+  if (action.kind !== "http" || action.encoding !== "json" || !isRecord(action.body)) return [];
+  const names = [...Object.keys(action.body), ...sought.map(({ name }) => name)];
+  const fits = (document: Record<string, Value>): boolean =>
+    Object.keys(document).filter((key) => names.includes(key)).length * 2 > Object.keys(document).length;
+  return documents.filter(fits).map((body) => ({ ...action, body }));
 }
 
 /** The members of the entry's own arguments that the code first read once it had run the line. */

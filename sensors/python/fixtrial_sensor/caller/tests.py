@@ -14,7 +14,7 @@ from unittest import TestCase
 
 from .. import recorder
 from ..hooks import Function, wrap
-from ..report import ask, is_detailed, may_report, report
+from ..report import ask, is_detailed, may_report, renew_allowance, report
 from ..values import plain_value
 
 Value = TypeVar("Value")
@@ -92,6 +92,10 @@ class _Run:
         counts = [functions[: index + 1].count(function) for index, function in enumerate(functions)]
         self.names = [name if count == 1 else f"{name} #{count}" for name, count in zip(functions, counts)]
         items[:] = [] if self._case is None else items[self._case : self._case + 1]
+
+    def pytest_runtest_call(self) -> None:
+        """Finding the test and its settings has used up the reports of files."""
+        renew_allowance("file")
 
     def pytest_exception_interact(self, call: Any) -> None:
         """A probe that makes the test's own assertion fail is still a probe."""
