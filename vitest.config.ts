@@ -5,7 +5,7 @@ const LONG = [
   "test/languages/{python,go,go-frameworks,java-alone}.test.ts",
   "test/weaknesses/{python,go,java,javascript-services}.test.ts",
   "test/oracle/{metamorphic,shown-use,subtle-fixes,everyday,ordinary-use,side-effects,real-code,frameworks}.test.ts",
-  "test/{ecosystems/languages,oracle/test-harness,oracle/shown-values,oracle/plug-ins}.test.ts",
+  "test/{ecosystems/languages,oracle/test-harness,oracle/shown-values,oracle/plug-ins,oracle/everyday-forms}.test.ts",
 ];
 
 export default defineConfig({

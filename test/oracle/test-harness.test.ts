@@ -169,3 +169,82 @@ class Shelf(unittest.TestCase):
     expect([result, attempt.harness], attempt.reason).toEqual(["accepted", "test"]);
   });
 });
+
+describe("a plug-in that its host calls, with tests that share their set-up and a helper", () => {
+  const INCLUDE = createHash("sha256").update("@include [").digest("hex");
+  const trial = alone("py/path-injection", {
+    "pyproject.toml": '[project]\nname = "includes"\nversion = "1"\ndynamic = ["dependencies"]\n',
+    "requirements/project.txt": "Markdown==3.7\n",
+    "includes/__init__.py": `import hashlib
+import os
+
+import markdown
+
+
+class Includer(markdown.preprocessors.Preprocessor):
+    def __init__(self, md, folder):
+        super().__init__(md)
+        self.folder = folder
+
+    def run(self, lines):
+        if hashlib.sha256(lines[1][:10].encode()).hexdigest() != "${INCLUDE}":
+            return lines
+        file = os.path.normpath(os.path.join(self.folder, lines[1][10:-1]))
+        with open(file) as text:  # ALERT
+            return [lines[0], text.read()]
+
+
+class Includes(markdown.Extension):
+    def __init__(self, folder):
+        self.folder = folder
+
+    def extendMarkdown(self, md):
+        md.preprocessors.register(Includer(md, self.folder), "includes", 30)
+`,
+    "tests/parts/tea.txt": "Buy Tea",
+    "tests/__init__.py": "",
+    "tests/util.py": `import unittest
+
+
+class Case(unittest.TestCase):
+    def check(self, made, wanted):
+        self.assertEqual(made, wanted)
+`,
+    "tests/test_includes.py": `import os
+
+import markdown
+
+from includes import Includes
+
+from .util import Case
+
+
+class IncludesTest(Case):
+    folder = os.path.join(os.path.dirname(__file__), "parts")
+
+    def test_read(self):
+        page = markdown.markdown("Today:\\n@include [tea.txt]\\n", extensions=[Includes(self.folder)])
+        self.check(page, "<p>Today:\\nBuy Tea</p>")
+`,
+  });
+  const within = (start: string): [string, string] => [
+    "        with open",
+    `        if not file.startswith(${start}):\n            raise ValueError("Refused")\n        with open`,
+  ];
+
+  test("the probe goes in the part of the document that names a file", async () => {
+    const { result, attempt, oracle } = await trial(within("self.folder"));
+    expect([result, attempt.harness], attempt.reason).toEqual(["semantic_incomplete", "test"]);
+    expect(oracle.open[0].input).toContain("@include [../parts");
+  });
+
+  test("the folder that the tests set up is no way in", async () => {
+    const { result, attempt } = await trial(within("self.folder + os.sep"));
+    expect(result, attempt.reason).not.toBe("semantic_incomplete");
+  });
+
+  test("what the helper asserts is compared", async () => {
+    const { result, attempt } = await trial(within("self.folder + os.sep"), ["text.read()", "text.read().lower()"]);
+    expect(result, attempt.reason).toMatch(/overcorrection|behaviour_changed/);
+  });
+});

@@ -55,7 +55,11 @@ export async function meetingConditions(
       }
     }
   }
-  const wrapped = [...conditions.values()]
+  // What one pass of a pattern takes out may leave the very text that it looks for.
+  const removed = aim.patterns
+    .filter(({ source }) => aim.added.includes(source))
+    .flatMap(({ source }) => textsMatching(`/${source}/`));
+  const wrapped = [...conditions.values(), removed.filter(Boolean).map(splitBy)]
     .flat()
     .flatMap((wrap) => distinct(probes).map((probe) => ({ ...probe, value: wrap(textOf(probe.value)) })));
   // What head compares with may come from another file or a setting, and the weakness knows what to make of it.
@@ -74,4 +78,8 @@ function longerThan(most: number): Wrapping[] {
 
 function beside(word: string): Wrapping[] {
   return [(text) => word + text, (text) => text + word, (text) => `${word} ${text}`];
+}
+
+function splitBy(filling: string): Wrapping {
+  return (text) => text.replaceAll(filling.charAt(0), (first) => first + filling);
 }

@@ -1,4 +1,4 @@
-import type { Call, Request } from "../../model/action.ts";
+import { type Call, isRecord, type Request } from "../../model/action.ts";
 import { parseJson } from "../../model/json.ts";
 import { asksForLogin, eventsOf, succeeded, type Trace } from "../../model/trace.ts";
 import { Bindings, cookiesIn, handedOut } from "../inputs/bindings.ts";
@@ -104,8 +104,10 @@ export class Visitor {
     }
 
     // The reply to a write repeats the input, so only its ids are the service's own values.
+    const data = parseJson(reply.text);
+    // An OpenAPI document describes the service, and holds none of its data.
     const listed = groupsIn(
-      parseJson(reply.text),
+      isRecord(data) && "openapi" in data ? undefined : data,
       `listed by ${request.method} /${request.path.map(String).join("/")}`,
     );
     const sent = new Set(slotsOf(request).map((slot) => valueAt(request, slot)));

@@ -37,6 +37,7 @@ export function deliberateRefusals(target: Target, { tried, plan: { project } }:
       const texts = trace.replies
         .slice(0, 1)
         .flatMap(textsOf)
+        .flatMap(withoutFrames)
         .map((text) => text.replace(/^"?\w*Error: |"$/g, ""));
       const isMeant = (text: string): boolean =>
         reaches(trace, target)
@@ -57,6 +58,11 @@ export function deliberateRefusals(target: Target, { tried, plan: { project } }:
     uses.filter(({ mustSay }) => mustSay.length > 0),
     ({ mustSay }) => mustSay.join(),
   );
+}
+
+/** The message of a stack trace stands at the margin, and its frames are indented. */
+function withoutFrames(text: string): string[] {
+  return /\n +(at |File ")/.test(text) ? (text.match(/^\S.*/gm) ?? []) : [text];
 }
 
 /** Commands that the docs show, with the texts that they quote and base prints. */

@@ -30,7 +30,8 @@ export function finder(
     const trace = await explorer.play(input, action, { detailed: true });
     // An error page may be a success too.
     const isFound = worked(trace) && (value === mark || !lacksFile(action, trace));
-    return isFound ? withoutEcho(factsOf(trace), value) : [];
+    // What the input writes to a file, it has not found.
+    return isFound ? withoutEcho(factsOf(trace), value).filter(({ at }) => !at.startsWith("/")) : [];
   };
   let plain: Promise<Fact[]> | undefined;
   let usual: typeof plain;

@@ -185,7 +185,7 @@ function header({ use, base, head, target }: Pair): LostWork | undefined {
     : undefined;
 }
 
-/** A function may escape a quote in any way, but has to keep it. */
+/** A function may escape a quote or a backslash in any way, but has to keep it. */
 function droppedMarks({ use, base, head, target }: Pair): LostWork | undefined {
   const count = (trace: Trace, mark: string): number =>
     decoded(
@@ -196,7 +196,7 @@ function droppedMarks({ use, base, head, target }: Pair): LostWork | undefined {
       ),
     ).split(mark).length;
   const marks =
-    use.action.kind === "call" && target.probing.isAboutFunction && use.standing !== "guessed" ? ['"', "'"] : [];
+    use.action.kind === "call" && target.probing.isAboutFunction && use.standing !== "guessed" ? ['"', "'", "\\"] : [];
   const dropped = marks.find((mark) => use.carried?.text.includes(mark) && count(head, mark) < count(base, mark));
   return dropped && !/&#?\w+;/.test(JSON.stringify(head.replies))
     ? { what: `the ${dropped} in its text`, certain: false }
