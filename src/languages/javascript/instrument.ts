@@ -243,8 +243,11 @@ function lineInsertions(root: SyntaxNode, line: number, open: string): Insertion
     const wrapped = valuesOf(node, kind).filter((value) => lineOf(value) === line || (here && kind === "arguments"));
     for (const child of node.children()) {
       const wraps = wrapped.some((value) => value.id() === child.id());
-      if (wraps) insertions.push(...around(child, ` ${open}`, ")"));
+      const reportsBefore = insertions.length;
       visit(child);
+      // A call such as `next()` may send the reply, and a report after that could be taken for the next input's.
+      const isLate = insertions.length === reportsBefore && isLastCall(child, kind);
+      if (wraps) insertions.push(...around(child, isLate ? ` ${open}(${open}0),` : ` ${open}`, isLate ? "))" : ")"));
     }
   };
   visit(root);
@@ -253,6 +256,10 @@ function lineInsertions(root: SyntaxNode, line: number, open: string): Insertion
   const statements = [root, ...allOf(root, "statement_block")].flatMap((block) => block.children());
   const statement = statements.findLast((node) => node.isNamed() && holdsLine(node, line));
   return statement ? [{ at: statement.range().start.index, text: `;${open}0);` }] : [];
+}
+
+function isLastCall(value: SyntaxNode, holder: string): boolean {
+  return /^(arrow_function|return_statement)$/.test(holder) && kindOf(value) === "call_expression";
 }
 
 function valuesOf(node: SyntaxNode, kind: string): SyntaxNode[] {
