@@ -4,7 +4,8 @@ import { eventsOf, type Trace } from "../model/trace.ts";
 import { classify } from "./classify.ts";
 import { costGrows } from "./effects/cost.ts";
 import { textsOf } from "./effects/outputs.ts";
-import { withMoreParts, wordsWithin } from "./grammar/ordinary.ts";
+import { withMoreParts, withoutMarks, wordsWithin } from "./grammar/ordinary.ts";
+import { optionalMarksOf, pumpsOf, textsMatching } from "./grammar/pumps.ts";
 import { distinct, stringsIn, textOf } from "./grammar/text.ts";
 import type { Aim, Probe, Send } from "./probing.ts";
 import type { Weakness } from "./weakness.ts";
@@ -29,11 +30,16 @@ export const redos: Weakness = {
     special: (text, { alert }) => classify(alert) === "redos:injected-pattern" && /[()[\]{}*+?.\\^$|]/.test(text),
     hostile: /(.{1,4})\1{15}/,
     looksUp: true,
-    ordinary: (aim, seen) => [...wordsWithin(aim), ...withMoreParts(seen)],
+    ordinary: (aim, seen) => [...wordsWithin(aim), ...withMoreParts(seen), ...withoutMarks(seen, onceOptional(aim))],
     isSetting: ({ name, alert }) => /^(pattern|regexp?)$/i.test(name) && classify(alert) !== "redos:injected-pattern",
-    probes: async (aim) => [...(await slowInputs(aim)), ...operators(aim)],
+    probes: (aim) => [...slowInputs(aim), ...operators(aim)],
   },
 };
+
+/** Making a separator obligatory is the quickest way to a linear pattern, and loses the texts that leave it out. */
+function onceOptional({ patterns, removed }: Aim): string[] {
+  return patterns.filter(({ source }) => isWrittenIn(removed, source)).flatMap(optionalMarksOf);
+}
 
 /** Patterns that match what the ordinary value does, but only where their operators are read as such. */
 function operators({ alert, added, sample, mark, ordinary, marked }: Aim): Probe[] {
@@ -66,8 +72,7 @@ function operators({ alert, added, sample, mark, ordinary, marked }: Aim): Probe
   }));
 }
 
-async function slowInputs(aim: Aim): Promise<Probe[]> {
-  const { pumpsOf, textsMatching } = await import("./grammar/pumps.ts");
+function slowInputs(aim: Aim): Probe[] {
   // A pattern that is put together from strings shows only as the line runs.
   const built = eventsOf(aim.ordinary, "line").flatMap(({ values }) =>
     values.flatMap((text) => {

@@ -11,6 +11,11 @@ test.each([
     ['POST /photos {"title":"Start","photo":file("Leg 2.png", "sample")}'],
   ],
   ["a query with its spaces", "As in `/barrels?sort=year desc, name`.", ["GET /barrels?sort=year%20desc,%20name"]],
+  [
+    "a repeated field",
+    "`GET /seeds`. For several, `crop=pea&crop=bean`.",
+    ["GET /seeds", "GET /seeds?crop=pea&crop=bean"],
+  ],
   ["a request line", "`GET /barrels?sort=year HTTP/1.1`", ["GET /barrels?sort=year"]],
   [
     "form fields",

@@ -38,9 +38,11 @@ export function documentedRequests(docs: Texts, files: Texts = new Map()): Reque
       );
       const requests = alternatives(headers).flatMap((some) => withBodies(method, url, some, after));
       const queries = codeSpans(after.slice(after.indexOf("`") + 1)).filter(
-        (span) => method === "GET" && /^\?\w+=/.test(span),
+        (span) => method === "GET" && /^(\?\w+=|\w+=.*&\w+=)/.test(span),
       );
-      requests.push(...queries.map((query) => parseRequest(method, url.replace(/\?.*/, "") + query)));
+      requests.push(
+        ...queries.map((query) => parseRequest(method, url.replace(/\?.*/, "") + query.replace(/^\??/, "?"))),
+      );
       return [...requests, ...filledPaths(url, paths).map((filled) => ({ ...(requests[0] as Request), path: filled }))];
     });
   });

@@ -177,7 +177,7 @@ export class Comparer {
       .filter((each) => !isWording(this.#added)(each) && !(lacking.length === 0 && isBeside(each)));
     if (lacking.length + extra.length === 0) {
       if (onlyBase.length + onlyHead.length > 0) return { result: "reworded", lacking: onlyBase, extra: onlyHead };
-      return (await this.#ignoresOrder(use, before, after)) ?? { result: "kept" };
+      return (await this.#changesOrder(use, before, after)) ?? { result: "kept" };
     }
     if (use.carried && (await this.#excuses.baseMangles(use, base, head, lacking, extra))) {
       // Where base makes something new of a value that the repository shows, that may be what the value is for.
@@ -197,17 +197,22 @@ export class Comparer {
     return { result: "differs", lacking, extra, certain };
   }
 
-  /** Head has base's items in another order: the one that it also gives for nonsense. */
-  async #ignoresOrder(use: Use, before: Fact[], after: Fact[]): Promise<Finding | undefined> {
+  /** Head has base's items in another order: the one that it gives for nonsense, or any where the value chooses the order. */
+  async #changesOrder(use: Use, before: Fact[], after: Fact[]): Promise<Finding | undefined> {
     const sequence = (facts: Fact[]): string =>
       facts.flatMap(({ at, text }) => (/^\.\w+$|^$/.test(at) && use.action.kind === "call" ? [] : text)).join();
     if (!use.carried || sequence(before) === sequence(after)) return undefined;
     const [baseBlank, headBlank] = await this.#onBoth(use, use.carried.nonsense);
     const isIgnored =
       sequence(factsOf(headBlank)) === sequence(after) && sequence(factsOf(baseBlank)) !== sequence(before);
-    return isIgnored
-      ? { result: "differs", lacking: [fact("form", "the order that was asked for")], certain: true }
-      : undefined;
+    const lacking = [fact("form", "the order that was asked for")];
+    if (isIgnored) return { result: "differs", lacking, certain: true };
+    const ordinary = factsOf((await this.#onBoth(use, use.input.action))[0]);
+    const choosesOrder =
+      ordinary.length === before.length &&
+      missingFrom(ordinary, before).length === 0 &&
+      sequence(ordinary) !== sequence(before);
+    return choosesOrder ? { result: "differs", lacking } : undefined;
   }
 
   #goesOnAfterLine({ events }: Trace): boolean {

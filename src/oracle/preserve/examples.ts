@@ -15,6 +15,8 @@ import { codeBlocks, codeSpans, objectsIn, paragraphsOf, type Passage, passagesO
 /** `${name}`, `{{ name }}`: the opening and the closing delimiter. */
 const PLACEHOLDER = /(\$\{|\{\{|\{(?=\w+\}))[^{}]+\}/;
 
+const SENTENCE = /(?:`[^`]*`|[^`.]|\.(?!\s))+/g;
+
 /** Values that the service's own links and forms offer for this field. */
 export function offeredFor(arrival: Arrival, explorer: Explorer): string[] {
   const values =
@@ -43,21 +45,32 @@ export function documentedFor(arrival: Arrival, explorer: Explorer): string[] {
   );
 }
 
+interface Example {
+  value: string;
+  /** The field's name stands in its paragraph only as a word of the sentence. */
+  isLoose: boolean;
+  /** Its sentence names this field and no other. */
+  isTied: boolean;
+}
+
 /**
  * The code spans in a paragraph that names the field, or in a list that such a paragraph introduces. They may be
- * another field's values, or no values at all. `isLoose` where the name stands there only as a word of the sentence.
+ * another field's values, or no values at all.
  */
-export function examplesNear(arrival: Arrival, explorer: Explorer): { value: string; isLoose: boolean }[] {
+export function examplesNear(arrival: Arrival, explorer: Explorer): Example[] {
   const { name } = arrival.slot;
   const namesIt = (text: string): boolean =>
     quotes(text, name) || (name.length > 3 && text.toLowerCase().includes(`${name}s `));
-  const usesWord = (text: string): boolean =>
-    name.length > 3 && text.toLowerCase().split(/\W+/).includes(name.toLowerCase());
+
   const fields = new Set(explorer.tried.flatMap(({ input }) => slotsOf(input.action).map((slot) => slot.name)));
   const examples = passagesAbout(arrival, explorer).flatMap(({ lead, text }) => {
     const isIntroduced = namesIt(lead) && ![...fields].some((field) => quotes(text, field));
     const isLoose = !namesIt(text) && !isIntroduced;
-    return isLoose && !usesWord(text) ? [] : codeSpans(text).map((value) => ({ value, isLoose }));
+    const tied = (text.match(SENTENCE) ?? [])
+      .filter((sentence) => [...fields].every((field) => quotes(sentence, field) === (field === name)))
+      .flatMap(codeSpans);
+    const spans = isLoose && !usesWord(text, name) ? [] : codeSpans(text);
+    return spans.map((span) => ({ value: unquoted(span), isLoose, isTied: tied.includes(span) }));
   });
   // Whole requests and bodies are read as such.
   return examples.filter(
@@ -67,6 +80,25 @@ export function examplesNear(arrival: Arrival, explorer: Explorer): { value: str
       !value.includes(`${name}=`) &&
       !fields.has(value),
   );
+}
+
+/** The lines of each block of code that follows a paragraph about the field. They may be no values at all. */
+export function linesNear(arrival: Arrival, explorer: Explorer): string[] {
+  return passagesAbout(arrival, explorer)
+    .filter(({ before }) => usesWord(before, arrival.slot.name))
+    .flatMap(({ text }) => codeBlocks(new Map([["", `${text}\n`]])))
+    .flatMap((block) => block.split("\n").map((line) => line.trim()))
+    .filter(Boolean);
+}
+
+/** A span that is written as a JSON string stands for its text. */
+function unquoted(span: string): string {
+  const text = parseJson(span);
+  return typeof text === "string" ? text : span;
+}
+
+function usesWord(text: string, field: string): boolean {
+  return field.length > 3 && text.toLowerCase().split(/\W+/).includes(field.toLowerCase());
 }
 
 function quotes(text: string, field: string): boolean {

@@ -94,8 +94,8 @@ export async function takenAmong<Candidate extends { value: string }>(
 }
 
 /**
- * The files that base works with, of those that the docs name with this field, or anywhere if it takes lines. Where it
- * refuses lines of nonsense, the docs' blocks that it takes are meant for it too.
+ * The files that base works with, of those that the docs name with this field, or anywhere if it takes lines or refuses
+ * nonsense. Where it does both, the docs' blocks that it takes are meant for it too.
  */
 export async function sampleFilesFor(
   arrival: Arrival,
@@ -104,23 +104,21 @@ export async function sampleFilesFor(
   explorer: Explorer,
 ): Promise<{ value: string; origin: string; standing: "plausible" }[]> {
   const takesLines = [...known].some((text) => text.trim().includes("\n"));
+  const { samples, docs } = explorer.plan.project;
+  const { probing, scene } = target;
+  if (!arrival.seen) return [];
+  const isStrict =
+    (takesLines || samples.size > 0) && !(await works(`${scene.mark}\n${scene.mark}`, arrival, target, explorer));
   // Where the line is about files, the docs give the file's name as the value.
   const isMeant = (file: string): boolean =>
     takesLines ||
-    (!target.probing.readsFileNames && !target.probing.vouched && isNamedWithField(file, arrival, explorer));
-  const harmless = [...explorer.plan.project.samples].filter(
-    ([file, text]) => arrival.seen && isMeant(file) && !isHostile(target.probing, text, target.scene),
-  );
-  const blocks =
-    takesLines &&
-    arrival.seen &&
-    !(await works(`${target.scene.mark}\n${target.scene.mark}`, arrival, target, explorer))
-      ? codeBlocks(explorer.plan.project.docs)
-      : [];
+    (!probing.readsFileNames && !probing.vouched && (isStrict || isNamedWithField(file, arrival, explorer)));
+  const harmless = [...samples].filter(([file, text]) => isMeant(file) && !isHostile(probing, text, scene));
+  const blocks = takesLines && isStrict ? codeBlocks(docs) : [];
   const texts = [
     ...harmless.map(([file, value]) => ({ value, origin: `the text of ${file}` })),
     ...blocks
-      .filter((block) => !isHostile(target.probing, block, target.scene))
+      .filter((block) => !isHostile(probing, block, scene))
       .map((block) => ({ value: withoutIndent(block), origin: "an example in the docs" })),
   ];
   const found = [];

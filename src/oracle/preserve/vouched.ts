@@ -13,7 +13,7 @@ import { reaches } from "../search/progress.ts";
 import { sameName } from "../search/guesses.ts";
 import { codeBlocks, documentedValues } from "../discover/documented.ts";
 import type { ValueGroup } from "../discover/shipped-values.ts";
-import { documentedFor, examplesNear, offeredFor } from "./examples.ts";
+import { documentedFor, examplesNear, linesNear, offeredFor } from "./examples.ts";
 import { finder, sampleFilesFor, takenAmong } from "./recognized.ts";
 import type { Use } from "./use.ts";
 
@@ -71,11 +71,11 @@ export async function vouchedValues(
 
   const fields = slotsOf(input.action).filter(({ name, place }) => name !== "" && place === slot.place);
   // A paragraph may speak of several fields, so an example has to look like this one's values.
-  const looksAlike = (value: string): boolean =>
+  const looksAlike = (value: string, isTied: boolean): boolean =>
     formOf(textOf(aim.sample)) === "other"
-      ? formOf(value) === "other" && (fields.length === 1 || !probing.looksUp || input.readBack.length > 0)
+      ? formOf(value) === "other" && (isTied || fields.length === 1 || !probing.looksUp || input.readBack.length > 0)
       : formOf(value) === "url" || formOf(value) === formOf(textOf(aim.sample)) || /^\w+:/.test(value);
-  const near = examplesNear(arrival, explorer).filter(({ value }) => looksAlike(value));
+  const near = examplesNear(arrival, explorer).filter(({ value, isTied }) => looksAlike(value, isTied));
   const examples = (loose: boolean): string[] => near.flatMap(({ value, isLoose }) => (isLoose === loose ? value : []));
   // Where a whole body gets to the line, any of the repository's data files may be one.
   const documents = slot.at.join() === "body" ? [...explorer.plan.project.data.values()].slice(0, MAX.documents) : [];
@@ -87,7 +87,8 @@ export async function vouchedValues(
       : [];
   const from = (origin: string, standing: Standing, values: string[]): VouchedValue[] =>
     values
-      .filter((value) => !isHostile(probing, value, aim))
+      // What forges a record in a log is harmless in the program's data, so a fix has no need to refuse it.
+      .filter((value) => probing.senses.includes("logs") || !isHostile(probing, value, aim))
       .map((value) => ({
         value: probing.throughBrowser ? withOwnOrigin(value, explorer) : value,
         origin,
@@ -126,7 +127,11 @@ export async function vouchedValues(
     const shipped = groups.flatMap((group) =>
       valuesOf(group).map((each) => ({ ...each, standing: "plausible" as const })),
     );
-    vouched.push(...(probing.looksUp ? [] : await takenAmong(interestingFirst(shipped), arrival, target, explorer)));
+    const candidates = [
+      ...from("an example in the docs", "plausible", linesNear(arrival, explorer)),
+      ...interestingFirst(shipped),
+    ];
+    vouched.push(...(probing.looksUp ? [] : await takenAmong(candidates, arrival, target, explorer)));
     const quoted = interestingFirst(from("quoted in the docs or a comment", "plausible", quotedValues(aim, explorer)));
     const coverage = explorer.coverageOf(target);
     const more = (): string => `more quoted values in ${displaySlot(input.action, slot)}`;

@@ -1,5 +1,6 @@
 // Values that people really send, for finding what a fix now refuses or alters.
 import { asSpecial, type Value } from "../../model/action.ts";
+import { firstOfEach } from "../../model/groups.ts";
 import type { Aim, Ordinary } from "../probing.ts";
 import { distinct, textOf } from "./text.ts";
 
@@ -108,4 +109,18 @@ export function withMoreParts(seen: string[]): Ordinary[] {
   );
   const [most] = runs.sort((a, b) => b.parts - a.parts);
   return most ? [{ value: most.text.replace(most.run, () => most.run.repeat(2)), isKnown: true }] : [];
+}
+
+/** Known values that leave out some of these marks, once for each kind of neighbours that the marks stand between. */
+export function withoutMarks(seen: string[], marks: string[]): Ordinary[] {
+  const kindOf = (character = ""): string => character.replace(/\p{L}/u, "a").replace(/\d/, "0");
+  const gaps = seen.flatMap((text) =>
+    text.split("").flatMap((character, start, all) => {
+      if (!marks.includes(character) || marks.includes(all[start - 1] ?? "")) return [];
+      const end = all.findIndex((next, at) => at > start && !marks.includes(next));
+      const between = kindOf(all[start - 1]) + kindOf(all[end]);
+      return { between, value: text.slice(0, start) + (end < 0 ? "" : text.slice(end)) };
+    }),
+  );
+  return firstOfEach(gaps, ({ between }) => between).map(({ value }) => ({ value, isKnown: true }));
 }

@@ -1,5 +1,5 @@
 import { runInNewContext } from "node:vm";
-import { type AST, RegExpParser } from "@eslint-community/regexpp";
+import { type AST, RegExpParser, visitRegExpAST } from "@eslint-community/regexpp";
 import { distinct } from "./text.ts";
 
 /** A text that grows by repeating its middle. */
@@ -14,14 +14,8 @@ const REPEATS_OFTEN = 8;
 
 /** For each repetition in a pattern: the shortest way to it, what it repeats, and an ending that fails the match. */
 export function pumpsOf(source: string, flags: string): Pump[] {
-  let pattern: AST.Pattern;
-  try {
-    // Python spells named groups, its anchors and inline flags differently.
-    const portable = source.replaceAll("(?P<", "(?<").replace(/\\[AZz]|^\(\?[a-z]+\)/g, "");
-    pattern = new RegExpParser().parsePattern(portable, 0, portable.length, { unicode: flags.includes("u") });
-  } catch {
-    return [];
-  }
+  const pattern = parsed(source, flags);
+  if (!pattern) return [];
   const pumps: Pump[] = [];
   const visit = (node: AST.Node, prefix: string): void => {
     if (node.type === "Alternative") {
@@ -40,6 +34,27 @@ export function pumpsOf(source: string, flags: string): Pump[] {
     ...distinct(pumps).flatMap((pump) => foreign.map((suffix) => ({ ...pump, suffix }))),
     ...distinct(pumps).flatMap((pump) => nativeEndings(pattern, flags, pump).map((suffix) => ({ ...pump, suffix }))),
   ];
+}
+
+function parsed(source: string, flags: string): AST.Pattern | undefined {
+  try {
+    // Python spells named groups, its anchors and inline flags differently.
+    const portable = source.replaceAll("(?P<", "(?<").replace(/\\[AZz]|^\(\?[a-z]+\)/g, "");
+    return new RegExpParser().parsePattern(portable, 0, portable.length, { unicode: flags.includes("u") });
+  } catch {
+    return undefined;
+  }
+}
+
+/** The spaces and marks of punctuation that a pattern lets a text leave out. */
+export function optionalMarksOf({ source, flags }: { source: string; flags: string }): string[] {
+  const pattern = parsed(source, flags);
+  const optional: string[][] = [];
+  if (pattern)
+    visitRegExpAST(pattern, {
+      onQuantifierEnter: ({ min, element }) => min === 0 && optional.push(samplesOf(element)),
+    });
+  return optional.filter((texts) => texts.every((text) => /^[^\p{L}\d]$/u.test(text))).flat();
 }
 
 /** A few texts that match a pattern, which is written as `/source/flags`. */
