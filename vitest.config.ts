@@ -3,8 +3,9 @@ import { defineConfig } from "vitest/config";
 /** Each tries many fixes to whole applications. With them the suite takes over 20 minutes on two cores. */
 const LONG = [
   "test/languages/{python,go,go-frameworks,java-alone}.test.ts",
-  "test/weaknesses/{python,go,java,javascript-services}.test.ts",
-  "test/oracle/{metamorphic,shown-use,subtle-fixes,everyday,ordinary-use,side-effects,real-code,frameworks}.test.ts",
+  "test/weaknesses/{python,go,java,javascript-services,javascript-hosts}.test.ts",
+  "test/oracle/{metamorphic,shown-use,subtle-fixes,everyday,ordinary-use,side-effects,real-code,frameworks,services}.test.ts",
+  "test/oracle/behaviour.test.ts",
   "test/{ecosystems/languages,oracle/test-harness,oracle/shown-values,oracle/plug-ins,oracle/everyday-forms}.test.ts",
 ];
 
