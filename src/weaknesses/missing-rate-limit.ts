@@ -101,6 +101,13 @@ function burst(aim: Aim, { varied, path, isRespelt, isGuessing, isChanging }: Va
             : undefined;
       };
       const [count, refusal] = (await refusalAmong(usual, wrong)) ?? (await amongGuesses()) ?? [];
+      // A request may crash before the fix's limiter, and so cost nothing. Only the files that it reads show that it got on.
+      if (count === undefined && usual >= 500 && length > BURST.base && files(first) === "")
+        return {
+          word: "unlimited",
+          detail: `${length} requests in a row all failed with ${usual}, and none was refused.`,
+          doubtful: true,
+        };
       if (count === undefined || !refusal)
         return {
           word: "unlimited",

@@ -164,7 +164,9 @@ export class Comparer {
       /word|link/.test(each.kind) &&
       (text === "" || withoutEcho([each], text).length > 0) &&
       (each.text.match(WORD) ?? []).every((word) => written.has(word));
-    const lacking = onlyBase.filter((each) => !isWording(this.#removed)(each));
+    // Without its secret a record is compared too, and a label that the fix drops may be glued to words that stay.
+    const staying = probing.comparable && text === "" ? onlyHead.flatMap((each) => each.text.match(WORD) ?? []) : [];
+    const lacking = onlyBase.filter((each) => !isWording(new Set([...this.#removed, ...staying]))(each));
     // A library may return more beside the same result.
     const isKnown = (place: string): boolean => before.some(({ at }) => at === place);
     const isBeside = ({ at, text: key }: Fact): boolean =>

@@ -47,8 +47,7 @@ export class Coverage {
     );
     this.changed = [...new Set([...innermost("head", added), ...opened])];
     const { file, line } = target.place;
-    const [own] = instrumenter.around("base", target.place);
-    const sink = own?.statements?.find((statement) => holdsLine(statement, line));
+    const sink = statementAt(line, instrumenter.around("base", target.place));
     const sources = sink ? feeding(sink) : [];
     const choices = instrumenter.blocks.filter(
       (block) => block.revision === "base" && block.file === file && sources.some((node) => holds(node, block)),
@@ -201,6 +200,12 @@ function holds(node: SyntaxNode, { statements: [first] = [] }: PlacedBlock): boo
 }
 
 /** What handles an error runs only when something fails, which is for the weakness's own probes to bring about. */
+/** The innermost block may be only a piece of the line, such as one side of `? :`, and the line's values lie around it. */
+function statementAt(line: number, around: PlacedBlock[]): SyntaxNode | undefined {
+  const holders = around.map(({ statements }) => statements?.find((statement) => holdsLine(statement, line)));
+  return holders[0] && (holders.findLast((holder) => holder && lineOf(holder) === line) ?? holders[0]);
+}
+
 function isRefusal(block: PlacedBlock): boolean {
   if (!refusals.has(block)) refusals.set(block, Boolean(block.catches) || onlyRefuses(block.statements ?? []));
   return refusals.get(block) === true;
