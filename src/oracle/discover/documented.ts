@@ -41,10 +41,12 @@ export function documentedValues(texts: Iterable<string>): string[] {
 }
 
 export function codeBlocks(docs: Texts): string[] {
-  return [...docs.values()].flatMap((text) =>
-    [...text.matchAll(/```[^\n]*\n(.*?)```|((?:^(?: {4}|\t)[^\n]*\n)+)/gms)].map((match) =>
-      (match[1] ?? match[2] ?? "").slice(0, 5000),
-    ),
+  return [...docs.values()].flatMap(blocksIn);
+}
+
+export function blocksIn(text: string): string[] {
+  return [...text.matchAll(/```[^\n]*\n(.*?)```|((?:^(?: {4}|\t)[^\n]*\n)+)/gms)].map((match) =>
+    (match[1] ?? match[2] ?? "").slice(0, 5000),
   );
 }
 

@@ -166,7 +166,8 @@ export class Comparer {
       (each.text.match(WORD) ?? []).every((word) => written.has(word));
     // Without its secret a record is compared too, and a label that the fix drops may be glued to words that stay.
     const staying = probing.comparable && text === "" ? onlyHead.flatMap((each) => each.text.match(WORD) ?? []) : [];
-    const lacking = onlyBase.filter((each) => !isWording(new Set([...this.#removed, ...staying]))(each));
+    const isDropped = isWording(new Set([...this.#removed, ...staying]));
+    const lacking = onlyBase.filter((each) => !isDropped(each));
     // A library may return more beside the same result.
     const isKnown = (place: string): boolean => before.some(({ at }) => at === place);
     const isBeside = ({ at, text: key }: Fact): boolean =>

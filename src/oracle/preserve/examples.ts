@@ -10,7 +10,15 @@ import { isShown, type Standing } from "../inputs/input.ts";
 import { slotsOf, valueAt } from "../inputs/slots.ts";
 import type { Arrival } from "../search/arrival.ts";
 import type { Explorer, Tried } from "../search/explorer.ts";
-import { codeBlocks, codeSpans, objectsIn, paragraphsOf, type Passage, passagesOf } from "../discover/documented.ts";
+import {
+  blocksIn,
+  codeBlocks,
+  codeSpans,
+  objectsIn,
+  paragraphsOf,
+  type Passage,
+  passagesOf,
+} from "../discover/documented.ts";
 
 /** `${name}`, `{{ name }}`: the opening and the closing delimiter. */
 const PLACEHOLDER = /(\$\{|\{\{|\{(?=\w+\}))[^{}]+\}/;
@@ -86,7 +94,7 @@ export function examplesNear(arrival: Arrival, explorer: Explorer): Example[] {
 export function linesNear(arrival: Arrival, explorer: Explorer): string[] {
   return passagesAbout(arrival, explorer)
     .filter(({ before }) => usesWord(before, arrival.slot.name))
-    .flatMap(({ text }) => codeBlocks(new Map([["", `${text}\n`]])))
+    .flatMap(({ text }) => blocksIn(`${text}\n`))
     .flatMap((block) => block.split("\n").map((line) => line.trim()))
     .filter(Boolean);
 }

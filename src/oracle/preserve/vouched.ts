@@ -124,14 +124,13 @@ export async function vouchedValues(
       const tried = interestingFirst(valuesOf(group)).slice(0, MAX.perGroup);
       if ((await found(tried)).length * 2 >= tried.length) vouched.push(...valuesOf(group, true));
     }
-    const shipped = groups.flatMap((group) =>
-      valuesOf(group).map((each) => ({ ...each, standing: "plausible" as const })),
-    );
-    const candidates = [
-      ...from("an example in the docs", "plausible", linesNear(arrival, explorer)),
-      ...interestingFirst(shipped),
-    ];
-    vouched.push(...(probing.looksUp ? [] : await takenAmong(candidates, arrival, target, explorer)));
+    if (!probing.looksUp) {
+      const lines = from("an example in the docs", "plausible", linesNear(arrival, explorer));
+      const shipped = groups.flatMap((group) =>
+        valuesOf(group).map((each) => ({ ...each, standing: "plausible" as const })),
+      );
+      vouched.push(...(await takenAmong([...lines, ...interestingFirst(shipped)], arrival, target, explorer)));
+    }
     const quoted = interestingFirst(from("quoted in the docs or a comment", "plausible", quotedValues(aim, explorer)));
     const coverage = explorer.coverageOf(target);
     const more = (): string => `more quoted values in ${displaySlot(input.action, slot)}`;

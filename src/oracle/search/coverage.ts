@@ -199,13 +199,13 @@ function holds(node: SyntaxNode, { statements: [first] = [] }: PlacedBlock): boo
   return inner !== undefined && outer.start.index < inner.start.index && inner.end.index <= outer.end.index;
 }
 
-/** What handles an error runs only when something fails, which is for the weakness's own probes to bring about. */
 /** The innermost block may be only a piece of the line, such as one side of `? :`, and the line's values lie around it. */
 function statementAt(line: number, around: PlacedBlock[]): SyntaxNode | undefined {
   const holders = around.map(({ statements }) => statements?.find((statement) => holdsLine(statement, line)));
   return holders[0] && (holders.findLast((holder) => holder && lineOf(holder) === line) ?? holders[0]);
 }
 
+/** What handles an error runs only when something fails, which is for the weakness's own probes to bring about. */
 function isRefusal(block: PlacedBlock): boolean {
   if (!refusals.has(block)) refusals.set(block, Boolean(block.catches) || onlyRefuses(block.statements ?? []));
   return refusals.get(block) === true;

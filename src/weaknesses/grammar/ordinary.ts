@@ -113,13 +113,14 @@ export function withMoreParts(seen: string[]): Ordinary[] {
 
 /** Known values that leave out some of these marks, once for each kind of neighbours that the marks stand between. */
 export function withoutMarks(seen: string[], marks: string[]): Ordinary[] {
-  const kindOf = (character = ""): string => character.replace(/\p{L}/u, "a").replace(/\d/, "0");
+  const classOf = (character = ""): string => character.replace(/\p{L}/u, "a").replace(/\d/, "0");
   const gaps = seen.flatMap((text) =>
     text.split("").flatMap((character, start, all) => {
       if (!marks.includes(character) || marks.includes(all[start - 1] ?? "")) return [];
-      const end = all.findIndex((next, at) => at > start && !marks.includes(next));
-      const between = kindOf(all[start - 1]) + kindOf(all[end]);
-      return { between, value: text.slice(0, start) + (end < 0 ? "" : text.slice(end)) };
+      let end = start;
+      while (marks.includes(all[end] ?? "")) end += 1;
+      const between = classOf(all[start - 1]) + classOf(all[end]);
+      return { between, value: text.slice(0, start) + text.slice(end) };
     }),
   );
   return firstOfEach(gaps, ({ between }) => between).map(({ value }) => ({ value, isKnown: true }));
