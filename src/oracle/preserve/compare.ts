@@ -165,7 +165,8 @@ export class Comparer {
       (text === "" || withoutEcho([each], text).length > 0) &&
       (each.text.match(WORD) ?? []).every((word) => written.has(word));
     // Without its secret a record is compared too, and a label that the fix drops may be glued to words that stay.
-    const staying = probing.comparable && text === "" ? onlyHead.flatMap((each) => each.text.match(WORD) ?? []) : [];
+    const isBareRecord = probing.comparable && probing.senses.includes("logs") && text === "";
+    const staying = isBareRecord ? onlyHead.flatMap((each) => each.text.match(WORD) ?? []) : [];
     const isDropped = isWording(new Set([...this.#removed, ...staying]));
     const lacking = onlyBase.filter((each) => !isDropped(each));
     // A library may return more beside the same result.
